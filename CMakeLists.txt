@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.18)
+project(nvbio VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release, Debug or RelWithDebInfo" FORCE)
+endif()
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(cmake/Cuda.cmake)
+include(cmake/Dependencies.cmake)
+
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:-std=c17;-Wall;-Wextra;-Wshadow;-Wvla;-Wno-psabi>")
+add_compile_definitions(_GNU_SOURCE NVB_CUDA=$<BOOL:${CMAKE_CUDA_COMPILER_LOADED}>
+                        NVB_VERSION="${PROJECT_VERSION}")
+
+# Every C file under a target's folder belongs to it, and every CUDA file if CUDA is on.
+function(nvbio_sources target)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${target}/*.c)
+  if(CMAKE_CUDA_COMPILER_LOADED)
+    file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${target}/*.cu)
+  endif()
+  target_sources(${target} PRIVATE ${sources} ${kernels})
+endfunction()
+
+add_library(nvbio STATIC)
+nvbio_sources(nvbio)
+target_include_directories(nvbio PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(nvbio PUBLIC nvbio_dependencies)
+
+foreach(program nvbio-test)
+  add_executable(${program})
+  nvbio_sources(${program})
+  target_link_libraries(${program} PRIVATE nvbio)
+endforeach()

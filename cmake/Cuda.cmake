@@ -1,0 +1,18 @@
+set(NVBIO_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO (if nvcc is found)")
+
+if(NVBIO_CUDA STREQUAL "AUTO")
+  find_program(NVBIO_NVCC nvcc HINTS /usr/local/cuda/bin)
+  if(NVBIO_NVCC AND NOT CMAKE_CUDA_COMPILER)
+    set(CMAKE_CUDA_COMPILER ${NVBIO_NVCC})
+  endif()
+endif()
+
+if(NVBIO_CUDA AND (CMAKE_CUDA_COMPILER OR NOT NVBIO_CUDA STREQUAL "AUTO"))
+  set(CMAKE_CUDA_ARCHITECTURES "75;90" CACHE STRING "Cards to compile for")
+  set(CMAKE_CUDA_STANDARD 17)
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+  enable_language(CUDA)
+  message(STATUS "nvbio: GPU back end for architectures ${CMAKE_CUDA_ARCHITECTURES}")
+else()
+  message(STATUS "nvbio: no GPU back end (NVBIO_CUDA=${NVBIO_CUDA}, nvcc: ${NVBIO_NVCC})")
+endif()

@@ -1,0 +1,8 @@
+#pragma once
+#include "nvbio-test/test.h"
+
+extern const test_suite device_suite;
+
+static const test_suite *const SUITES[] = {
+    &device_suite,
+};

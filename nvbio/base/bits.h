@@ -1,0 +1,71 @@
+/* Bit counting, hashing and atomics, spelled once for the host and the device. */
+#pragma once
+#include "nvbio/base.h"
+
+NVB_HD uint32_t nvb_popcount32(uint32_t x) {
+#ifdef __CUDA_ARCH__
+    return __popc(x);
+#else
+    return (uint32_t)__builtin_popcount(x);
+#endif
+}
+
+NVB_HD uint32_t nvb_popcount64(uint64_t x) {
+#ifdef __CUDA_ARCH__
+    return __popcll(x);
+#else
+    return (uint32_t)__builtin_popcountll(x);
+#endif
+}
+
+/* Requires x != 0. */
+NVB_HD uint32_t nvb_lowest_bit(uint64_t x) {
+#ifdef __CUDA_ARCH__
+    return __ffsll((long long)x) - 1;
+#else
+    return (uint32_t)__builtin_ctzll(x);
+#endif
+}
+
+/* The lowest `bits` bits set, for 0 to 64. */
+NVB_HD uint64_t nvb_low_mask(uint32_t bits) {
+    return bits >= 64 ? UINT64_MAX : (UINT64_C(1) << bits) - 1;
+}
+
+NVB_HD uint64_t nvb_divide_up(uint64_t x, uint64_t unit) { return (x + unit - 1) / unit; }
+NVB_HD uint64_t nvb_round_up(uint64_t x, uint64_t unit) { return nvb_divide_up(x, unit) * unit; }
+
+/* SplitMix64's finaliser: every input bit reaches every output bit. */
+NVB_HD uint64_t nvb_mix(uint64_t x) {
+    x = (x ^ (x >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
+    x = (x ^ (x >> 27)) * UINT64_C(0x94d049bb133111eb);
+    return x ^ (x >> 31);
+}
+
+NVB_HD void nvb_atomic_add(uint64_t *target, uint64_t value) {
+#ifdef __CUDA_ARCH__
+    atomicAdd((unsigned long long *)target, (unsigned long long)value);
+#else
+    __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
+#endif
+}
+
+NVB_HD void nvb_atomic_min(uint64_t *target, uint64_t value) {
+#ifdef __CUDA_ARCH__
+    atomicMin((unsigned long long *)target, (unsigned long long)value);
+#else
+    uint64_t seen = __atomic_load_n(target, __ATOMIC_RELAXED);
+    while (value < seen && !__atomic_compare_exchange_n(target, &seen, value, true,
+                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+#endif
+}
+
+/* The device hides latency with threads instead. */
+NVB_HD void nvb_prefetch(const void *address) {
+#ifdef __CUDA_ARCH__
+    (void)address;
+#else
+    __builtin_prefetch(address);
+#endif
+}

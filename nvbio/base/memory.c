@@ -1,0 +1,31 @@
+#include "nvbio/base/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "nvbio/base/cgroup.h"
+
+uint64_t nvb_available_memory(void) {
+    static const char key[] = "MemAvailable:";
+    uint64_t bytes = nvb_cgroup_memory();
+    FILE *info = fopen("/proc/meminfo", "r");
+    if (!info) return bytes;
+    for (char line[256]; fgets(line, sizeof line, info);) {
+        if (strncmp(line, key, strlen(key)) != 0) continue;
+        const uint64_t unused = strtoull(line + strlen(key), NULL, 10) << 10;
+        bytes = NVB_MIN(bytes, unused);
+    }
+    fclose(info);
+    return bytes;
+}
+
+void *nvb_aligned_alloc(size_t bytes) {
+    enum { HUGE_PAGE = 2 << 20 };
+    const bool large = bytes >= HUGE_PAGE;
+    void *memory = NULL;
+    if (posix_memalign(&memory, large ? HUGE_PAGE : 256, bytes ? bytes : 1) != 0) return NULL;
+    if (large) madvise(memory, bytes, MADV_HUGEPAGE); /* Only a hint, so it may fail. */
+    return memory;
+}

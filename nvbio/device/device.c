@@ -1,0 +1,98 @@
+#include "nvbio/device/device.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "nvbio/base/error.h"
+#include "nvbio/device/backend.h"
+
+nvb_status nvb_device_parse(const char *text, int *which, nvb_error *err) {
+    char *end = NULL;
+    const long card = strtol(text, &end, 10);
+    if (strcmp(text, "auto") == 0)
+        *which = NVB_DEVICE_AUTO;
+    else if (strcmp(text, "cpu") == 0)
+        *which = NVB_DEVICE_CPU;
+    else if (isdigit((unsigned char)text[0]) && *end == '\0' && card <= INT_MAX)
+        *which = (int)card;
+    else
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not auto, cpu or a card's number", text);
+    return NVB_OK;
+}
+
+nvb_status nvb_device_count_cards(int *count, nvb_error *err) {
+    *count = 0;
+#if NVB_CUDA
+    return nvb_cuda_count_cards(count, err);
+#else
+    return nvb_fail(err, NVB_ERR_DEVICE, "no GPU: this program was built without CUDA");
+#endif
+}
+
+nvb_status nvb_device_open(int which, uint64_t budget, nvb_device **out, nvb_error *err) {
+    *out = NULL;
+    int cards = 0;
+    if (which == NVB_DEVICE_AUTO)
+        which = nvb_device_count_cards(&cards, NULL) == NVB_OK ? 0 : NVB_DEVICE_CPU;
+    nvb_device opened = {.backend = &nvb_host_backend, .which = which};
+    if (which != NVB_DEVICE_CPU) {
+        NVB_TRY(nvb_device_count_cards(&cards, err));
+        if (which < 0 || which >= cards)
+            return nvb_fail(err, NVB_ERR_DEVICE, "there is no GPU %d: the highest number is %d",
+                            which, cards - 1);
+#if NVB_CUDA
+        opened.backend = nvb_cuda_backend();
+#endif
+    }
+    NVB_TRY(opened.backend->open(&opened, err));
+    if (budget != 0 && budget < opened.budget) opened.budget = budget;
+    if (!(*out = malloc(sizeof opened))) return nvb_out_of_memory(err);
+    **out = opened;
+    return NVB_OK;
+}
+
+void nvb_device_close(nvb_device *device) { free(device); }
+
+bool nvb_device_is_card(const nvb_device *device) { return device->which != NVB_DEVICE_CPU; }
+
+const char *nvb_device_name(const nvb_device *device) { return device->name; }
+
+uint64_t nvb_device_unspent(const nvb_device *device) {
+    const uint64_t spent = __atomic_load_n(&device->spent, __ATOMIC_RELAXED);
+    return spent < device->budget ? device->budget - spent : 0;
+}
+
+nvb_status nvb_buffer_alloc(nvb_device *device, size_t bytes, nvb_buffer *out, nvb_error *err) {
+    *out = (nvb_buffer){0};
+    const uint64_t spent = __atomic_add_fetch(&device->spent, bytes, __ATOMIC_RELAXED);
+    void *data = spent <= device->budget ? device->backend->alloc(device, bytes, false) : NULL;
+    if (!data) {
+        __atomic_sub_fetch(&device->spent, bytes, __ATOMIC_RELAXED);
+        return nvb_fail(err, NVB_ERR_MEMORY, "out of memory on %s: %.0f MB needed, of %.0f MB",
+                        device->name, (double)spent / 1e6, (double)device->budget / 1e6);
+    }
+    *out = (nvb_buffer){.data = data, .bytes = bytes, .device = device};
+    return NVB_OK;
+}
+
+nvb_status nvb_buffer_stage(nvb_device *device, size_t bytes, size_t keep, nvb_buffer *buffer,
+                            nvb_error *err) {
+    if (buffer->data && bytes <= buffer->bytes) return NVB_OK;
+    bytes = NVB_MAX(bytes, buffer->bytes + buffer->bytes / 2);
+    void *data = device->backend->alloc(device, bytes, true);
+    if (!data) return nvb_out_of_memory(err);
+    if (buffer->data) memcpy(data, buffer->data, keep);
+    nvb_buffer_free(buffer);
+    *buffer = (nvb_buffer){.data = data, .bytes = bytes, .device = device, .staging = true};
+    return NVB_OK;
+}
+
+void nvb_buffer_free(nvb_buffer *buffer) {
+    if (!buffer->data) return;
+    nvb_device *device = buffer->device;
+    device->backend->release(device, buffer->data, buffer->staging);
+    if (!buffer->staging) __atomic_sub_fetch(&device->spent, buffer->bytes, __ATOMIC_RELAXED);
+    *buffer = (nvb_buffer){0};
+}

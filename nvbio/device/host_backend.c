@@ -1,0 +1,80 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "nvbio/base/memory.h"
+#include "nvbio/device/backend.h"
+
+static nvb_status open_host(nvb_device *device, nvb_error *err) {
+    (void)err;
+    snprintf(device->name, sizeof device->name, "the CPU");
+    device->budget = nvb_available_memory();
+    return NVB_OK;
+}
+
+static void *allocate(const nvb_device *device, size_t bytes, bool staging) {
+    (void)device, (void)staging;
+    return nvb_aligned_alloc(bytes);
+}
+
+static void release(const nvb_device *device, void *memory, bool staging) {
+    (void)device, (void)staging;
+    free(memory);
+}
+
+/* Host work is done when its call returns, so there is nothing to open, close or wait for. */
+static void nothing_to_do(nvb_stream *stream) { (void)stream; }
+
+static void copy(nvb_stream *stream, void *to, const void *from, size_t bytes) {
+    (void)stream;
+    memcpy(to, from, bytes);
+}
+
+static void fill(nvb_stream *stream, void *to, uint8_t value, size_t bytes) {
+    (void)stream;
+    memset(to, value, bytes);
+}
+
+static void prefix_sum(nvb_stream *stream, const uint32_t *counts, uint64_t n, uint64_t *offsets) {
+    (void)stream;
+    uint64_t sum = 0;
+    for (uint64_t i = 0; i < n; i++) {
+        offsets[i] = sum;
+        sum += counts[i];
+    }
+    offsets[n] = sum;
+}
+
+/* Shell sort: groups hold tens of keys, where qsort's calls cost more than the sorting. */
+static void sort_keys(uint64_t *keys, uint64_t n) {
+    uint64_t gap = 1;
+    while (gap < n / 9) gap = 3 * gap + 1;
+    for (; gap > 0; gap /= 3) {
+        for (uint64_t i = gap; i < n; i++) {
+            const uint64_t key = keys[i];
+            uint64_t at = i;
+            for (; at >= gap && keys[at - gap] > key; at -= gap) keys[at] = keys[at - gap];
+            keys[at] = key;
+        }
+    }
+}
+
+static uint64_t *sort_groups(nvb_stream *stream, uint64_t *keys, uint64_t total,
+                             const uint64_t *offsets, uint64_t groups) {
+    (void)stream, (void)total;
+    for (uint64_t g = 0; g < groups; g++) sort_keys(keys + offsets[g], offsets[g + 1] - offsets[g]);
+    return keys;
+}
+
+const nvb_backend nvb_host_backend = {
+    .open = open_host,
+    .alloc = allocate,
+    .release = release,
+    .stream_open = nothing_to_do,
+    .stream_close = nothing_to_do,
+    .copy = copy,
+    .fill = fill,
+    .wait = nothing_to_do,
+    .prefix_sum = prefix_sum,
+    .sort_groups = sort_groups,
+};

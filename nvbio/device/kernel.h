@@ -1,0 +1,57 @@
+/* One definition of a data-parallel step for both back ends. Given
+ *
+ *     NVB_HD void step(const step_args *args, uint64_t i);
+ *
+ * NVB_KERNEL(step, step_args) defines step_each(stream, &args, count), which runs the step for
+ * every i below `count`, in no set order: as a loop on the CPU, as a kernel on a card. The
+ * arguments are copied at the call. Exactly one .cu file must include the header that says so. */
+#pragma once
+#include "nvbio/base/threads.h"
+#include "nvbio/device/stream.h"
+
+/* Compiles a host function, with all that it inlines, once per instruction set; the loader picks.
+ */
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define NVB_HOST_TUNED __attribute__((target_clones("avx2", "default"), flatten))
+#else
+#define NVB_HOST_TUNED
+#endif
+
+NVB_BEGIN_DECLS
+typedef void nvb_launch_fn(nvb_stream *stream, const void *args, uint64_t count);
+
+/* Runs `on_host` over [0, count) or calls `on_card`, whichever suits the stream. */
+void nvb_dispatch(nvb_stream *stream, nvb_range_fn *on_host, nvb_launch_fn *on_card,
+                  const void *args, uint64_t count);
+NVB_END_DECLS
+
+#ifdef __CUDACC__
+#include "nvbio/device/cuda.cuh"
+
+#define NVB_KERNEL(step, args_type)                                                                \
+    static __global__ void step##_kernel(const __grid_constant__ args_type args, uint64_t count) { \
+        for (uint64_t i = nvb_thread_index(); i < count; i += nvb_thread_count()) step(&args, i);  \
+    }                                                                                              \
+    extern "C" void step##_launch(nvb_stream *stream, const void *args, uint64_t count) {          \
+        step##_kernel<<<nvb_grid_for(count), NVB_BLOCK_THREADS, 0, nvb_cuda_stream(stream)>>>(     \
+            *static_cast<const args_type *>(args), count);                                         \
+        nvb_cuda_check(stream, cudaGetLastError(), #step);                                         \
+    }
+#else
+
+/* Names a launcher that exists only in builds with CUDA. */
+#if NVB_CUDA
+#define NVB_ON_CARD(launcher) launcher
+#else
+#define NVB_ON_CARD(launcher) NULL
+#endif
+
+#define NVB_KERNEL(step, args_type)                                                                \
+    nvb_launch_fn step##_launch;                                                                   \
+    NVB_HOST_TUNED static inline void step##_loop(const void *args, uint64_t i, uint64_t end) {    \
+        for (; i < end; i++) step((const args_type *)args, i);                                     \
+    }                                                                                              \
+    static inline void step##_each(nvb_stream *stream, const args_type *args, uint64_t count) {    \
+        nvb_dispatch(stream, step##_loop, NVB_ON_CARD(step##_launch), args, count);                \
+    }
+#endif

@@ -1,0 +1,91 @@
+/* A stream's scratch memory: a stack of blocks, kept for reuse since allocating on a card stalls
+ * every stream. */
+#include <stdlib.h>
+
+#include "nvbio/base/bits.h"
+#include "nvbio/device/backend.h"
+
+enum { ALIGNMENT = 256, HOST_BLOCK = 4 << 20, CARD_BLOCK = 256 << 20, BLOCKS_PER_BUDGET = 128 };
+
+struct nvb_scratch_block {
+    nvb_buffer memory;
+    size_t used;
+    nvb_scratch_block *next;
+};
+
+static void free_blocks(nvb_scratch_block **list) {
+    while (*list) {
+        nvb_scratch_block *block = *list;
+        *list = block->next;
+        nvb_buffer_free(&block->memory);
+        free(block);
+    }
+}
+
+/* Unlinks the smallest spare block that holds `bytes`. */
+static nvb_scratch_block *reuse_block(nvb_stream *stream, size_t bytes) {
+    nvb_scratch_block **best = NULL;
+    for (nvb_scratch_block **link = &stream->spare_blocks; *link; link = &(*link)->next) {
+        const size_t size = (*link)->memory.bytes;
+        if (size >= bytes && (!best || size < (*best)->memory.bytes)) best = link;
+    }
+    if (!best) return NULL;
+    nvb_scratch_block *block = *best;
+    *best = block->next;
+    return block;
+}
+
+static nvb_scratch_block *new_block(nvb_stream *stream, size_t bytes) {
+    nvb_scratch_trim(stream); /* They are all too small, and would pile up over a long run. */
+    if (!stream->guarded) {
+        const size_t usual = nvb_stream_on_card(stream) ? CARD_BLOCK : HOST_BLOCK;
+        const size_t least = NVB_MIN(usual, stream->device->budget / BLOCKS_PER_BUDGET);
+        const size_t roomy = NVB_MAX(least, bytes + bytes / 8); /* The next batch may need more. */
+        if (roomy <= nvb_device_unspent(stream->device)) bytes = roomy;
+    }
+    nvb_scratch_block *block = calloc(1, sizeof *block);
+    if (!block) nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
+    if (block && nvb_stream_alloc(stream, bytes, &block->memory)) return block;
+    free(block);
+    return NULL;
+}
+
+void *nvb_scratch(nvb_stream *stream, size_t bytes) {
+    if (!nvb_stream_ok(stream)) return NULL;
+    nvb_scratch_block *block = stream->blocks;
+    if (!block || stream->guarded || block->used + bytes > block->memory.bytes) {
+        block = stream->guarded ? NULL : reuse_block(stream, bytes);
+        if (!block && !(block = new_block(stream, bytes))) return NULL;
+        block->used = 0;
+        block->next = stream->blocks;
+        stream->blocks = block;
+    }
+    void *piece = (char *)block->memory.data + block->used;
+    block->used += nvb_round_up(bytes, ALIGNMENT);
+    return piece;
+}
+
+nvb_scratch_level nvb_scratch_mark(const nvb_stream *stream) {
+    return (nvb_scratch_level){stream->blocks, stream->blocks ? stream->blocks->used : 0};
+}
+
+void nvb_scratch_release(nvb_stream *stream, nvb_scratch_level mark) {
+    while (stream->blocks && stream->blocks != mark.block) {
+        nvb_scratch_block *block = stream->blocks;
+        stream->blocks = block->next;
+        block->next = stream->spare_blocks;
+        stream->spare_blocks = block;
+    }
+    if (stream->blocks) stream->blocks->used = mark.used;
+}
+
+void nvb_scratch_trim(nvb_stream *stream) {
+    if (!stream->spare_blocks) return;
+    nvb_stream_wait(stream);
+    free_blocks(&stream->spare_blocks);
+}
+
+void nvb_scratch_free(nvb_stream *stream) {
+    free_blocks(&stream->blocks);
+    free_blocks(&stream->spare_blocks);
+}

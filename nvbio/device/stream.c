@@ -1,0 +1,87 @@
+#include "nvbio/device/stream.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "nvbio/base/error.h"
+#include "nvbio/device/backend.h"
+
+nvb_status nvb_stream_create(nvb_device *device, unsigned threads, nvb_stream **out,
+                             nvb_error *err) {
+    *out = NULL;
+    nvb_stream *stream = calloc(1, sizeof *stream);
+    if (!stream) return nvb_out_of_memory(err);
+    stream->device = device;
+    stream->threads = threads;
+    stream->guarded = getenv("NVBIO_GUARD_SCRATCH") != NULL;
+    device->backend->stream_open(stream);
+    const nvb_status status = nvb_stream_finish(stream, err);
+    if (status == NVB_OK)
+        *out = stream;
+    else
+        nvb_stream_free(stream);
+    return status;
+}
+
+void nvb_stream_free(nvb_stream *stream) {
+    if (!stream) return;
+    stream->device->backend->stream_close(stream);
+    nvb_scratch_free(stream);
+    free(stream);
+}
+
+nvb_device *nvb_stream_device(const nvb_stream *stream) { return stream->device; }
+
+bool nvb_stream_on_card(const nvb_stream *stream) { return nvb_device_is_card(stream->device); }
+
+bool nvb_stream_ok(const nvb_stream *stream) { return stream->status == NVB_OK; }
+
+void nvb_stream_fail(nvb_stream *stream, nvb_status status, const char *format, ...) {
+    if (!nvb_stream_ok(stream)) return;
+    stream->status = status;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(stream->error.message, sizeof stream->error.message, format, arguments);
+    va_end(arguments);
+}
+
+/* Even after a failure: work queued before it may still be using the caller's memory. */
+void nvb_stream_wait(nvb_stream *stream) { stream->device->backend->wait(stream); }
+
+nvb_status nvb_stream_finish(nvb_stream *stream, nvb_error *err) {
+    nvb_stream_wait(stream);
+    const nvb_status status = stream->status;
+    if (status != NVB_OK && err) *err = stream->error;
+    stream->status = NVB_OK;
+    return status;
+}
+
+void nvb_copy(nvb_stream *stream, void *to, const void *from, size_t bytes) {
+    if (bytes && nvb_stream_ok(stream)) stream->device->backend->copy(stream, to, from, bytes);
+}
+
+void nvb_fill(nvb_stream *stream, void *d_to, uint8_t value, size_t bytes) {
+    if (bytes && nvb_stream_ok(stream)) stream->device->backend->fill(stream, d_to, value, bytes);
+}
+
+void nvb_fetch(nvb_stream *stream, void *to, const void *d_from, size_t bytes) {
+    nvb_copy(stream, to, d_from, bytes);
+    nvb_stream_wait(stream);
+    if (bytes && !nvb_stream_ok(stream)) memset(to, 0, bytes);
+}
+
+const void *nvb_share(nvb_stream *stream, const void *from, size_t bytes) {
+    if (!nvb_stream_on_card(stream)) return from;
+    void *d_copy = nvb_scratch(stream, bytes);
+    nvb_copy(stream, d_copy, from, bytes);
+    return d_copy;
+}
+
+void *nvb_stream_alloc(nvb_stream *stream, size_t bytes, nvb_buffer *out) {
+    *out = (nvb_buffer){0};
+    if (nvb_stream_ok(stream))
+        stream->status = nvb_buffer_alloc(stream->device, bytes, out, &stream->error);
+    return out->data;
+}

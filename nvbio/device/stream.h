@@ -1,0 +1,61 @@
+/* A stream runs work in order on a device, and lends it scratch memory. One thread uses it.
+ *
+ * Failure is sticky, so that a chain of steps needs one check. After the first failure, work is
+ * skipped, scratch pointers are NULL and fetched values are zero; nvb_stream_finish reports it.
+ * Host code must therefore reach device memory only through a stream, even on the CPU. */
+#pragma once
+#include "nvbio/device/device.h"
+NVB_BEGIN_DECLS
+
+typedef struct nvb_stream nvb_stream;
+
+/* On the CPU, each kernel is spread over `threads` threads. */
+NVB_NODISCARD nvb_status nvb_stream_create(nvb_device *device, unsigned threads, nvb_stream **out,
+                                           nvb_error *err);
+void nvb_stream_free(nvb_stream *stream); /* Accepts NULL. */
+
+nvb_device *nvb_stream_device(const nvb_stream *stream);
+bool nvb_stream_on_card(const nvb_stream *stream);
+bool nvb_stream_ok(const nvb_stream *stream);
+
+/* Records a failure, unless there already is one. */
+NVB_PRINTF(3) void nvb_stream_fail(nvb_stream *stream, nvb_status status, const char *format, ...);
+
+void nvb_stream_wait(nvb_stream *stream);
+
+/* Waits, then returns the first failure and forgets it. */
+NVB_NODISCARD nvb_status nvb_stream_finish(nvb_stream *stream, nvb_error *err);
+
+/* Either side may be on the host, and must then stay untouched until the stream has been waited
+ * for. */
+void nvb_copy(nvb_stream *stream, void *to, const void *from, size_t bytes);
+void nvb_fill(nvb_stream *stream, void *d_to, uint8_t value, size_t bytes);
+
+/* Copies to the host and waits. */
+void nvb_fetch(nvb_stream *stream, void *to, const void *d_from, size_t bytes);
+
+/* Makes host bytes readable by kernels: a copy in scratch memory, or on the CPU the bytes
+ * themselves. */
+const void *nvb_share(nvb_stream *stream, const void *from, size_t bytes);
+
+/* Lasting memory whose failure is the stream's. Returns out->data. */
+void *nvb_stream_alloc(nvb_stream *stream, size_t bytes, nvb_buffer *out);
+
+/* Scratch memory is a stack: uninitialised, aligned to 256 bytes, and valid until a mark taken
+ * before it is released. With NVBIO_GUARD_SCRATCH set in the environment, each piece is an
+ * allocation of its own, so that memory checkers see overruns. */
+void *nvb_scratch(nvb_stream *stream, size_t bytes);
+#define NVB_SCRATCH(stream, type, count) ((type *)nvb_scratch(stream, sizeof(type) * (count)))
+
+typedef struct {
+    const void *block;
+    size_t used;
+} nvb_scratch_level;
+
+nvb_scratch_level nvb_scratch_mark(const nvb_stream *stream);
+void nvb_scratch_release(nvb_stream *stream, nvb_scratch_level mark);
+
+/* Returns to the device's budget the scratch memory that is kept for reuse. */
+void nvb_scratch_trim(nvb_stream *stream);
+
+NVB_END_DECLS

@@ -1,0 +1,75 @@
+/* DNA, and strings of it packed at two bits per base. */
+#pragma once
+#include "nvbio/base/bits.h"
+
+enum { NVB_A, NVB_C, NVB_G, NVB_T, NVB_N };
+enum { NVB_BASES_PER_WORD = 32 };
+
+/* The low bit of each base in a word. Masks over packed bases use these bits alone. */
+#define NVB_EACH_BASE UINT64_C(0x5555555555555555)
+
+/* Either case; anything but ACGT is N. */
+NVB_HD uint32_t nvb_base_of(char letter) {
+    const uint32_t upper = (uint8_t)letter & ~0x20U, bits = (upper >> 1) & 3;
+    const uint32_t base = bits ^ (bits >> 1);
+    return upper == ((0x54474341U >> (8 * base)) & 0xff) ? base : (uint32_t)NVB_N;
+}
+
+NVB_HD char nvb_letter_of(uint32_t base) { return (char)(UINT64_C(0x4e54474341) >> (8 * base)); }
+
+NVB_HD uint32_t nvb_complement(uint32_t base) { return base < NVB_N ? NVB_T - base : base; }
+
+/* Borrowed bases. A word's first base is in its lowest two bits, and one word past the last base
+ * may be read. */
+typedef struct {
+    const uint64_t *words;
+    uint64_t length;
+} nvb_dna_view;
+
+NVB_HD uint64_t nvb_dna_words(uint64_t length) {
+    return nvb_divide_up(length, NVB_BASES_PER_WORD) + 1;
+}
+
+NVB_HD uint32_t nvb_dna_at(const uint64_t *words, uint64_t i) {
+    return (uint32_t)(words[i / NVB_BASES_PER_WORD] >> (2 * (i % NVB_BASES_PER_WORD))) & 3U;
+}
+
+/* The 32 bases from base i on. */
+NVB_HD uint64_t nvb_dna_window(const uint64_t *words, uint64_t i) {
+    const uint64_t *at = words + i / NVB_BASES_PER_WORD;
+    const uint32_t shift = 2 * (uint32_t)(i % NVB_BASES_PER_WORD);
+    return at[0] >> shift | at[1] << 1 << (63 - shift);
+}
+
+/* Marks the first `bases` bases of a word; there may be more than it holds. */
+NVB_HD uint64_t nvb_first_bases(uint64_t bases) {
+    return nvb_low_mask(2 * (uint32_t)NVB_MIN(bases, NVB_BASES_PER_WORD)) & NVB_EACH_BASE;
+}
+
+/* Marks where two words' bases differ. */
+NVB_HD uint64_t nvb_dna_differences(uint64_t a, uint64_t b) {
+    return ((a ^ b) | (a ^ b) >> 1) & NVB_EACH_BASE;
+}
+
+/* Gathers the low bit of each base into 32 adjacent bits. */
+NVB_HD uint32_t nvb_dna_plane(uint64_t word) {
+    word &= NVB_EACH_BASE;
+    word = (word | word >> 1) & UINT64_C(0x3333333333333333);
+    word = (word | word >> 2) & UINT64_C(0x0f0f0f0f0f0f0f0f);
+    word = (word | word >> 4) & UINT64_C(0x00ff00ff00ff00ff);
+    word = (word | word >> 8) & UINT64_C(0x0000ffff0000ffff);
+    return (uint32_t)(word | word >> 16);
+}
+
+/* A word's 32 bases, last first. */
+NVB_HD uint64_t nvb_dna_reverse(uint64_t word) {
+#ifdef __CUDA_ARCH__
+    word = __brevll(word);
+    return (word >> 1 & NVB_EACH_BASE) | (word & NVB_EACH_BASE) << 1;
+#else
+    const uint64_t nibbles = UINT64_C(0x0f0f0f0f0f0f0f0f), pairs = UINT64_C(0x3333333333333333);
+    word = __builtin_bswap64(word);
+    word = (word >> 4 & nibbles) | (word & nibbles) << 4;
+    return (word >> 2 & pairs) | (word & pairs) << 2;
+#endif
+}
