@@ -42,11 +42,20 @@ NVB_HD uint64_t nvb_mix(uint64_t x) {
     return x ^ (x >> 31);
 }
 
-NVB_HD void nvb_atomic_add(uint64_t *target, uint64_t value) {
+/* Returns the old value. */
+NVB_HD uint64_t nvb_atomic_add(uint64_t *target, uint64_t value) {
 #ifdef __CUDA_ARCH__
-    atomicAdd((unsigned long long *)target, (unsigned long long)value);
+    return atomicAdd((unsigned long long *)target, (unsigned long long)value);
 #else
-    __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
+    return __atomic_fetch_add(target, value, __ATOMIC_RELAXED);
+#endif
+}
+
+NVB_HD void nvb_atomic_or(uint64_t *target, uint64_t bits) {
+#ifdef __CUDA_ARCH__
+    atomicOr((unsigned long long *)target, (unsigned long long)bits);
+#else
+    __atomic_fetch_or(target, bits, __ATOMIC_RELAXED);
 #endif
 }
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "nvbio/base/bits.h"
 #include "nvbio/base/error.h"
 #include "nvbio/device/backend.h"
 
@@ -74,7 +75,7 @@ void nvb_fetch(nvb_stream *stream, void *to, const void *d_from, size_t bytes) {
 
 const void *nvb_share(nvb_stream *stream, const void *from, size_t bytes) {
     if (!nvb_stream_on_card(stream)) return from;
-    void *d_copy = nvb_scratch(stream, bytes);
+    void *d_copy = nvb_scratch(stream, nvb_round_up(bytes, 8)); /* Kernels load whole words. */
     nvb_copy(stream, d_copy, from, bytes);
     return d_copy;
 }
