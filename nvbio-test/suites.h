@@ -2,7 +2,9 @@
 #include "nvbio-test/test.h"
 
 extern const test_suite device_suite;
+extern const test_suite sufsort_suite;
 
 static const test_suite *const SUITES[] = {
     &device_suite,
+    &sufsort_suite,
 };

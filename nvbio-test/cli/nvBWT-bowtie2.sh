@@ -1,0 +1,64 @@
+#!/usr/bin/env bash
+# Holds nvBWT against Bowtie 2's own programs.
+source "$(dirname "$0")/harness.bash"
+
+# random_fasta SEED: contigs of all sizes, with repeats, Ns, IUPAC codes and odd headers.
+random_fasta() {
+    awk -v seed="$1" '
+        function below(n) { return int(rand() * n) }
+        function letters(alphabet, n,    text) {
+            while (n-- > 0) text = text substr(alphabet, 1 + below(length(alphabet)), 1)
+            return text
+        }
+        function part(    kind, unit, text, copies) {
+            kind = below(10)
+            if (kind < 2) return letters("NNNnRYKM-", 1 + below(30))
+            if (kind < 3) return last
+            if (kind > 4) return last = letters("ACGTacgt", below(2 ^ below(13)))
+            unit = letters("ACGT", 1 + below(6))
+            for (copies = below(300); copies > 0; copies--) text = text unit
+            return text
+        }
+        BEGIN {
+            srand(seed)
+            contigs = 1 + below(6)
+            sure = below(contigs)
+            for (c = 0; c < contigs; c++) {
+                print (below(8) ? ">c" c (below(2) ? "" : " of seed " seed) : ">")
+                text = c == sure ? letters("ACGT", 1) : ""
+                for (parts = below(8); parts > 0; parts--) text = text part()
+                width = 1 + below(100)
+                for (at = 1; at <= length(text); at += width) print substr(text, at, width)
+            }
+        }'
+}
+
+# builds_alike ARGUMENT...: both programs write the same files.
+builds_alike() {
+    local file
+    rm -rf ours theirs
+    mkdir ours theirs
+    bowtie2-build -q "$@" theirs/index >/dev/null 2>&1
+    nvBWT -q "$@" ours/index
+    expect_equal "$(ls theirs)" "$(ls ours)"
+    for file in theirs/*; do expect_same_files "$file" "ours/${file#*/}"; done
+}
+
+test_random_references_in_both_sizes() {
+    local seed
+    need_bowtie2
+    for seed in {1..20}; do
+        random_fasta "$seed" >ref.fa
+        builds_alike -o $((seed % 7)) -t $((1 + seed % 8)) ref.fa
+        builds_alike -o $((seed % 5)) -t $((1 + seed % 6)) --large-index ref.fa
+    done
+}
+
+test_several_files_with_the_defaults() {
+    need_bowtie2
+    random_fasta 21 | gzip >a.fa.gz
+    printf '>more\nNNACGTNACGGT\n>empty\n' >b.fa
+    builds_alike a.fa.gz,b.fa
+}
+
+run_tests "$@"

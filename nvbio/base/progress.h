@@ -1,0 +1,14 @@
+#pragma once
+#include "nvbio/base.h"
+
+/* Hears how a long call is getting on, on the caller's thread. All zeros hears nothing. */
+typedef struct {
+    /* `stage` is a string constant. `total` is 0 when it is not known. */
+    void (*report)(void *context, const char *stage, uint64_t done, uint64_t total);
+    void *context;
+} nvb_progress;
+
+static inline void nvb_report(nvb_progress progress, const char *stage, uint64_t done,
+                              uint64_t total) {
+    if (progress.report) progress.report(progress.context, stage, done, total);
+}

@@ -1,0 +1,1 @@
+#include "nvbio/io/index_build_kernels.h"

@@ -1,0 +1,13 @@
+/* Builds one direction of an index: .1 and .2, or .rev.1 and .rev.2. */
+#pragma once
+#include "nvbio/io/fasta.h"
+#include "nvbio/io/index_writer.h"
+
+typedef struct {
+    const nvb_fasta *reference;
+    uint32_t word_bytes, block_shift, sample_shift, prefix_length;
+    nvb_progress progress;
+} nvb_index_plan;
+
+void nvb_build_direction(nvb_stream *stream, const nvb_index_plan *plan, bool reverse,
+                         nvb_index_writer *writer);
