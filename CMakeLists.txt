@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.22)
 project(nvbio VERSION 0.1.0 LANGUAGES C)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -8,9 +8,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 include(cmake/Cuda.cmake)
+include(cmake/CompilerFlags.cmake)
 include(cmake/Dependencies.cmake)
 
-add_compile_options("$<$<COMPILE_LANGUAGE:C>:-std=c17;-Wall;-Wextra;-Wshadow;-Wvla;-Wno-psabi>")
 add_compile_definitions(_GNU_SOURCE NVB_CUDA=$<BOOL:${CMAKE_CUDA_COMPILER_LOADED}>
                         NVB_VERSION="${PROJECT_VERSION}")
 
@@ -38,7 +38,7 @@ enable_testing()
 add_test(NAME nvbio-test COMMAND nvbio-test)
 file(GLOB scripts CONFIGURE_DEPENDS nvbio-test/cli/*.sh)
 foreach(script IN LISTS scripts)
-  get_filename_component(name ${script} NAME_WE)
+  cmake_path(GET script STEM name)
   add_test(NAME cli/${name} COMMAND bash ${script})
-  set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT NVBIO_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  set_property(TEST cli/${name} PROPERTY ENVIRONMENT NVBIO_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 endforeach()

@@ -1,3 +1,41 @@
+# Defines nvbio_dependencies: the libraries that nvbio links, from .deps/ or from the system.
 find_package(Threads REQUIRED)
 add_library(nvbio_dependencies INTERFACE)
-target_link_libraries(nvbio_dependencies INTERFACE hts isal divsufsort divsufsort64 z m Threads::Threads)
+
+set(deps ${PROJECT_SOURCE_DIR}/.deps/usr)
+if(EXISTS ${deps}/include)
+  # CMake's own detection fails when the compiler's path has a space.
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-multiarch
+                  OUTPUT_VARIABLE CMAKE_LIBRARY_ARCHITECTURE OUTPUT_STRIP_TRAILING_WHITESPACE)
+  list(APPEND CMAKE_PREFIX_PATH ${deps})
+  list(APPEND CMAKE_BUILD_RPATH ${deps}/lib/${CMAKE_LIBRARY_ARCHITECTURE})
+  # Makes that an RPATH, which unlike a RUNPATH also serves the libraries' own dependencies.
+  target_link_options(nvbio_dependencies INTERFACE LINKER:--disable-new-dtags)
+endif()
+
+function(nvbio_use library header package)
+  find_path(NVBIO_${library}_INCLUDE_DIR ${header})
+  find_library(NVBIO_${library}_LIBRARY ${library})
+  if(NVBIO_${library}_INCLUDE_DIR AND NVBIO_${library}_LIBRARY)
+    target_include_directories(nvbio_dependencies SYSTEM INTERFACE ${NVBIO_${library}_INCLUDE_DIR})
+    target_link_libraries(nvbio_dependencies INTERFACE ${NVBIO_${library}_LIBRARY})
+  else()
+    set(missing ${missing} ${package} PARENT_SCOPE)
+  endif()
+endfunction()
+
+set(missing)
+nvbio_use(hts htslib/sam.h libhts-dev)
+nvbio_use(divsufsort divsufsort.h libdivsufsort-dev)
+nvbio_use(divsufsort64 divsufsort64.h libdivsufsort-dev)
+nvbio_use(isal isa-l/igzip_lib.h libisal-dev)
+nvbio_use(deflate libdeflate.h libdeflate-dev)
+nvbio_use(z zlib.h zlib1g-dev)
+target_link_libraries(nvbio_dependencies INTERFACE m Threads::Threads)
+
+if(missing)
+  list(REMOVE_DUPLICATES missing)
+  list(JOIN missing " " missing)
+  message(FATAL_ERROR "Libraries are missing. Run `make`, which fetches them without root, or:\n"
+                      "  apt-get install ${missing}")
+endif()
