@@ -19,7 +19,11 @@ endif()
 
 # Keeps those of the architectures in a list that this nvcc can compile for.
 function(nvbio_keep_supported list)
-  execute_process(COMMAND ${nvcc} --list-gpu-arch OUTPUT_VARIABLE supported)
+  execute_process(COMMAND ${nvcc} --list-gpu-arch OUTPUT_VARIABLE supported RESULT_VARIABLE failed)
+  if(failed)
+    message(FATAL_ERROR "${nvcc} is broken or too old: name another in CUDACXX, "
+                        "or build for the CPU alone with -DNVBIO_CUDA=OFF")
+  endif()
   string(REGEX MATCHALL "[0-9]+" supported "${supported}")
   list(JOIN supported "|" supported)
   list(FILTER ${list} INCLUDE REGEX "^(${supported})$")
