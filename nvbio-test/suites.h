@@ -3,8 +3,10 @@
 
 extern const test_suite device_suite;
 extern const test_suite sufsort_suite;
+extern const test_suite index_build_suite;
 
 static const test_suite *const SUITES[] = {
     &device_suite,
     &sufsort_suite,
+    &index_build_suite,
 };

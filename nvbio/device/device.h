@@ -22,6 +22,7 @@ NVB_NODISCARD nvb_status nvb_device_open(int which, uint64_t budget, nvb_device 
 void nvb_device_close(nvb_device *device); /* Accepts NULL. */
 
 bool nvb_device_is_card(const nvb_device *device);
+int nvb_device_number(const nvb_device *device); /* NVB_DEVICE_CPU, or the card's. */
 const char *nvb_device_name(const nvb_device *device);
 uint64_t nvb_device_unspent(const nvb_device *device); /* Bytes left in the budget. */
 

@@ -1,13 +1,14 @@
 #include "nvbio/io/index_build.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/base/memory.h"
 #include "nvbio/base/threads.h"
 #include "nvbio/io/index_direction.h"
-#include "nvbio/io/index_prefixes.h"
 
 enum {
     FORWARD_FILES = 1 << NVB_BT2_1 | 1 << NVB_BT2_2,
@@ -26,7 +27,6 @@ bool nvb_index_is_large(const nvb_fasta *reference, const nvb_build_options *opt
 
 static nvb_status make_plan(const nvb_fasta *reference, const nvb_build_options *options,
                             nvb_index_plan *plan, nvb_error *err) {
-    enum { SPARSEST = 31, LARGEST_BLOCK = 16 };
     const bool large = nvb_index_is_large(reference, options);
     const uint32_t usual_block = large ? 7 : 6;
     *plan = (nvb_index_plan){
@@ -37,14 +37,46 @@ static nvb_status make_plan(const nvb_fasta *reference, const nvb_build_options 
         .prefix_length = options->prefix_length,
         .progress = options->progress,
     };
-    if (plan->sample_shift > SPARSEST)
-        return nvb_fail(err, NVB_ERR_ARGUMENT, "the sampling rate must be 0 to %d", SPARSEST);
+    if (plan->sample_shift > NVB_SPARSEST_SAMPLES)
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "the sampling rate must be 0 to %d",
+                        NVB_SPARSEST_SAMPLES);
     if (plan->prefix_length < 1 || plan->prefix_length > NVB_LONGEST_PREFIX)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "the prefix length must be 1 to %d",
                         NVB_LONGEST_PREFIX);
-    if (plan->block_shift < usual_block - 1 || plan->block_shift > LARGEST_BLOCK)
+    if (plan->block_shift < usual_block - 1 || plan->block_shift > NVB_LARGEST_BWT_BLOCK)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "the line rate of a %s index must be %u to %d",
-                        large ? "large" : "small", usual_block - 1, LARGEST_BLOCK);
+                        large ? "large" : "small", usual_block - 1, NVB_LARGEST_BWT_BLOCK);
+    return NVB_OK;
+}
+
+static nvb_status check_room(const char *kind, uint64_t needed, uint64_t there, nvb_error *err) {
+    if (needed <= there) return NVB_OK;
+    return nvb_fail(err, NVB_ERR_MEMORY,
+                    "too little %s: this index needs %" PRIu64 "M, and may use %" PRIu64 "M", kind,
+                    nvb_divide_up(needed, 1 << 20), there >> 20);
+}
+
+/* `held` is host memory that the finished files will take. */
+static nvb_status share_memory(nvb_index_plan *plan, uint64_t limit, uint64_t held,
+                               const nvb_device *device, bool sorts, nvb_error *err) {
+    enum { PROGRAM_MEMORY = 24 << 20, WRITER_SHARE = 64, SHARE_LEFT_FREE = 8 };
+    const bool on_card = nvb_device_is_card(device);
+    const uint64_t available = nvb_available_memory();
+    const uint64_t host = limit ? NVB_MIN(limit, available) : available;
+    const uint64_t least = sorts ? nvb_direction_least_memory(plan) : 0;
+    const uint64_t needed = nvb_fasta_memory(plan->reference) + held + PROGRAM_MEMORY +
+                            NVB_WRITER_LEAST_MEMORY + (on_card ? 0 : least);
+    NVB_TRY(check_room("memory", needed, host, err));
+    NVB_TRY(check_room(on_card ? "GPU memory" : "memory", least, nvb_device_unspent(device), err));
+    if (!plan->reference->text.words)
+        return nvb_fail(err, NVB_ERR_MEMORY, "too little memory: the reference was not kept");
+
+    uint64_t spare = host - needed;
+    if (host == available) spare -= spare / SHARE_LEFT_FREE;
+    const uint64_t for_writer = on_card ? spare / 2 : spare / WRITER_SHARE;
+    plan->writer_memory = NVB_WRITER_LEAST_MEMORY + for_writer;
+    plan->device_memory = nvb_device_unspent(device);
+    if (!on_card) plan->device_memory = NVB_MIN(plan->device_memory, least + spare - for_writer);
     return NVB_OK;
 }
 
@@ -68,7 +100,7 @@ static void write_text(nvb_dna_view text, nvb_index_writer *writer) {
 
 static void write_files(nvb_stream *stream, const nvb_index_plan *plan,
                         const nvb_index_files *files) {
-    nvb_index_writer *writer = nvb_index_writer_start(stream, files, 64 << 20);
+    nvb_index_writer *writer = nvb_index_writer_start(stream, files, plan->writer_memory);
     if (!writer) return;
     if (files->descriptors[NVB_BT2_3] >= 0) write_stretches(plan, writer);
     if (files->descriptors[NVB_BT2_4] >= 0) write_text(plan->reference->text, writer);
@@ -93,12 +125,22 @@ nvb_status nvb_index_build(const nvb_fasta *reference, const nvb_build_options *
                             (options->skip_text ? 0 : TEXT_FILES);
     nvb_index_plan plan;
     NVB_TRY(make_plan(reference, options, &plan, err));
+    NVB_TRY(share_memory(&plan, options->memory, 0, device, !options->skip_bwt, err));
     nvb_index_files files;
     nvb_status status = nvb_index_files_create(prefix, plan.word_bytes == 8, wanted, &files, err);
     if (status == NVB_OK) status = fill_files(&plan, options->threads, device, &files, err);
     if (status == NVB_OK) status = nvb_index_files_publish(&files, err);
     nvb_index_files_close(&files);
     return status;
+}
+
+/* At least the size of .1, .2 and .4, in which the BWT and the text take up to 6 bits a base. */
+static uint64_t image_bytes(const nvb_index_plan *plan) {
+    const nvb_fasta *reference = plan->reference;
+    const uint64_t words = reference->contigs + 3 * reference->runs +
+                           (UINT64_C(1) << (2 * plan->prefix_length)) +
+                           (reference->text.length >> plan->sample_shift);
+    return words * plan->word_bytes + reference->text.length / 4 * 3 + reference->name_bytes;
 }
 
 static nvb_status map_image(const nvb_index_files *files, int file, nvb_bt2_image *image,
@@ -120,6 +162,7 @@ nvb_status nvb_index_build_images(const nvb_fasta *reference, const nvb_build_op
     memset(images, 0, sizeof *images * NVB_BT2_FILES);
     nvb_index_plan plan;
     NVB_TRY(make_plan(reference, options, &plan, err));
+    NVB_TRY(share_memory(&plan, options->memory, image_bytes(&plan), device, true, err));
     nvb_index_files files;
     nvb_status status = nvb_index_files_create(NULL, plan.word_bytes == 8, wanted, &files, err);
     if (status == NVB_OK) status = fill_files(&plan, options->threads, device, &files, err);

@@ -4,14 +4,19 @@
 #include "nvbio/io/bt2.h"
 #include "nvbio/io/fasta.h"
 
+enum { NVB_SPARSEST_SAMPLES = 31, NVB_LONGEST_PREFIX = 16, NVB_LARGEST_BWT_BLOCK = 16 };
+
 typedef struct {
     bool large;             /* Write .bt2l files even for a reference that would fit .bt2. */
-    uint32_t sample_shift;  /* One row in 2^sample_shift is sampled: 0 to 31. */
-    uint32_t prefix_length; /* Bases that the prefix table covers: 1 to 16. */
+    uint32_t sample_shift;  /* One row in 2^sample_shift is sampled. */
+    uint32_t prefix_length; /* Bases that the prefix table covers. */
     uint32_t block_shift;   /* A block of the BWT has 2^block_shift bytes; 0 for the usual. */
     bool skip_bwt;          /* Leave out .1, .2, .rev.1 and .rev.2. */
     bool skip_text;         /* Leave out .3 and .4. */
     unsigned threads;       /* 0 for every usable core. */
+    /* Bytes of host memory, the reference's included; 0 for what is free. A card's memory is
+     * bounded by its nvb_device. Too little of either is refused before any work is done. */
+    uint64_t memory;
     nvb_progress progress;
 } nvb_build_options;
 

@@ -56,7 +56,9 @@ NVB_HD void nvb_pack_symbols(const nvb_bwt_args *args, uint64_t word) {
     const uint64_t end = NVB_MIN(first + NVB_BASES_PER_WORD, args->piece.rows);
     uint64_t symbols = 0;
     for (uint64_t row = first; row < end; row++) {
-        const uint64_t start = args->piece.starts[row];
+        const uint64_t start = args->piece.starts[row], ahead = row + NVB_BASES_PER_WORD;
+        if (ahead < args->piece.rows)
+            nvb_prefetch(args->piece.text.words + args->piece.starts[ahead] / NVB_BASES_PER_WORD);
         if (start == 0)
             *args->marker_row = args->piece.first_row + row;
         else

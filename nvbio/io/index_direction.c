@@ -25,6 +25,23 @@ static uint64_t piece_rows(const nvb_index_plan *plan) {
     return nvb_round_up(NVB_MIN(rows, MOST), block_rows(plan));
 }
 
+/* The scratch memory for a piece: its rows, samples, blocks, their counts, and prefixes. */
+static uint64_t piece_memory(const nvb_index_plan *plan) {
+    enum { BYTES_PER_COUNT = sizeof(uint32_t) + sizeof(uint64_t), SLACK = 64 << 10 };
+    const uint64_t rows = piece_rows(plan), blocks = rows / block_rows(plan);
+    return sizeof(uint64_t) * (rows + NVB_PREFIXES_AT_ONCE) +
+           (rows >> plan->sample_shift) * plan->word_bytes + (blocks << plan->block_shift) +
+           4 * blocks * BYTES_PER_COUNT + SLACK;
+}
+
+static uint64_t memory_beside_sorter(const nvb_index_plan *plan) {
+    return sizeof(uint64_t) * nvb_dna_words(plan->reference->text.length) + piece_memory(plan);
+}
+
+uint64_t nvb_direction_least_memory(const nvb_index_plan *plan) {
+    return memory_beside_sorter(plan) + nvb_sufsort_least_memory(plan->reference->text.length);
+}
+
 static void write_parameters(nvb_section *out, const nvb_index_plan *plan, bool reverse) {
     const int32_t flags = reverse ? -5 : -1;
     nvb_section_integer(out, 1, 4);
@@ -113,9 +130,18 @@ static void write_samples(direction *d, nvb_row_piece piece) {
 
 static void write_rows(direction *d, nvb_dna_view d_text, const char *stage) {
     const uint64_t rows = d_text.length + 1, most = piece_rows(d->plan);
-    uint64_t *d_starts = NVB_SCRATCH(d->stream, uint64_t, most);
     nvb_report(d->plan->progress, stage, 0, rows);
-    nvb_sufsort *sorter = nvb_sufsort_start(d->stream, d_text);
+    nvb_sufsort *sorter = nvb_sufsort_start(d->stream, d_text,
+                                            d->plan->device_memory - memory_beside_sorter(d->plan));
+
+    /* Taken whole once, the scratch memory is one block, and so wastes none of a tight budget. */
+    const nvb_scratch_level empty = nvb_scratch_mark(d->stream);
+    nvb_scratch(d->stream, piece_memory(d->plan));
+    nvb_scratch_release(d->stream, empty);
+
+    uint64_t *d_starts = NVB_SCRATCH(d->stream, uint64_t, most);
+    d->bwt.marker_row = NVB_SCRATCH(d->stream, uint64_t, 1);
+    nvb_fill(d->stream, d->bwt.marker_row, 0xff, sizeof *d->bwt.marker_row);
     for (uint64_t row = 0; row < rows && nvb_stream_ok(d->stream); row += most) {
         const nvb_row_piece piece = {d_text, d_starts, row, NVB_MIN(most, rows - row)};
         nvb_sufsort_next(sorter, d_starts, piece.rows);
@@ -170,9 +196,7 @@ static void write_files(direction *d, nvb_dna_view d_text, bool reverse) {
 
     d->bwt = (nvb_bwt_args){.word_bytes = plan->word_bytes,
                             .block_size = (1U << plan->block_shift) / 8,
-                            .symbols_size = (uint32_t)(block_rows(plan) / NVB_BASES_PER_WORD),
-                            .marker_row = NVB_SCRATCH(d->stream, uint64_t, 1)};
-    nvb_fill(d->stream, d->bwt.marker_row, 0xff, sizeof *d->bwt.marker_row);
+                            .symbols_size = (uint32_t)(block_rows(plan) / NVB_BASES_PER_WORD)};
     write_rows(d, d_text, reverse ? "sorting the reversed text" : "sorting the text");
     write_totals(d);
     nvb_section_lend(&d->prefixes.section, reference->names, reference->name_bytes);

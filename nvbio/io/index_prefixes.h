@@ -1,9 +1,10 @@
 /* Writes an index's prefix table and overflow table as the rows of the suffix array go by. */
 #pragma once
+#include "nvbio/io/index_build.h"
 #include "nvbio/io/index_build_kernels.h"
 #include "nvbio/io/index_writer.h"
 
-enum { NVB_LONGEST_PREFIX = 16, NVB_PREFIXES_AT_ONCE = 1 << 16 };
+enum { NVB_PREFIXES_AT_ONCE = 1 << 16 };
 
 typedef struct {
     nvb_section section;

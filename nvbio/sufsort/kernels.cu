@@ -1,0 +1,2 @@
+#include "nvbio/sufsort/sample_kernels.h"
+#include "nvbio/sufsort/sufsort_kernels.h"
