@@ -61,4 +61,16 @@ test_several_files_with_the_defaults() {
     builds_alike a.fa.gz,b.fa
 }
 
+test_options_that_change_the_files() {
+    local option
+    need_bowtie2
+    random_fasta 22 >ref.fa
+    printf '>gaps\nNNACNNGTNN\n>unknown\nNNN\n' >>ref.fa
+    for option in --ntoa --noref --justref --linerate=5 --linerate=8; do
+        builds_alike -t 3 "$option" ref.fa
+    done
+    builds_alike -t 3 -c ACGT,,NNGG,TTNA
+    builds_alike -c ACGT
+}
+
 run_tests "$@"

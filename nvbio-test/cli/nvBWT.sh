@@ -1,0 +1,153 @@
+#!/usr/bin/env bash
+# nvBWT as its users meet it: options, input as people have it, and failure.
+source "$(dirname "$0")/harness.bash"
+
+PARTS=(1 2 3 4 rev.1 rev.2)
+
+# genome SEED LINES: two contigs of random bases, with a gap.
+genome() {
+    awk -v seed="$1" -v lines="$2" 'BEGIN {
+        srand(seed)
+        for (line = 0; line < lines; line++) {
+            if (line == 0) print ">chr1 the first"
+            if (line == int(lines / 2)) print "NNNNN\n>chr2"
+            for (text = ""; length(text) < 60;) text = text substr("ACGT", 1 + int(rand() * 4), 1)
+            print text
+        }
+    }'
+}
+
+# expect_same_index A B
+expect_same_index() {
+    local part
+    for part in "${PARTS[@]}"; do expect_same_files "$1.$part.bt2" "$2.$part.bt2"; done
+}
+
+# Leaves an index in out/, and a copy of it in old/.
+make_old_index() {
+    mkdir out
+    nvBWT -q -c GATTACA out/index
+    cp -r out old
+}
+
+expect_only_old_index() {
+    expect_equal "$(ls old)" "$(ls out)"
+    expect_same_index old/index out/index
+}
+
+# Starts a build into out/, and stops it once its files exist. Sets `builder`.
+start_stopped_build() {
+    genome 1 40000 >ref.fa
+    nvBWT -q --device cpu --threads 1 ref.fa out/index &
+    builder=$!
+    until [[ -s out/index.4.bt2.partial ]]; do kill -0 "$builder"; done
+    kill -STOP "$builder"
+}
+
+test_every_form_of_a_file_gives_one_index() {
+    local form
+    genome 1 40 >clean.fa
+    nvBWT -q -t 4 clean.fa clean
+    awk '/^>/ { print; next } { print tolower($0) }' clean.fa >lower.fa
+    awk '{ printf "%s\r\n\r\n", $0 }' clean.fa >crlf.fa
+    awk '/^>/ { printf "%s%s\n", (NR > 1 ? "\n" : ""), $0; next } { printf "%s", $0 }' clean.fa >long.fa
+    awk '{ sub(/NNNNN/, "RYKM-"); print }' clean.fa >iupac.fa
+    { head -n 7 clean.fa | gzip && tail -n +8 clean.fa | gzip; } >members.fa
+    head -n 22 clean.fa | gzip >chr1.fa.gz
+    tail -n +23 clean.fa >chr2.fa
+    for form in lower.fa crlf.fa long.fa iupac.fa members.fa chr1.fa.gz,chr2.fa -; do
+        nvBWT -q -t 4 "$form" form <clean.fa
+        expect_same_index clean form
+    done
+}
+
+test_memory_and_threads_change_no_byte() {
+    local needed
+    genome 2 20000 >ref.fa
+    nvBWT -q ref.fa roomy
+    expect_failure 'too little memory' 'needs' -- nvBWT --device cpu --memory 300K ref.fa tight
+    expect_equal '' "$(compgen -G 'tight*')"
+    needed=$(nvBWT --device cpu --memory 300K ref.fa tight 2>&1 | awk -F 'needs |,' '{ print $2 }') ||
+        true
+    expect_failure "needs $needed" -- nvBWT --device cpu --memory "$((${needed%M} - 1))M" ref.fa tight
+    nvBWT -q --device cpu --memory "$needed" --threads 5 ref.fa tight
+    expect_same_index roomy tight
+}
+
+test_tuning_options_change_no_byte() {
+    nvBWT -q -c GATTACA plain
+    nvBWT -q -a -p --bmax 9 --bmaxdivn 4 --dcv 256 --nodc --seed 1 --verbose -c GATTACA tuned
+    expect_same_index plain tuned
+}
+
+test_bad_command_lines() {
+    expect_failure 'a reference and a prefix' -- nvBWT ref.fa
+    expect_failure '--frobnicate' -- nvBWT --frobnicate ref.fa index
+    expect_failure '-t needs a value' -- nvBWT ref.fa index -t
+    expect_failure '--ftabchars' "'17'" -- nvBWT -t 17 ref.fa index
+    expect_failure '--offrate' "'-1'" -- nvBWT -o -1 ref.fa index
+    expect_failure '--memory' "'4X'" -- nvBWT --memory 4X ref.fa index
+    expect_failure '--big is not supported' -- nvBWT --big ref.fa index
+    expect_failure 'nothing to write' -- nvBWT -r -3 ref.fa index
+    expect_failure 'GPU' -- nvBWT --device 99 -c ACGT index
+}
+
+test_bad_input_leaves_the_old_index() {
+    make_old_index
+    genome 3 2000 | gzip >whole.fa.gz
+    head -c 9000 whole.fa.gz >cut.fa.gz
+    expect_failure absent.fa 'No such file' -- nvBWT absent.fa out/index
+    expect_failure cut.fa.gz 'cut short' -- nvBWT cut.fa.gz out/index
+    expect_failure "named 'chr1'" -- nvBWT whole.fa.gz,whole.fa.gz out/index
+    expect_failure absent/index.1.bt2 'No such file' -- nvBWT whole.fa.gz absent/index
+    expect_only_old_index
+}
+
+test_stray_characters_draw_a_warning() {
+    printf '>protein\nACGT\nACEFGT\n' >ref.fa
+    expect_contains "$(nvBWT -q ref.fa index 2>&1)" warning ': 2,' "ref.fa: line 3: 'E'"
+}
+
+test_a_small_index_that_hides_a_large_one_draws_a_warning() {
+    nvBWT -q -c ACGT index
+    expect_contains "$(nvBWT -q --large-index -c GATTACA index 2>&1)" warning index.1.bt2
+}
+
+test_a_failed_write_leaves_the_old_index() {
+    make_old_index
+    genome 4 100 >ref.fa
+    expect_failure out/index.1.bt2 'too large' -- bash -c 'ulimit -f 100; nvBWT ref.fa out/index'
+    expect_only_old_index
+}
+
+test_an_interrupted_build_leaves_the_old_index() {
+    make_old_index
+    start_stopped_build
+    kill -TERM "$builder"
+    kill -CONT "$builder"
+    if wait "$builder"; then fail 'the build was not interrupted'; fi
+    expect_only_old_index
+}
+
+test_a_killed_build_harms_neither_the_old_index_nor_the_next() {
+    make_old_index
+    start_stopped_build
+    (expect_failure 'another process' -- nvBWT -c ACGT out/index) || refused=no
+    kill -KILL "$builder"
+    if wait "$builder"; then fail 'the build was not killed'; fi
+    expect_equal yes "${refused:-yes}"
+    expect_same_index old/index out/index
+    nvBWT -q -c GATTACA out/index
+    expect_only_old_index
+}
+
+test_only_a_terminal_shows_progress() {
+    need script
+    genome 5 100 >ref.fa
+    expect_contains "$(script -qec 'nvBWT ref.fa index' /dev/null)" 'sorting the text: ' '%' wrote
+    expect_equal '' "$(script -qec 'nvBWT -q ref.fa index' /dev/null)"
+    expect_contains "$(nvBWT ref.fa index 2>&1 | cut -d, -f1)" '6000 bases in 2 contigs'
+    [[ $(nvBWT ref.fa index 2>&1) != *sorting* ]] || fail 'a pipe shows progress'
+}
+
+run_tests "$@"
