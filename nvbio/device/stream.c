@@ -86,3 +86,8 @@ void *nvb_stream_alloc(nvb_stream *stream, size_t bytes, nvb_buffer *out) {
         stream->status = nvb_buffer_alloc(stream->device, bytes, out, &stream->error);
     return out->data;
 }
+
+const void *nvb_upload(nvb_stream *stream, const void *from, size_t bytes, nvb_buffer *out) {
+    nvb_copy(stream, nvb_stream_alloc(stream, nvb_round_up(bytes, 8), out), from, bytes);
+    return out->data;
+}

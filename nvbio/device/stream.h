@@ -41,6 +41,9 @@ const void *nvb_share(nvb_stream *stream, const void *from, size_t bytes);
 /* Lasting memory whose failure is the stream's. Returns out->data. */
 void *nvb_stream_alloc(nvb_stream *stream, size_t bytes, nvb_buffer *out);
 
+/* A lasting copy of host bytes, which must stay untouched until the stream has been waited for. */
+const void *nvb_upload(nvb_stream *stream, const void *from, size_t bytes, nvb_buffer *out);
+
 /* Scratch memory is a stack: uninitialised, aligned to 256 bytes, and valid until a mark taken
  * before it is released. With NVBIO_GUARD_SCRATCH set in the environment, each piece is an
  * allocation of its own, so that memory checkers see overruns. */

@@ -73,3 +73,19 @@ NVB_HD uint64_t nvb_dna_reverse(uint64_t word) {
     return (word >> 2 & pairs) | (word & pairs) << 2;
 #endif
 }
+
+/* Eight letters from eight bases, one to a byte. A 1 in a byte of `unknown` makes it N. */
+NVB_HD uint64_t nvb_letters_of(uint64_t bases, uint64_t unknown) {
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    const uint64_t low = bases & ones & ~unknown, high = bases >> 1 & ones & ~unknown;
+    return 'A' * ones + ('C' - 'A') * low + ('G' - 'A') * high +
+           ('T' - 'G' - ('C' - 'A')) * (low & high) + ('N' - 'A') * unknown;
+}
+
+/* Gives each of the first eight bases of a word its own byte. */
+NVB_HD uint64_t nvb_dna_spread(uint64_t word) {
+    word &= 0xffff;
+    word = (word | word << 24) & UINT64_C(0x000000ff000000ff);
+    word = (word | word << 12) & UINT64_C(0x000f000f000f000f);
+    return (word | word << 6) & UINT64_C(0x0303030303030303);
+}

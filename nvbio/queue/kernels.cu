@@ -1,0 +1,1 @@
+#include "nvbio/queue/multipass_kernels.h"

@@ -1,0 +1,89 @@
+#include "nvbio/strings/genome.h"
+
+#include <stdlib.h>
+
+#include "nvbio/strings/genome_kernels.h"
+
+/* Gives contigs and runs their positions, and returns the number of positions. */
+static uint64_t lay_out(const nvb_genome_layout *layout, nvb_contig *contigs, nvb_run *runs) {
+    uint64_t position = NVB_GENOME_MARGIN;
+    for (uint64_t c = 0; c < layout->contig_count; c++) {
+        contigs[c] = layout->contigs[c];
+        contigs[c].begin += position;
+        contigs[c].end += position;
+        position = contigs[c].end + NVB_CONTIG_SPACING;
+    }
+    for (uint64_t r = 0; r < layout->run_count; r++) {
+        runs[r] = layout->runs[r];
+        runs[r].begin += contigs[runs[r].contig].begin;
+        runs[r].end += contigs[runs[r].contig].begin;
+    }
+    return position + NVB_GENOME_MARGIN;
+}
+
+static void fill_guide(const nvb_genome_view *view, const nvb_run *runs, bool in_text,
+                       uint32_t *guide, uint64_t entries) {
+    uint32_t r = 0;
+    for (uint64_t i = 0; i < entries; i++) {
+        while (r + 1 < view->run_count &&
+               (in_text ? runs[r + 1].text : runs[r + 1].begin) <= i << view->guide_shift)
+            r++;
+        guide[i] = r;
+    }
+}
+
+static void make_guides(nvb_genome *genome, nvb_stream *stream, const nvb_run *runs,
+                        uint64_t positions) {
+    nvb_genome_view *view = &genome->view;
+    while (positions >> view->guide_shift > 4 * view->run_count) view->guide_shift++;
+    const uint64_t entries = (positions >> view->guide_shift) + 2;
+    uint32_t *guides = malloc(2 * entries * sizeof *guides);
+    if (!guides) {
+        nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
+        return;
+    }
+    fill_guide(view, runs, true, guides, entries);
+    fill_guide(view, runs, false, guides + entries, entries);
+    view->text_guide = nvb_upload(stream, guides, 2 * entries * sizeof *guides, &genome->guides);
+    if (view->text_guide) view->position_guide = view->text_guide + entries;
+    nvb_stream_wait(stream);
+    free(guides);
+}
+
+void nvb_genome_init(nvb_genome *genome, nvb_stream *stream, const nvb_genome_layout *layout,
+                     nvb_dna_view d_text) {
+    nvb_genome_view *view = &genome->view;
+    nvb_contig *contigs = calloc(layout->contig_count, sizeof *contigs);
+    nvb_run *runs = calloc(layout->run_count, sizeof *runs);
+    if (!contigs || !runs) {
+        nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
+    } else if (NVB_MAX(layout->contig_count, layout->run_count) > UINT32_MAX) {
+        nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "the reference has over 2^32 pieces");
+    } else {
+        const uint64_t positions = lay_out(layout, contigs, runs);
+        view->run_count = layout->run_count;
+        view->text_length = d_text.length;
+        view->contigs =
+            nvb_upload(stream, contigs, layout->contig_count * sizeof *contigs, &genome->contigs);
+        view->runs = nvb_upload(stream, runs, layout->run_count * sizeof *runs, &genome->runs);
+        view->names = nvb_upload(stream, layout->names, layout->name_bytes, &genome->names);
+        make_guides(genome, stream, runs, positions);
+
+        const uint64_t words = positions / NVB_BASES_PER_WORD;
+        uint64_t *d_bases = nvb_stream_alloc(stream, words * sizeof *d_bases, &genome->bases);
+        const nvb_place_args args = {*view, d_text.words, d_bases};
+        nvb_place_word_each(stream, &args, words);
+        view->bases = d_bases;
+        nvb_stream_wait(stream);
+    }
+    free(runs);
+    free(contigs);
+}
+
+void nvb_genome_free(nvb_genome *genome) {
+    nvb_buffer_free(&genome->bases);
+    nvb_buffer_free(&genome->contigs);
+    nvb_buffer_free(&genome->runs);
+    nvb_buffer_free(&genome->names);
+    nvb_buffer_free(&genome->guides);
+}

@@ -1,0 +1,120 @@
+/* A reference on a device. Two coordinate systems describe it:
+ *  - the *text* is the runs of known bases back to back, which is what an FM-index holds;
+ *  - *positions* lay out whole contigs, Ns included, with a few Ns between them and a wide margin
+ *    at each end, so that a read or a band may overhang any contig without a bounds check. */
+#pragma once
+#include "nvbio/device/stream.h"
+#include "nvbio/strings/dna.h"
+NVB_BEGIN_DECLS
+
+enum { NVB_GENOME_MARGIN = 1 << 18, NVB_CONTIG_SPACING = 64 };
+
+typedef struct {
+    uint64_t begin, end; /* Positions. */
+    uint64_t name;       /* Where it starts in `names`. */
+    uint32_t name_length;
+} nvb_contig;
+
+typedef struct {
+    uint64_t text, begin, end; /* Its start in the text, and its positions. */
+    uint32_t contig;
+} nvb_run;
+
+typedef struct {
+    const uint64_t *bases; /* By position; an N reads as A. */
+    const nvb_contig *contigs;
+    const nvb_run *runs;
+    const char *names;
+    /* The last run that starts at or before each multiple of 2^guide_shift. */
+    const uint32_t *text_guide, *position_guide;
+    uint64_t run_count, text_length;
+    uint32_t guide_shift;
+} nvb_genome_view;
+
+NVB_HD const nvb_run *nvb_find_run(const nvb_genome_view *genome, uint64_t at, bool in_text) {
+    const uint32_t *guide = in_text ? genome->text_guide : genome->position_guide;
+    uint32_t low = guide[at >> genome->guide_shift], high = guide[(at >> genome->guide_shift) + 1];
+    while (low < high) {
+        const uint32_t middle = high - (high - low) / 2;
+        const nvb_run *run = &genome->runs[middle];
+        if ((in_text ? run->text : run->begin) <= at)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return &genome->runs[low];
+}
+
+/* The last run that begins at or before a position, or else the first run. */
+NVB_HD const nvb_run *nvb_run_at(const nvb_genome_view *genome, uint64_t position) {
+    return nvb_find_run(genome, position, false);
+}
+
+/* The position of `length` bases of the text, or 0 if they do not lie in one run. */
+NVB_HD uint64_t nvb_position_of(const nvb_genome_view *genome, uint64_t text, uint32_t length) {
+    if (text >= genome->text_length) return 0;
+    const nvb_run *run = nvb_find_run(genome, text, true);
+    const uint64_t position = run->begin + (text - run->text);
+    return position + length <= run->end ? position : 0;
+}
+
+/* Whether [begin, end) is free of Ns. */
+NVB_HD bool nvb_genome_is_known(const nvb_genome_view *genome, uint64_t begin, uint64_t end) {
+    const nvb_run *run = nvb_run_at(genome, begin);
+    return run->begin <= begin && end <= run->end;
+}
+
+/* Marks those of the 32 bases from `position` on that a run holds. */
+NVB_HD uint64_t nvb_run_marks(const nvb_run *run, uint64_t position) {
+    return nvb_first_bases(NVB_MAX(run->end, position) - position) &
+           ~nvb_first_bases(NVB_MAX(run->begin, position) - position);
+}
+
+/* Marks the Ns among the 32 bases from `position` on. */
+NVB_HD uint64_t nvb_genome_unknown(const nvb_genome_view *genome, uint64_t position) {
+    const uint64_t end = position + NVB_BASES_PER_WORD;
+    uint64_t unknown = NVB_EACH_BASE;
+    for (const nvb_run *run = nvb_run_at(genome, position);
+         run < genome->runs + genome->run_count && run->begin < end; run++) {
+        unknown &= ~nvb_run_marks(run, position);
+        if (run->end >= end) break;
+    }
+    return unknown;
+}
+
+NVB_HD uint32_t nvb_genome_count_unknown(const nvb_genome_view *genome, uint64_t begin,
+                                         uint64_t end) {
+    uint32_t count = 0;
+    if (nvb_genome_is_known(genome, begin, end)) return 0;
+    for (; begin < end; begin += NVB_BASES_PER_WORD)
+        count += nvb_popcount64(nvb_genome_unknown(genome, begin) & nvb_first_bases(end - begin));
+    return count;
+}
+
+/* 0 to 3, or NVB_N. */
+NVB_HD uint32_t nvb_genome_base(const nvb_genome_view *genome, uint64_t position) {
+    return nvb_genome_is_known(genome, position, position + 1) ? nvb_dna_at(genome->bases, position)
+                                                               : (uint32_t)NVB_N;
+}
+
+/* Host tables. In `contigs`, begin is 0 and end is the length; a run's begin and end count from the
+ * start of its contig. Runs are in order, and tile the text. */
+typedef struct {
+    const nvb_contig *contigs;
+    const nvb_run *runs;
+    const char *names;
+    uint64_t contig_count, run_count, name_bytes;
+} nvb_genome_layout;
+
+/* Immutable once made, so threads may share it. Start from all zeros. */
+typedef struct {
+    nvb_genome_view view;
+    nvb_buffer bases, contigs, runs, names, guides;
+} nvb_genome;
+
+/* Failure is the stream's; call nvb_genome_free either way. */
+void nvb_genome_init(nvb_genome *genome, nvb_stream *stream, const nvb_genome_layout *layout,
+                     nvb_dna_view d_text);
+void nvb_genome_free(nvb_genome *genome);
+
+NVB_END_DECLS

@@ -1,0 +1,24 @@
+#pragma once
+#include "nvbio/device/kernel.h"
+#include "nvbio/strings/genome.h"
+
+typedef struct {
+    nvb_genome_view genome;
+    const uint64_t *text;
+    uint64_t *bases;
+} nvb_place_args;
+
+NVB_HD void nvb_place_word(const nvb_place_args *args, uint64_t word) {
+    const uint64_t position = word * NVB_BASES_PER_WORD;
+    const nvb_run *last = args->genome.runs + args->genome.run_count;
+    uint64_t bases = 0;
+    for (const nvb_run *run = nvb_run_at(&args->genome, position);
+         run < last && run->begin < position + NVB_BASES_PER_WORD; run++) {
+        if (run->end <= position) continue;
+        const uint64_t from = NVB_MAX(run->begin, position);
+        const uint64_t window = nvb_dna_window(args->text, run->text + (from - run->begin));
+        bases |= window << (2 * (from - position)) & 3 * nvb_run_marks(run, position);
+    }
+    args->bases[word] = bases;
+}
+NVB_KERNEL(nvb_place_word, nvb_place_args)
