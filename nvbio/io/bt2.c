@@ -155,6 +155,10 @@ static bool runs_are_sound(const nvb_bt2_header *h) {
     return h->runs > 0;
 }
 
+bool nvb_bt2_is_reversed(const nvb_bt2_header *header) {
+    return header->flags < 0 && (-(int64_t)header->flags & WHOLLY_REVERSED);
+}
+
 nvb_status nvb_bt2_parse_header(const nvb_bt2_image *image, bool large, nvb_bt2_header *header,
                                 nvb_error *err) {
     cursor c = {image->bytes, image->size, false};
@@ -162,8 +166,8 @@ nvb_status nvb_bt2_parse_header(const nvb_bt2_image *image, bool large, nvb_bt2_
     const char *fault = parse_parameters(&c, header);
     if (!fault) fault = parse_tables(&c, header);
     /* Old builders wrote unsound runs in the reversed index, where nothing reads them. */
-    const bool reversed = header->flags < 0 && (-(int64_t)header->flags & WHOLLY_REVERSED);
-    if (!fault && !reversed && !runs_are_sound(header)) fault = "the table of runs is damaged";
+    if (!fault && !nvb_bt2_is_reversed(header) && !runs_are_sound(header))
+        fault = "the table of runs is damaged";
     return fault ? nvb_fail(err, NVB_ERR_FORMAT, "%s: %s", image->path, fault) : NVB_OK;
 }
 

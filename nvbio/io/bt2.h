@@ -58,6 +58,8 @@ void nvb_bt2_unmap(nvb_bt2_image *image); /* Accepts an image of all zeros. */
 NVB_NODISCARD nvb_status nvb_bt2_parse_header(const nvb_bt2_image *image, bool large,
                                               nvb_bt2_header *header, nvb_error *err);
 
+bool nvb_bt2_is_reversed(const nvb_bt2_header *header);
+
 /* Checks a .2 or .rev.2 file against its header, and points at its samples. */
 NVB_NODISCARD nvb_status nvb_bt2_parse_samples(const nvb_bt2_image *image,
                                                const nvb_bt2_header *header,

@@ -1,0 +1,214 @@
+#pragma once
+#include "nvbio/base/bytes.h"
+#include "nvbio/device/kernel.h"
+#include "nvbio/fmindex/fmindex.h"
+#include "nvbio/fmindex/search.h"
+
+enum { NVB_BLOCKS_PER_CHUNK = 16, NVB_WALKS_PER_ITEM = 256 };
+
+typedef struct {
+    uint64_t bad_counts, bad_samples, bad_bases, steps, tail;
+} nvb_expand_findings;
+
+typedef struct {
+    nvb_fm_view fm;
+    nvb_fm_source source; /* On the device. */
+    uint64_t block_count;
+    uint32_t *chunk_counts[4];
+    const uint64_t *chunk_offsets[4];
+    uint64_t smaller[4];
+    uint32_t level;
+    uint64_t *text;
+    bool recover_text;
+    nvb_expand_findings *findings;
+} nvb_expand_args;
+
+NVB_HD uint32_t nvb_source_symbol_bytes(const nvb_fm_source *source) {
+    return source->block_bytes - 4 * source->word_bytes;
+}
+
+/* Where a rank block's symbols lie in the source: in which block, and how many bytes in. */
+NVB_HD const uint8_t *nvb_source_block(const nvb_fm_source *source, uint64_t block,
+                                       uint32_t *skip) {
+    const uint64_t byte = block * (NVB_ROWS_PER_BLOCK / 4), per = nvb_source_symbol_bytes(source);
+    *skip = (uint32_t)(byte % per);
+    return source->bwt + byte / per * source->block_bytes;
+}
+
+NVB_HD void nvb_split_planes(const nvb_expand_args *args, uint64_t block) {
+    uint64_t first = 0, second = 0;
+    if (block * NVB_ROWS_PER_BLOCK <= args->fm.length) {
+        uint32_t skip = 0;
+        const uint8_t *from = nvb_source_block(&args->source, block, &skip);
+        first = nvb_load_bytes(from + skip, 8);
+        second = nvb_load_bytes(from + skip + 8, 8);
+    }
+    nvb_rank_block *to = &args->fm.blocks[block];
+    to->low = nvb_dna_plane(first) | (uint64_t)nvb_dna_plane(second) << 32;
+    to->high = nvb_dna_plane(first >> 1) | (uint64_t)nvb_dna_plane(second >> 1) << 32;
+}
+NVB_KERNEL(nvb_split_planes, nvb_expand_args)
+
+NVB_HD uint32_t nvb_count_in_block(const nvb_fm_view *fm, uint64_t block, uint32_t base) {
+    const uint64_t rows = NVB_MIN(fm->length + 1 - block * NVB_ROWS_PER_BLOCK, NVB_ROWS_PER_BLOCK);
+    return nvb_popcount64(nvb_rows_holding(fm, block, base) & nvb_low_mask((uint32_t)rows));
+}
+
+NVB_HD void nvb_count_chunk(const nvb_expand_args *args, uint64_t chunk) {
+    const uint64_t first = chunk * NVB_BLOCKS_PER_CHUNK;
+    const uint64_t end = NVB_MIN(first + NVB_BLOCKS_PER_CHUNK, args->block_count);
+    NVB_UNROLL
+    for (uint32_t base = 0; base < 4; base++) {
+        uint32_t count = 0;
+        for (uint64_t b = first; b < end; b++) count += nvb_count_in_block(&args->fm, b, base);
+        args->chunk_counts[base][chunk] = count;
+    }
+}
+NVB_KERNEL(nvb_count_chunk, nvb_expand_args)
+
+/* Counts come from the symbols, never from the source, so LF is a permutation whatever the file. */
+NVB_HD void nvb_rank_chunk(const nvb_expand_args *args, uint64_t chunk) {
+    const uint64_t per_superblock =
+        (UINT64_C(1) << NVB_SUPERBLOCK_SHIFT) / NVB_ROWS_PER_BLOCK / NVB_BLOCKS_PER_CHUNK;
+    const nvb_fm_source *source = &args->source;
+    uint64_t before[4], origin[4];
+    NVB_UNROLL
+    for (uint32_t base = 0; base < 4; base++) {
+        before[base] = args->chunk_offsets[base][chunk];
+        origin[base] = args->chunk_offsets[base][chunk - chunk % per_superblock];
+        if (chunk % per_superblock == 0)
+            args->fm.superblocks[chunk / per_superblock * 4 + base] =
+                args->smaller[base] + origin[base];
+    }
+    const uint64_t end = NVB_MIN((chunk + 1) * NVB_BLOCKS_PER_CHUNK, args->block_count);
+    for (uint64_t block = chunk * NVB_BLOCKS_PER_CHUNK; block < end; block++) {
+        uint32_t skip = 1;
+        const uint8_t *stored = NULL;
+        if (block * NVB_ROWS_PER_BLOCK <= args->fm.length)
+            stored = nvb_source_block(source, block, &skip) + nvb_source_symbol_bytes(source);
+        NVB_UNROLL
+        for (uint32_t base = 0; base < 4; base++) {
+            if (skip == 0 &&
+                before[base] !=
+                    nvb_load_bytes(stored + (size_t)base * source->word_bytes, source->word_bytes))
+                nvb_atomic_add(&args->findings->bad_counts, 1);
+            args->fm.blocks[block].counts[base] = (uint32_t)(before[base] - origin[base]);
+            before[base] += nvb_count_in_block(&args->fm, block, base);
+        }
+    }
+}
+NVB_KERNEL(nvb_rank_chunk, nvb_expand_args)
+
+/* Turns the table for k-mers of `level` bases into that for one more, in place. */
+NVB_HD void nvb_lengthen_prefix(const nvb_expand_args *args, uint64_t kmer) {
+    const uint64_t row = args->level ? nvb_number_at(args->fm.prefix_rows, kmer) : 0;
+    for (uint64_t base = 0; base < 4; base++)
+        nvb_number_set(args->fm.prefix_rows, base << (2 * args->level) | kmer,
+                       nvb_fm_lf(&args->fm, row, (uint32_t)base));
+}
+NVB_KERNEL(nvb_lengthen_prefix, nvb_expand_args)
+
+NVB_HD void nvb_close_prefixes(const nvb_expand_args *args, uint64_t only) {
+    (void)only;
+    const nvb_fm_view *fm = &args->fm;
+    nvb_number_set(fm->prefix_rows, UINT64_C(1) << (2 * fm->prefix_length), fm->length + 1);
+    uint64_t row = fm->length;
+    for (uint32_t i = 0; i < fm->prefix_length && row != fm->marker_row; i++) {
+        const uint32_t base = nvb_fm_symbol(fm, row);
+        args->findings->tail |= (uint64_t)base << (2 * i);
+        row = nvb_fm_lf(fm, row, base);
+    }
+}
+NVB_KERNEL(nvb_close_prefixes, nvb_expand_args)
+
+NVB_HD uint64_t nvb_source_sample(const nvb_fm_source *source, uint64_t i) {
+    return nvb_load_bytes(source->samples + i * source->word_bytes, source->word_bytes);
+}
+
+NVB_HD void nvb_copy_sample(const nvb_expand_args *args, uint64_t i) {
+    nvb_number_set(args->fm.samples, i, nvb_source_sample(&args->source, i));
+}
+NVB_KERNEL(nvb_copy_sample, nvb_expand_args)
+
+/* A walk goes leftwards through the text from one of the source's samples to the next. */
+typedef struct {
+    uint64_t row, offset;
+    bool started;
+} nvb_walk;
+
+/* One from each sample, and one from the end of the text unless that is a sample too. */
+NVB_HD uint64_t nvb_walk_count(const nvb_fm_source *source) {
+    return nvb_divide_up(source->length, UINT64_C(1) << source->sample_shift) + 1;
+}
+
+NVB_HD nvb_walk nvb_start_walk(const nvb_expand_args *args, uint64_t i) {
+    const uint64_t row = i << args->source.sample_shift, n = args->fm.length;
+    nvb_walk walk = {NVB_MIN(row, n), row >= n ? n : nvb_source_sample(&args->source, i), false};
+    walk.offset = NVB_MIN(walk.offset, n);
+    return walk;
+}
+
+/* Returns whether the walk goes on. */
+NVB_HD bool nvb_walk_step(const nvb_expand_args *args, nvb_walk *walk, nvb_expand_findings *found) {
+    const nvb_fm_view *fm = &args->fm;
+    const uint32_t shift = args->source.sample_shift;
+    if (walk->started && (walk->row & nvb_low_mask(shift)) == 0) {
+        found->bad_samples += nvb_source_sample(&args->source, walk->row >> shift) != walk->offset;
+        return false;
+    }
+    if (nvb_fm_is_sampled(fm, walk->row))
+        nvb_number_set(fm->samples, walk->row >> fm->sample_shift, walk->offset);
+    if (walk->row == fm->marker_row || walk->offset == 0) {
+        found->bad_samples += walk->row != fm->marker_row || walk->offset != 0;
+        return false;
+    }
+    const uint32_t base = nvb_fm_symbol(fm, walk->row);
+    walk->row = nvb_fm_lf(fm, walk->row, base);
+    walk->offset--;
+    walk->started = true;
+    found->steps++;
+    if (args->recover_text)
+        nvb_atomic_or(&args->text[walk->offset / NVB_BASES_PER_WORD],
+                      (uint64_t)base << (2 * (walk->offset % NVB_BASES_PER_WORD)));
+    else
+        found->bad_bases += nvb_dna_at(args->text, walk->offset) != base;
+    return true;
+}
+
+NVB_HD void nvb_prefetch_walk(const nvb_expand_args *args, const nvb_walk *walk) {
+    const nvb_fm_source *source = &args->source;
+    if (!walk->started) nvb_prefetch(&args->text[walk->offset / NVB_BASES_PER_WORD]);
+    if (walk->started && (walk->row & nvb_low_mask(source->sample_shift)) == 0) {
+        nvb_prefetch(source->samples + (walk->row >> source->sample_shift) * source->word_bytes);
+        return;
+    }
+    nvb_prefetch(nvb_block_of(&args->fm, walk->row));
+    nvb_number_prefetch(args->fm.samples, walk->row >> args->fm.sample_shift);
+}
+
+/* A core keeps several walks in flight to hide the latency of memory; a card has threads for that.
+ * An item takes many walks, which evens out their lengths. */
+NVB_HD void nvb_walk_samples(const nvb_expand_args *args, uint64_t item) {
+#ifdef __CUDA_ARCH__
+    enum { IN_FLIGHT = 1 };
+#else
+    enum { IN_FLIGHT = 16 };
+#endif
+    uint64_t next = item * NVB_WALKS_PER_ITEM;
+    const uint64_t end = NVB_MIN(next + NVB_WALKS_PER_ITEM, nvb_walk_count(&args->source));
+    nvb_expand_findings found = {0, 0, 0, 0, 0};
+    nvb_walk walks[IN_FLIGHT];
+    uint32_t active = 0;
+    while (active < IN_FLIGHT && next < end) walks[active++] = nvb_start_walk(args, next++);
+    while (active > 0) {
+        for (uint32_t w = 0; w < IN_FLIGHT && w < active; w++) {
+            if (!nvb_walk_step(args, &walks[w], &found))
+                walks[w] = next < end ? nvb_start_walk(args, next++) : walks[--active % IN_FLIGHT];
+            nvb_prefetch_walk(args, &walks[w]);
+        }
+    }
+    nvb_atomic_add(&args->findings->steps, found.steps);
+    if (found.bad_samples) nvb_atomic_add(&args->findings->bad_samples, found.bad_samples);
+    if (found.bad_bases) nvb_atomic_add(&args->findings->bad_bases, found.bad_bases);
+}
+NVB_KERNEL(nvb_walk_samples, nvb_expand_args)

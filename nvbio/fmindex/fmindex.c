@@ -1,0 +1,135 @@
+#include "nvbio/fmindex/fmindex.h"
+
+#include "nvbio/device/groups.h"
+#include "nvbio/fmindex/expand_kernels.h"
+
+/* Row n + 1 can be ranked too. */
+static uint64_t block_count(uint64_t length) { return (length + 1) / NVB_ROWS_PER_BLOCK + 1; }
+
+static uint64_t superblock_bytes(uint64_t length) {
+    return (((length + 1) >> NVB_SUPERBLOCK_SHIFT) + 1) * 4 * sizeof(uint64_t);
+}
+
+static uint64_t prefix_bytes(nvb_fm_density density) {
+    return ((UINT64_C(1) << (2 * density.prefix_length)) + 1) * nvb_number_bytes(density.wide);
+}
+
+static uint64_t sample_bytes(uint64_t length, nvb_fm_density density) {
+    return ((length >> density.sample_shift) + 1) * nvb_number_bytes(density.wide);
+}
+
+uint64_t nvb_fm_bytes(uint64_t length, nvb_fm_density density) {
+    return block_count(length) * sizeof(nvb_rank_block) + superblock_bytes(length) +
+           prefix_bytes(density) + sample_bytes(length, density);
+}
+
+nvb_fm_density nvb_fm_choose_density(const nvb_fm_source *source, uint64_t bytes, bool on_card) {
+    const uint64_t n = source->length;
+    nvb_fm_density density = {.prefix_length = 1, .wide = n + 1 > UINT32_MAX};
+    /* A table with more entries than the text has bases mostly answers "none". A core takes far
+     * longer to fill one, so it stops sooner. */
+    const uint64_t most_entries = on_card ? 4 * n : n;
+    while (density.prefix_length < (on_card ? 15 : 14) &&
+           UINT64_C(4) << (2 * density.prefix_length) <= most_entries)
+        density.prefix_length++;
+
+    while (nvb_fm_bytes(n, density) > bytes) {
+        const bool can_thin = density.sample_shift < source->sample_shift;
+        if (density.prefix_length > 1 &&
+            (!can_thin || 2 * prefix_bytes(density) > sample_bytes(n, density)))
+            density.prefix_length--;
+        else if (can_thin)
+            density.sample_shift++;
+        else
+            break;
+    }
+    return density;
+}
+
+/* Returns whether the symbols add up to the source's totals. */
+static bool build_ranks(nvb_stream *stream, nvb_expand_args *args, const nvb_fm_source *source) {
+    const nvb_scratch_level mark = nvb_scratch_mark(stream);
+    const uint64_t source_blocks = source->length / nvb_source_symbol_bytes(source) / 4 + 1;
+    args->source.bwt = nvb_share(stream, source->bwt, source_blocks * source->block_bytes);
+    nvb_split_planes_each(stream, args, args->block_count);
+
+    const uint64_t chunks = nvb_divide_up(args->block_count, NVB_BLOCKS_PER_CHUNK);
+    for (int base = 0; base < 4; base++)
+        args->chunk_counts[base] = NVB_SCRATCH(stream, uint32_t, chunks);
+    nvb_count_chunk_each(stream, args, chunks);
+
+    bool adds_up = true;
+    uint64_t smaller = 0;
+    for (int base = 0; base < 4; base++) {
+        const nvb_groups sums = nvb_scan(stream, args->chunk_counts[base], chunks);
+        args->chunk_offsets[base] = sums.offsets;
+        args->smaller[base] = smaller;
+        smaller += sums.total;
+        adds_up &= sums.total == source->base_counts[base];
+    }
+    nvb_rank_chunk_each(stream, args, chunks);
+    nvb_scratch_release(stream, mark);
+    nvb_scratch_trim(stream);
+    return adds_up;
+}
+
+static void build_prefixes(nvb_stream *stream, nvb_expand_args *args) {
+    for (args->level = 0; args->level < args->fm.prefix_length; args->level++)
+        nvb_lengthen_prefix_each(stream, args, UINT64_C(1) << (2 * args->level));
+    nvb_close_prefixes_each(stream, args, 1);
+}
+
+nvb_fm_verdict nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
+                             nvb_fm_density density, uint64_t *d_text, bool recover_text) {
+    const uint64_t n = source->length;
+    const nvb_scratch_level mark = nvb_scratch_mark(stream);
+    nvb_expand_args args = {
+        .fm = {.length = n,
+               .marker_row = source->marker_row,
+               .prefix_length = density.prefix_length,
+               .sample_shift = density.sample_shift},
+        .source = *source,
+        .block_count = block_count(n),
+        .text = d_text,
+        .recover_text = recover_text,
+        .findings = NVB_SCRATCH(stream, nvb_expand_findings, 1),
+    };
+    nvb_fill(stream, args.findings, 0, sizeof *args.findings);
+    args.fm.blocks =
+        nvb_stream_alloc(stream, args.block_count * sizeof(nvb_rank_block), &index->blocks);
+    args.fm.superblocks = nvb_stream_alloc(stream, superblock_bytes(n), &index->superblocks);
+    const bool adds_up = build_ranks(stream, &args, source);
+
+    args.fm.prefix_rows = (nvb_numbers){
+        nvb_stream_alloc(stream, prefix_bytes(density), &index->prefix_rows), density.wide};
+    build_prefixes(stream, &args);
+
+    const uint64_t samples = (n >> source->sample_shift) + 1;
+    args.fm.samples = (nvb_numbers){
+        nvb_stream_alloc(stream, sample_bytes(n, density), &index->samples), density.wide};
+    args.source.samples = nvb_share(stream, source->samples, samples * source->word_bytes);
+    const bool walks = recover_text || density.sample_shift < source->sample_shift;
+    if (walks)
+        nvb_walk_samples_each(stream, &args,
+                              nvb_divide_up(nvb_walk_count(source), NVB_WALKS_PER_ITEM));
+    else
+        nvb_copy_sample_each(stream, &args, samples);
+
+    nvb_expand_findings found;
+    nvb_fetch(stream, &found, args.findings, sizeof found);
+    nvb_scratch_release(stream, mark);
+    nvb_scratch_trim(stream);
+    index->view = args.fm;
+    index->view.tail = found.tail;
+    if (!nvb_stream_ok(stream)) return NVB_FM_SOUND;
+    if (!adds_up || found.bad_counts) return NVB_FM_BAD_BWT;
+    if (found.bad_samples || (walks && found.steps != n)) return NVB_FM_BAD_SAMPLES;
+    return found.bad_bases ? NVB_FM_BAD_TEXT : NVB_FM_SOUND;
+}
+
+void nvb_fm_free(nvb_fm_index *index) {
+    nvb_buffer_free(&index->blocks);
+    nvb_buffer_free(&index->superblocks);
+    nvb_buffer_free(&index->prefix_rows);
+    nvb_buffer_free(&index->samples);
+}

@@ -1,0 +1,43 @@
+/* An FM-index on a device, expanded from a BWT and a sparse suffix array. */
+#pragma once
+#include "nvbio/device/stream.h"
+#include "nvbio/fmindex/rank.h"
+NVB_BEGIN_DECLS
+
+/* Host bytes, at any alignment. The BWT comes in blocks: packed symbols for a multiple of 64 rows,
+ * then four words that count each base before the block. */
+typedef struct {
+    uint64_t length, marker_row;
+    const uint8_t *bwt, *samples;
+    uint32_t word_bytes, block_bytes, sample_shift;
+    uint64_t base_counts[4];
+} nvb_fm_source;
+
+/* How much memory to trade for speed. */
+typedef struct {
+    uint32_t prefix_length; /* 1 to 15. */
+    uint32_t sample_shift;  /* At most the source's. */
+    bool wide;              /* Required from 2^32 - 1 bases on. */
+} nvb_fm_density;
+
+uint64_t nvb_fm_bytes(uint64_t length, nvb_fm_density density);
+
+/* The fastest form within `bytes`, or the smallest if none is. */
+nvb_fm_density nvb_fm_choose_density(const nvb_fm_source *source, uint64_t bytes, bool on_card);
+
+/* Immutable once made, so threads may share it. Start from all zeros. */
+typedef struct {
+    nvb_fm_view view;
+    nvb_buffer blocks, superblocks, prefix_rows, samples;
+} nvb_fm_index;
+
+typedef enum { NVB_FM_SOUND, NVB_FM_BAD_BWT, NVB_FM_BAD_SAMPLES, NVB_FM_BAD_TEXT } nvb_fm_verdict;
+
+/* Builds the index, and checks the BWT against its counts. Making the samples denser walks the
+ * whole text, which also checks the samples, and the packed `d_text`. With `recover_text`, d_text
+ * is all zeros and the walk writes it. Other failures are the stream's. Always call nvb_fm_free. */
+nvb_fm_verdict nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
+                             nvb_fm_density density, uint64_t *d_text, bool recover_text);
+void nvb_fm_free(nvb_fm_index *index);
+
+NVB_END_DECLS

@@ -1,0 +1,1 @@
+#include "nvbio/fmindex/expand_kernels.h"

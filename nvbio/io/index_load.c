@@ -1,0 +1,137 @@
+#include "nvbio/io/index_load.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "nvbio/base/error.h"
+
+static void read_contigs(const nvb_bt2_header *h, nvb_index *index, nvb_genome_layout *layout) {
+    const char *line = h->names;
+    for (uint64_t c = 0; c < h->contigs; c++, line = strchr(line, '\n') + 1) {
+        const char *name = line + strspn(line, " \t");
+        const size_t length = strcspn(name, " \t\n\v\f\r");
+        memcpy(index->names + layout->name_bytes, name, length);
+        index->contigs[c] = (nvb_contig){.end = nvb_bt2_word(h->contig_lengths, h->word_bytes, c),
+                                         .name = layout->name_bytes,
+                                         .name_length = (uint32_t)length};
+        layout->name_bytes += length;
+    }
+    index->contig_count = h->contigs;
+}
+
+static void read_runs(const nvb_bt2_header *h, nvb_run *runs) {
+    for (uint64_t r = h->runs, next = h->length; r-- > 0; next = runs[r].text) {
+        runs[r].text = nvb_bt2_word(h->run_table, h->word_bytes, 3 * r);
+        runs[r].contig = (uint32_t)nvb_bt2_word(h->run_table, h->word_bytes, 3 * r + 1);
+        runs[r].begin = nvb_bt2_word(h->run_table, h->word_bytes, 3 * r + 2);
+        runs[r].end = runs[r].begin + (next - runs[r].text);
+    }
+}
+
+static void load_genome(const nvb_bt2_header *h, nvb_stream *stream, nvb_dna_view d_text,
+                        nvb_index *index) {
+    index->contigs = calloc(h->contigs, sizeof *index->contigs);
+    index->names = malloc(strlen(h->names));
+    nvb_run *runs = calloc(h->runs, sizeof *runs);
+    if (index->contigs && index->names && runs) {
+        nvb_genome_layout layout = {index->contigs, runs, index->names, h->contigs, h->runs, 0};
+        read_contigs(h, index, &layout);
+        read_runs(h, runs);
+        nvb_genome_init(&index->genome, stream, &layout, d_text);
+    } else {
+        nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
+    }
+    free(runs);
+}
+
+static nvb_status read_source(const nvb_bt2_image images[], bool large, nvb_bt2_header *h,
+                              nvb_fm_source *source, nvb_error *err) {
+    NVB_TRY(nvb_bt2_parse_header(&images[NVB_BT2_1], large, h, err));
+    if (nvb_bt2_is_reversed(h))
+        return nvb_fail(err, NVB_ERR_FORMAT, "%s: this is the index of a reversed text",
+                        images[NVB_BT2_1].path);
+    *source = (nvb_fm_source){.length = h->length,
+                              .marker_row = h->marker_row,
+                              .bwt = h->bwt,
+                              .word_bytes = h->word_bytes,
+                              .block_bytes = h->block_bytes,
+                              .sample_shift = h->sample_shift};
+    for (int base = 0; base < 4; base++)
+        source->base_counts[base] = h->smaller[base + 1] - h->smaller[base];
+    const nvb_bt2_image *text = &images[NVB_BT2_4];
+    if (text->bytes && text->size != nvb_divide_up(h->length, 4))
+        return nvb_fail(err, NVB_ERR_FORMAT,
+                        "%s: the file is cut short, or belongs to another index", text->path);
+    return nvb_bt2_parse_samples(&images[NVB_BT2_2], h, &source->samples, err);
+}
+
+/* Leaves room for the genome, for loading, and for batches of reads. */
+static nvb_fm_density suitable_density(const nvb_fm_source *source, const nvb_stream *stream) {
+    const uint64_t unspent = nvb_device_unspent(nvb_stream_device(stream));
+    const uint64_t others = source->length / 4 + unspent / 4;
+    return nvb_fm_choose_density(source, unspent - NVB_MIN(others, unspent),
+                                 nvb_stream_on_card(stream));
+}
+
+nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES], bool large,
+                                 nvb_stream *stream, const nvb_fm_density *density, nvb_index **out,
+                                 nvb_error *err) {
+    *out = NULL;
+    nvb_bt2_header header;
+    nvb_fm_source source;
+    NVB_TRY(read_source(images, large, &header, &source, err));
+    nvb_index *index = calloc(1, sizeof *index);
+    if (!index) return nvb_out_of_memory(err);
+
+    const nvb_bt2_image *packed = &images[NVB_BT2_4];
+    nvb_buffer text;
+    nvb_stream_alloc(stream, nvb_dna_words(source.length) * sizeof(uint64_t), &text);
+    if (text.data) nvb_fill(stream, (char *)text.data + packed->size, 0, text.bytes - packed->size);
+    nvb_copy(stream, text.data, packed->bytes, packed->size);
+    const nvb_fm_verdict verdict = nvb_fm_expand(
+        &index->fm, stream, &source, density ? *density : suitable_density(&source, stream),
+        text.data, !packed->bytes);
+    if (verdict == NVB_FM_SOUND) {
+        load_genome(&header, stream, (nvb_dna_view){text.data, source.length}, index);
+    } else {
+        const nvb_bt2_file file = verdict == NVB_FM_BAD_BWT       ? NVB_BT2_1
+                                  : verdict == NVB_FM_BAD_SAMPLES ? NVB_BT2_2
+                                                                  : NVB_BT2_4;
+        nvb_stream_fail(stream, NVB_ERR_FORMAT,
+                        "%s: the file is damaged, or belongs to another index", images[file].path);
+    }
+    const nvb_status status = nvb_stream_finish(stream, err);
+    nvb_buffer_free(&text);
+    if (status == NVB_OK)
+        *out = index;
+    else
+        nvb_index_free(index);
+    return status;
+}
+
+nvb_status nvb_index_load(const char *name, nvb_stream *stream, const nvb_fm_density *density,
+                          nvb_index **out, nvb_error *err) {
+    *out = NULL;
+    char prefix[NVB_BT2_PATH_BYTES], text_path[NVB_BT2_PATH_BYTES];
+    bool large = false;
+    NVB_TRY(nvb_bt2_find(name, prefix, &large, err));
+    NVB_TRY(nvb_bt2_path(prefix, NVB_BT2_4, large, text_path, err));
+
+    nvb_bt2_image images[NVB_BT2_FILES] = {0};
+    nvb_status status = nvb_bt2_map(prefix, NVB_BT2_1, large, &images[NVB_BT2_1], err);
+    if (status == NVB_OK) status = nvb_bt2_map(prefix, NVB_BT2_2, large, &images[NVB_BT2_2], err);
+    if (status == NVB_OK && access(text_path, F_OK) == 0)
+        status = nvb_bt2_map(prefix, NVB_BT2_4, large, &images[NVB_BT2_4], err);
+    if (status == NVB_OK) status = nvb_index_from_images(images, large, stream, density, out, err);
+    for (int file = 0; file < NVB_BT2_FILES; file++) nvb_bt2_unmap(&images[file]);
+    return status;
+}
+
+void nvb_index_free(nvb_index *index) {
+    if (!index) return;
+    nvb_fm_free(&index->fm);
+    nvb_genome_free(&index->genome);
+    free(index->contigs);
+    free(index->names);
+    free(index);
+}

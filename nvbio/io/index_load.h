@@ -1,0 +1,32 @@
+/* A reference and its FM-index, ready on a device. */
+#pragma once
+#include "nvbio/fmindex/fmindex.h"
+#include "nvbio/io/bt2.h"
+#include "nvbio/strings/genome.h"
+NVB_BEGIN_DECLS
+
+/* Immutable once loaded, so threads may share it. */
+typedef struct {
+    nvb_fm_index fm;
+    nvb_genome genome;
+    /* On the host, for headers. A contig's end is its length, and its name stops at whitespace. */
+    nvb_contig *contigs;
+    char *names;
+    uint64_t contig_count;
+} nvb_index;
+
+/* Loads Bowtie 2's files onto the stream's device. `density` may be NULL, for what suits the memory
+ * at hand. The caller releases *out with nvb_index_free. */
+NVB_NODISCARD nvb_status nvb_index_load(const char *name, nvb_stream *stream,
+                                        const nvb_fm_density *density, nvb_index **out,
+                                        nvb_error *err);
+
+/* The same from the bytes of the .1, .2 and .4 files. Without the last, the BWT gives the text. */
+NVB_NODISCARD nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES],
+                                               bool large, nvb_stream *stream,
+                                               const nvb_fm_density *density, nvb_index **out,
+                                               nvb_error *err);
+
+void nvb_index_free(nvb_index *index); /* Accepts NULL. */
+
+NVB_END_DECLS
