@@ -1,0 +1,88 @@
+/* Where and how a string lies on a genome. */
+#pragma once
+#include "nvbio/align/scoring.h"
+#include "nvbio/strings/genome.h"
+#include "nvbio/strings/string_set.h"
+
+/* What is aligned to what, and how it is scored. */
+typedef struct {
+    nvb_scoring scoring;
+    nvb_string_set strings;
+    nvb_genome_view genome;
+} nvb_align_problem;
+
+/* An edit is length << 4 | operation, as in BAM. */
+enum { NVB_EDIT_MATCH, NVB_EDIT_INSERT, NVB_EDIT_DELETE };
+
+NVB_HD uint32_t nvb_edit(uint32_t operation, uint32_t length) { return length << 4 | operation; }
+NVB_HD uint32_t nvb_edit_operation(uint32_t edit) { return edit & 15; }
+NVB_HD uint32_t nvb_edit_length(uint32_t edit) { return edit >> 4; }
+
+typedef struct {
+    uint64_t begin;
+    const uint32_t *edits; /* NULL when there is no gap. */
+    uint32_t span;         /* Genome bases covered. */
+    int32_t score;
+    uint32_t edit_count; /* 1 when there is no gap. */
+    uint16_t clip_left, clip_right;
+} nvb_alignment;
+
+NVB_HD uint64_t nvb_alignment_end(const nvb_alignment *a) { return a->begin + a->span; }
+
+NVB_HD uint32_t nvb_edit_at(const nvb_alignment *a, uint32_t i) {
+    return a->edits ? a->edits[i] : nvb_edit(NVB_EDIT_MATCH, a->span);
+}
+
+/* Up to 32 columns of a string against the genome, with a mark for each that is not a match. */
+typedef struct {
+    uint64_t mismatches; /* Includes `unknown`. */
+    uint64_t unknown;    /* An N on either side. */
+} nvb_columns;
+
+/* `known` promises that the genome has no N here. */
+NVB_HD nvb_columns nvb_compare_columns(const nvb_genome_view *genome, const nvb_string *string,
+                                       uint32_t row, uint64_t position, uint32_t count,
+                                       bool known) {
+    const uint64_t wanted = nvb_first_bases(count);
+    uint64_t unknown = nvb_dna_window(string->unknown, row);
+    if (!known) unknown |= nvb_genome_unknown(genome, position);
+    const uint64_t differences = nvb_dna_differences(nvb_dna_window(string->bases, row),
+                                                     nvb_dna_window(genome->bases, position));
+    const nvb_columns columns = {(differences | unknown) & wanted, unknown & wanted};
+    return columns;
+}
+
+typedef struct {
+    uint32_t mismatches;      /* Columns with an N among them. */
+    uint32_t unknown_columns; /* An N on either side. */
+    uint32_t gaps, gap_bases;
+    uint64_t low_diagonal, high_diagonal; /* A diagonal is a column's position less its row. */
+} nvb_alignment_tally;
+
+NVB_HD nvb_alignment_tally nvb_tally_alignment(const nvb_genome_view *genome,
+                                               const nvb_string *string, const nvb_alignment *a) {
+    const bool known = nvb_genome_is_known(genome, a->begin, nvb_alignment_end(a));
+    uint64_t position = a->begin;
+    uint32_t row = a->clip_left;
+    nvb_alignment_tally tally = {0, 0, 0, 0, position - row, position - row};
+    for (uint32_t e = 0; e < a->edit_count; e++) {
+        const uint32_t edit = nvb_edit_at(a, e), length = nvb_edit_length(edit);
+        const uint32_t operation = nvb_edit_operation(edit);
+        if (operation == NVB_EDIT_MATCH) {
+            tally.low_diagonal = NVB_MIN(tally.low_diagonal, position - row);
+            tally.high_diagonal = NVB_MAX(tally.high_diagonal, position - row);
+            for (uint32_t at = 0; at < length; at += NVB_BASES_PER_WORD) {
+                const nvb_columns columns = nvb_compare_columns(genome, string, row + at,
+                                                                position + at, length - at, known);
+                tally.mismatches += nvb_popcount64(columns.mismatches);
+                tally.unknown_columns += nvb_popcount64(columns.unknown);
+            }
+        } else {
+            tally.gaps++;
+            tally.gap_bases += length;
+        }
+        if (operation != NVB_EDIT_DELETE) row += length;
+        if (operation != NVB_EDIT_INSERT) position += length;
+    }
+    return tally;
+}

@@ -1,0 +1,142 @@
+/* Sorts bands by kind, and aligns those that no vectorised kind takes, one cell at a time. */
+#pragma once
+#include "nvbio/align/traceback.h"
+#include "nvbio/device/kernel.h"
+
+enum { NVB_BAND_NARROW, NVB_BAND_WIDE, NVB_BAND_ANY, NVB_BAND_KINDS };
+
+typedef struct {
+    uint64_t counts[NVB_BAND_KINDS];
+    uint64_t spare_rows; /* What the longest vectorised string leaves of `most_rows`. */
+} nvb_band_census;
+
+typedef struct {
+    nvb_band_batch batch;
+    uint32_t most_rows; /* That the vectorised kinds take under this scoring. */
+    uint32_t *lists[NVB_BAND_KINDS];
+    nvb_band_census *census;
+    uint32_t *sizes;
+    const uint64_t *offsets;
+    uint64_t first;
+    char *workspace;
+} nvb_banded_args;
+
+NVB_HD uint32_t nvb_band_rows(const nvb_band_batch *batch, const nvb_band *band) {
+    return batch->problem.strings.spans[band->string / 2].length;
+}
+
+NVB_HD void nvb_sort_band(const nvb_banded_args *args, uint64_t b) {
+    const nvb_band *band = &args->batch.bands[b];
+    const uint32_t rows = nvb_band_rows(&args->batch, band);
+    const uint32_t kind = rows > args->most_rows
+                              ? (uint32_t)NVB_BAND_ANY
+                              : NVB_MIN(band->width / NVB_BAND_STEP - 1, (uint32_t)NVB_BAND_ANY);
+    NVB_UNROLL
+    for (uint32_t k = 0; k < NVB_BAND_KINDS; k++) /* A constant k lets a warp share one atomic. */
+        if (k == kind) args->lists[k][nvb_atomic_add(&args->census->counts[k], 1)] = (uint32_t)b;
+    if (kind != NVB_BAND_ANY) nvb_atomic_min(&args->census->spare_rows, args->most_rows - rows);
+}
+NVB_KERNEL(nvb_sort_band, nvb_banded_args)
+
+NVB_HD void nvb_size_edits(const nvb_banded_args *args, uint64_t b) {
+    const nvb_band_batch *batch = &args->batch;
+    args->sizes[b] = nvb_most_edits(&batch->problem.scoring, nvb_band_rows(batch, &batch->bands[b]),
+                                    batch->ends[b].score);
+}
+NVB_KERNEL(nvb_size_edits, nvb_banded_args)
+
+typedef struct {
+    int32_t best, insertion; /* The second is for the cell below and to the left. */
+    uint32_t base;           /* A ring: the band slides one base along with each row. */
+} nvb_band_column;
+
+enum { NVB_WORKSPACE_UNIT = 16 };
+
+NVB_HD void nvb_size_workspace(const nvb_banded_args *args, uint64_t i) {
+    const nvb_band_batch *batch = &args->batch;
+    const nvb_band *band = &batch->bands[batch->chosen[i]];
+    const uint64_t cells =
+        batch->alignments ? (uint64_t)nvb_band_rows(batch, band) * band->width : 0;
+    args->sizes[i] =
+        (uint32_t)((band->width * sizeof(nvb_band_column) + cells / 2) / NVB_WORKSPACE_UNIT);
+}
+NVB_KERNEL(nvb_size_workspace, nvb_banded_args)
+
+NVB_HD int32_t nvb_column_score(const nvb_scoring *scoring, uint32_t read_base, int32_t mismatch,
+                                uint32_t genome_base) {
+    if (genome_base == NVB_WALL) return -NVB_WALL_COST;
+    if (genome_base == NVB_N || read_base == NVB_N) return -scoring->unknown;
+    return genome_base == read_base ? scoring->match : -mismatch;
+}
+
+NVB_HD void nvb_fill_row(const nvb_scoring *scoring, const nvb_string *string, uint32_t row,
+                         nvb_band_column *columns, uint32_t width, nvb_trace trace) {
+    const uint32_t base = nvb_string_base(string, row);
+    const int32_t mismatch = nvb_mismatch_cost(scoring, nvb_string_quality(string, row));
+    const bool may_delete = nvb_gaps_allowed(scoring, row, string->length);
+    const bool may_insert_next = nvb_gaps_allowed(scoring, row + 1, string->length);
+    int32_t deletion = NVB_NO_SCORE;
+    uint32_t unit = 0;
+    for (uint32_t j = 0, ring = row % width; j < width;
+         j++, ring = ring + 1 < width ? ring + 1 : 0) {
+        const int32_t diagonal =
+            columns[j].best + nvb_column_score(scoring, base, mismatch, columns[ring].base);
+        const int32_t insertion = j + 1 < width ? columns[j + 1].insertion : NVB_NO_SCORE;
+        int32_t best = NVB_MAX(diagonal, NVB_MAX(deletion, insertion));
+        if (scoring->local) best = NVB_MAX(best, 0);
+        const int32_t new_deletion = best - scoring->deletion.open;
+        const int32_t new_insertion = best - scoring->insertion.open;
+        if (trace.units) {
+            unit =
+                unit >> 4 | (nvb_cell_origin(best, diagonal, deletion, insertion, scoring->local) |
+                             (deletion > new_deletion ? NVB_DELETION_EXTENDS : 0) |
+                             (insertion > new_insertion ? NVB_INSERTION_EXTENDS : 0))
+                                << 12;
+            if (j % NVB_CELLS_PER_UNIT == NVB_CELLS_PER_UNIT - 1)
+                *nvb_trace_unit(trace, row, j) = (uint16_t)unit;
+        }
+        columns[j].best = best;
+        columns[j].insertion = may_insert_next
+                                   ? NVB_MAX(insertion, new_insertion) - scoring->insertion.extend
+                                   : NVB_NO_SCORE;
+        deletion =
+            may_delete ? NVB_MAX(deletion, new_deletion) - scoring->deletion.extend : NVB_NO_SCORE;
+    }
+}
+
+NVB_HD void nvb_align_any_band(const nvb_banded_args *args, uint64_t item) {
+    const nvb_band_batch *batch = &args->batch;
+    const nvb_align_problem *problem = &batch->problem;
+    const uint64_t i = args->first + item;
+    const uint32_t b = batch->chosen[i];
+    const nvb_band band = batch->bands[b];
+    const nvb_string string = nvb_string_at(&problem->strings, band.string);
+    const bool local = problem->scoring.local;
+    void *room =
+        args->workspace + (args->offsets[i] - args->offsets[args->first]) * NVB_WORKSPACE_UNIT;
+    nvb_band_column *columns = (nvb_band_column *)room;
+    const nvb_trace trace = {batch->alignments ? (uint16_t *)(columns + band.width) : NULL,
+                             band.width / NVB_CELLS_PER_UNIT, 1};
+
+    nvb_band_reader reader = nvb_read_band(&band);
+    for (uint32_t j = 0; j < band.width; j++) {
+        columns[j].best = local || j >= nvb_first_start(&band) ? 0 : NVB_NO_SCORE;
+        columns[j].insertion = NVB_NO_SCORE;
+        columns[j].base = nvb_next_base(&reader, &problem->genome, &band);
+    }
+    nvb_band_end end = {NVB_NO_SCORE, 0, 0};
+    const uint32_t ends = local ? band.width : nvb_past_last_end(&band, string.length);
+    for (uint32_t row = 0; row < string.length; row++) {
+        nvb_fill_row(&problem->scoring, &string, row, columns, band.width, trace);
+        columns[row % band.width].base = nvb_next_base(&reader, &problem->genome, &band);
+        for (uint32_t j = 0; (local || row + 1 == string.length) && j < ends; j++) {
+            const nvb_band_end here = {columns[j].best, row, j};
+            if (here.score >= end.score) end = here;
+        }
+    }
+    if (batch->alignments)
+        nvb_trace_back(batch, b, trace);
+    else
+        batch->ends[b] = nvb_checked_end(end, local, NVB_NO_SCORE / 2);
+}
+NVB_KERNEL(nvb_align_any_band, nvb_banded_args)

@@ -1,0 +1,74 @@
+/* From a filled band's trace to an alignment. */
+#pragma once
+#include "nvbio/align/band_cells.h"
+
+/* Each gap loses at least the cheapest gap's cost, which bounds their number. */
+NVB_HD uint32_t nvb_most_edits(const nvb_scoring *scoring, uint32_t length, int32_t score) {
+    const int32_t loss = (int32_t)length * scoring->match - score;
+    return 2 * NVB_MIN((uint32_t)(loss / nvb_cheapest_gap(scoring, 1)), length) + 1;
+}
+
+NVB_HD void nvb_shift_gaps_left(const nvb_genome_view *genome, const nvb_string *string,
+                                const nvb_alignment *a, uint32_t *edits) {
+    uint64_t position = a->begin;
+    uint32_t row = a->clip_left;
+    for (uint32_t e = 0; e < a->edit_count; e++) {
+        const uint32_t operation = nvb_edit_operation(edits[e]), length = nvb_edit_length(edits[e]);
+        while (operation != NVB_EDIT_MATCH && nvb_edit_operation(edits[e - 1]) == NVB_EDIT_MATCH &&
+               nvb_edit_operation(edits[e + 1]) == NVB_EDIT_MATCH &&
+               nvb_edit_length(edits[e - 1]) > 1) {
+            const uint32_t before = nvb_string_base(string, row - 1);
+            const uint32_t last = operation == NVB_EDIT_INSERT
+                                      ? nvb_string_base(string, row + length - 1)
+                                      : nvb_genome_base(genome, position + length - 1);
+            if (before == NVB_N || before != last ||
+                before != nvb_genome_base(genome, position - 1))
+                break;
+            edits[e - 1] -= nvb_edit(0, 1);
+            edits[e + 1] += nvb_edit(0, 1);
+            row--;
+            position--;
+        }
+        if (operation != NVB_EDIT_DELETE) row += length;
+        if (operation != NVB_EDIT_INSERT) position += length;
+    }
+}
+
+/* Writes the alignment of band `b`, whose edits grow backwards from the end of their room. */
+NVB_HD void nvb_trace_back(const nvb_band_batch *batch, uint32_t b, nvb_trace trace) {
+    const nvb_band *band = &batch->bands[b];
+    const nvb_string string = nvb_string_at(&batch->problem.strings, band->string);
+    const nvb_band_end end = batch->ends[b];
+    uint32_t *const past_edits = batch->edits + batch->edit_offsets[b + 1], *edits = past_edits;
+
+    uint32_t rows = end.row + 1, column = end.column, edit = nvb_edit(NVB_EDIT_MATCH, 0);
+    for (uint32_t step = NVB_FROM_DIAGONAL; step != NVB_FROM_NOTHING;) {
+        const uint32_t operation = step == NVB_FROM_DIAGONAL   ? NVB_EDIT_MATCH
+                                   : step == NVB_FROM_DELETION ? NVB_EDIT_DELETE
+                                                               : NVB_EDIT_INSERT;
+        if (operation != nvb_edit_operation(edit)) {
+            *--edits = edit;
+            edit = nvb_edit(operation, 0);
+        }
+        edit += nvb_edit(0, 1);
+        rows -= operation != NVB_EDIT_DELETE;
+        column += (uint32_t)(operation == NVB_EDIT_INSERT) - (operation == NVB_EDIT_DELETE);
+        if (rows == 0) break;
+        const uint32_t cell = nvb_trace_at(trace, rows - 1, column);
+        const uint32_t extends = operation == NVB_EDIT_DELETE   ? NVB_DELETION_EXTENDS
+                                 : operation == NVB_EDIT_INSERT ? NVB_INSERTION_EXTENDS
+                                                                : 0;
+        if (!(cell & extends)) step = cell & NVB_FROM_MASK;
+    }
+    *--edits = edit;
+
+    nvb_alignment *a = &batch->alignments[b];
+    a->begin = band->diagonal + rows + column;
+    a->span = (end.row + end.column + 1) - (rows + column);
+    a->score = end.score;
+    a->edit_count = (uint32_t)(past_edits - edits);
+    a->edits = a->edit_count > 1 ? edits : NULL;
+    a->clip_left = (uint16_t)rows;
+    a->clip_right = (uint16_t)(string.length - 1 - end.row);
+    nvb_shift_gaps_left(&batch->problem.genome, &string, a, edits);
+}
