@@ -28,7 +28,7 @@ nvbio_sources(nvbio)
 target_include_directories(nvbio PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(nvbio PUBLIC nvbio_dependencies)
 
-foreach(program nvBWT nvbio-test)
+foreach(program nvBowtie nvBWT nvbio-test)
   add_executable(${program})
   nvbio_sources(${program})
   target_link_libraries(${program} PRIVATE nvbio)

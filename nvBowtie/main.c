@@ -1,0 +1,104 @@
+/* nvBowtie: aligns reads to an index, on a GPU or on the CPU. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "nvBowtie/sources.h"
+#include "nvBowtie/summary.h"
+#include "nvbio/base/error.h"
+#include "nvbio/base/timer.h"
+#include "nvbio/io/sam_header.h"
+
+typedef struct {
+    nvb_read_source *sources;
+    nvb_device *device;
+    nvb_stream *stream;
+    nvb_index *index;
+    nvb_mapper *mapper;
+    char *header;
+    nvb_writer *writer;
+} resources;
+
+static void release(resources *r) {
+    nvb_writer_abandon(r->writer);
+    free(r->header);
+    nvb_mapper_free(r->mapper);
+    nvb_index_free(r->index);
+    nvb_stream_free(r->stream);
+    nvb_device_close(r->device);
+    free(r->sources);
+}
+
+static void warn_about(const settings *s) {
+    if (s->read_group_fields.count && !s->read_group_id)
+        fputs("Warning: --rg without --rg-id has no effect\n", stderr);
+    const nvb_length_function least = s->map.least_score;
+    if (s->map.scoring.match == 0 && (nvb_length_function_at(least, 2) > 0 ||
+                                      nvb_length_function_at(least, NVB_MOST_READ_BASES) > 0))
+        fputs("Warning: where --score-min is above 0, which no alignment can be, 0 is used\n",
+              stderr);
+}
+
+static nvb_status open_output(const settings *s, char **argv, unsigned threads, resources *r,
+                              nvb_error *err) {
+    const nvb_header_options header = {
+        .read_group_id = s->read_group_id,
+        .read_group_fields = (const char *const *)s->read_group_fields.items,
+        .read_group_field_count = s->read_group_fields.count,
+        .program = "nvBowtie",
+        .version = NVB_VERSION,
+        .arguments = (const char *const *)argv,
+    };
+    NVB_TRY(nvb_sam_header(r->index, &header, &r->header, err));
+    const bool has_header = !s->no_header || nvb_is_bam_path(s->output);
+    return nvb_writer_open(s->output, has_header ? r->header : "", threads, &r->writer, err);
+}
+
+static nvb_status align(const settings *s, char **argv, resources *r, nvb_error *err) {
+    const double start = nvb_seconds();
+    nvb_pipeline_options pipeline = {.threads = s->threads ? s->threads : nvb_usable_cores(),
+                                     .is_timed = s->timed};
+    NVB_TRY(list_sources(s, &r->sources, &pipeline.source_count, err));
+    pipeline.sources = r->sources;
+    NVB_TRY(nvb_device_open(s->device, 0, &r->device, err));
+    NVB_TRY(nvb_stream_create(r->device, pipeline.threads, &r->stream, err));
+    NVB_TRY(nvb_index_load(s->index, r->stream, NULL, &r->index, err));
+    NVB_TRY(nvb_mapper_create(r->index, &s->map, r->stream, &r->mapper, err));
+    NVB_TRY(open_output(s, argv, pipeline.threads, r, err));
+    warn_about(s);
+
+    const double loaded = nvb_seconds();
+    nvb_map_stats stats;
+    NVB_TRY(nvb_map_files(r->mapper, r->device, &pipeline, r->writer, &stats, err));
+    nvb_writer *finished = r->writer;
+    r->writer = NULL;
+    NVB_TRY(nvb_writer_close(finished, err));
+
+    if (!s->quiet) print_summary(&stats, &s->map.pairs);
+    if (s->timed) {
+        fprintf(stderr, "On %s: %.3f s to start and load the index, %.3f s to align\n",
+                nvb_device_name(r->device), loaded - start, nvb_seconds() - loaded);
+        print_stages(&stats);
+    }
+    return NVB_OK;
+}
+
+int main(int argc, char **argv) {
+    /* A closed pipe or a size limit is then a failed write, with a message like any other. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    settings s;
+    resources r = {0};
+    nvb_error err;
+    nvb_status status = settings_parse(argc, argv, &s, &err);
+    if (status == NVB_OK && s.wants_help)
+        print_help();
+    else if (status == NVB_OK && s.wants_version)
+        puts("nvBowtie version " NVB_VERSION);
+    else if (status == NVB_OK)
+        status = align(&s, argv, &r, &err);
+    if (status != NVB_OK) fprintf(stderr, "nvBowtie: %s\n", err.message);
+    release(&r);
+    settings_free(&s);
+    return status == NVB_OK ? EXIT_SUCCESS : EXIT_FAILURE;
+}

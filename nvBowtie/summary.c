@@ -1,0 +1,77 @@
+#include "nvBowtie/summary.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static uint64_t sum_of(const nvb_times times) { return times[0] + times[1] + times[2]; }
+
+static double percent(uint64_t part, uint64_t whole) {
+    return whole ? 100.0 * (double)part / (double)whole : 0;
+}
+
+static void print_share(int indent, uint64_t part, uint64_t whole, const char *words) {
+    fprintf(stderr, "%*s%" PRIu64 " (%.2f%%) %s\n", indent, "", part, percent(part, whole), words);
+}
+
+static void print_times(int indent, const nvb_times times, const char *how) {
+    static const char *const often[] = {"0 times", "exactly 1 time", ">1 times"};
+    for (int i = 0; i < 3; i++) {
+        char words[64];
+        snprintf(words, sizeof words, "aligned %s%s", how, often[i]);
+        print_share(indent, times[i], sum_of(times), words);
+    }
+}
+
+static void print_pairs(const nvb_map_stats *stats, const nvb_pair_rules *rules) {
+    const uint64_t apart = stats->concordant[0], neither = apart - stats->discordant;
+    print_times(4, stats->concordant, "concordantly ");
+    if (!rules->no_discordant) {
+        fprintf(stderr, "    ----\n    %" PRIu64 " pairs aligned concordantly 0 times; of these:\n",
+                apart);
+        print_share(6, stats->discordant, apart, "aligned discordantly 1 time");
+    }
+    if (!rules->no_mixed) {
+        fprintf(stderr,
+                "    ----\n"
+                "    %" PRIu64 " pairs aligned 0 times concordantly or discordantly; of these:\n"
+                "      %" PRIu64 " mates make up the pairs; of these:\n",
+                neither, 2 * neither);
+        print_times(8, stats->mates, "");
+    }
+}
+
+void print_summary(const nvb_map_stats *stats, const nvb_pair_rules *rules) {
+    const uint64_t pairs = sum_of(stats->concordant), unpaired = sum_of(stats->unpaired);
+    const uint64_t total = pairs + unpaired, reads = 2 * pairs + unpaired;
+    fprintf(stderr, "%" PRIu64 " reads%s\n", total, total ? "; of these:" : "");
+    if (pairs) {
+        print_share(2, pairs, total, "were paired; of these:");
+        print_pairs(stats, rules);
+    }
+    if (unpaired) {
+        print_share(2, unpaired, total, "were unpaired; of these:");
+        print_times(4, stats->unpaired, "");
+    }
+    fprintf(stderr, "%.2f%% overall alignment rate\n",
+            percent(reads - stats->mates[0] - stats->unpaired[0], reads));
+}
+
+void print_stages(const nvb_map_stats *stats) {
+    static const char *const names[NVB_STAGES] = {"read",   "pack",   "seed",    "gather",
+                                                  "score",  "trace",  "collect", "pair",
+                                                  "rescue", "report", "write"};
+    fputs("Seconds, over all threads:", stderr);
+    for (int stage = 0; stage < NVB_STAGES; stage++)
+        fprintf(stderr, " %s %.3f", names[stage], stats->seconds[stage]);
+    const double reads =
+        (double)NVB_MAX(2 * sum_of(stats->concordant) + sum_of(stats->unpaired), 1);
+    fprintf(stderr,
+            "\nWork per read: seeds %.1f hits %.1f candidates %.1f bands %.2f traces %.2f "
+            "anchors %.2f tiles %.1f second-rounds %.3f\n"
+            "Batches: %" PRIu64 ", in %" PRIu64 " passes\n",
+            (double)stats->seeds / reads, (double)stats->hits / reads,
+            (double)stats->candidates / reads, (double)stats->bands / reads,
+            (double)stats->traces / reads, (double)stats->anchors / reads,
+            (double)stats->tiles / reads, (double)stats->second_rounds / reads, stats->batches,
+            stats->passes);
+}

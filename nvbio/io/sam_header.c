@@ -1,0 +1,66 @@
+#include "nvbio/io/sam_header.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "nvbio/base/error.h"
+
+static bool is_one_field(const char *text) {
+    for (const char *c = text; *c; c++)
+        if (iscntrl((unsigned char)*c)) return false;
+    return *text != '\0';
+}
+
+static nvb_status check_read_group(const nvb_header_options *options, nvb_error *err) {
+    if (options->read_group_id && !is_one_field(options->read_group_id))
+        return nvb_fail(err, NVB_ERR_ARGUMENT,
+                        "the read group's ID is empty, or holds a tab or another control byte");
+    for (size_t i = 0; i < options->read_group_field_count; i++) {
+        const char *field = options->read_group_fields[i];
+        if (!is_one_field(field))
+            return nvb_fail(err, NVB_ERR_ARGUMENT,
+                            "a read group's field is empty, or holds a control byte");
+        if (!isalpha((unsigned char)field[0]) || !isalnum((unsigned char)field[1]) ||
+            field[2] != ':' || field[3] == '\0')
+            return nvb_fail(err, NVB_ERR_ARGUMENT,
+                            "the read group's field '%s' is not of the form XX:value", field);
+    }
+    return NVB_OK;
+}
+
+static void print_program(FILE *to, const nvb_header_options *options) {
+    fprintf(to, "@PG\tID:%s\tPN:%s\tVN:%s\tCL:\"", options->program, options->program,
+            options->version);
+    for (const char *const *argument = options->arguments; *argument; argument++) {
+        if (argument != options->arguments) fputc(' ', to);
+        for (const char *c = *argument; *c; c++) fputc(iscntrl((unsigned char)*c) ? ' ' : *c, to);
+    }
+    fputs("\"\n", to);
+}
+
+nvb_status nvb_sam_header(const nvb_index *index, const nvb_header_options *options, char **text,
+                          nvb_error *err) {
+    *text = NULL;
+    NVB_TRY(check_read_group(options, err));
+    size_t size = 0;
+    FILE *to = open_memstream(text, &size);
+    if (!to) return nvb_out_of_memory(err);
+    fputs("@HD\tVN:1.5\tSO:unsorted\tGO:query\n", to);
+    for (const nvb_contig *c = index->contigs; c < index->contigs + index->contig_count; c++)
+        fprintf(to, "@SQ\tSN:%.*s\tLN:%" PRIu64 "\n", (int)c->name_length, index->names + c->name,
+                c->end);
+    if (options->read_group_id) {
+        fprintf(to, "@RG\tID:%s", options->read_group_id);
+        for (size_t i = 0; i < options->read_group_field_count; i++)
+            fprintf(to, "\t%s", options->read_group_fields[i]);
+        fputc('\n', to);
+    }
+    print_program(to, options);
+    const bool failed = ferror(to);
+    if (fclose(to) == 0 && !failed) return NVB_OK;
+    free(*text);
+    *text = NULL;
+    return nvb_out_of_memory(err);
+}

@@ -1,0 +1,111 @@
+/* The state that a batch's stages share. A *template* is a single read or a pair, and its reads are
+ * neighbours. A pass works on the *units* in the queue; a *slot* is one read of one unit. */
+#pragma once
+#include "nvbio/align/alignment.h"
+#include "nvbio/device/groups.h"
+#include "nvbio/device/kernel.h"
+#include "nvbio/fmindex/rank.h"
+#include "nvbio/io/sam_record.h"
+#include "nvbio/mapper/plan.h"
+#include "nvbio/mapper/stats.h"
+
+enum { NVB_FORWARD, NVB_REVERSE };
+
+/* A valid alignment of a read. */
+typedef struct {
+    nvb_alignment alignment;
+    uint64_t low_diagonal;
+    uint32_t diagonal_range;
+    uint32_t contig;
+    uint8_t strand;
+    bool is_traced, is_redundant, has_partner;
+} nvb_place;
+
+typedef struct {
+    const char *name;
+    uint64_t hash;     /* Of the name, the bases and the random seed. */
+    nvb_place *places; /* Distinct, and ordered by strand and low diagonal. */
+    uint32_t place_count;
+    uint32_t length, name_length, most_unknown;
+    int32_t least_score, perfect_score;
+    uint8_t filter;
+    uint8_t strands; /* A bit for each strand that may be searched; none if filtered. */
+} nvb_read;
+
+/* The best that a template's places allow. */
+typedef struct {
+    const nvb_place *best[2]; /* NULL for a read with no place. */
+    int32_t second_score[2];  /* Of each read's best other place, or NVB_NO_SCORE. */
+    int32_t second_pair_score;
+    bool is_concordant;
+} nvb_choice;
+
+typedef struct {
+    nvb_map_plan plan;
+    nvb_align_problem problem; /* String 2r + s is read r on strand s. */
+    nvb_fm_view fm;
+    uint32_t mates;
+    nvb_read *reads;
+    nvb_choice *choices;
+} nvb_batch;
+
+typedef struct {
+    uint32_t template_index, round;
+} nvb_unit;
+
+typedef struct {
+    nvb_batch batch;
+    nvb_unit *units;
+    uint64_t unit_count, slot_count;
+} nvb_pass;
+
+NVB_HD const nvb_unit *nvb_slot_unit(const nvb_pass *pass, uint64_t slot) {
+    return &pass->units[slot >> (pass->batch.mates - 1)];
+}
+
+NVB_HD uint32_t nvb_slot_mate(const nvb_pass *pass, uint64_t slot) {
+    return (uint32_t)slot & (pass->batch.mates - 1);
+}
+
+NVB_HD uint32_t nvb_slot_read_index(const nvb_pass *pass, uint64_t slot) {
+    return nvb_slot_unit(pass, slot)->template_index * pass->batch.mates +
+           nvb_slot_mate(pass, slot);
+}
+
+NVB_HD nvb_read *nvb_slot_read(const nvb_pass *pass, uint64_t slot) {
+    return &pass->batch.reads[nvb_slot_read_index(pass, slot)];
+}
+
+NVB_HD nvb_string nvb_slot_string(const nvb_pass *pass, uint64_t slot, uint32_t strand) {
+    return nvb_string_at(&pass->batch.problem.strings,
+                         2 * nvb_slot_read_index(pass, slot) + strand);
+}
+
+NVB_HD const nvb_effort *nvb_slot_effort(const nvb_pass *pass, uint64_t slot) {
+    return &pass->batch.plan.efforts[nvb_slot_unit(pass, slot)->round];
+}
+
+/* Orders by strand, then by diagonal. */
+NVB_HD uint64_t nvb_order_key(uint32_t strand, uint64_t diagonal) {
+    return (uint64_t)strand << 47 | diagonal;
+}
+
+NVB_HD uint64_t nvb_place_key(const nvb_place *place) {
+    return nvb_order_key(place->strand, place->low_diagonal);
+}
+
+/* The lot that a read draws for a spot: among equals, the highest wins. */
+NVB_HD uint64_t nvb_lot(const nvb_read *read, uint64_t key) { return nvb_mix(read->hash + key); }
+
+/* The host's side of a batch. */
+typedef struct {
+    nvb_stream *stream;
+    nvb_map_stats *stats;
+    bool is_timed;
+    double lap_start;
+} nvb_worker;
+
+NVB_BEGIN_DECLS
+/* If the worker is timed, waits for the stream and books the time since the last lap. */
+void nvb_end_lap(nvb_worker *worker, nvb_stage stage);
+NVB_END_DECLS

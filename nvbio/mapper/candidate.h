@@ -1,0 +1,82 @@
+/* A diagonal on which a read may lie, with what an ungapped look says about it. */
+#pragma once
+#include "nvbio/align/banded.h"
+#include "nvbio/align/ungapped.h"
+#include "nvbio/mapper/batch.h"
+
+typedef enum {
+    NVB_NO_BAND,       /* A gap cannot help. */
+    NVB_BAND_IF_BEST,  /* A gap could help, though nothing points to one. */
+    NVB_BAND_WANTED,   /* If the budget reaches. */
+    NVB_BAND_REQUIRED, /* Outside the budget. */
+} nvb_band_need;
+
+typedef struct {
+    uint64_t diagonal;
+    uint32_t contig;
+    int32_t score; /* Without gaps, valid or not. */
+    int32_t loss;  /* Expected with gaps. */
+    uint32_t cost; /* Candidates get bands in rising order of this. */
+    uint16_t begin, end;
+    uint16_t band_before, band_width; /* The band starts this many diagonals lower. */
+    uint8_t strand, need;
+    uint8_t votes; /* Seeds that hit this diagonal. */
+    bool is_valid, has_partner;
+} nvb_candidate;
+
+typedef struct {
+    const uint64_t *offsets; /* By slot. */
+    uint32_t *slots;         /* By candidate. */
+    nvb_candidate *all;
+    uint64_t total;
+} nvb_candidates;
+
+NVB_HD uint64_t nvb_candidate_key(const nvb_candidate *c) {
+    return nvb_order_key(c->strand, c->diagonal);
+}
+
+NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uint32_t strand,
+                                        uint64_t diagonal, uint32_t contig) {
+    const nvb_align_problem *problem = &pass->batch.problem;
+    const nvb_read *read = nvb_slot_read(pass, slot);
+    const nvb_string string = nvb_slot_string(pass, slot, strand);
+    const nvb_contig *bounds = &problem->genome.contigs[contig];
+    nvb_ungapped found = nvb_score_ungapped(problem, &string, diagonal, bounds->begin, bounds->end);
+    const bool reaches = found.score >= read->least_score;
+    if (reaches && found.unknown_columns > read->most_unknown && problem->scoring.local) {
+        const nvb_alignment stretch = {diagonal + found.begin, NULL, found.end - found.begin, 0, 1,
+                                       (uint16_t)found.begin,  0};
+        found.unknown_columns =
+            nvb_tally_alignment(&problem->genome, &string, &stretch).unknown_columns;
+    }
+    /* A gap alone would lose more than is lost now, or more than a valid alignment may. */
+    const int32_t gap = nvb_cheapest_gap(&problem->scoring, 1);
+    const bool gap_cannot_help =
+        read->perfect_score - gap < NVB_MAX(found.score, read->least_score);
+
+    nvb_candidate c;
+    c.diagonal = diagonal;
+    c.contig = contig;
+    c.score = found.score;
+    c.loss = found.expected_loss;
+    c.cost = 0;
+    c.begin = (uint16_t)found.begin;
+    c.end = (uint16_t)found.end;
+    c.band_before = NVB_BAND_STEP / 2;
+    c.band_width = NVB_BAND_STEP;
+    c.strand = (uint8_t)strand;
+    c.need = gap_cannot_help      ? NVB_NO_BAND
+             : found.suggests_gap ? NVB_BAND_WANTED
+                                  : NVB_BAND_IF_BEST;
+    c.votes = 0;
+    c.is_valid = reaches && found.unknown_columns <= read->most_unknown;
+    c.has_partner = true;
+    return c;
+}
+
+/* Ties are broken by lot, so that no copy of a repeat is favoured. */
+NVB_HD uint32_t nvb_candidate_cost(const nvb_read *read, const nvb_candidate *c, int32_t loss) {
+    enum { LOT_BITS = 8, BIAS = 1 << 20 };
+    const uint32_t rank = (uint32_t)NVB_MIN(NVB_MAX(loss + BIAS, 0), (1 << 23) - 1);
+    return rank << LOT_BITS | (uint32_t)(nvb_lot(read, nvb_candidate_key(c)) >> (64 - LOT_BITS));
+}

@@ -1,0 +1,16 @@
+#include "nvbio/mapper/collect.h"
+
+void nvb_collect(nvb_worker *worker, const nvb_pass *pass, const nvb_candidates *candidates,
+                 const nvb_traced *traced) {
+    nvb_stream *stream = worker->stream;
+    nvb_collect_args args = {.pass = *pass,
+                             .candidates = *candidates,
+                             .traced = *traced,
+                             .room = NVB_SCRATCH(stream, uint32_t, pass->slot_count)};
+    nvb_size_places_each(stream, &args, pass->slot_count);
+    const nvb_groups room = nvb_scan(stream, args.room, pass->slot_count);
+    args.room_offsets = room.offsets;
+    args.places = NVB_SCRATCH(stream, nvb_place, room.total);
+    nvb_collect_places_each(stream, &args, pass->slot_count);
+    nvb_end_lap(worker, NVB_STAGE_COLLECT);
+}

@@ -1,0 +1,160 @@
+/* Stage: locates the seeds' hits, merges them by diagonal, and ranks those candidates by their own
+ * look, their neighbours and their mates. */
+#pragma once
+#include "nvbio/mapper/candidate.h"
+#include "nvbio/mapper/fragment.h"
+#include "nvbio/mapper/seed.h"
+
+NVB_BEGIN_DECLS
+/* Each slot's candidates are ordered by strand and diagonal. */
+nvb_candidates nvb_gather(nvb_worker *worker, const nvb_pass *pass, const nvb_seeding *seeding);
+NVB_END_DECLS
+
+/* A hit is its order key, then the seed's offset in the read. */
+enum { NVB_OFFSET_BITS = 16 };
+#define NVB_NO_HIT UINT64_MAX
+
+typedef struct {
+    nvb_pass pass;
+    nvb_seeding seeding;
+    nvb_groups hits_by_seed;
+    uint64_t *hit_offsets; /* By slot. */
+    uint64_t *hits;
+    uint32_t *starts_diagonal;
+    nvb_groups firsts; /* The hits that do. */
+    uint64_t *candidate_offsets;
+    nvb_candidates candidates;
+} nvb_gather_args;
+
+NVB_HD void nvb_locate_hit(const nvb_gather_args *args, uint64_t i) {
+    const nvb_batch *batch = &args->pass.batch;
+    const uint32_t s = args->hits_by_seed.owners[i], quota = args->seeding.quotas[s];
+    const nvb_seed seed = args->seeding.seeds[s];
+    uint64_t nth = i - args->hits_by_seed.offsets[s];
+    if (quota < seed.rows) {
+        const nvb_read *read = nvb_slot_read(&args->pass, args->seeding.by_slot.owners[s]);
+        nth = (nth * seed.rows + read->hash % seed.rows) / quota;
+    }
+    const uint64_t position = nvb_position_of(
+        &batch->problem.genome, nvb_fm_locate(&batch->fm, seed.first_row + nth), seed.length);
+    args->hits[i] =
+        position
+            ? nvb_order_key(seed.strand, position - seed.offset) << NVB_OFFSET_BITS | seed.offset
+            : NVB_NO_HIT;
+}
+NVB_KERNEL(nvb_locate_hit, nvb_gather_args)
+
+NVB_HD void nvb_bound_hits(const nvb_gather_args *args, uint64_t slot) {
+    args->hit_offsets[slot] = args->hits_by_seed.offsets[args->seeding.by_slot.offsets[slot]];
+}
+NVB_KERNEL(nvb_bound_hits, nvb_gather_args)
+
+/* Sorting keeps each hit among its slot's. */
+NVB_HD uint32_t nvb_hit_slot(const nvb_gather_args *args, uint64_t i) {
+    return args->seeding.by_slot.owners[args->hits_by_seed.owners[i]];
+}
+
+NVB_HD bool nvb_same_diagonal(uint64_t a, uint64_t b) { return (a ^ b) >> NVB_OFFSET_BITS == 0; }
+
+NVB_HD void nvb_flag_diagonal(const nvb_gather_args *args, uint64_t i) {
+    const uint64_t hit = args->hits[i];
+    args->starts_diagonal[i] =
+        hit != NVB_NO_HIT && (i == args->hit_offsets[nvb_hit_slot(args, i)] ||
+                              !nvb_same_diagonal(hit, args->hits[i - 1]));
+}
+NVB_KERNEL(nvb_flag_diagonal, nvb_gather_args)
+
+NVB_HD void nvb_bound_candidates(const nvb_gather_args *args, uint64_t slot) {
+    args->candidate_offsets[slot] = args->firsts.offsets[args->hit_offsets[slot]];
+}
+NVB_KERNEL(nvb_bound_candidates, nvb_gather_args)
+
+NVB_HD void nvb_check_diagonal(const nvb_gather_args *args, uint64_t c) {
+    const uint64_t first = args->firsts.owners[c], hit = args->hits[first];
+    const uint32_t slot = nvb_hit_slot(args, first);
+    uint64_t past = first + 1;
+    while (past < args->hit_offsets[slot + 1] && nvb_same_diagonal(hit, args->hits[past])) past++;
+
+    const uint64_t diagonal = hit << 1 >> (NVB_OFFSET_BITS + 1);
+    const nvb_run *run = nvb_run_at(&args->pass.batch.problem.genome,
+                                    diagonal + (hit & nvb_low_mask(NVB_OFFSET_BITS)));
+    nvb_candidate candidate =
+        nvb_make_candidate(&args->pass, slot, (uint32_t)(hit >> 63), diagonal, run->contig);
+    candidate.votes = (uint8_t)(past - first);
+    args->candidates.all[c] = candidate;
+    args->candidates.slots[c] = slot;
+}
+NVB_KERNEL(nvb_check_diagonal, nvb_gather_args)
+
+/* Fits the band round the candidates close enough to be one alignment with it. Returns how many
+ * seeds hit those others. */
+NVB_HD uint32_t nvb_fit_band(const nvb_gather_args *args, uint64_t i, uint32_t length) {
+    enum { EDGE = 4 };
+    nvb_candidate *all = args->candidates.all, *c = &all[i];
+    const uint32_t slot = args->candidates.slots[i];
+    const uint64_t key = nvb_candidate_key(c), reach = NVB_MAX(30, length / 32);
+    uint64_t first = i, last = i;
+    uint32_t votes = 0;
+    while (first > args->candidates.offsets[slot] &&
+           nvb_candidate_key(&all[first - 1]) + reach >= key)
+        votes += all[--first].votes;
+    while (last + 1 < args->candidates.offsets[slot + 1] &&
+           nvb_candidate_key(&all[last + 1]) <= key + reach)
+        votes += all[++last].votes;
+
+    const uint32_t spread = (uint32_t)(all[last].diagonal - all[first].diagonal);
+    const uint32_t padding = length > 400 ? NVB_BAND_STEP : EDGE;
+    c->band_width = (uint16_t)nvb_round_up(spread + padding, NVB_BAND_STEP);
+    c->band_before = (uint16_t)(c->diagonal - all[first].diagonal + (c->band_width - spread) / 2);
+    return votes;
+}
+
+/* The lowest loss among the mate's candidates that could pair with this one, or INT32_MAX. */
+NVB_HD int32_t nvb_partner_loss(const nvb_gather_args *args, const nvb_candidate *c,
+                                uint32_t slot) {
+    const nvb_pass *pass = &args->pass;
+    const nvb_pair_rules *rules = &pass->batch.plan.pairs;
+    const uint32_t partner_length = nvb_slot_read(pass, slot ^ 1)->length;
+    const nvb_window window =
+        nvb_partner_window(rules, nvb_is_upstream(rules, nvb_slot_mate(pass, slot), c->strand),
+                           c->diagonal + c->begin, c->diagonal + c->end, partner_length);
+    const nvb_window diagonals =
+        nvb_window_diagonals(window, partner_length, pass->batch.problem.scoring.local);
+    const uint32_t strand = nvb_partner_strand(rules, c->strand);
+    const uint64_t begin = nvb_order_key(strand, (uint64_t)NVB_MAX(diagonals.begin, 0));
+    const uint64_t end = nvb_order_key(strand, (uint64_t)NVB_MAX(diagonals.end, 0));
+
+    const nvb_candidate *all = args->candidates.all;
+    const uint64_t past = args->candidates.offsets[(slot ^ 1) + 1];
+    uint64_t low = args->candidates.offsets[slot ^ 1];
+    for (uint64_t high = past; low < high;) {
+        const uint64_t middle = (low + high) / 2;
+        if (nvb_candidate_key(&all[middle]) < begin)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    int32_t loss = INT32_MAX;
+    for (; low < past && nvb_candidate_key(&all[low]) < end; low++)
+        loss = NVB_MIN(loss, all[low].loss);
+    return loss;
+}
+
+NVB_HD void nvb_rank_candidate(const nvb_gather_args *args, uint64_t i) {
+    const nvb_pass *pass = &args->pass;
+    nvb_candidate *c = &args->candidates.all[i];
+    if (c->need == NVB_NO_BAND) return;
+    const uint32_t slot = args->candidates.slots[i];
+    const nvb_read *read = nvb_slot_read(pass, slot);
+    const nvb_scoring *scoring = &pass->batch.problem.scoring;
+    const uint32_t votes = NVB_MIN(nvb_fit_band(args, i, read->length), 8U) + c->votes;
+    int32_t loss = c->loss - (int32_t)votes * (scoring->mismatch_most + scoring->match) / 2;
+    if (pass->batch.mates == 2) {
+        const nvb_read *mate = nvb_slot_read(pass, slot ^ 1);
+        const int32_t partner = nvb_partner_loss(args, c, slot);
+        c->has_partner = partner != INT32_MAX;
+        loss += NVB_MIN(partner, mate->perfect_score - mate->least_score);
+    }
+    c->cost = nvb_candidate_cost(read, c, loss);
+}
+NVB_KERNEL(nvb_rank_candidate, nvb_gather_args)

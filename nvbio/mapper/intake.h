@@ -1,0 +1,87 @@
+/* Stage: from FASTQ records to packed reads, each with its name, limits and filter. */
+#pragma once
+#include "nvbio/io/fastq.h"
+#include "nvbio/mapper/batch.h"
+
+/* Templates on the host: record i of each mate's text. */
+typedef struct {
+    const char *text[2];
+    const nvb_fastq_record *records[2];
+    uint32_t mates;
+    uint64_t count;
+    uint64_t first_number; /* Templates before these in the run. */
+} nvb_templates;
+
+NVB_BEGIN_DECLS
+/* Sets the batch's mates, strings, reads and choices. Requires at least one template. */
+void nvb_take_in(nvb_worker *worker, const nvb_templates *templates, nvb_batch *batch);
+NVB_END_DECLS
+
+typedef struct {
+    nvb_batch batch;
+    const char *text[2];
+    uint32_t text_start[2]; /* The offset that `text` stands for. */
+    const nvb_fastq_record *records[2];
+    nvb_text_span *spans;
+} nvb_intake_args;
+
+NVB_HD uint32_t nvb_name_length(const char *title, uint32_t title_length, bool is_paired) {
+    uint32_t length = 0;
+    while (length < NVB_MIN(title_length, NVB_SAM_MOST_NAME) && (uint8_t)title[length] > ' ')
+        length++;
+    const bool numbers_mate = length >= 2 && title[length - 2] == '/' && title[length - 1] >= '1' &&
+                              title[length - 1] <= '3';
+    return is_paired && numbers_mate ? length - 2 : length;
+}
+
+NVB_HD void nvb_find_read(const nvb_intake_args *args, uint64_t r) {
+    const uint32_t mates = args->batch.mates, mate = (uint32_t)r & (mates - 1);
+    const nvb_fastq_record record = args->records[mate][r >> (mates - 1)];
+    const char *text = args->text[mate];
+    const uint32_t start = args->text_start[mate];
+    const nvb_text_span span = {text + (record.letters - start), text + (record.qualities - start),
+                                record.length};
+    args->spans[r] = span;
+    nvb_read *read = &args->batch.reads[r];
+    read->name = text + (record.title - start);
+    read->name_length = nvb_name_length(read->name, record.title_length, mates == 2);
+    read->length = record.length;
+}
+NVB_KERNEL(nvb_find_read, nvb_intake_args)
+
+/* --nofw and --norc speak of the fragment, on which a mate may lie reversed. */
+NVB_HD uint8_t nvb_allowed_strands(const nvb_map_plan *plan, uint32_t mates, uint32_t mate) {
+    const nvb_orientation orientation = plan->pairs.orientation;
+    const bool is_flipped = mates == 2 && orientation != NVB_FORWARD_FORWARD &&
+                            (mate == 1) == (orientation == NVB_FORWARD_REVERSE);
+    return (uint8_t)(!plan->no_forward << is_flipped | !plan->no_reverse << !is_flipped);
+}
+
+NVB_HD void nvb_assess_read(const nvb_intake_args *args, uint64_t r) {
+    const nvb_batch *batch = &args->batch;
+    nvb_read *read = &batch->reads[r];
+    const nvb_string string = nvb_string_at(&batch->problem.strings, 2 * r);
+    uint64_t hash = nvb_mix(batch->plan.random_seed);
+    uint32_t unknown = 0;
+    for (uint32_t at = 0; at < read->name_length; at += 8)
+        hash = nvb_mix(hash + nvb_load_bytes(read->name + at, NVB_MIN(read->name_length - at, 8)));
+    for (uint32_t w = 0; w < nvb_divide_up(read->length, NVB_BASES_PER_WORD); w++) {
+        hash = nvb_mix(hash + (string.bases[w] & ~(3 * string.unknown[w])));
+        unknown += nvb_popcount64(string.unknown[w]);
+    }
+    const nvb_length_rules rules = batch->plan.by_length[read->length];
+    read->hash = hash;
+    read->places = NULL;
+    read->place_count = 0;
+    read->most_unknown = rules.most_unknown;
+    read->least_score = rules.least_score;
+    read->perfect_score = (int32_t)read->length * batch->problem.scoring.match;
+    read->filter = read->length < 2                          ? NVB_TOO_SHORT
+                   : unknown > rules.most_unknown            ? NVB_TOO_MANY_NS
+                   : read->perfect_score < read->least_score ? NVB_SCORE_OUT_OF_REACH
+                                                             : NVB_PASSED;
+    read->strands = read->filter == NVB_PASSED
+                        ? nvb_allowed_strands(&batch->plan, batch->mates, r & (batch->mates - 1))
+                        : 0;
+}
+NVB_KERNEL(nvb_assess_read, nvb_intake_args)

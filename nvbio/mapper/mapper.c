@@ -1,0 +1,95 @@
+#include "nvbio/mapper/mapper.h"
+
+#include <stdlib.h>
+
+#include "nvbio/base/error.h"
+#include "nvbio/base/timer.h"
+#include "nvbio/mapper/rounds.h"
+
+struct nvb_mapper {
+    nvb_batch blank; /* All that does not depend on the reads. */
+    nvb_buffer by_length, read_group;
+    uint32_t read_group_length;
+};
+
+nvb_status nvb_mapper_create(const nvb_index *index, const nvb_map_options *options,
+                             nvb_stream *stream, nvb_mapper **out, nvb_error *err) {
+    *out = NULL;
+    NVB_TRY(nvb_map_options_check(options, err));
+    const size_t table_bytes = (NVB_MOST_READ_BASES + 1) * sizeof(nvb_length_rules);
+    nvb_length_rules *table = malloc(table_bytes);
+    nvb_mapper *mapper = calloc(1, sizeof *mapper);
+    nvb_status status = NVB_OK;
+    if (!table || !mapper) {
+        status = nvb_out_of_memory(err);
+        goto done;
+    }
+    mapper->blank =
+        (nvb_batch){.plan = nvb_make_plan(options, table),
+                    .problem = {.scoring = options->scoring, .genome = index->genome.view},
+                    .fm = index->fm.view};
+    mapper->blank.plan.by_length = nvb_upload(stream, table, table_bytes, &mapper->by_length);
+    if (options->read_group) {
+        mapper->read_group_length = (uint32_t)strlen(options->read_group);
+        nvb_upload(stream, options->read_group, mapper->read_group_length, &mapper->read_group);
+    }
+    status = nvb_stream_finish(stream, err);
+    if (status != NVB_OK) goto done;
+    *out = mapper;
+    mapper = NULL;
+done:
+    nvb_mapper_free(mapper);
+    free(table);
+    return status;
+}
+
+void nvb_mapper_free(nvb_mapper *mapper) {
+    if (!mapper) return;
+    nvb_buffer_free(&mapper->by_length);
+    nvb_buffer_free(&mapper->read_group);
+    free(mapper);
+}
+
+void nvb_end_lap(nvb_worker *worker, nvb_stage stage) {
+    if (!worker->is_timed) return;
+    nvb_stream_wait(worker->stream);
+    const double now = nvb_seconds();
+    worker->stats->seconds[stage] += now - worker->lap_start;
+    worker->lap_start = now;
+}
+
+static nvb_status map_part(const nvb_mapper *mapper, nvb_worker *worker, const nvb_templates *part,
+                           nvb_sam_text *text, nvb_error *err) {
+    const nvb_scratch_level mark = nvb_scratch_mark(worker->stream);
+    const nvb_map_stats before = *worker->stats;
+    const nvb_report_request request = {part->count, part->first_number, mapper->read_group.data,
+                                        mapper->read_group_length};
+    nvb_batch batch = mapper->blank;
+    worker->stats->batches++;
+    nvb_take_in(worker, part, &batch);
+    nvb_run_rounds(worker, &batch, part->count);
+    nvb_report(worker, &batch, &request, text);
+    const nvb_status status = nvb_stream_finish(worker->stream, err);
+    nvb_scratch_release(worker->stream, mark);
+    if (status != NVB_OK) *worker->stats = before;
+    return status;
+}
+
+nvb_status nvb_mapper_map(const nvb_mapper *mapper, nvb_worker *worker,
+                          const nvb_templates *templates, nvb_sam_text *text, nvb_error *err) {
+    nvb_templates part = *templates;
+    for (uint64_t left = templates->count; left > 0;) {
+        part.count = NVB_MIN(part.count, left);
+        const nvb_status status = map_part(mapper, worker, &part, text, err);
+        if (status == NVB_ERR_MEMORY && part.count > 1) {
+            nvb_scratch_trim(worker->stream);
+            part.count = nvb_divide_up(part.count, 2);
+            continue;
+        }
+        if (status != NVB_OK) return status;
+        left -= part.count;
+        part.first_number += part.count;
+        for (uint32_t mate = 0; mate < part.mates; mate++) part.records[mate] += part.count;
+    }
+    return NVB_OK;
+}

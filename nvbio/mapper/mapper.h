@@ -1,0 +1,20 @@
+/* Maps batches of reads to SAM. A read's records depend on the read, the options and the reference
+ * alone: not on the device, the threads, the batch or the memory. */
+#pragma once
+#include "nvbio/io/index_load.h"
+#include "nvbio/mapper/intake.h"
+#include "nvbio/mapper/report.h"
+
+/* Immutable, so threads may share it, each with a stream of its own on the index's device. */
+typedef struct nvb_mapper nvb_mapper;
+
+/* The index must outlive the mapper. */
+NVB_NODISCARD nvb_status nvb_mapper_create(const nvb_index *index, const nvb_map_options *options,
+                                           nvb_stream *stream, nvb_mapper **out, nvb_error *err);
+void nvb_mapper_free(nvb_mapper *mapper); /* Accepts NULL. */
+
+/* Appends the templates' records to `text`, in order. A batch that does not fit in memory is split.
+ */
+NVB_NODISCARD nvb_status nvb_mapper_map(const nvb_mapper *mapper, nvb_worker *worker,
+                                        const nvb_templates *templates, nvb_sam_text *text,
+                                        nvb_error *err);

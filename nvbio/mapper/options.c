@@ -1,0 +1,75 @@
+#include "nvbio/mapper/options.h"
+
+#include <math.h>
+
+#include "nvbio/base/error.h"
+#include "nvbio/io/fastq.h"
+
+double nvb_length_function_at(nvb_length_function f, uint32_t length) {
+    const double growths[] = {0, length, sqrt(length), length ? log(length) : 0};
+    const volatile double term = f.coefficient * growths[f.growth]; /* Never fused with the sum. */
+    return trunc(f.constant + term);
+}
+
+nvb_map_options nvb_map_defaults(bool local) {
+    /* Bowtie 2's defaults are single-precision, which decides the result at some lengths. */
+    const nvb_length_function end_to_end = {NVB_LINEAR, -0.6F, -0.6F};
+    const nvb_length_function clipped = {NVB_LOGARITHM, 20, 8};
+    return (nvb_map_options){
+        .scoring = {.match = local ? 2 : 0,
+                    .mismatch_most = 6,
+                    .mismatch_least = 2,
+                    .unknown = 1,
+                    .deletion = {5, 3},
+                    .insertion = {5, 3},
+                    .gap_barrier = 4,
+                    .local = local},
+        .least_score = local ? clipped : end_to_end,
+        .most_unknown = {NVB_LINEAR, 0, 0.15F},
+        .pairs = {.longest = 500},
+        .preset = NVB_SENSITIVE,
+    };
+}
+
+static const char *scoring_fault(const nvb_map_options *options) {
+    const nvb_scoring *s = &options->scoring;
+    const int32_t values[] = {s->match,          s->mismatch_most,   s->mismatch_least,
+                              s->unknown,        s->deletion.open,   s->deletion.extend,
+                              s->insertion.open, s->insertion.extend};
+    for (size_t i = 0; i < NVB_COUNT_OF(values); i++)
+        if (values[i] < 0 || values[i] > NVB_MOST_COST)
+            return "bonuses and penalties must be from 0 to 1000";
+    if (s->mismatch_most < s->mismatch_least)
+        return "the highest mismatch penalty is below the lowest";
+    if (s->deletion.extend < 1 || s->insertion.extend < 1)
+        return "a gap must cost at least 1 for each base";
+    if (s->gap_barrier < 1 || s->gap_barrier > INT32_MAX)
+        return "the gap barrier must be at least 1";
+    if (s->local && s->match == 0) return "local alignment needs a match bonus above 0";
+    const nvb_length_function least = options->least_score;
+    if (s->match > 0 && (least.constant < 0 || least.coefficient < 0 ||
+                         nvb_length_function_at(least, NVB_MOST_READ_BASES) <= 0))
+        return "a match bonus needs a minimum score above 0";
+    return NULL;
+}
+
+nvb_status nvb_map_options_check(const nvb_map_options *options, nvb_error *err) {
+    const nvb_length_function functions[] = {options->least_score, options->most_unknown,
+                                             options->seed_spacing};
+    for (size_t i = 0; i < NVB_COUNT_OF(functions); i++)
+        if (!isfinite(functions[i].constant) || !isfinite(functions[i].coefficient))
+            return nvb_fail(err, NVB_ERR_ARGUMENT, "a function's numbers must be finite");
+    const char *fault = scoring_fault(options);
+    if (fault) return nvb_fail(err, NVB_ERR_ARGUMENT, "%s", fault);
+    if (options->pairs.shortest > options->pairs.longest)
+        return nvb_fail(err, NVB_ERR_ARGUMENT,
+                        "the shortest fragment (%u) is above the longest (%u)",
+                        options->pairs.shortest, options->pairs.longest);
+    if (options->pairs.longest > NVB_MOST_FRAGMENT)
+        return nvb_fail(err, NVB_ERR_ARGUMENT,
+                        "the longest fragment is above the limit of %d bases", NVB_MOST_FRAGMENT);
+    if (options->seed_length > NVB_MOST_SEED_BASES)
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "seeds are at most %d bases long",
+                        NVB_MOST_SEED_BASES);
+    return NVB_OK;
+}

@@ -1,0 +1,48 @@
+/* What a caller may ask of the mapper: start from the defaults, change fields, and the mapper
+ * checks them once. The meanings are Bowtie 2's (docs/nvBowtie.md). */
+#pragma once
+#include "nvbio/align/scoring.h"
+NVB_BEGIN_DECLS
+
+typedef enum { NVB_CONSTANT, NVB_LINEAR, NVB_SQUARE_ROOT, NVB_LOGARITHM } nvb_growth;
+
+/* constant + coefficient * g(read length), truncated toward zero. */
+typedef struct {
+    nvb_growth growth;
+    double constant, coefficient;
+} nvb_length_function;
+
+double nvb_length_function_at(nvb_length_function f, uint32_t length);
+
+typedef enum { NVB_VERY_FAST, NVB_FAST, NVB_SENSITIVE, NVB_VERY_SENSITIVE } nvb_preset;
+typedef enum { NVB_FORWARD_REVERSE, NVB_REVERSE_FORWARD, NVB_FORWARD_FORWARD } nvb_orientation;
+
+typedef struct {
+    uint32_t shortest, longest; /* The fragment, inclusive. */
+    nvb_orientation orientation;
+    bool dovetail, no_contain, no_overlap, no_discordant, no_mixed;
+} nvb_pair_rules;
+
+enum { NVB_MOST_FRAGMENT = 1 << 24, NVB_MOST_SEED_BASES = 32 };
+
+typedef struct {
+    nvb_scoring scoring;
+    nvb_length_function least_score, most_unknown;
+    bool no_forward, no_reverse;
+    nvb_pair_rules pairs;
+
+    nvb_preset preset;
+    uint32_t seed_length; /* 0 leaves it, and the spacing below, to the preset. */
+    bool has_seed_spacing;
+    nvb_length_function seed_spacing;
+    uint64_t random_seed; /* Picks among equally good places. */
+
+    const char *read_group; /* May be NULL. */
+    bool omit_unaligned;
+} nvb_map_options;
+
+nvb_map_options nvb_map_defaults(bool local);
+
+NVB_NODISCARD nvb_status nvb_map_options_check(const nvb_map_options *options, nvb_error *err);
+
+NVB_END_DECLS

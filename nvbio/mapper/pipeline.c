@@ -1,0 +1,202 @@
+#include "nvbio/mapper/pipeline.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+
+#include "nvbio/base/error.h"
+#include "nvbio/base/timer.h"
+
+enum { FIRST_FILE, SECOND_FILE, OUTPUT, TURNSTILES };
+
+/* A card needs large batches, and a few in flight to hide copies and stragglers. A core wants its
+ * batch in the cache. */
+enum { CARD_THREADS = 6, CARD_BATCH_READS = 1 << 17, HOST_BATCH_READS = 1 << 10 };
+enum { TEXT_BYTES_PER_READ = 400, SCRATCH_BYTES_PER_READ = 16 << 10 };
+
+typedef struct {
+    const nvb_mapper *mapper;
+    nvb_device *device;
+    const nvb_pipeline_options *options;
+    nvb_writer *writer;
+    uint64_t batch_reads;
+
+    pthread_mutex_t lock; /* Guards this group. */
+    pthread_cond_t turned;
+    uint64_t tickets, turns[TURNSTILES];
+    bool is_closing; /* No further batch is started. */
+    nvb_map_stats stats;
+
+    /* Each of these belongs to whoever has the turn. */
+    nvb_fastq *files[2];
+    size_t next_source;
+    uint64_t templates;
+    bool second_file_failed;
+    nvb_status status;
+    nvb_error error;
+} pipeline;
+
+/* A thread's batch. */
+typedef struct {
+    uint64_t ticket, first_number;
+    const nvb_read_source *source; /* NULL if the input had ended. */
+    nvb_fastq_chunk chunks[2];
+    nvb_sam_text text;
+    nvb_status status;
+    nvb_error error;
+} job;
+
+static bool take_ticket(pipeline *p, job *j) {
+    pthread_mutex_lock(&p->lock);
+    const bool is_open = !p->is_closing;
+    if (is_open) j->ticket = p->tickets++;
+    pthread_mutex_unlock(&p->lock);
+    return is_open;
+}
+
+/* Returns whether the pipeline is closing. */
+static bool await_turn(pipeline *p, int turnstile, const job *j) {
+    pthread_mutex_lock(&p->lock);
+    while (p->turns[turnstile] != j->ticket) pthread_cond_wait(&p->turned, &p->lock);
+    const bool is_closing = p->is_closing;
+    pthread_mutex_unlock(&p->lock);
+    return is_closing;
+}
+
+static void end_turn(pipeline *p, int turnstile, bool closes) {
+    pthread_mutex_lock(&p->lock);
+    p->turns[turnstile]++;
+    p->is_closing |= closes;
+    pthread_cond_broadcast(&p->turned);
+    pthread_mutex_unlock(&p->lock);
+}
+
+static nvb_status read_chunk(pipeline *p, job *j, int mate, uint64_t records, uint64_t bytes) {
+    nvb_fastq **file = &p->files[mate];
+    if (!*file) NVB_TRY(nvb_fastq_open(j->source->paths[mate], p->device, file, &j->error));
+    return nvb_fastq_read(*file, records, bytes, &j->chunks[mate], &j->error);
+}
+
+static void close_file(pipeline *p, int mate) {
+    nvb_fastq_close(p->files[mate]);
+    p->files[mate] = NULL;
+}
+
+static nvb_status read_first_file(pipeline *p, job *j) {
+    j->source = &p->options->sources[p->next_source];
+    j->first_number = p->templates;
+    const uint64_t records = nvb_divide_up(p->batch_reads, j->source->paths[1] ? 2 : 1);
+    NVB_TRY(read_chunk(p, j, 0, records, records * TEXT_BYTES_PER_READ));
+    p->templates += j->chunks[0].count;
+    if (j->chunks[0].is_last) {
+        close_file(p, 0);
+        p->next_source++;
+    }
+    return NVB_OK;
+}
+
+/* At the end of the first file it asks for one record more, which must not be there. */
+static nvb_status read_second_file(pipeline *p, job *j) {
+    const nvb_fastq_chunk *first = &j->chunks[0], *second = &j->chunks[1];
+    NVB_TRY(read_chunk(p, j, 1, first->count + first->is_last, UINT64_MAX));
+    if (second->count != first->count) {
+        const int shorter = second->count < first->count;
+        return nvb_fail(&j->error, NVB_ERR_FORMAT,
+                        "%s: record %" PRIu64 ": the file has ended, but its mate file %s goes on",
+                        j->source->paths[shorter], nvb_fastq_records_read(p->files[1]) + shorter,
+                        j->source->paths[!shorter]);
+    }
+    if (first->is_last) close_file(p, 1);
+    return NVB_OK;
+}
+
+static void read_batch(pipeline *p, job *j, nvb_worker *worker) {
+    j->source = NULL;
+    const bool is_closing = await_turn(p, FIRST_FILE, j);
+    worker->lap_start = nvb_seconds();
+    if (!is_closing && j->status == NVB_OK) j->status = read_first_file(p, j);
+    if (j->source) nvb_end_lap(worker, NVB_STAGE_READ);
+    end_turn(p, FIRST_FILE, j->status != NVB_OK || p->next_source == p->options->source_count);
+
+    await_turn(p, SECOND_FILE, j);
+    worker->lap_start = nvb_seconds();
+    if (p->second_file_failed) j->source = NULL;
+    if (j->source && j->source->paths[1] && j->status == NVB_OK) {
+        j->status = read_second_file(p, j);
+        p->second_file_failed = j->status != NVB_OK;
+        nvb_end_lap(worker, NVB_STAGE_READ);
+    }
+    end_turn(p, SECOND_FILE, j->status != NVB_OK);
+}
+
+static void map_batch(const pipeline *p, job *j, nvb_worker *worker) {
+    j->text.bytes = j->text.records = 0;
+    if (!j->source || j->status != NVB_OK) return;
+    const nvb_templates templates = {{j->chunks[0].text.data, j->chunks[1].text.data},
+                                     {j->chunks[0].records.data, j->chunks[1].records.data},
+                                     j->source->paths[1] ? 2 : 1,
+                                     j->chunks[0].count,
+                                     j->first_number};
+    j->status = nvb_mapper_map(p->mapper, worker, &templates, &j->text, &j->error);
+}
+
+/* Failures take their turn too, so that the one reported is the first in the input. */
+static void write_batch(pipeline *p, job *j, nvb_worker *worker) {
+    await_turn(p, OUTPUT, j);
+    worker->lap_start = nvb_seconds();
+    if (p->status == NVB_OK && j->status == NVB_OK) {
+        j->status = nvb_writer_write(p->writer, j->text.buffer.data, j->text.bytes, j->text.records,
+                                     &j->error);
+        nvb_end_lap(worker, NVB_STAGE_WRITE);
+    }
+    if (p->status == NVB_OK && j->status != NVB_OK) {
+        p->status = j->status;
+        p->error = j->error;
+    }
+    end_turn(p, OUTPUT, p->status != NVB_OK);
+}
+
+static void work(void *context) {
+    pipeline *p = context;
+    nvb_map_stats stats = {0};
+    nvb_worker worker = {.stats = &stats, .is_timed = p->options->is_timed};
+    job j = {0};
+    j.status = nvb_stream_create(p->device, 1, &worker.stream, &j.error);
+    while (take_ticket(p, &j)) {
+        read_batch(p, &j, &worker);
+        map_batch(p, &j, &worker);
+        write_batch(p, &j, &worker);
+    }
+    nvb_stream_free(worker.stream);
+    nvb_fastq_chunk_free(&j.chunks[0]);
+    nvb_fastq_chunk_free(&j.chunks[1]);
+    nvb_buffer_free(&j.text.buffer);
+    pthread_mutex_lock(&p->lock);
+    nvb_map_stats_add(&p->stats, &stats);
+    pthread_mutex_unlock(&p->lock);
+}
+
+nvb_status nvb_map_files(const nvb_mapper *mapper, nvb_device *device,
+                         const nvb_pipeline_options *options, nvb_writer *writer,
+                         nvb_map_stats *stats, nvb_error *err) {
+    const bool on_card = nvb_device_is_card(device);
+    const unsigned threads = on_card ? CARD_THREADS : NVB_MAX(options->threads, 1);
+    const uint64_t affordable = nvb_device_unspent(device) / threads / SCRATCH_BYTES_PER_READ;
+    const uint64_t suitable = on_card ? CARD_BATCH_READS : HOST_BATCH_READS;
+    pipeline p = {
+        .mapper = mapper,
+        .device = device,
+        .options = options,
+        .writer = writer,
+        .batch_reads =
+            options->batch_reads ? options->batch_reads : NVB_MIN(suitable, affordable + 1),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .turned = PTHREAD_COND_INITIALIZER,
+        .is_closing = options->source_count == 0,
+    };
+    nvb_run_threads(threads, work, &p);
+    close_file(&p, 0);
+    close_file(&p, 1);
+    *stats = p.stats;
+    if (p.status != NVB_OK && err) *err = p.error;
+    return p.status;
+}

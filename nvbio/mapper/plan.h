@@ -1,0 +1,36 @@
+/* The options as kernels see them: integers only, so that every device decides alike. */
+#pragma once
+#include "nvbio/mapper/options.h"
+NVB_BEGIN_DECLS
+
+/* A read that the first round leaves in doubt gets a second, with a larger effort. */
+enum { NVB_ROUNDS = 2 };
+
+/* Budgets for one read in one round. */
+typedef struct {
+    uint32_t seed_length;
+    uint32_t lengthen_above; /* A seed with more hits than this is lengthened. */
+    uint32_t hits;
+    uint32_t bands, partnerless_bands; /* Gapped alignments: in all, and with no mate near. */
+    uint32_t anchors;                  /* Places from which to look for the mate. */
+    bool is_thorough;                  /* Wider bands, and one whole fragment window. */
+} nvb_effort;
+
+typedef struct {
+    int32_t least_score;
+    uint16_t most_unknown, seed_spacing[NVB_ROUNDS];
+} nvb_length_rules;
+
+typedef struct {
+    nvb_pair_rules pairs;
+    nvb_effort efforts[NVB_ROUNDS];
+    uint32_t rounds;
+    const nvb_length_rules *by_length; /* On the device, up to NVB_MOST_READ_BASES. */
+    uint64_t random_seed;
+    bool no_forward, no_reverse, omit_unaligned;
+} nvb_map_plan;
+
+/* Fills everything but `by_length`, whose NVB_MOST_READ_BASES + 1 entries go to `table`. */
+nvb_map_plan nvb_make_plan(const nvb_map_options *options, nvb_length_rules *table);
+
+NVB_END_DECLS

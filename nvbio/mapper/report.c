@@ -1,0 +1,58 @@
+#include "nvbio/mapper/report.h"
+
+static uint64_t count_outcomes(const nvb_outcome *outcomes, uint64_t count, nvb_map_stats *stats) {
+    uint64_t records = 0;
+    for (const nvb_outcome *o = outcomes; o < outcomes + count; o++) {
+        records += o->records;
+        if (o->pairing == NVB_UNPAIRED) {
+            stats->unpaired[o->times[0]]++;
+            continue;
+        }
+        stats->concordant[o->pairing == NVB_CONCORDANT ? o->times[0] : 0]++;
+        stats->discordant += o->pairing == NVB_DISCORDANT;
+        for (int mate = 0; mate < 2 && o->pairing == NVB_MATES_APART; mate++)
+            stats->mates[o->times[mate]]++;
+    }
+    return records;
+}
+
+void nvb_report(nvb_worker *worker, const nvb_batch *batch, const nvb_report_request *request,
+                nvb_sam_text *text) {
+    nvb_stream *stream = worker->stream;
+    const uint64_t reads = request->templates * batch->mates;
+    nvb_report_args args = {
+        .batch = *batch,
+        .sam = {batch->problem.strings, batch->problem.genome, request->d_read_group,
+                request->read_group_length},
+        .first_number = request->first_number,
+        .records = NVB_SCRATCH(stream, nvb_sam_record, reads),
+        .outcomes = NVB_SCRATCH(stream, nvb_outcome, request->templates),
+        .sizes = NVB_SCRATCH(stream, uint32_t, reads),
+    };
+    nvb_describe_read_each(stream, &args, reads);
+    const nvb_groups lines = nvb_scan(stream, args.sizes, reads);
+    args.offsets = lines.offsets;
+
+    /* The outcomes come back through the room after the text. */
+    const size_t end = text->bytes + lines.total;
+    const size_t outcome_bytes = request->templates * sizeof(nvb_outcome);
+    nvb_error err;
+    const nvb_status status = nvb_buffer_stage(nvb_stream_device(stream), end + outcome_bytes,
+                                               text->bytes, &text->buffer, &err);
+    if (status != NVB_OK) {
+        nvb_stream_fail(stream, status, "%s", err.message);
+        return;
+    }
+    char *staged = text->buffer.data;
+    const bool is_copied = nvb_stream_on_card(stream);
+    args.text = is_copied ? nvb_scratch(stream, lines.total) : staged + text->bytes;
+    nvb_spell_line_each(stream, &args, reads);
+    if (is_copied) nvb_copy(stream, staged + text->bytes, args.text, lines.total);
+    nvb_fetch(stream, staged + end, args.outcomes, outcome_bytes);
+    if (!nvb_stream_ok(stream)) return;
+
+    text->bytes = end;
+    text->records +=
+        count_outcomes((const nvb_outcome *)(staged + end), request->templates, worker->stats);
+    nvb_end_lap(worker, NVB_STAGE_REPORT);
+}

@@ -1,0 +1,180 @@
+/* Stage: looks for a read in the fragment window of its mate's partnerless places, the *anchors*.
+ * A window is cut into tiles of 32 diagonals, and shared 8-mers vote for the best in each. */
+#pragma once
+#include "nvbio/mapper/candidate.h"
+#include "nvbio/mapper/fragment.h"
+
+NVB_BEGIN_DECLS
+/* Requires pairs, and their choices. */
+nvb_candidates nvb_rescue(nvb_worker *worker, const nvb_pass *pass);
+NVB_END_DECLS
+
+enum { NVB_TILE = 32, NVB_MOST_ANCHORS = 16 };
+
+/* Belongs to the slot of the read that is sought. */
+typedef struct {
+    const nvb_place *place;
+    uint64_t first_diagonal;
+    uint32_t diagonals;
+    bool is_exhaustive; /* Every tile gets a band, whatever its votes. */
+} nvb_anchor;
+
+typedef struct {
+    nvb_pass pass;
+    uint32_t *anchor_counts;
+    nvb_groups anchors_by_slot;
+    nvb_anchor *anchors;
+    uint32_t *tile_counts;
+    nvb_groups tiles_by_anchor;
+    uint8_t *best_in_tile;
+    uint32_t *is_promising;
+    nvb_groups promising;
+    uint64_t *candidate_offsets;
+    nvb_candidates candidates;
+} nvb_rescue_args;
+
+/* The lowest score with which an anchor could still change the best or the second-best pair. */
+NVB_HD int32_t nvb_least_anchor_score(const nvb_pass *pass, uint64_t slot) {
+    const nvb_choice *choice = &pass->batch.choices[nvb_slot_unit(pass, slot)->template_index];
+    return choice->second_pair_score - nvb_slot_read(pass, slot)->perfect_score;
+}
+
+NVB_HD bool nvb_can_anchor(const nvb_place *place, int32_t least_score) {
+    return !place->has_partner && place->alignment.score >= least_score;
+}
+
+NVB_HD void nvb_count_anchors(const nvb_rescue_args *args, uint64_t slot) {
+    const nvb_pass *pass = &args->pass;
+    const nvb_read *mate = nvb_slot_read(pass, slot ^ 1);
+    const int32_t least_score = nvb_least_anchor_score(pass, slot);
+    const uint32_t most =
+        nvb_slot_read(pass, slot)->strands ? nvb_slot_effort(pass, slot)->anchors : 0;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < mate->place_count && count < most; i++)
+        count += nvb_can_anchor(&mate->places[i], least_score);
+    args->anchor_counts[slot] = count;
+}
+NVB_KERNEL(nvb_count_anchors, nvb_rescue_args)
+
+/* Takes the best by score, then by lot. */
+NVB_HD void nvb_pick_anchors(const nvb_rescue_args *args, uint64_t slot) {
+    const nvb_pass *pass = &args->pass;
+    const uint32_t wanted = args->anchor_counts[slot];
+    if (wanted == 0) return;
+    const nvb_read *mate = nvb_slot_read(pass, slot ^ 1);
+    const int32_t least_score = nvb_least_anchor_score(pass, slot);
+    nvb_anchor *anchors = args->anchors + args->anchors_by_slot.offsets[slot];
+    int64_t merits[NVB_MOST_ANCHORS];
+    uint32_t held = 0;
+    for (uint32_t i = 0; i < mate->place_count; i++) {
+        const nvb_place *place = &mate->places[i];
+        if (!nvb_can_anchor(place, least_score)) continue;
+        const int64_t merit = place->alignment.score * (INT64_C(1) << 32) +
+                              (int64_t)(nvb_lot(mate, nvb_place_key(place)) >> 32);
+        if (held == wanted && merit <= merits[held - 1]) continue;
+        uint32_t at = held < wanted ? held++ : held - 1;
+        for (; at > 0 && merits[at - 1] < merit; at--) {
+            merits[at] = merits[at - 1];
+            anchors[at].place = anchors[at - 1].place;
+        }
+        merits[at] = merit;
+        anchors[at].place = place;
+    }
+}
+NVB_KERNEL(nvb_pick_anchors, nvb_rescue_args)
+
+NVB_HD void nvb_open_window(const nvb_rescue_args *args, uint64_t a) {
+    const nvb_pass *pass = &args->pass;
+    const nvb_batch *batch = &pass->batch;
+    const uint32_t slot = args->anchors_by_slot.owners[a],
+                   length = nvb_slot_read(pass, slot)->length;
+    nvb_anchor *anchor = &args->anchors[a];
+    const nvb_place *place = anchor->place;
+    const nvb_contig *contig = &batch->problem.genome.contigs[place->contig];
+    nvb_window window = nvb_partner_window(
+        &batch->plan.pairs,
+        nvb_is_upstream(&batch->plan.pairs, nvb_slot_mate(pass, slot ^ 1), place->strand),
+        place->alignment.begin, nvb_alignment_end(&place->alignment), length);
+    window.begin = NVB_MAX(window.begin, (int64_t)contig->begin);
+    window.end = NVB_MIN(window.end, (int64_t)contig->end);
+    const nvb_window diagonals = nvb_window_diagonals(window, length, batch->problem.scoring.local);
+    const bool is_open = window.begin < window.end && diagonals.begin < diagonals.end;
+
+    anchor->first_diagonal = (uint64_t)diagonals.begin;
+    anchor->diagonals = is_open ? (uint32_t)(diagonals.end - diagonals.begin) : 0;
+    anchor->is_exhaustive =
+        nvb_slot_effort(pass, slot)->is_thorough && a == args->anchors_by_slot.offsets[slot] &&
+        !batch->choices[nvb_slot_unit(pass, slot)->template_index].is_concordant;
+    args->tile_counts[a] = (uint32_t)nvb_divide_up(anchor->diagonals, NVB_TILE);
+}
+NVB_KERNEL(nvb_open_window, nvb_rescue_args)
+
+/* Counts, for 32 diagonals at once, the 8-mers that the string shares with the genome. Ns in the
+ * genome pass for As, which can only add votes. */
+NVB_HD void nvb_count_votes(const nvb_genome_view *genome, const nvb_string *string,
+                            uint64_t diagonal, uint32_t votes[NVB_TILE]) {
+    enum { K = 8, STARTS_PER_WORD = NVB_BASES_PER_WORD - K + 1 };
+    for (uint32_t row = 0; row + K <= string->length; row += STARTS_PER_WORD) {
+        const uint64_t bases = nvb_dna_window(string->bases, row);
+        const uint32_t low = nvb_dna_plane(bases), high = nvb_dna_plane(bases >> 1);
+        const uint32_t usable = nvb_dna_plane(nvb_first_bases(string->length - row) &
+                                              ~nvb_dna_window(string->unknown, row));
+        const uint64_t near = nvb_dna_window(genome->bases, diagonal + row);
+        const uint64_t far = nvb_dna_window(genome->bases, diagonal + row + NVB_BASES_PER_WORD);
+        const uint64_t lows = nvb_dna_plane(near) | (uint64_t)nvb_dna_plane(far) << 32;
+        const uint64_t highs = nvb_dna_plane(near >> 1) | (uint64_t)nvb_dna_plane(far >> 1) << 32;
+        NVB_UNROLL
+        for (uint32_t d = 0; d < NVB_TILE; d++) {
+            uint32_t runs =
+                usable & ~(((uint32_t)(lows >> d) ^ low) | ((uint32_t)(highs >> d) ^ high));
+            runs &= runs >> 1;
+            runs &= runs >> 2;
+            votes[d] += nvb_popcount32(runs & runs >> 4);
+        }
+    }
+}
+
+NVB_HD void nvb_vote_in_tile(const nvb_rescue_args *args, uint64_t t) {
+    const nvb_pass *pass = &args->pass;
+    const uint32_t a = args->tiles_by_anchor.owners[t];
+    const nvb_anchor *anchor = &args->anchors[a];
+    const uint32_t skipped = (uint32_t)(t - args->tiles_by_anchor.offsets[a]) * NVB_TILE;
+    const nvb_string string =
+        nvb_slot_string(pass, args->anchors_by_slot.owners[a],
+                        nvb_partner_strand(&pass->batch.plan.pairs, anchor->place->strand));
+    uint32_t votes[NVB_TILE] = {0}, best = 0;
+    nvb_count_votes(&pass->batch.problem.genome, &string, anchor->first_diagonal + skipped, votes);
+    NVB_UNROLL
+    for (uint32_t d = 0; d < NVB_TILE; d++) best = NVB_MAX(best, votes[d] * NVB_TILE + d);
+    args->best_in_tile[t] = (uint8_t)(best % NVB_TILE);
+    args->is_promising[t] = anchor->is_exhaustive || best / NVB_TILE >= 2 + string.length / 32;
+}
+NVB_KERNEL(nvb_vote_in_tile, nvb_rescue_args)
+
+NVB_HD void nvb_check_tile(const nvb_rescue_args *args, uint64_t i) {
+    const nvb_pass *pass = &args->pass;
+    const uint32_t t = args->promising.owners[i], a = args->tiles_by_anchor.owners[t];
+    const uint32_t slot = args->anchors_by_slot.owners[a], within = args->best_in_tile[t];
+    const nvb_anchor *anchor = &args->anchors[a];
+    const nvb_place *place = anchor->place;
+    const uint64_t diagonal =
+        anchor->first_diagonal + (t - args->tiles_by_anchor.offsets[a]) * NVB_TILE + within;
+    nvb_candidate c =
+        nvb_make_candidate(pass, slot, nvb_partner_strand(&pass->batch.plan.pairs, place->strand),
+                           diagonal, place->contig);
+    c.cost = nvb_candidate_cost(nvb_slot_read(pass, slot), &c, c.loss - place->alignment.score);
+    if (anchor->is_exhaustive) {
+        c.need = NVB_BAND_REQUIRED;
+        c.band_before = (uint16_t)(within + NVB_TILE / 2);
+        c.band_width = 2 * NVB_TILE;
+    }
+    args->candidates.all[i] = c;
+    args->candidates.slots[i] = slot;
+}
+NVB_KERNEL(nvb_check_tile, nvb_rescue_args)
+
+NVB_HD void nvb_bound_rescued(const nvb_rescue_args *args, uint64_t slot) {
+    args->candidate_offsets[slot] =
+        args->promising.offsets[args->tiles_by_anchor.offsets[args->anchors_by_slot.offsets[slot]]];
+}
+NVB_KERNEL(nvb_bound_rescued, nvb_rescue_args)

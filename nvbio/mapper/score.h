@@ -1,0 +1,137 @@
+/* Stage: spends each read's budget of gapped alignments on its best candidates, and traces those
+ * that come out valid and differ from the ungapped one. */
+#pragma once
+#include "nvbio/mapper/candidate.h"
+
+/* Places found by gapped alignment. One that broke the limit on Ns is marked redundant. */
+typedef struct {
+    const uint64_t *offsets; /* By slot. */
+    const nvb_place *all;
+} nvb_traced;
+
+NVB_BEGIN_DECLS
+nvb_traced nvb_score_candidates(nvb_worker *worker, const nvb_pass *pass,
+                                const nvb_candidates *candidates);
+NVB_END_DECLS
+
+typedef struct {
+    nvb_pass pass;
+    nvb_candidates candidates;
+    uint32_t *gets_band;
+    nvb_groups banded; /* The candidates that do. */
+    nvb_band *bands;
+    nvb_band_end *ends;
+    uint32_t *gets_trace;
+    nvb_groups traced; /* The bands that do. */
+    nvb_band *traced_bands;
+    nvb_band_end *traced_ends;
+    nvb_alignment *alignments;
+    nvb_place *places;
+    uint64_t *place_offsets;
+} nvb_score_args;
+
+/* Whether a band will find whatever a band of the other candidate's own would. */
+NVB_HD bool nvb_band_covers(const nvb_candidate *c, const nvb_candidate *other) {
+    enum { EDGE = 2 };
+    return other->contig == c->contig &&
+           nvb_candidate_key(other) - (nvb_candidate_key(c) - c->band_before + EDGE) <
+               (uint64_t)c->band_width - 2 * EDGE;
+}
+
+NVB_HD void nvb_widen_band(nvb_candidate *c) {
+    if (c->band_width > NVB_BAND_STEP) return;
+    c->band_width += NVB_BAND_STEP;
+    c->band_before += NVB_BAND_STEP / 2;
+}
+
+NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
+    const uint64_t first = args->candidates.offsets[slot];
+    const uint32_t count = (uint32_t)(args->candidates.offsets[slot + 1] - first);
+    nvb_candidate *all = args->candidates.all + first;
+    uint32_t *gets_band = args->gets_band + first;
+    const nvb_effort *effort = nvb_slot_effort(&args->pass, slot);
+
+    int32_t best_loss = INT32_MAX, second_loss = INT32_MAX;
+    for (uint32_t i = 0; i < count; i++) {
+        gets_band[i] = all[i].need == NVB_BAND_REQUIRED;
+        second_loss = NVB_MIN(second_loss, NVB_MAX(best_loss, all[i].loss));
+        best_loss = NVB_MIN(best_loss, all[i].loss);
+    }
+
+    nvb_candidate latest;
+    uint32_t partnerless = 0;
+    for (uint32_t spent = 0; spent < effort->bands; spent++) {
+        uint32_t pick = count, lowest = UINT32_MAX;
+        for (uint32_t i = 0; i < count; i++) {
+            nvb_candidate *c = &all[i];
+            if (c->need == NVB_NO_BAND || c->need == NVB_BAND_REQUIRED) continue;
+            if ((c->need == NVB_BAND_IF_BEST && c->loss > second_loss) ||
+                (!c->has_partner && partnerless == effort->partnerless_bands) ||
+                (spent > 0 && nvb_band_covers(&latest, c))) {
+                c->need = NVB_NO_BAND;
+            } else if (c->cost < lowest) {
+                lowest = c->cost;
+                pick = i;
+            }
+        }
+        if (pick == count) break;
+        if (spent == 0 && effort->is_thorough) nvb_widen_band(&all[pick]);
+        all[pick].need = NVB_BAND_REQUIRED;
+        gets_band[pick] = 1;
+        latest = all[pick];
+        partnerless += !latest.has_partner;
+    }
+}
+NVB_KERNEL(nvb_choose_bands, nvb_score_args)
+
+NVB_HD void nvb_lay_band(const nvb_score_args *args, uint64_t b) {
+    const uint32_t i = args->banded.owners[b];
+    const nvb_candidate *c = &args->candidates.all[i];
+    const nvb_contig *contig = &args->pass.batch.problem.genome.contigs[c->contig];
+    const nvb_band band = {
+        c->diagonal - c->band_before, contig->begin, contig->end,
+        2 * nvb_slot_read_index(&args->pass, args->candidates.slots[i]) + c->strand, c->band_width};
+    args->bands[b] = band;
+}
+NVB_KERNEL(nvb_lay_band, nvb_score_args)
+
+NVB_HD void nvb_flag_trace(const nvb_score_args *args, uint64_t b) {
+    const nvb_candidate *c = &args->candidates.all[args->banded.owners[b]];
+    const nvb_band_end end = args->ends[b];
+    const bool is_ungapped =
+        end.score == c->score && end.column == c->band_before && end.row + 1 == c->end;
+    args->gets_trace[b] =
+        !is_ungapped && end.score >= args->pass.batch.reads[args->bands[b].string / 2].least_score;
+}
+NVB_KERNEL(nvb_flag_trace, nvb_score_args)
+
+NVB_HD void nvb_pick_trace(const nvb_score_args *args, uint64_t t) {
+    args->traced_bands[t] = args->bands[args->traced.owners[t]];
+    args->traced_ends[t] = args->ends[args->traced.owners[t]];
+}
+NVB_KERNEL(nvb_pick_trace, nvb_score_args)
+
+NVB_HD void nvb_place_trace(const nvb_score_args *args, uint64_t t) {
+    const nvb_batch *batch = &args->pass.batch;
+    const nvb_candidate *c = &args->candidates.all[args->banded.owners[args->traced.owners[t]]];
+    const uint32_t string_index = args->traced_bands[t].string;
+    const nvb_string string = nvb_string_at(&batch->problem.strings, string_index);
+    const nvb_alignment_tally tally =
+        nvb_tally_alignment(&batch->problem.genome, &string, &args->alignments[t]);
+    const nvb_place place = {args->alignments[t],
+                             tally.low_diagonal,
+                             (uint32_t)(tally.high_diagonal - tally.low_diagonal),
+                             c->contig,
+                             c->strand,
+                             true,
+                             tally.unknown_columns > batch->reads[string_index / 2].most_unknown,
+                             false};
+    args->places[t] = place;
+}
+NVB_KERNEL(nvb_place_trace, nvb_score_args)
+
+NVB_HD void nvb_bound_traces(const nvb_score_args *args, uint64_t slot) {
+    args->place_offsets[slot] =
+        args->traced.offsets[args->banded.offsets[args->candidates.offsets[slot]]];
+}
+NVB_KERNEL(nvb_bound_traces, nvb_score_args)

@@ -1,0 +1,21 @@
+#include "nvbio/mapper/stats.h"
+
+void nvb_map_stats_add(nvb_map_stats *sum, const nvb_map_stats *part) {
+    for (int times = 0; times < 3; times++) {
+        sum->unpaired[times] += part->unpaired[times];
+        sum->concordant[times] += part->concordant[times];
+        sum->mates[times] += part->mates[times];
+    }
+    sum->discordant += part->discordant;
+    sum->batches += part->batches;
+    sum->passes += part->passes;
+    sum->second_rounds += part->second_rounds;
+    sum->seeds += part->seeds;
+    sum->hits += part->hits;
+    sum->candidates += part->candidates;
+    sum->bands += part->bands;
+    sum->traces += part->traces;
+    sum->anchors += part->anchors;
+    sum->tiles += part->tiles;
+    for (int stage = 0; stage < NVB_STAGES; stage++) sum->seconds[stage] += part->seconds[stage];
+}

@@ -1,0 +1,34 @@
+/* What a run found, and the work it took. */
+#pragma once
+#include "nvbio/base.h"
+
+typedef enum {
+    NVB_STAGE_READ,
+    NVB_STAGE_PACK,
+    NVB_STAGE_SEED,
+    NVB_STAGE_GATHER,
+    NVB_STAGE_SCORE,
+    NVB_STAGE_TRACE,
+    NVB_STAGE_COLLECT,
+    NVB_STAGE_PAIR,
+    NVB_STAGE_RESCUE,
+    NVB_STAGE_REPORT,
+    NVB_STAGE_WRITE,
+    NVB_STAGES
+} nvb_stage;
+
+/* Counts of reads by how often they aligned: never, once, or more. */
+typedef uint64_t nvb_times[3];
+
+typedef struct {
+    nvb_times unpaired;
+    nvb_times concordant; /* Of pairs. */
+    uint64_t discordant;
+    nvb_times mates; /* Of the pairs that are neither. */
+
+    uint64_t batches, passes, second_rounds; /* The last counts reads. */
+    uint64_t seeds, hits, candidates, bands, traces, anchors, tiles;
+    double seconds[NVB_STAGES]; /* Summed over the threads, and only if asked for. */
+} nvb_map_stats;
+
+void nvb_map_stats_add(nvb_map_stats *sum, const nvb_map_stats *part);
