@@ -8,12 +8,14 @@ enum { NVB_FROM_DIAGONAL, NVB_FROM_DELETION, NVB_FROM_INSERTION, NVB_FROM_NOTHIN
 enum { NVB_FROM_MASK = 3, NVB_DELETION_EXTENDS = 4, NVB_INSERTION_EXTENDS = 8 };
 enum { NVB_CELLS_PER_UNIT = 4 };
 
-/* A local alignment starts afresh after a piece worth 0, unless that piece ends in a gap. */
-NVB_HD uint32_t nvb_cell_origin(int32_t best, int32_t diagonal, int32_t deletion, int32_t insertion,
-                                bool local) {
-    if (best == diagonal && (!local || best > 0)) return NVB_FROM_DIAGONAL;
+/* `previous` is the score on the diagonal before the cell. A local alignment never keeps a piece
+ * worth 0, but takes a gap rather than start afresh for the same score. */
+NVB_HD uint32_t nvb_cell_origin(int32_t best, int32_t previous, int32_t diagonal, int32_t deletion,
+                                int32_t insertion, bool local) {
+    if (local && best == 0) return NVB_FROM_NOTHING;
+    if (best == diagonal && (!local || previous > 0)) return NVB_FROM_DIAGONAL;
     if (best == deletion) return NVB_FROM_DELETION;
-    return !local || best == insertion ? NVB_FROM_INSERTION : NVB_FROM_NOTHING;
+    return !local || best == insertion ? NVB_FROM_INSERTION : NVB_FROM_DIAGONAL;
 }
 
 /* The strides let neighbouring threads or lanes interleave their traces. */

@@ -87,11 +87,11 @@ NVB_HD void nvb_fill_row(const nvb_scoring *scoring, const nvb_string *string, u
         const int32_t new_deletion = best - scoring->deletion.open;
         const int32_t new_insertion = best - scoring->insertion.open;
         if (trace.units) {
-            unit =
-                unit >> 4 | (nvb_cell_origin(best, diagonal, deletion, insertion, scoring->local) |
-                             (deletion > new_deletion ? NVB_DELETION_EXTENDS : 0) |
-                             (insertion > new_insertion ? NVB_INSERTION_EXTENDS : 0))
-                                << 12;
+            unit = unit >> 4 | (nvb_cell_origin(best, columns[j].best, diagonal, deletion,
+                                                insertion, scoring->local) |
+                                (deletion > new_deletion ? NVB_DELETION_EXTENDS : 0) |
+                                (insertion > new_insertion ? NVB_INSERTION_EXTENDS : 0))
+                                   << 12;
             if (j % NVB_CELLS_PER_UNIT == NVB_CELLS_PER_UNIT - 1)
                 *nvb_trace_unit(trace, row, j) = (uint16_t)unit;
         }

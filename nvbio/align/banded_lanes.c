@@ -137,11 +137,15 @@ typedef struct {
     lanes best[MOST_WIDTH], insertion[MOST_WIDTH + 1];
 } lane_state;
 
-INLINE lanes trace_bits(lanes best, lanes diagonal, lanes deletion, lanes insertion, bool local) {
+/* As nvb_cell_origin. */
+INLINE lanes cell_origin(lanes best, lanes previous, lanes diagonal, lanes deletion,
+                         lanes insertion, bool local) {
     lanes origin = splat(NVB_FROM_INSERTION);
-    if (local) origin = choose(best == insertion, origin, splat(NVB_FROM_NOTHING));
+    if (local) origin &= best == insertion;
     origin = choose(best == deletion, splat(NVB_FROM_DELETION), origin);
-    return origin & ~(local ? (best == diagonal) & (best > 0) : best == diagonal);
+    if (!local) return origin & (best != diagonal);
+    origin &= ~((best == diagonal) & (previous > 0));
+    return origin | ((best == 0) & splat(NVB_FROM_NOTHING));
 }
 
 /* Returns the row's highest scores. A barred gap is only made dear, which needs no branch. */
@@ -172,9 +176,10 @@ INLINE lanes fill_row(const nvb_band_batch *batch, const lane_group *group, uint
         best = larger(best, deletion);
         const lanes new_insertion = best - insertion_open;
         if (trace) {
-            const lanes bits = trace_bits(best, diagonal, deletion, insertion, local) |
-                               ((deletion > best - deletion_open) & splat(NVB_DELETION_EXTENDS)) |
-                               ((insertion > new_insertion) & splat(NVB_INSERTION_EXTENDS));
+            const lanes bits =
+                cell_origin(best, state->best[j], diagonal, deletion, insertion, local) |
+                ((deletion > best - deletion_open) & splat(NVB_DELETION_EXTENDS)) |
+                ((insertion > new_insertion) & splat(NVB_INSERTION_EXTENDS));
             unit = unit >> 4 | (unsigned_lanes)bits << 12;
             trace[j / NVB_CELLS_PER_UNIT] = (lanes)unit;
         }

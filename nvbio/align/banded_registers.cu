@@ -73,7 +73,7 @@ __device__ nvb_band_end fill_band(const nvb_align_problem &problem, const nvb_ba
                                        : __vimax3_s32(diagonal, deletion, insertion);
             if (TRACE)
                 bits[j / 8] |=
-                    (nvb_cell_origin(cell, diagonal, deletion, insertion, LOCAL) |
+                    (nvb_cell_origin(cell, best[j], diagonal, deletion, insertion, LOCAL) |
                      (deletion > cell - scoring.deletion.open ? NVB_DELETION_EXTENDS : 0) |
                      (insertion > cell - scoring.insertion.open ? NVB_INSERTION_EXTENDS : 0))
                     << (j % 8 * 4);

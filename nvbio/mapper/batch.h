@@ -90,6 +90,12 @@ NVB_HD uint64_t nvb_order_key(uint32_t strand, uint64_t diagonal) {
     return (uint64_t)strand << 47 | diagonal;
 }
 
+/* Under 60% of the way from the least valid score to a perfect one. */
+NVB_HD bool nvb_is_poor(const nvb_read *read, const nvb_place *place) {
+    return !place || 5 * (int64_t)(place->alignment.score - read->least_score) <
+                         3 * (int64_t)(read->perfect_score - read->least_score);
+}
+
 NVB_HD uint64_t nvb_place_key(const nvb_place *place) {
     return nvb_order_key(place->strand, place->low_diagonal);
 }

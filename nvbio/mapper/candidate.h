@@ -22,6 +22,7 @@ typedef struct {
     uint8_t strand, need;
     uint8_t votes; /* Seeds that hit this diagonal. */
     bool is_valid, has_partner;
+    bool is_leading; /* No candidate of the read looks better. */
 } nvb_candidate;
 
 typedef struct {
@@ -71,6 +72,7 @@ NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uin
     c.votes = 0;
     c.is_valid = reaches && found.unknown_columns <= read->most_unknown;
     c.has_partner = true;
+    c.is_leading = false;
     return c;
 }
 

@@ -13,7 +13,8 @@ typedef struct {
     uint32_t hits;
     uint32_t bands, partnerless_bands; /* Gapped alignments: in all, and with no mate near. */
     uint32_t anchors;                  /* Places from which to look for the mate. */
-    bool is_thorough;                  /* Wider bands, and one whole fragment window. */
+    uint32_t full_windows;             /* Of those, how many get bands over the whole window. */
+    bool is_thorough; /* Widens the first band, and looks again near places that have partners. */
 } nvb_effort;
 
 typedef struct {

@@ -33,25 +33,35 @@ typedef struct {
     nvb_candidates candidates;
 } nvb_rescue_args;
 
-/* The lowest score with which an anchor could still change the best or the second-best pair. */
-NVB_HD int32_t nvb_least_anchor_score(const nvb_pass *pass, uint64_t slot) {
+/* Which of the mate's places may anchor a search for a slot's read. */
+typedef struct {
+    int32_t least_score; /* A lower one could change neither the best nor the second-best pair. */
+    bool is_wanting;     /* A thorough round, and the read has no good, concordant place yet. */
+} nvb_anchor_rule;
+
+NVB_HD nvb_anchor_rule nvb_anchor_rule_for(const nvb_pass *pass, uint64_t slot) {
     const nvb_choice *choice = &pass->batch.choices[nvb_slot_unit(pass, slot)->template_index];
-    return choice->second_pair_score - nvb_slot_read(pass, slot)->perfect_score;
+    const nvb_read *read = nvb_slot_read(pass, slot);
+    const nvb_anchor_rule rule = {
+        choice->second_pair_score - read->perfect_score,
+        nvb_slot_effort(pass, slot)->is_thorough &&
+            (!choice->is_concordant || nvb_is_poor(read, choice->best[nvb_slot_mate(pass, slot)]))};
+    return rule;
 }
 
-NVB_HD bool nvb_can_anchor(const nvb_place *place, int32_t least_score) {
-    return !place->has_partner && place->alignment.score >= least_score;
+NVB_HD bool nvb_can_anchor(const nvb_place *place, nvb_anchor_rule rule) {
+    return (rule.is_wanting || !place->has_partner) && place->alignment.score >= rule.least_score;
 }
 
 NVB_HD void nvb_count_anchors(const nvb_rescue_args *args, uint64_t slot) {
     const nvb_pass *pass = &args->pass;
     const nvb_read *mate = nvb_slot_read(pass, slot ^ 1);
-    const int32_t least_score = nvb_least_anchor_score(pass, slot);
+    const nvb_anchor_rule rule = nvb_anchor_rule_for(pass, slot);
     const uint32_t most =
         nvb_slot_read(pass, slot)->strands ? nvb_slot_effort(pass, slot)->anchors : 0;
     uint32_t count = 0;
     for (uint32_t i = 0; i < mate->place_count && count < most; i++)
-        count += nvb_can_anchor(&mate->places[i], least_score);
+        count += nvb_can_anchor(&mate->places[i], rule);
     args->anchor_counts[slot] = count;
 }
 NVB_KERNEL(nvb_count_anchors, nvb_rescue_args)
@@ -62,13 +72,13 @@ NVB_HD void nvb_pick_anchors(const nvb_rescue_args *args, uint64_t slot) {
     const uint32_t wanted = args->anchor_counts[slot];
     if (wanted == 0) return;
     const nvb_read *mate = nvb_slot_read(pass, slot ^ 1);
-    const int32_t least_score = nvb_least_anchor_score(pass, slot);
+    const nvb_anchor_rule rule = nvb_anchor_rule_for(pass, slot);
     nvb_anchor *anchors = args->anchors + args->anchors_by_slot.offsets[slot];
     int64_t merits[NVB_MOST_ANCHORS];
     uint32_t held = 0;
     for (uint32_t i = 0; i < mate->place_count; i++) {
         const nvb_place *place = &mate->places[i];
-        if (!nvb_can_anchor(place, least_score)) continue;
+        if (!nvb_can_anchor(place, rule)) continue;
         const int64_t merit = place->alignment.score * (INT64_C(1) << 32) +
                               (int64_t)(nvb_lot(mate, nvb_place_key(place)) >> 32);
         if (held == wanted && merit <= merits[held - 1]) continue;
@@ -103,8 +113,8 @@ NVB_HD void nvb_open_window(const nvb_rescue_args *args, uint64_t a) {
     anchor->first_diagonal = (uint64_t)diagonals.begin;
     anchor->diagonals = is_open ? (uint32_t)(diagonals.end - diagonals.begin) : 0;
     anchor->is_exhaustive =
-        nvb_slot_effort(pass, slot)->is_thorough && a == args->anchors_by_slot.offsets[slot] &&
-        !batch->choices[nvb_slot_unit(pass, slot)->template_index].is_concordant;
+        a - args->anchors_by_slot.offsets[slot] < nvb_slot_effort(pass, slot)->full_windows &&
+        nvb_anchor_rule_for(pass, slot).is_wanting;
     args->tile_counts[a] = (uint32_t)nvb_divide_up(anchor->diagonals, NVB_TILE);
 }
 NVB_KERNEL(nvb_open_window, nvb_rescue_args)

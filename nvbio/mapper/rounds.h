@@ -24,7 +24,7 @@ typedef struct {
     uint32_t *goes_on;
 } nvb_review_args;
 
-/* In doubt: unaligned, unpaired, or under 60% of the way from the least score to a perfect one. */
+/* In doubt: unaligned, unpaired, or poorly aligned. */
 NVB_HD void nvb_review_unit(const nvb_review_args *args, uint64_t u) {
     const nvb_batch *batch = &args->pass.batch;
     nvb_unit *unit = &args->pass.units[u];
@@ -32,13 +32,8 @@ NVB_HD void nvb_review_unit(const nvb_review_args *args, uint64_t u) {
     const nvb_read *reads = &batch->reads[(uint64_t)unit->template_index * batch->mates];
     bool is_in_doubt =
         batch->mates == 2 && !choice->is_concordant && reads[0].strands && reads[1].strands;
-    for (uint32_t mate = 0; mate < batch->mates; mate++) {
-        const nvb_read *read = &reads[mate];
-        if (!read->strands) continue;
-        is_in_doubt |= !choice->best[mate] ||
-                       10 * (int64_t)(choice->best[mate]->alignment.score - read->least_score) <
-                           6 * (int64_t)(read->perfect_score - read->least_score);
-    }
+    for (uint32_t mate = 0; mate < batch->mates; mate++)
+        is_in_doubt |= reads[mate].strands && nvb_is_poor(&reads[mate], choice->best[mate]);
     args->goes_on[u] = ++unit->round < batch->plan.rounds && is_in_doubt;
 }
 NVB_KERNEL(nvb_review_unit, nvb_review_args)

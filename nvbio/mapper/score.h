@@ -77,6 +77,7 @@ NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
         if (pick == count) break;
         if (spent == 0 && effort->is_thorough) nvb_widen_band(&all[pick]);
         all[pick].need = NVB_BAND_REQUIRED;
+        all[pick].is_leading = all[pick].loss == best_loss;
         gets_band[pick] = 1;
         latest = all[pick];
         partnerless += !latest.has_partner;
@@ -98,8 +99,11 @@ NVB_KERNEL(nvb_lay_band, nvb_score_args)
 NVB_HD void nvb_flag_trace(const nvb_score_args *args, uint64_t b) {
     const nvb_candidate *c = &args->candidates.all[args->banded.owners[b]];
     const nvb_band_end end = args->ends[b];
-    const bool is_ungapped =
-        end.score == c->score && end.column == c->band_before && end.row + 1 == c->end;
+    /* The same end and score can hide a gap in place of a clip, which matters only if printed. */
+    const bool may_hide_gap =
+        c->is_leading && c->begin >= args->pass.batch.problem.scoring.gap_barrier;
+    const bool is_ungapped = end.score == c->score && end.column == c->band_before &&
+                             end.row + 1 == c->end && !may_hide_gap;
     args->gets_trace[b] =
         !is_ungapped && end.score >= args->pass.batch.reads[args->bands[b].string / 2].least_score;
 }
