@@ -7,7 +7,8 @@ set(CMAKE_C_EXTENSIONS OFF)
 
 # -Wpsabi notes how vector arguments are passed, which does not matter to inline functions.
 set(c_flags -Wall -Wextra -Wshadow -Wvla -Wno-psabi)
-set(cuda_flags -Xcompiler=-Wall,-Wextra)
+# Headers shared with C use enums as integer constants, which -Wextra objects to in C++.
+set(cuda_flags -Xcompiler=-Wall)
 
 if(NVBIO_WERROR)
   list(APPEND c_flags -Werror)
