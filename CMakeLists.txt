@@ -25,6 +25,10 @@ endfunction()
 
 add_library(nvbio STATIC)
 nvbio_sources(nvbio)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64") # The library calls these only where they can run.
+  set_property(SOURCE nvbio/align/banded_avx2.c PROPERTY COMPILE_OPTIONS -mavx2)
+  set_property(SOURCE nvbio/align/banded_avx512.c PROPERTY COMPILE_OPTIONS -mavx512bw)
+endif()
 target_include_directories(nvbio PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(nvbio PUBLIC nvbio_dependencies)
 

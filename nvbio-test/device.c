@@ -49,8 +49,8 @@ static void sorts_within_groups(test_run *t) {
     for (uint64_t i = 0; i < groups.total; i++) keys[i] = test_random(t, i % 2 ? 50 : UINT64_MAX);
     uint64_t *d_keys = NVB_SCRATCH(stream, uint64_t, groups.total);
     nvb_copy(stream, d_keys, keys, 8 * groups.total);
-    const uint64_t *sorted =
-        test_fetch(t, nvb_sort_groups(stream, d_keys, groups, GROUPS), 8 * groups.total);
+    nvb_sort_groups(stream, d_keys, groups.offsets, GROUPS);
+    const uint64_t *sorted = test_fetch(t, d_keys, 8 * groups.total);
     for (uint64_t g = 0, at = 0; g < GROUPS; at += sizes[g++])
         qsort(keys + at, sizes[g], sizeof *keys, compare_keys);
     for (uint64_t i = 0; i < groups.total; i++) CHECK_EQUAL(t, sorted[i], keys[i]);

@@ -22,6 +22,13 @@
 #define NVB_HD static inline
 #endif
 
+/* One with many callers, which the host would be slow to compile inline. */
+#ifdef __CUDACC__
+#define NVB_HD_SHARED NVB_HD
+#else
+#define NVB_HD_SHARED static __attribute__((noinline, unused))
+#endif
+
 #ifdef __CUDA_ARCH__
 #define NVB_UNROLL _Pragma("unroll")
 #else

@@ -6,14 +6,25 @@
 #include "nvbio/align/banded_vector.h"
 #include "nvbio/device/groups.h"
 
-static void align_vectorised(nvb_stream *stream, const nvb_band_batch *batch) {
-#if NVB_CUDA
-    if (nvb_stream_on_card(stream)) {
-        nvb_align_in_registers(stream, batch);
-        return;
-    }
+typedef void vector_aligner(nvb_stream *stream, const nvb_band_batch *batch);
+
+/* A few bands fill narrow vectors better, which also keeps every width in use, and so under test.
+ */
+static vector_aligner *pick_aligner(const nvb_stream *stream, uint64_t bands) {
+    if (nvb_stream_on_card(stream)) return NVB_ON_CARD(nvb_align_in_registers);
+#ifdef __x86_64__
+    if (bands > 16 && __builtin_cpu_supports("avx512bw")) return nvb_align_in_32_lanes;
+    if (bands > 8 && __builtin_cpu_supports("avx2")) return nvb_align_in_16_lanes;
 #endif
-    nvb_align_in_lanes(stream, batch);
+    (void)bands;
+    return nvb_align_in_8_lanes;
+}
+
+static void align_vectorised(nvb_stream *stream, const nvb_band_batch *batch) {
+    const nvb_scratch_level mark = nvb_scratch_mark(stream);
+    vector_aligner *aligner = pick_aligner(stream, batch->count);
+    if (aligner && nvb_stream_ok(stream)) aligner(stream, batch);
+    nvb_scratch_release(stream, mark);
 }
 
 /* Long strings have large traces, so they take turns in a bounded workspace. */

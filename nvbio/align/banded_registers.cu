@@ -141,8 +141,7 @@ template <int WIDTH, bool LOCAL> void launch(nvb_stream *stream, const nvb_band_
 } // namespace
 
 extern "C" void nvb_align_in_registers(nvb_stream *stream, const nvb_band_batch *batch) {
-    if (!nvb_stream_ok(stream)) return;
-    const nvb_scratch_level mark = nvb_scratch_mark(stream);
+
     const bool local = batch->problem.scoring.local;
     if (batch->width == NVB_BAND_STEP)
         local ? launch<NVB_BAND_STEP, true>(stream, *batch)
@@ -150,5 +149,4 @@ extern "C" void nvb_align_in_registers(nvb_stream *stream, const nvb_band_batch 
     else
         local ? launch<2 * NVB_BAND_STEP, true>(stream, *batch)
               : launch<2 * NVB_BAND_STEP, false>(stream, *batch);
-    nvb_scratch_release(stream, mark);
 }

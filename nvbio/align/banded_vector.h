@@ -16,7 +16,11 @@ static inline uint32_t nvb_vector_rows(const nvb_scoring *scoring) {
     return (uint32_t)NVB_MIN((NVB_VECTOR_SCORE_RANGE - gap - 1) / step, NVB_VECTOR_ROWS);
 }
 
-void nvb_align_in_lanes(nvb_stream *stream, const nvb_band_batch *batch);
+/* Each leaves its scratch memory for the caller to release. On x86, 16 lanes need AVX2 and 32 need
+ * AVX-512. */
+void nvb_align_in_8_lanes(nvb_stream *stream, const nvb_band_batch *batch);
+void nvb_align_in_16_lanes(nvb_stream *stream, const nvb_band_batch *batch);
+void nvb_align_in_32_lanes(nvb_stream *stream, const nvb_band_batch *batch);
 void nvb_align_in_registers(nvb_stream *stream, const nvb_band_batch *batch);
 
 NVB_END_DECLS

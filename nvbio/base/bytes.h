@@ -46,7 +46,7 @@ NVB_HD nvb_text_sink nvb_sink_at(char *start) {
 }
 
 /* Stores the pending bytes that come before `end`, which is at most one word past their start. */
-NVB_HD void nvb_sink_store_bytes(const nvb_text_sink *sink, uint64_t end, uint32_t held) {
+NVB_HD_SHARED void nvb_sink_store_bytes(const nvb_text_sink *sink, uint64_t end, uint32_t held) {
     for (uint64_t at = end > held ? end - held : 0; at < end; at++)
         sink->start[at] = (char)(sink->pending >> (8 * (((uintptr_t)sink->start + at) % 8)));
 }
@@ -84,7 +84,7 @@ NVB_HD uint64_t nvb_word_of(const char *text, uint32_t count) {
 #define NVB_PUT_LITERAL(sink, text)                                                                \
     nvb_put_bytes(sink, nvb_word_of(text, sizeof(text) - 1), sizeof(text) - 1)
 
-NVB_HD void nvb_put_text(nvb_text_sink *sink, const char *text, uint32_t length) {
+NVB_HD_SHARED void nvb_put_text(nvb_text_sink *sink, const char *text, uint32_t length) {
     if (!sink->start) {
         sink->length += length;
         return;
@@ -109,7 +109,7 @@ NVB_HD void nvb_put_reversed_text(nvb_text_sink *sink, const char *text, uint32_
 }
 
 /* A number under 10^8, padded with zeros to `least` digits. */
-NVB_HD void nvb_put_digits(nvb_text_sink *sink, uint32_t number, uint32_t least) {
+NVB_HD_SHARED void nvb_put_digits(nvb_text_sink *sink, uint32_t number, uint32_t least) {
     uint64_t word = 0;
     uint32_t count = 0;
     for (; number > 0 || count < least; number /= 10, count++)
@@ -118,7 +118,7 @@ NVB_HD void nvb_put_digits(nvb_text_sink *sink, uint32_t number, uint32_t least)
 }
 
 /* Requires a magnitude under 10^16. */
-NVB_HD void nvb_put_number(nvb_text_sink *sink, int64_t number) {
+NVB_HD_SHARED void nvb_put_number(nvb_text_sink *sink, int64_t number) {
     const uint64_t eight_digits = 100000000;
     if (number < 0) nvb_put_char(sink, '-');
     const uint64_t size = (uint64_t)(number < 0 ? -number : number);

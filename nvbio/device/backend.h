@@ -14,8 +14,8 @@ typedef struct {
     void (*fill)(nvb_stream *stream, void *to, uint8_t value, size_t bytes);
     void (*wait)(nvb_stream *stream);
     void (*prefix_sum)(nvb_stream *stream, const uint32_t *counts, uint64_t n, uint64_t *offsets);
-    uint64_t *(*sort_groups)(nvb_stream *stream, uint64_t *keys, uint64_t total,
-                             const uint64_t *offsets, uint64_t groups);
+    void (*sort_groups)(nvb_stream *stream, uint64_t *keys, const uint64_t *offsets,
+                        uint64_t groups);
 } nvb_backend;
 
 struct nvb_device {

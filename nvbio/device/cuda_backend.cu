@@ -1,6 +1,5 @@
 #include <cstdio>
 #include <cub/device/device_scan.cuh>
-#include <cub/device/device_segmented_sort.cuh>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
@@ -105,14 +104,55 @@ void prefix_sum(nvb_stream *stream, const uint32_t *counts, uint64_t n, uint64_t
     });
 }
 
-uint64_t *sort_groups(nvb_stream *stream, uint64_t *keys, uint64_t total, const uint64_t *offsets,
-                      uint64_t groups) {
-    cub::DoubleBuffer<uint64_t> buffers(keys, NVB_SCRATCH(stream, uint64_t, total));
-    nvb_cub_run(stream, "sorting", [&](void *temporary, size_t &bytes, cudaStream_t cuda) {
-        return cub::DeviceSegmentedSort::SortKeys(temporary, bytes, buffers, total, groups, offsets,
-                                                  offsets + 1, cuda);
-    });
-    return buffers.Current();
+/* A bitonic network in which every exchange ascends, so that missing keys count as infinite. */
+__device__ void sort_in_warp(uint64_t *keys, uint32_t n) {
+    for (uint32_t half = 1; half < n; half *= 2) {
+        for (uint32_t stride = half; stride > 0; stride /= 2) {
+            for (uint32_t pair = threadIdx.x % 32;; pair += 32) {
+                const uint32_t low = 2 * pair - (pair & (stride - 1));
+                if (low >= n) break;
+                const uint32_t high = stride == half ? low ^ (2 * half - 1) : low + stride;
+                if (high >= n) continue;
+                const uint64_t a = keys[low], b = keys[high];
+                if (a > b) keys[low] = b, keys[high] = a;
+            }
+            __syncwarp();
+        }
+    }
+}
+
+/* A warp to a group: CUB's segmented sort spends a block on each group past a few hundred keys. */
+__global__ void sort_groups_kernel(uint64_t *all_keys, const uint64_t *offsets, uint64_t groups) {
+    constexpr uint32_t most_shared = 384;
+    __shared__ uint64_t shared[NVB_BLOCK_THREADS / 32][most_shared];
+    const uint32_t lane = threadIdx.x % 32;
+    for (uint64_t g = nvb_thread_index() / 32; g < groups; g += nvb_thread_count() / 32) {
+        uint64_t *keys = all_keys + offsets[g], *copy = shared[threadIdx.x / 32];
+        const auto n = static_cast<uint32_t>(offsets[g + 1] - offsets[g]);
+        if (n <= 32) {
+            const uint64_t key = lane < n ? keys[lane] : 0;
+            uint32_t rank = 0;
+            for (uint32_t i = 0; i < n; i++) {
+                const uint64_t other = __shfl_sync(~0U, key, i);
+                rank += other < key || (other == key && i < lane);
+            }
+            if (lane < n && rank != lane) keys[rank] = key;
+        } else if (n <= most_shared) {
+            for (uint32_t i = lane; i < n; i += 32) copy[i] = keys[i];
+            __syncwarp();
+            sort_in_warp(copy, n);
+            for (uint32_t i = lane; i < n; i += 32) keys[i] = copy[i];
+        } else {
+            sort_in_warp(keys, n);
+        }
+        __syncwarp();
+    }
+}
+
+void sort_groups(nvb_stream *stream, uint64_t *keys, const uint64_t *offsets, uint64_t groups) {
+    sort_groups_kernel<<<nvb_grid_for(32 * groups), NVB_BLOCK_THREADS, 0,
+                         nvb_cuda_stream(stream)>>>(keys, offsets, groups);
+    nvb_cuda_check(stream, cudaGetLastError(), "sorting");
 }
 
 } // namespace

@@ -20,7 +20,7 @@ nvb_groups nvb_expand(nvb_stream *stream, const uint32_t *d_sizes, uint64_t n) {
     return groups;
 }
 
-uint64_t *nvb_sort_groups(nvb_stream *stream, uint64_t *d_keys, nvb_groups groups, uint64_t n) {
-    if (groups.total == 0 || !nvb_stream_ok(stream)) return d_keys;
-    return stream->device->backend->sort_groups(stream, d_keys, groups.total, groups.offsets, n);
+void nvb_sort_groups(nvb_stream *stream, uint64_t *d_keys, const uint64_t *d_offsets, uint64_t n) {
+    if (n && nvb_stream_ok(stream))
+        stream->device->backend->sort_groups(stream, d_keys, d_offsets, n);
 }

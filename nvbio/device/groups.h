@@ -18,7 +18,7 @@ nvb_groups nvb_scan(nvb_stream *stream, const uint32_t *d_sizes, uint64_t n);
  * `owners` lists what was kept, and `offsets` gives the new places. */
 nvb_groups nvb_expand(nvb_stream *stream, const uint32_t *d_sizes, uint64_t n);
 
-/* Sorts the keys within each of n groups. Returns where they now are; d_keys is overwritten. */
-uint64_t *nvb_sort_groups(nvb_stream *stream, uint64_t *d_keys, nvb_groups groups, uint64_t n);
+/* Sorts the keys within each of n groups, in place. It is meant for groups of up to thousands. */
+void nvb_sort_groups(nvb_stream *stream, uint64_t *d_keys, const uint64_t *d_offsets, uint64_t n);
 
 NVB_END_DECLS

@@ -59,11 +59,10 @@ static void sort_keys(uint64_t *keys, uint64_t n) {
     }
 }
 
-static uint64_t *sort_groups(nvb_stream *stream, uint64_t *keys, uint64_t total,
-                             const uint64_t *offsets, uint64_t groups) {
-    (void)stream, (void)total;
+static void sort_groups(nvb_stream *stream, uint64_t *keys, const uint64_t *offsets,
+                        uint64_t groups) {
+    (void)stream;
     for (uint64_t g = 0; g < groups; g++) sort_keys(keys + offsets[g], offsets[g + 1] - offsets[g]);
-    return keys;
 }
 
 const nvb_backend nvb_host_backend = {

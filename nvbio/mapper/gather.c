@@ -11,8 +11,7 @@ nvb_candidates nvb_gather(nvb_worker *worker, const nvb_pass *pass, const nvb_se
     args.hit_offsets = NVB_SCRATCH(stream, uint64_t, slots + 1);
     nvb_locate_hit_each(stream, &args, hits);
     nvb_bound_hits_each(stream, &args, slots + 1);
-    args.hits = nvb_sort_groups(stream, args.hits,
-                                (nvb_groups){.offsets = args.hit_offsets, .total = hits}, slots);
+    nvb_sort_groups(stream, args.hits, args.hit_offsets, slots);
 
     args.starts_diagonal = NVB_SCRATCH(stream, uint32_t, hits);
     nvb_flag_diagonal_each(stream, &args, hits);

@@ -27,7 +27,8 @@ typedef struct {
 
 NVB_HD uint32_t nvb_name_length(const char *title, uint32_t title_length, bool is_paired) {
     uint32_t length = 0;
-    while (length < NVB_MIN(title_length, NVB_SAM_MOST_NAME) && (uint8_t)title[length] > ' ')
+    while (length < NVB_MIN(title_length, (uint32_t)NVB_SAM_MOST_NAME) &&
+           (uint8_t)title[length] > ' ')
         length++;
     const bool numbers_mate = length >= 2 && title[length - 2] == '/' && title[length - 1] >= '1' &&
                               title[length - 1] <= '3';

@@ -40,7 +40,8 @@ NVB_HD void nvb_count_seeds(const nvb_seed_args *args, uint64_t slot) {
     const uint32_t spacing =
         pass->batch.plan.by_length[read->length].seed_spacing[nvb_slot_unit(pass, slot)->round];
     const uint32_t count = nvb_seed_count(read->length, nvb_slot_seed_length(pass, slot), spacing);
-    args->counts[slot] = nvb_popcount32(read->strands) * NVB_MIN(count, NVB_MOST_SEEDS_PER_STRAND);
+    args->counts[slot] =
+        nvb_popcount32(read->strands) * NVB_MIN(count, (uint32_t)NVB_MOST_SEEDS_PER_STRAND);
 }
 NVB_KERNEL(nvb_count_seeds, nvb_seed_args)
 

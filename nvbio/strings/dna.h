@@ -43,7 +43,7 @@ NVB_HD uint64_t nvb_dna_window(const uint64_t *words, uint64_t i) {
 
 /* Marks the first `bases` bases of a word; there may be more than it holds. */
 NVB_HD uint64_t nvb_first_bases(uint64_t bases) {
-    return nvb_low_mask(2 * (uint32_t)NVB_MIN(bases, NVB_BASES_PER_WORD)) & NVB_EACH_BASE;
+    return nvb_low_mask(2 * (uint32_t)NVB_MIN(bases, (uint64_t)NVB_BASES_PER_WORD)) & NVB_EACH_BASE;
 }
 
 /* Marks where two words' bases differ. */

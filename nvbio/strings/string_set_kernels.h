@@ -27,7 +27,7 @@ NVB_HD void nvb_pack_word(const nvb_pack_args *args, uint64_t item) {
     const uint32_t owner = args->words.owners[item];
     const nvb_text_span span = args->set.spans[owner];
     const uint32_t first = (uint32_t)(item - args->words.offsets[owner]) * NVB_BASES_PER_WORD;
-    const uint32_t count = NVB_MIN(span.length - first, NVB_BASES_PER_WORD);
+    const uint32_t count = NVB_MIN(span.length - first, (uint32_t)NVB_BASES_PER_WORD);
     uint64_t bases = 0, unknown = 0;
     for (uint32_t at = 0; at < count; at += 8) {
         const uint64_t letters = nvb_load_bytes(span.letters + first + at, NVB_MIN(count - at, 8));
@@ -58,7 +58,7 @@ NVB_HD void nvb_mirror_word(const nvb_pack_args *args, uint64_t item) {
     const nvb_string forward = nvb_string_at(&args->set, 2 * (uint64_t)owner);
     const uint32_t end =
         forward.length - (uint32_t)(item - args->words.offsets[owner]) * NVB_BASES_PER_WORD;
-    const uint32_t count = NVB_MIN(end, NVB_BASES_PER_WORD);
+    const uint32_t count = NVB_MIN(end, (uint32_t)NVB_BASES_PER_WORD);
     const uint64_t word = item + args->words.offsets[owner + 1];
     args->set.bases[word] = ~nvb_reversed_before(forward.bases, end, count);
     args->set.unknown[word] = nvb_reversed_before(forward.unknown, end, count);

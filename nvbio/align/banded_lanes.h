@@ -1,9 +1,10 @@
-/* Sixteen bands at a time, one in each 16-bit lane of a vector. */
+/* Aligns one band in each 16-bit lane of a vector. A file defines LANES and includes this, once for
+ * each instruction set. */
+#pragma once
 #include "nvbio/align/banded_vector.h"
 #include "nvbio/align/traceback.h"
-#include "nvbio/device/kernel.h"
 
-enum { LANES = 16, MOST_WIDTH = 2 * NVB_BAND_STEP, FORBIDDEN = 2 * NVB_VECTOR_SCORE_RANGE + 1 };
+enum { MOST_WIDTH = 2 * NVB_BAND_STEP, FORBIDDEN = 2 * NVB_VECTOR_SCORE_RANGE + 1 };
 
 typedef int16_t lanes __attribute__((vector_size(2 * LANES)));
 typedef uint16_t unsigned_lanes __attribute__((vector_size(2 * LANES)));
@@ -222,8 +223,7 @@ INLINE lane_ends fill_group(const nvb_band_batch *batch, const lane_group *group
     const uint32_t width = batch->width;
     lane_state state;
     for (uint32_t j = 0; j < width; j++) {
-        state.best[j] =
-            local ? splat(0) : (splat((int32_t)j) < group->first_starts) & splat(-FORBIDDEN);
+        state.best[j] = (splat((int32_t)j) < group->first_starts) & splat(local ? 0 : -FORBIDDEN);
         state.insertion[j + 1] = splat(-FORBIDDEN);
     }
     lane_ends ends = {splat(-FORBIDDEN), splat(0), splat(0)};
@@ -251,8 +251,9 @@ INLINE void score_group(const nvb_band_batch *batch, const lane_group *group, ui
     }
 }
 
-INLINE void trace_group(const nvb_band_batch *batch, const lane_group *group, uint64_t used) {
-    _Alignas(lanes) uint16_t units[NVB_VECTOR_ROWS * MOST_WIDTH / NVB_CELLS_PER_UNIT * LANES];
+INLINE void trace_group(const nvb_band_batch *batch, const lane_group *group, uint64_t used,
+                        uint16_t *units) {
+
     if (batch->problem.scoring.local)
         fill_group(batch, group, true, (lanes *)units);
     else
@@ -264,16 +265,15 @@ INLINE void trace_group(const nvb_band_batch *batch, const lane_group *group, ui
     }
 }
 
-NVB_HOST_TUNED static void align_groups(const void *context, uint64_t begin, uint64_t end) {
-    const nvb_band_batch *batch = context;
-    lane_group group;
-    for (uint64_t first = begin * LANES; first < end * LANES; first += LANES) {
-        load_group(batch, first, &group);
+/* On the calling thread, whatever the stream's count: the groups share one workspace. */
+static inline void align_in_lanes(nvb_stream *stream, const nvb_band_batch *batch) {
+    const size_t units = (size_t)batch->rows * batch->width / NVB_CELLS_PER_UNIT * LANES;
+    lane_group *group = NVB_SCRATCH(stream, lane_group, 1);
+    uint16_t *trace = NVB_SCRATCH(stream, uint16_t, batch->alignments ? units : 0);
+    for (uint64_t first = 0; first < batch->count && nvb_stream_ok(stream); first += LANES) {
+        load_group(batch, first, group);
         const uint64_t used = NVB_MIN(batch->count - first, LANES);
-        batch->alignments ? trace_group(batch, &group, used) : score_group(batch, &group, used);
+        batch->alignments ? trace_group(batch, group, used, trace)
+                          : score_group(batch, group, used);
     }
-}
-
-void nvb_align_in_lanes(nvb_stream *stream, const nvb_band_batch *batch) {
-    nvb_dispatch(stream, align_groups, NULL, batch, nvb_divide_up(batch->count, LANES));
 }
