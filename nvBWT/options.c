@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/base/memory.h"
 
 const char USAGE[] =
     "usage: nvBWT [OPTION...] ref.fa[.gz][,more.fa] PREFIX\n"
@@ -119,20 +120,9 @@ static nvb_status parse_number(const char *name, uint32_t least, uint32_t most, 
 }
 
 static nvb_status parse_size(const char *name, uint64_t *out, nvb_error *err) {
-    static const char units[] = "KMGT";
-    char *end = NULL;
-    double size = strtod(optarg, &end);
-    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
-    if (unit) {
-        size *= (double)(UINT64_C(1024) << (10 * (unit - units)));
-        end++;
-    }
-    const bool ends_well = *end == '\0' || !strcasecmp(end, "B") || !strcasecmp(end, "iB");
-    if (!isdigit((unsigned char)optarg[0]) || !ends_well || size < 1 || size > 1e18)
-        return nvb_fail(err, NVB_ERR_ARGUMENT, "%s takes a size such as 800M or 16G, not '%s'",
-                        name, optarg);
-    *out = (uint64_t)size;
-    return NVB_OK;
+    if (nvb_parse_size(optarg, out)) return NVB_OK;
+    return nvb_fail(err, NVB_ERR_ARGUMENT, "%s takes a size such as 800M or 16G, not '%s'", name,
+                    optarg);
 }
 
 static nvb_status apply_build_option(int option, const char *word, options *o, nvb_error *err) {

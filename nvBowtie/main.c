@@ -7,6 +7,7 @@
 #include "nvBowtie/summary.h"
 #include "nvbio/base/error.h"
 #include "nvbio/base/timer.h"
+#include "nvbio/io/index_open.h"
 #include "nvbio/io/sam_header.h"
 
 typedef struct {
@@ -39,6 +40,14 @@ static void warn_about(const settings *s) {
               stderr);
 }
 
+static nvb_status open_device(const settings *s, nvb_device **device, nvb_error *err) {
+    int cards = 0;
+    const bool on_card = s->device == NVB_DEVICE_AUTO
+                             ? nvb_device_count_cards(&cards, NULL) == NVB_OK
+                             : s->device != NVB_DEVICE_CPU;
+    return nvb_device_open(s->device, on_card ? s->gpu_memory : s->memory, device, err);
+}
+
 static nvb_status open_output(const settings *s, char **argv, unsigned threads, resources *r,
                               nvb_error *err) {
     const nvb_header_options header = {
@@ -57,12 +66,15 @@ static nvb_status open_output(const settings *s, char **argv, unsigned threads, 
 static nvb_status align(const settings *s, char **argv, resources *r, nvb_error *err) {
     const double start = nvb_seconds();
     nvb_pipeline_options pipeline = {.threads = s->threads ? s->threads : nvb_usable_cores(),
+                                     .memory = s->memory,
                                      .is_timed = s->timed};
     NVB_TRY(list_sources(s, &r->sources, &pipeline.source_count, err));
     pipeline.sources = r->sources;
-    NVB_TRY(nvb_device_open(s->device, 0, &r->device, err));
+    NVB_TRY(open_device(s, &r->device, err));
     NVB_TRY(nvb_stream_create(r->device, pipeline.threads, &r->stream, err));
-    NVB_TRY(nvb_index_load(s->index, r->stream, NULL, &r->index, err));
+    const nvb_open_options opening = {estimate_reads(r->sources, pipeline.source_count),
+                                      pipeline.threads, s->memory};
+    NVB_TRY(nvb_index_open(s->index, &opening, r->stream, &r->index, err));
     NVB_TRY(nvb_mapper_create(r->index, &s->map, r->stream, &r->mapper, err));
     NVB_TRY(open_output(s, argv, pipeline.threads, r, err));
     warn_about(s);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/base/memory.h"
 #include "nvbio/device/device.h"
 
 #define OPTION_FN(name)                                                                            \
@@ -148,6 +149,11 @@ OPTION_FN(set_device) {
     return nvb_device_parse(text, &s->device, err);
 }
 
+OPTION_FN(set_size) {
+    if (nvb_parse_size(text, field_of(option, s))) return NVB_OK;
+    return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not a size such as 800M or 16G", text);
+}
+
 OPTION_FN(set_group_id) {
     (void)option;
     free(s->read_group_id);
@@ -192,7 +198,7 @@ OPTION_FN(accept) {
 // clang-format off
 const option_spec OPTIONS[] = {
     HEADING("Input and output"),
-    VALUE('x', "index", "PREFIX", "the index: PREFIX.1.bt2 or PREFIX.1.bt2l and its fellows", set_text, index, 0),
+    VALUE('x', "index", "PREFIX", "the index PREFIX.1.bt2 and so on, or a FASTA file to index in memory", set_text, index, 0),
     VALUE('U', "unpaired", "FILES", "FASTQ files of single reads, between commas; - is standard input", set_paths, unpaired, 0),
     VALUE('1', NULL, "FILES", "FASTQ files of first mates", set_paths, mates[0], 0),
     VALUE('2', NULL, "FILES", "FASTQ files of second mates", set_paths, mates[1], 0),
@@ -209,6 +215,8 @@ const option_spec OPTIONS[] = {
     HEADING("Where it runs"),
     VALUE(0, "device", "auto|cpu|N", "the first GPU if there is one, the CPU, or GPU N (auto)", set_device, device, 0),
     VALUE('p', "threads", "N", "threads on the CPU (all the cores that it may use)", set_integer, threads, 1),
+    VALUE(0, "gpu-memory", "SIZE", "GPU memory to stay within, such as 7G (what is free)", set_size, gpu_memory, 0),
+    VALUE(0, "memory", "SIZE", "host memory to stay within (what is free)", set_size, memory, 0),
 
     HEADING("Mode and effort; a preset with -local after its name also means --local"),
     SWITCH("end-to-end", "align every base of a read (the default)", END_TO_END),

@@ -12,7 +12,8 @@ typedef struct {
     const char *index, *output;
     text_list mates[2], unpaired;
     int device;
-    uint32_t threads; /* 0 for all the usable cores. */
+    uint32_t threads;            /* 0 for all the usable cores. */
+    uint64_t memory, gpu_memory; /* 0 for what is free. */
     nvb_map_options map;
     bool ignore_qualities;
     char *read_group_id;

@@ -40,3 +40,16 @@ nvb_status list_sources(const settings *s, nvb_read_source **sources, size_t *co
         return nvb_fail(err, NVB_ERR_ARGUMENT, "standard input can be read only once");
     return NVB_OK;
 }
+
+uint64_t estimate_reads(const nvb_read_source *sources, size_t count) {
+    enum { BYTES_PER_READ = 100 }; /* Between a plain read's size and a gzipped one's. */
+    uint64_t reads = 1;
+    for (size_t i = 0; i < 2 * count; i++) {
+        const char *path = sources[i / 2].paths[i % 2];
+        struct stat info;
+        if (!path) continue;
+        if (is_standard_stream(path) || stat(path, &info) != 0 || !S_ISREG(info.st_mode)) return 0;
+        reads += (uint64_t)info.st_size / BYTES_PER_READ;
+    }
+    return reads;
+}

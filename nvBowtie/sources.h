@@ -7,3 +7,6 @@
  * frees *sources either way. */
 NVB_NODISCARD nvb_status list_sources(const settings *s, nvb_read_source **sources, size_t *count,
                                       nvb_error *err);
+
+/* A rough count from the files' sizes, or 0 if one is a pipe. */
+uint64_t estimate_reads(const nvb_read_source *sources, size_t count);

@@ -88,7 +88,7 @@ typedef struct {
     const nvb_band *bands;
     const uint32_t *chosen; /* Indexes into `bands`. */
     uint64_t count;
-    uint32_t width, rows; /* Of the vectorised kinds: their one width, and their longest string. */
+    uint32_t width, rows; /* Of the vectorised kinds: their one width, and no string is longer. */
     nvb_band_end *ends;
     nvb_alignment *alignments;
     uint32_t *edits;

@@ -57,14 +57,14 @@ static void align_all(nvb_stream *stream, nvb_banded_args *args, uint64_t count)
     args->most_rows = nvb_vector_rows(&args->batch.problem.scoring);
     for (int kind = 0; kind < NVB_BAND_KINDS; kind++)
         args->lists[kind] = NVB_SCRATCH(stream, uint32_t, count);
-    nvb_band_census census = {.spare_rows = args->most_rows};
+    nvb_band_census census;
     args->census = NVB_SCRATCH(stream, nvb_band_census, 1);
-    nvb_copy(stream, args->census, &census, sizeof census);
+    nvb_fill(stream, args->census, 0, sizeof census);
     nvb_sort_band_each(stream, args, count);
     nvb_fetch(stream, &census, args->census, sizeof census);
 
     nvb_band_batch *batch = &args->batch;
-    batch->rows = args->most_rows - (uint32_t)census.spare_rows;
+    for (; census.row_classes; census.row_classes >>= 1) batch->rows += NVB_ROW_CLASS;
     for (uint32_t kind = 0; kind < NVB_BAND_KINDS; kind++) {
         batch->chosen = args->lists[kind];
         batch->count = census.counts[kind];

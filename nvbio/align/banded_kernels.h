@@ -3,11 +3,12 @@
 #include "nvbio/align/traceback.h"
 #include "nvbio/device/kernel.h"
 
+enum { NVB_ROW_CLASS = 16 };
 enum { NVB_BAND_NARROW, NVB_BAND_WIDE, NVB_BAND_ANY, NVB_BAND_KINDS };
 
 typedef struct {
     uint64_t counts[NVB_BAND_KINDS];
-    uint64_t spare_rows; /* What the longest vectorised string leaves of `most_rows`. */
+    uint64_t row_classes; /* Bit k: a vectorised string has up to (k + 1) * NVB_ROW_CLASS bases. */
 } nvb_band_census;
 
 typedef struct {
@@ -34,7 +35,9 @@ NVB_HD void nvb_sort_band(const nvb_banded_args *args, uint64_t b) {
     NVB_UNROLL
     for (uint32_t k = 0; k < NVB_BAND_KINDS; k++) /* A constant k lets a warp share one atomic. */
         if (k == kind) args->lists[k][nvb_atomic_add(&args->census->counts[k], 1)] = (uint32_t)b;
-    if (kind != NVB_BAND_ANY) nvb_atomic_min(&args->census->spare_rows, args->most_rows - rows);
+    if (kind == NVB_BAND_ANY) return;
+    const uint64_t row_class = UINT64_C(1) << ((rows - 1) / NVB_ROW_CLASS);
+    if (row_class > args->census->row_classes) nvb_atomic_or(&args->census->row_classes, row_class);
 }
 NVB_KERNEL(nvb_sort_band, nvb_banded_args)
 

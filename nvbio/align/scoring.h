@@ -7,7 +7,7 @@ enum { NVB_MOST_COST = 1000 };
 enum { NVB_NO_SCORE = -(1 << 29) };
 
 typedef struct {
-    int32_t open, extend; /* A gap of n bases costs open + n * extend. */
+    int32_t open, extend; /* A gap of n bases costs open + n * extend; extend is at least 1. */
 } nvb_gap_cost;
 
 typedef struct {

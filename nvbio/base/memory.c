@@ -1,8 +1,10 @@
 #include "nvbio/base/memory.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/mman.h>
 
 #include "nvbio/base/cgroup.h"
@@ -22,10 +24,30 @@ uint64_t nvb_available_memory(void) {
 }
 
 void *nvb_aligned_alloc(size_t bytes) {
-    enum { HUGE_PAGE = 2 << 20 };
+    enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
     const bool large = bytes >= HUGE_PAGE;
     void *memory = NULL;
-    if (posix_memalign(&memory, large ? HUGE_PAGE : 256, bytes ? bytes : 1) != 0) return NULL;
+    if (posix_memalign(&memory,
+                       large           ? HUGE_PAGE
+                       : bytes >= PAGE ? PAGE
+                                       : 256,
+                       bytes ? bytes : 1) != 0)
+        return NULL;
     if (large) madvise(memory, bytes, MADV_HUGEPAGE); /* Only a hint, so it may fail. */
     return memory;
+}
+
+bool nvb_parse_size(const char *text, uint64_t *bytes) {
+    static const char units[] = "KMGT";
+    char *end = NULL;
+    double size = strtod(text, &end);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    if (unit) {
+        size *= (double)(UINT64_C(1024) << (10 * (unit - units)));
+        end++;
+    }
+    const bool ends_well = *end == '\0' || !strcasecmp(end, "B") || !strcasecmp(end, "iB");
+    if (!isdigit((unsigned char)text[0]) || !ends_well || size < 1 || size > 1e18) return false;
+    *bytes = (uint64_t)size;
+    return true;
 }

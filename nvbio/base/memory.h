@@ -5,8 +5,11 @@ NVB_BEGIN_DECLS
 /* Bytes of host memory that can be had without swapping or passing the container's limit. */
 uint64_t nvb_available_memory(void);
 
-/* Uninitialised memory, aligned to 256 bytes and on huge pages when it is large. Release it with
- * free(). Returns NULL on failure. */
+/* Uninitialised memory, aligned to 256 bytes, or to the pages or huge pages that it fills. Release
+ * it with free(). Returns NULL on failure. */
 void *nvb_aligned_alloc(size_t bytes);
+
+/* Reads a size as people type it: 800M, 16G or 1.5GiB, in powers of 1024. */
+bool nvb_parse_size(const char *text, uint64_t *bytes);
 
 NVB_END_DECLS

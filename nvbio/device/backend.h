@@ -11,6 +11,8 @@ typedef struct {
     void (*stream_open)(nvb_stream *stream);
     void (*stream_close)(nvb_stream *stream);
     void (*copy)(nvb_stream *stream, void *to, const void *from, size_t bytes);
+    void (*fetch)(nvb_stream *stream, void *to, const void *d_from,
+                  size_t bytes); /* A wait follows. */
     void (*fill)(nvb_stream *stream, void *to, uint8_t value, size_t bytes);
     void (*wait)(nvb_stream *stream);
     void (*prefix_sum)(nvb_stream *stream, const uint32_t *counts, uint64_t n, uint64_t *offsets);
@@ -31,6 +33,7 @@ struct nvb_stream {
     nvb_device *device;
     unsigned threads;
     void *cuda; /* A cudaStream_t. */
+    void *mailbox;
     nvb_status status;
     nvb_error error;
     nvb_scratch_block *blocks, *spare_blocks;

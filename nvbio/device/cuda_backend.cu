@@ -3,7 +3,9 @@
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
+#include "nvbio/base/bits.h"
 #include "nvbio/base/error.h"
+#include "nvbio/base/memory.h"
 #include "nvbio/device/backend.h"
 #include "nvbio/device/cuda.cuh"
 #include "nvbio/device/groups_kernels.h"
@@ -32,6 +34,8 @@ extern "C" nvb_status nvb_cuda_count_cards(int *count, nvb_error *err) {
 
 namespace {
 
+constexpr size_t PAGE_BYTES = 4096, MAILBOX_BYTES = 64;
+
 nvb_status open_card(nvb_device *device, nvb_error *err) {
     constexpr size_t runtime_reserve = size_t{384} << 20; /* Kernels' code and stacks. */
     cudaDeviceProp properties;
@@ -47,19 +51,24 @@ nvb_status open_card(nvb_device *device, nvb_error *err) {
     return NVB_OK;
 }
 
+/* Pinning huge pages that are already mapped is many times as fast as cudaMallocHost. */
 void *allocate(const nvb_device *device, size_t bytes, bool staging) {
-    void *memory = nullptr;
     bytes = NVB_MAX(bytes, 1);
     cudaSetDevice(device->which);
-    if ((staging ? cudaMallocHost(&memory, bytes) : cudaMalloc(&memory, bytes)) == cudaSuccess)
+    void *memory = staging ? nvb_aligned_alloc(nvb_round_up(bytes, PAGE_BYTES)) : nullptr;
+    for (size_t at = 0; memory && at < bytes; at += PAGE_BYTES) static_cast<char *>(memory)[at] = 0;
+    if (staging ? memory && cudaHostRegister(memory, bytes, cudaHostRegisterPortable) == cudaSuccess
+                : cudaMalloc(&memory, bytes) == cudaSuccess)
         return memory;
     cudaGetLastError();
+    if (staging) free(memory);
     return nullptr;
 }
 
 void release(const nvb_device *device, void *memory, bool staging) {
     cudaSetDevice(device->which);
-    staging ? cudaFreeHost(memory) : cudaFree(memory);
+    staging ? cudaHostUnregister(memory) : cudaFree(memory);
+    if (staging) free(memory);
 }
 
 void open_stream(nvb_stream *stream) {
@@ -67,18 +76,36 @@ void open_stream(nvb_stream *stream) {
     if (nvb_cuda_check(stream, cudaStreamCreateWithFlags(&cuda, cudaStreamNonBlocking),
                        "creating a stream"))
         stream->cuda = cuda;
+    nvb_cuda_check(stream, cudaMallocHost(&stream->mailbox, MAILBOX_BYTES), "creating a stream");
 }
 
 void close_stream(nvb_stream *stream) {
-    if (!stream->cuda) return;
-    cudaStreamSynchronize(nvb_cuda_stream(stream));
-    cudaStreamDestroy(nvb_cuda_stream(stream));
+    if (stream->cuda) {
+        cudaStreamSynchronize(nvb_cuda_stream(stream));
+        cudaStreamDestroy(nvb_cuda_stream(stream));
+    }
+    cudaFreeHost(stream->mailbox);
 }
 
 void copy(nvb_stream *stream, void *to, const void *from, size_t bytes) {
-    nvb_cuda_check(stream,
-                   cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, nvb_cuda_stream(stream)),
-                   "copying");
+    const cudaStream_t cuda = nvb_cuda_stream(stream);
+    if (!nvb_cuda_upload_on_threads(stream, to, from, bytes))
+        nvb_cuda_check(stream, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cuda),
+                       "copying");
+}
+
+__global__ void post_kernel(char *mailbox, const char *from) {
+    mailbox[threadIdx.x] = from[threadIdx.x];
+}
+
+/* A kernel posts a few bytes at once, where a copy would queue behind other streams' large ones. */
+void fetch(nvb_stream *stream, void *to, const void *from, size_t bytes) {
+    if (bytes > MAILBOX_BYTES) return copy(stream, to, from, bytes);
+    post_kernel<<<1, unsigned(bytes), 0, nvb_cuda_stream(stream)>>>(
+        static_cast<char *>(stream->mailbox), static_cast<const char *>(from));
+    nvb_cuda_check(stream, cudaGetLastError(), "fetching");
+    nvb_stream_wait(stream);
+    memcpy(to, stream->mailbox, bytes);
 }
 
 void fill(nvb_stream *stream, void *to, uint8_t value, size_t bytes) {
@@ -158,7 +185,8 @@ void sort_groups(nvb_stream *stream, uint64_t *keys, const uint64_t *offsets, ui
 } // namespace
 
 extern "C" const nvb_backend *nvb_cuda_backend(void) {
-    static const nvb_backend backend = {open_card, allocate, release, open_stream, close_stream,
-                                        copy,      fill,     wait,    prefix_sum,  sort_groups};
+    static const nvb_backend backend = {open_card,    allocate,   release,    open_stream,
+                                        close_stream, copy,       fetch,      fill,
+                                        wait,         prefix_sum, sort_groups};
     return &backend;
 }

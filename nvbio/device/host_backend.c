@@ -72,6 +72,7 @@ const nvb_backend nvb_host_backend = {
     .stream_open = nothing_to_do,
     .stream_close = nothing_to_do,
     .copy = copy,
+    .fetch = copy,
     .fill = fill,
     .wait = nothing_to_do,
     .prefix_sum = prefix_sum,

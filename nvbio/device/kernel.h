@@ -17,6 +17,19 @@
 #define NVB_HOST_TUNED
 #endif
 
+/* A core hides the latency of memory by keeping a *flight* of this many searches going, each
+ * prefetching its next step. A card has threads for that. */
+enum { NVB_HOST_FLIGHT = 32 };
+#ifdef __CUDA_ARCH__
+#define NVB_FLIGHT 1U
+#else
+#define NVB_FLIGHT ((uint32_t)NVB_HOST_FLIGHT)
+#endif
+
+static inline uint64_t nvb_flights(const nvb_stream *stream, uint64_t items) {
+    return nvb_stream_on_card(stream) ? items : (items + NVB_HOST_FLIGHT - 1) / NVB_HOST_FLIGHT;
+}
+
 NVB_BEGIN_DECLS
 typedef void nvb_launch_fn(nvb_stream *stream, const void *args, uint64_t count);
 
@@ -28,15 +41,19 @@ NVB_END_DECLS
 #ifdef __CUDACC__
 #include "nvbio/device/cuda.cuh"
 
-#define NVB_KERNEL(step, args_type)                                                                \
+/* `threads` neighbours call the step for each item. */
+#define NVB_SHARED_KERNEL(step, args_type, threads)                                                \
     static __global__ void step##_kernel(const __grid_constant__ args_type args, uint64_t count) { \
-        for (uint64_t i = nvb_thread_index(); i < count; i += nvb_thread_count()) step(&args, i);  \
+        for (uint64_t i = nvb_thread_index() / threads; i < count;                                 \
+             i += nvb_thread_count() / threads)                                                    \
+            step(&args, i);                                                                        \
     }                                                                                              \
     extern "C" void step##_launch(nvb_stream *stream, const void *args, uint64_t count) {          \
-        step##_kernel<<<nvb_grid_for(count), NVB_BLOCK_THREADS, 0, nvb_cuda_stream(stream)>>>(     \
-            *static_cast<const args_type *>(args), count);                                         \
+        step##_kernel<<<nvb_grid_for(count *threads), NVB_BLOCK_THREADS, 0,                        \
+                        nvb_cuda_stream(stream)>>>(*static_cast<const args_type *>(args), count);  \
         nvb_cuda_check(stream, cudaGetLastError(), #step);                                         \
     }
+#define NVB_KERNEL(step, args_type) NVB_SHARED_KERNEL(step, args_type, 1)
 #else
 
 /* Names a launcher that exists only in builds with CUDA. */

@@ -186,24 +186,18 @@ NVB_HD void nvb_prefetch_walk(const nvb_expand_args *args, const nvb_walk *walk)
     nvb_number_prefetch(args->fm.samples, walk->row >> args->fm.sample_shift);
 }
 
-/* A core keeps several walks in flight to hide the latency of memory; a card has threads for that.
- * An item takes many walks, which evens out their lengths. */
+/* An item takes many walks, which evens out their lengths. */
 NVB_HD void nvb_walk_samples(const nvb_expand_args *args, uint64_t item) {
-#ifdef __CUDA_ARCH__
-    enum { IN_FLIGHT = 1 };
-#else
-    enum { IN_FLIGHT = 16 };
-#endif
     uint64_t next = item * NVB_WALKS_PER_ITEM;
     const uint64_t end = NVB_MIN(next + NVB_WALKS_PER_ITEM, nvb_walk_count(&args->source));
     nvb_expand_findings found = {0, 0, 0, 0, 0};
-    nvb_walk walks[IN_FLIGHT];
+    nvb_walk walks[NVB_FLIGHT];
     uint32_t active = 0;
-    while (active < IN_FLIGHT && next < end) walks[active++] = nvb_start_walk(args, next++);
+    while (active < NVB_FLIGHT && next < end) walks[active++] = nvb_start_walk(args, next++);
     while (active > 0) {
-        for (uint32_t w = 0; w < IN_FLIGHT && w < active; w++) {
+        for (uint32_t w = 0; w < NVB_FLIGHT && w < active; w++) {
             if (!nvb_walk_step(args, &walks[w], &found))
-                walks[w] = next < end ? nvb_start_walk(args, next++) : walks[--active % IN_FLIGHT];
+                walks[w] = next < end ? nvb_start_walk(args, next++) : walks[--active % NVB_FLIGHT];
             nvb_prefetch_walk(args, &walks[w]);
         }
     }

@@ -3,6 +3,8 @@
 #include "nvbio/device/groups.h"
 #include "nvbio/fmindex/expand_kernels.h"
 
+enum { SPOT_CHECK_ITEMS = 256 }; /* Enough to tell the files of another index. */
+
 /* Row n + 1 can be ranked too. */
 static uint64_t block_count(uint64_t length) { return (length + 1) / NVB_ROWS_PER_BLOCK + 1; }
 
@@ -23,15 +25,21 @@ uint64_t nvb_fm_bytes(uint64_t length, nvb_fm_density density) {
            prefix_bytes(density) + sample_bytes(length, density);
 }
 
-nvb_fm_density nvb_fm_choose_density(const nvb_fm_source *source, uint64_t bytes, bool on_card) {
+nvb_fm_density nvb_fm_choose_density(const nvb_fm_source *source, uint64_t bytes, uint64_t reads,
+                                     bool on_card) {
+    enum { STEPS_SAVED_PER_READ = 500, ENTRIES_PER_READ = 64, USUAL_SAMPLE_SHIFT = 5 };
     const uint64_t n = source->length;
     nvb_fm_density density = {.prefix_length = 1, .wide = n + 1 > UINT32_MAX};
     /* A table with more entries than the text has bases mostly answers "none". A core takes far
      * longer to fill one, so it stops sooner. */
-    const uint64_t most_entries = on_card ? 4 * n : n;
+    const uint64_t most_entries =
+        NVB_MIN(on_card ? 4 * n : n, ENTRIES_PER_READ * NVB_MIN(reads, n));
     while (density.prefix_length < (on_card ? 15 : 14) &&
            UINT64_C(4) << (2 * density.prefix_length) <= most_entries)
         density.prefix_length++;
+    /* Denser samples take a step for every base to fill, and save steps on every hit. */
+    if (reads < n / STEPS_SAVED_PER_READ && source->sample_shift <= USUAL_SAMPLE_SHIFT)
+        density.sample_shift = source->sample_shift;
 
     while (nvb_fm_bytes(n, density) > bytes) {
         const bool can_thin = density.sample_shift < source->sample_shift;
@@ -109,11 +117,9 @@ nvb_fm_verdict nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_
         nvb_stream_alloc(stream, sample_bytes(n, density), &index->samples), density.wide};
     args.source.samples = nvb_share(stream, source->samples, samples * source->word_bytes);
     const bool walks = recover_text || density.sample_shift < source->sample_shift;
-    if (walks)
-        nvb_walk_samples_each(stream, &args,
-                              nvb_divide_up(nvb_walk_count(source), NVB_WALKS_PER_ITEM));
-    else
-        nvb_copy_sample_each(stream, &args, samples);
+    const uint64_t items = nvb_divide_up(nvb_walk_count(source), NVB_WALKS_PER_ITEM);
+    if (!walks) nvb_copy_sample_each(stream, &args, samples);
+    nvb_walk_samples_each(stream, &args, walks ? items : NVB_MIN(items, SPOT_CHECK_ITEMS));
 
     nvb_expand_findings found;
     nvb_fetch(stream, &found, args.findings, sizeof found);

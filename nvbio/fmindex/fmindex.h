@@ -15,15 +15,18 @@ typedef struct {
 
 /* How much memory to trade for speed. */
 typedef struct {
-    uint32_t prefix_length; /* 1 to 15. */
-    uint32_t sample_shift;  /* At most the source's. */
-    bool wide;              /* Required from 2^32 - 1 bases on. */
+    uint32_t prefix_length;  /* 1 to 15, or 0 to have the whole form chosen. */
+    uint32_t sample_shift;   /* At most the source's. */
+    bool wide;               /* Required from 2^32 - 1 bases on. */
+    uint64_t expected_reads; /* Guides that choice; 0 if unknown. */
 } nvb_fm_density;
 
 uint64_t nvb_fm_bytes(uint64_t length, nvb_fm_density density);
 
-/* The fastest form within `bytes`, or the smallest if none is. */
-nvb_fm_density nvb_fm_choose_density(const nvb_fm_source *source, uint64_t bytes, bool on_card);
+/* The form within `bytes` that takes least time to build and then search for about `reads` reads,
+ * or the smallest if none fits. */
+nvb_fm_density nvb_fm_choose_density(const nvb_fm_source *source, uint64_t bytes, uint64_t reads,
+                                     bool on_card);
 
 /* Immutable once made, so threads may share it. Start from all zeros. */
 typedef struct {
@@ -34,8 +37,9 @@ typedef struct {
 typedef enum { NVB_FM_SOUND, NVB_FM_BAD_BWT, NVB_FM_BAD_SAMPLES, NVB_FM_BAD_TEXT } nvb_fm_verdict;
 
 /* Builds the index, and checks the BWT against its counts. Making the samples denser walks the
- * whole text, which also checks the samples, and the packed `d_text`. With `recover_text`, d_text
- * is all zeros and the walk writes it. Other failures are the stream's. Always call nvb_fm_free. */
+ * whole text, which also checks the samples and the packed `d_text`; otherwise a part of it is
+ * walked. With `recover_text`, d_text is all zeros and the walk writes it. Other failures are the
+ * stream's. Always call nvb_fm_free. */
 nvb_fm_verdict nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
                              nvb_fm_density density, uint64_t *d_text, bool recover_text);
 void nvb_fm_free(nvb_fm_index *index);

@@ -2,6 +2,7 @@
 #pragma once
 #include "nvbio/fmindex/rank.h"
 
+/* Where an empty range lies means nothing. */
 typedef struct {
     uint64_t begin, end;
 } nvb_rows;

@@ -66,10 +66,13 @@ static nvb_status read_source(const nvb_bt2_image images[], bool large, nvb_bt2_
 }
 
 /* Leaves room for the genome, for loading, and for batches of reads. */
-static nvb_fm_density suitable_density(const nvb_fm_source *source, const nvb_stream *stream) {
+static nvb_fm_density suitable_density(const nvb_fm_source *source, const nvb_fm_density *asked,
+                                       const nvb_stream *stream) {
+    if (asked && asked->prefix_length) return *asked;
+    const uint64_t reads = asked && asked->expected_reads ? asked->expected_reads : UINT64_MAX;
     const uint64_t unspent = nvb_device_unspent(nvb_stream_device(stream));
     const uint64_t others = source->length / 4 + unspent / 4;
-    return nvb_fm_choose_density(source, unspent - NVB_MIN(others, unspent),
+    return nvb_fm_choose_density(source, unspent - NVB_MIN(others, unspent), reads,
                                  nvb_stream_on_card(stream));
 }
 
@@ -88,9 +91,9 @@ nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES], bool
     nvb_stream_alloc(stream, nvb_dna_words(source.length) * sizeof(uint64_t), &text);
     if (text.data) nvb_fill(stream, (char *)text.data + packed->size, 0, text.bytes - packed->size);
     nvb_copy(stream, text.data, packed->bytes, packed->size);
-    const nvb_fm_verdict verdict = nvb_fm_expand(
-        &index->fm, stream, &source, density ? *density : suitable_density(&source, stream),
-        text.data, !packed->bytes);
+    const nvb_fm_verdict verdict =
+        nvb_fm_expand(&index->fm, stream, &source, suitable_density(&source, density, stream),
+                      text.data, !packed->bytes);
     if (verdict == NVB_FM_SOUND) {
         load_genome(&header, stream, (nvb_dna_view){text.data, source.length}, index);
     } else {

@@ -8,11 +8,13 @@
 #include <unistd.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/io/parallel_read.h"
 
 enum { RAW_BYTES = 256 << 10, MOST_PER_CALL = 1 << 30 };
 
 struct nvb_input {
     int descriptor;
+    unsigned threads;
     bool gzipped, in_member;
     const char *fault;
     struct inflate_state inflater; /* Its next_in and avail_in track `raw`, gzipped or not. */
@@ -62,6 +64,8 @@ nvb_status nvb_input_open(const char *path, nvb_input **out, nvb_error *err) {
     *out = input;
     return NVB_OK;
 }
+
+void nvb_input_use_threads(nvb_input *input, unsigned threads) { input->threads = threads; }
 
 void nvb_input_close(nvb_input *input) {
     if (!input) return;
@@ -119,7 +123,10 @@ nvb_status nvb_input_read(nvb_input *input, void *to, size_t capacity, size_t *g
     *got = 0;
     capacity = NVB_MIN(capacity, MOST_PER_CALL);
     if (input->gzipped) return inflate_some(input, to, capacity, got, err);
-    if (z->avail_in == 0) return read_some(input->descriptor, to, capacity, got, err);
+    if (z->avail_in == 0) {
+        *got = nvb_parallel_read(input->descriptor, to, capacity, input->threads);
+        return *got ? NVB_OK : read_some(input->descriptor, to, capacity, got, err);
+    }
     *got = NVB_MIN(capacity, z->avail_in);
     memcpy(to, z->next_in, *got);
     z->next_in += *got;

@@ -8,6 +8,9 @@ typedef struct nvb_input nvb_input;
 NVB_NODISCARD nvb_status nvb_input_open(const char *path, nvb_input **out, nvb_error *err);
 void nvb_input_close(nvb_input *input); /* Accepts NULL. */
 
+/* Lets large reads of a plain, regular file use threads: one cannot copy as fast as a card maps. */
+void nvb_input_use_threads(nvb_input *input, unsigned threads);
+
 /* Reads up to `capacity` bytes; *got is 0 only at the end. A cut or damaged gzip stream fails once
  * the bytes before the fault have been delivered. The message gives the cause but not the file:
  * the caller knows the record too. */

@@ -3,7 +3,7 @@
 #pragma once
 #include "nvbio/align/alignment.h"
 #include "nvbio/device/groups.h"
-#include "nvbio/device/kernel.h"
+#include "nvbio/device/team.h"
 #include "nvbio/fmindex/rank.h"
 #include "nvbio/io/sam_record.h"
 #include "nvbio/mapper/plan.h"
@@ -11,14 +11,16 @@
 
 enum { NVB_FORWARD, NVB_REVERSE };
 
-/* A valid alignment of a read. */
+/* An alignment of a read. */
 typedef struct {
     nvb_alignment alignment;
     uint64_t low_diagonal;
     uint32_t diagonal_range;
     uint32_t contig;
     uint8_t strand;
-    bool is_traced, is_redundant, has_partner;
+    bool is_traced;
+    bool is_valid; /* A traced one may turn out to have too many Ns. */
+    bool has_partner;
 } nvb_place;
 
 typedef struct {
@@ -87,8 +89,14 @@ NVB_HD const nvb_effort *nvb_slot_effort(const nvb_pass *pass, uint64_t slot) {
 
 /* Orders by strand, then by diagonal. */
 NVB_HD uint64_t nvb_order_key(uint32_t strand, uint64_t diagonal) {
-    return (uint64_t)strand << 47 | diagonal;
+    return (uint64_t)strand << NVB_POSITION_BITS | diagonal;
 }
+
+/* A key leaves room for a small number to ride along through a sort. */
+enum { NVB_TAG_BITS = 63 - NVB_POSITION_BITS };
+NVB_HD uint64_t nvb_tag_key(uint64_t key, uint32_t tag) { return key << NVB_TAG_BITS | tag; }
+NVB_HD uint64_t nvb_untagged(uint64_t tagged) { return tagged >> NVB_TAG_BITS; }
+NVB_HD uint32_t nvb_tag_of(uint64_t tagged) { return tagged & nvb_low_mask(NVB_TAG_BITS); }
 
 /* Under 60% of the way from the least valid score to a perfect one. */
 NVB_HD bool nvb_is_poor(const nvb_read *read, const nvb_place *place) {
@@ -101,7 +109,9 @@ NVB_HD uint64_t nvb_place_key(const nvb_place *place) {
 }
 
 /* The lot that a read draws for a spot: among equals, the highest wins. */
-NVB_HD uint64_t nvb_lot(const nvb_read *read, uint64_t key) { return nvb_mix(read->hash + key); }
+NVB_HD uint32_t nvb_lot(const nvb_read *read, uint64_t key) {
+    return (uint32_t)nvb_mix(read->hash + key);
+}
 
 /* The host's side of a batch. */
 typedef struct {

@@ -3,6 +3,7 @@
 #include "nvbio/align/banded.h"
 #include "nvbio/align/ungapped.h"
 #include "nvbio/mapper/batch.h"
+#include "nvbio/mapper/survey.h"
 
 typedef enum {
     NVB_NO_BAND,       /* A gap cannot help. */
@@ -14,7 +15,7 @@ typedef enum {
 typedef struct {
     uint64_t diagonal;
     uint32_t contig;
-    int32_t score; /* Without gaps, valid or not. */
+    int32_t score; /* Without gaps. NVB_NO_SCORE if it is far from valid. */
     int32_t loss;  /* Expected with gaps. */
     uint32_t cost; /* Candidates get bands in rising order of this. */
     uint16_t begin, end;
@@ -42,7 +43,14 @@ NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uin
     const nvb_read *read = nvb_slot_read(pass, slot);
     const nvb_string string = nvb_slot_string(pass, slot, strand);
     const nvb_contig *bounds = &problem->genome.contigs[contig];
-    nvb_ungapped found = nvb_score_ungapped(problem, &string, diagonal, bounds->begin, bounds->end);
+    const nvb_survey survey = nvb_survey_diagonal(
+        problem, &string, diagonal, nvb_rows_before(bounds->begin, diagonal, string.length),
+        nvb_rows_before(bounds->end, diagonal, string.length));
+    const int32_t least_loss =
+        (int32_t)survey.mismatches * (problem->scoring.match + problem->scoring.mismatch_least);
+    nvb_ungapped found = {NVB_NO_SCORE, 0, string.length, 0};
+    if (problem->scoring.local || least_loss <= read->perfect_score - read->least_score)
+        found = nvb_score_ungapped(problem, &string, diagonal, bounds->begin, bounds->end);
     const bool reaches = found.score >= read->least_score;
     if (reaches && found.unknown_columns > read->most_unknown && problem->scoring.local) {
         const nvb_alignment stretch = {diagonal + found.begin, NULL, found.end - found.begin, 0, 1,
@@ -59,16 +67,16 @@ NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uin
     c.diagonal = diagonal;
     c.contig = contig;
     c.score = found.score;
-    c.loss = found.expected_loss;
+    c.loss = NVB_MIN(survey.loss, read->perfect_score - found.score);
     c.cost = 0;
     c.begin = (uint16_t)found.begin;
     c.end = (uint16_t)found.end;
     c.band_before = NVB_BAND_STEP / 2;
     c.band_width = NVB_BAND_STEP;
     c.strand = (uint8_t)strand;
-    c.need = gap_cannot_help      ? NVB_NO_BAND
-             : found.suggests_gap ? NVB_BAND_WANTED
-                                  : NVB_BAND_IF_BEST;
+    c.need = gap_cannot_help                             ? NVB_NO_BAND
+             : survey.end - survey.begin < string.length ? NVB_BAND_WANTED
+                                                         : NVB_BAND_IF_BEST;
     c.votes = 0;
     c.is_valid = reaches && found.unknown_columns <= read->most_unknown;
     c.has_partner = true;
@@ -80,5 +88,5 @@ NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uin
 NVB_HD uint32_t nvb_candidate_cost(const nvb_read *read, const nvb_candidate *c, int32_t loss) {
     enum { LOT_BITS = 8, BIAS = 1 << 20 };
     const uint32_t rank = (uint32_t)NVB_MIN(NVB_MAX(loss + BIAS, 0), (1 << 23) - 1);
-    return rank << LOT_BITS | (uint32_t)(nvb_lot(read, nvb_candidate_key(c)) >> (64 - LOT_BITS));
+    return rank << LOT_BITS | nvb_lot(read, nvb_candidate_key(c)) >> (32 - LOT_BITS);
 }

@@ -1,59 +1,51 @@
 /* Stage: picks each template's best places, a concordant pair before all else. */
 #pragma once
+#include "nvbio/mapper/contest.h"
 #include "nvbio/mapper/fragment.h"
 
-/* Keeps the best two scores offered, and for the best, whose it was. */
-typedef struct {
-    int32_t best, second;
-    uint64_t lot;
-} nvb_contest;
-
-/* Returns whether the offer takes the lead. */
-NVB_HD bool nvb_offer(nvb_contest *contest, int32_t score, uint64_t lot) {
-    const bool leads = score > contest->best || (score == contest->best && lot > contest->lot);
-    contest->second = NVB_MAX(contest->second, NVB_MIN(contest->best, score));
-    if (leads) {
-        contest->best = score;
-        contest->lot = lot;
+NVB_HD uint32_t nvb_first_place_from(const nvb_read *read, uint64_t key) {
+    uint32_t low = 0;
+    for (uint32_t high = read->place_count; low < high;) {
+        const uint32_t middle = (low + high) / 2;
+        if (nvb_place_key(&read->places[middle]) < key)
+            low = middle + 1;
+        else
+            high = middle;
     }
-    return leads;
+    return low;
 }
 
 NVB_HD void nvb_choose_pair(const nvb_pair_rules *rules, const nvb_read *reads,
                             nvb_choice *choice) {
-    nvb_contest contest = {NVB_NO_SCORE, NVB_NO_SCORE, 0};
-    nvb_place *const seconds = reads[1].places;
-    const uint64_t reach = NVB_MAX(rules->longest, reads[0].length) + 3 * (uint64_t)reads[1].length;
-    for (nvb_place *a = reads[0].places; a < reads[0].places + reads[0].place_count; a++) {
-        const uint32_t strand = nvb_partner_strand(rules, a->strand);
-        const uint64_t begin = a->alignment.begin;
-        const uint64_t from = nvb_order_key(strand, begin - NVB_MIN(reach, begin));
-        uint32_t i = 0;
-        for (uint32_t high = reads[1].place_count; i < high;) {
-            const uint32_t middle = (i + high) / 2;
-            if (nvb_place_key(&seconds[middle]) < from)
-                i = middle + 1;
-            else
-                high = middle;
-        }
-        for (; i < reads[1].place_count &&
-               nvb_place_key(&seconds[i]) <= nvb_order_key(strand, begin + reach);
-             i++) {
-            nvb_place *b = &seconds[i];
-            if (!nvb_is_concordant(rules, a, b)) continue;
-            a->has_partner = b->has_partner = true;
-            const int32_t score = a->alignment.score + b->alignment.score;
-            const uint64_t lot =
-                score < contest.best
+    const nvb_read *first = &reads[0], *second = &reads[1];
+    const uint64_t reach = NVB_MAX(rules->longest, first->length) + 3 * (uint64_t)second->length;
+    nvb_contest own = nvb_open_contest();
+    uint32_t partner = 0;
+    NVB_TEAM_FOR(i, first->place_count) {
+        const nvb_place a = first->places[i];
+        const uint32_t strand = nvb_partner_strand(rules, a.strand);
+        const uint64_t begin = a.alignment.begin, last = nvb_order_key(strand, begin + reach);
+        for (uint32_t j =
+                 nvb_first_place_from(second, nvb_order_key(strand, begin - NVB_MIN(reach, begin)));
+             j < second->place_count && nvb_place_key(&second->places[j]) <= last; j++) {
+            nvb_place *b = &second->places[j];
+            if (!nvb_is_concordant(rules, &a, b)) continue;
+            first->places[i].has_partner = b->has_partner = true;
+            const int32_t score = a.alignment.score + b->alignment.score;
+            const uint32_t lot =
+                score < own.best
                     ? 0
-                    : nvb_lot(&reads[1], nvb_lot(&reads[0], nvb_place_key(a)) + nvb_place_key(b));
-            if (!nvb_offer(&contest, score, lot)) continue;
-            choice->best[0] = a;
-            choice->best[1] = b;
+                    : nvb_lot(second, nvb_lot(first, nvb_place_key(&a)) + nvb_place_key(b));
+            if (nvb_enter(&own, score, lot, i)) partner = j;
         }
     }
-    choice->is_concordant = contest.best != NVB_NO_SCORE;
-    choice->second_pair_score = contest.second;
+    const nvb_contest all = nvb_close_contest(own);
+    partner = nvb_team_max(own.entry == all.entry ? partner : 0);
+    if (all.best == NVB_NO_SCORE) return;
+    choice->is_concordant = true;
+    choice->best[0] = &first->places[all.entry];
+    choice->best[1] = &second->places[partner];
+    choice->second_pair_score = all.second;
 }
 
 NVB_HD void nvb_choose_places(const nvb_pass *pass, uint64_t unit) {
@@ -68,18 +60,20 @@ NVB_HD void nvb_choose_places(const nvb_pass *pass, uint64_t unit) {
     for (uint32_t mate = 0; mate < 2; mate++) {
         if (mate == batch->mates) break;
         const nvb_read *read = &reads[mate];
-        nvb_contest contest = {NVB_NO_SCORE, NVB_NO_SCORE, 0};
-        for (uint32_t i = 0; i < read->place_count; i++) {
+        if (read->place_count == 1) choice.best[mate] = read->places;
+        if (read->place_count <= 1) continue;
+        nvb_contest contest = nvb_open_contest();
+        NVB_TEAM_FOR(i, read->place_count) {
             const nvb_place *place = &read->places[i];
             const int32_t score = place->alignment.score;
-            if (choice.is_concordant) {
-                if (place != choice.best[mate]) contest.second = NVB_MAX(contest.second, score);
-            } else if (nvb_offer(&contest, score, nvb_lot(read, nvb_place_key(place)))) {
-                choice.best[mate] = place;
-            }
+            if (place == choice.best[mate]) continue;
+            nvb_enter(&contest, score,
+                      score < contest.best ? 0 : nvb_lot(read, nvb_place_key(place)), i);
         }
-        choice.second_score[mate] = contest.second;
+        contest = nvb_close_contest(contest);
+        if (!choice.is_concordant) choice.best[mate] = &read->places[contest.entry];
+        choice.second_score[mate] = choice.is_concordant ? contest.best : contest.second;
     }
-    batch->choices[index] = choice;
+    if (nvb_team_lane() == 0) batch->choices[index] = choice;
 }
-NVB_KERNEL(nvb_choose_places, nvb_pass)
+NVB_TEAM_KERNEL(nvb_choose_places, nvb_pass)

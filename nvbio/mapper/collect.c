@@ -11,6 +11,9 @@ void nvb_collect(nvb_worker *worker, const nvb_pass *pass, const nvb_candidates 
     const nvb_groups room = nvb_scan(stream, args.room, pass->slot_count);
     args.room_offsets = room.offsets;
     args.places = NVB_SCRATCH(stream, nvb_place, room.total);
-    nvb_collect_places_each(stream, &args, pass->slot_count);
+    args.keys = NVB_SCRATCH(stream, uint64_t, room.total);
+    nvb_list_places_each(stream, &args, pass->slot_count);
+    nvb_sort_groups(stream, args.keys, room.offsets, pass->slot_count);
+    nvb_keep_distinct_each(stream, &args, pass->slot_count);
     nvb_end_lap(worker, NVB_STAGE_COLLECT);
 }

@@ -13,92 +13,132 @@ typedef struct {
     nvb_traced traced;
     uint32_t *room;
     const uint64_t *room_offsets;
+    uint64_t *keys; /* Each is a place's order key, tagged with its number among the sources. */
     nvb_place *places;
 } nvb_collect_args;
 
-/* A read with nothing new keeps the list that it has. */
-NVB_HD void nvb_size_places(const nvb_collect_args *args, uint64_t slot) {
-    uint32_t fresh = (uint32_t)(args->traced.offsets[slot + 1] - args->traced.offsets[slot]);
-    for (uint64_t i = args->candidates.offsets[slot]; i < args->candidates.offsets[slot + 1]; i++)
-        fresh += args->candidates.all[i].is_valid;
-    args->room[slot] = fresh ? fresh + nvb_slot_read(&args->pass, slot)->place_count : 0;
-}
-NVB_KERNEL(nvb_size_places, nvb_collect_args)
+/* What a read's places come from, numbered in this order. */
+typedef struct {
+    const nvb_place *old, *traced;
+    const nvb_candidate *candidates;
+    uint32_t past_old, past_traced, count;
+    uint32_t length;
+} nvb_place_sources;
 
-NVB_HD nvb_place nvb_ungapped_place(const nvb_candidate *c, uint32_t length) {
+NVB_HD nvb_place_sources nvb_sources_of(const nvb_collect_args *args, uint64_t slot) {
+    const nvb_read *read = nvb_slot_read(&args->pass, slot);
+    const uint64_t *traced = &args->traced.offsets[slot], *fresh = &args->candidates.offsets[slot];
+    const uint32_t past_traced = read->place_count + (uint32_t)(traced[1] - traced[0]);
+    const nvb_place_sources sources = {read->places,
+                                       args->traced.all + traced[0],
+                                       args->candidates.all + fresh[0],
+                                       read->place_count,
+                                       past_traced,
+                                       past_traced + (uint32_t)(fresh[1] - fresh[0]),
+                                       read->length};
+    return sources;
+}
+
+NVB_HD bool nvb_source_is_valid(const nvb_place_sources *s, uint32_t i) {
+    if (i < s->past_traced) return i < s->past_old || s->traced[i - s->past_old].is_valid;
+    return i < s->count && s->candidates[i - s->past_traced].is_valid;
+}
+
+NVB_HD nvb_place nvb_source_place(const nvb_place_sources *s, uint32_t i) {
+    if (i < s->past_traced) return *(i < s->past_old ? &s->old[i] : &s->traced[i - s->past_old]);
+    const nvb_candidate *c = &s->candidates[i - s->past_traced];
     const nvb_alignment alignment = {
-        c->diagonal + c->begin,     NULL, (uint32_t)(c->end - c->begin), c->score, 1, c->begin,
-        (uint16_t)(length - c->end)};
-    const nvb_place place = {alignment, c->diagonal, 0, c->contig, c->strand, false, false, false};
+        c->diagonal + c->begin,        NULL, (uint32_t)(c->end - c->begin), c->score, 1, c->begin,
+        (uint16_t)(s->length - c->end)};
+    const nvb_place place = {alignment, c->diagonal, 0, c->contig, c->strand, false, true, false};
     return place;
 }
 
-/* The three sources are each in order or nearly so, which keeps this insertion short. */
-NVB_HD void nvb_insert_place(nvb_place *places, uint32_t count, const nvb_place *place) {
-    for (; count > 0 && nvb_place_key(&places[count - 1]) > nvb_place_key(place); count--)
-        places[count] = places[count - 1];
-    places[count] = *place;
+/* A read with nothing new keeps the list that it has. */
+NVB_HD void nvb_size_places(const nvb_collect_args *args, uint64_t slot) {
+    const nvb_place_sources sources = nvb_sources_of(args, slot);
+    uint32_t fresh = 0;
+    NVB_TEAM_ROUNDS(i, sources.count - sources.past_old) {
+        nvb_team_enrol(nvb_source_is_valid(&sources, sources.past_old + i), &fresh);
+    }
+    if (nvb_team_lane() == 0) args->room[slot] = fresh ? fresh + sources.past_old : 0;
 }
+NVB_TEAM_KERNEL(nvb_size_places, nvb_collect_args)
 
-NVB_HD uint32_t nvb_merge_places(const nvb_collect_args *args, uint64_t slot, nvb_place *places) {
-    const nvb_read *read = nvb_slot_read(&args->pass, slot);
-    const nvb_candidate *candidates = args->candidates.all;
-    const uint64_t past_candidates = args->candidates.offsets[slot + 1];
-    const uint64_t past_traced = args->traced.offsets[slot + 1];
-    uint64_t c = args->candidates.offsets[slot], t = args->traced.offsets[slot];
-    for (uint32_t count = 0, old = 0;; count++) {
-        while (c < past_candidates && !candidates[c].is_valid) c++;
-        while (t < past_traced && args->traced.all[t].is_redundant) t++;
-        const uint64_t old_key =
-            old < read->place_count ? nvb_place_key(&read->places[old]) : UINT64_MAX;
-        const uint64_t traced_key =
-            t < past_traced ? nvb_place_key(&args->traced.all[t]) : UINT64_MAX;
-        const uint64_t candidate_key =
-            c < past_candidates ? nvb_candidate_key(&candidates[c]) : UINT64_MAX;
-        const uint64_t key = NVB_MIN(old_key, NVB_MIN(traced_key, candidate_key));
-        if (key == UINT64_MAX) return count;
-        const nvb_place place = key == old_key ? read->places[old++]
-                                : key == traced_key
-                                    ? args->traced.all[t++]
-                                    : nvb_ungapped_place(&candidates[c++], read->length);
-        nvb_insert_place(places, count, &place);
+NVB_HD void nvb_list_places(const nvb_collect_args *args, uint64_t slot) {
+    if (args->room[slot] == 0) return;
+    const nvb_place_sources sources = nvb_sources_of(args, slot);
+    uint64_t *keys = args->keys + args->room_offsets[slot];
+    uint32_t listed = 0;
+    NVB_TEAM_ROUNDS(i, sources.count) {
+        const bool is_valid = nvb_source_is_valid(&sources, i);
+        const uint32_t at = nvb_team_enrol(is_valid, &listed);
+        if (!is_valid) continue;
+        const nvb_place place = nvb_source_place(&sources, i);
+        keys[at] = nvb_tag_key(nvb_place_key(&place), i);
     }
 }
+NVB_TEAM_KERNEL(nvb_list_places, nvb_collect_args)
 
 enum { NVB_VARIANT_REACH = 32 };
 
 /* Two places are one alignment if they share a diagonal. So are neighbours if the worse would gain
  * by joining the better through a gap; the shifts of a tandem repeat would not, and stay apart. */
-NVB_HD void nvb_mark_variants(const nvb_scoring *scoring, nvb_place *places, uint32_t count) {
-    for (uint32_t i = 0; i + 1 < count; i++) {
-        nvb_place *a = &places[i];
-        const uint64_t high = nvb_place_key(a) + a->diagonal_range;
-        for (nvb_place *b = a + 1;
-             b < places + count && nvb_place_key(b) <= high + NVB_VARIANT_REACH; b++) {
-            const uint32_t apart = (uint32_t)(NVB_MAX(nvb_place_key(b), high) - high);
-            const int32_t lead = a->alignment.score - b->alignment.score;
-            if (a->contig != b->contig ||
-                (apart > 0 && NVB_MAX(lead, -lead) <= nvb_cheapest_gap(scoring, apart)))
-                continue;
-            const bool keeps_a = lead > 0 || (lead == 0 && a->is_traced >= b->is_traced);
-            (keeps_a ? b : a)->is_redundant = true;
-        }
-    }
+NVB_HD bool nvb_are_variants(const nvb_scoring *scoring, const nvb_place *left,
+                             const nvb_place *right) {
+    const uint64_t high = left->low_diagonal + left->diagonal_range;
+    const uint32_t apart = (uint32_t)(NVB_MAX(right->low_diagonal, high) - high);
+    const int32_t lead = left->alignment.score - right->alignment.score;
+    return left->contig == right->contig && apart <= NVB_VARIANT_REACH &&
+           (apart == 0 || NVB_MAX(lead, -lead) > nvb_cheapest_gap(scoring, apart));
 }
 
-NVB_HD void nvb_collect_places(const nvb_collect_args *args, uint64_t slot) {
-    if (args->room[slot] == 0) return;
-    nvb_place *places = args->places + args->room_offsets[slot];
-    const uint32_t count = nvb_merge_places(args, slot, places);
-    nvb_mark_variants(&args->pass.batch.problem.scoring, places, count);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        if (places[i].is_redundant) continue;
-        if (kept < i) places[kept] = places[i];
-        kept++;
+NVB_HD bool nvb_left_prevails(const nvb_place *left, const nvb_place *right) {
+    const int32_t lead = left->alignment.score - right->alignment.score;
+    return lead > 0 || (lead == 0 && left->is_traced >= right->is_traced);
+}
+
+/* Whether a better variant exists, kept or not. No place spans more than `widest` diagonals. */
+NVB_HD bool nvb_is_redundant(const nvb_scoring *scoring, const nvb_place_sources *sources,
+                             const uint64_t *keys, uint32_t count, uint32_t i,
+                             const nvb_place *place, uint32_t widest) {
+    const uint64_t key = nvb_place_key(place);
+    for (uint32_t j = i; j-- > 0 && nvb_untagged(keys[j]) + widest + NVB_VARIANT_REACH >= key;) {
+        const nvb_place left = nvb_source_place(sources, nvb_tag_of(keys[j]));
+        if (nvb_left_prevails(&left, place) && nvb_are_variants(scoring, &left, place)) return true;
     }
+    const uint64_t last = key + place->diagonal_range + NVB_VARIANT_REACH;
+    for (uint32_t j = i + 1; j < count && nvb_untagged(keys[j]) <= last; j++) {
+        const nvb_place right = nvb_source_place(sources, nvb_tag_of(keys[j]));
+        if (!nvb_left_prevails(place, &right) && nvb_are_variants(scoring, place, &right))
+            return true;
+    }
+    return false;
+}
+
+NVB_HD void nvb_keep_distinct(const nvb_collect_args *args, uint64_t slot) {
+    const uint32_t count = args->room[slot];
+    if (count == 0) return;
+    const nvb_place_sources sources = nvb_sources_of(args, slot);
+    const uint64_t *keys = args->keys + args->room_offsets[slot];
+    nvb_place *places = args->places + args->room_offsets[slot];
+    uint32_t widest = 0, kept = 0;
+    NVB_TEAM_FOR(i, sources.past_traced) {
+        const uint32_t range = nvb_source_place(&sources, i).diagonal_range;
+        widest = NVB_MAX(widest, range);
+    }
+    widest = nvb_team_max(widest);
+    NVB_TEAM_ROUNDS(i, count) {
+        const nvb_place place = nvb_source_place(&sources, nvb_tag_of(keys[NVB_MIN(i, count - 1)]));
+        const bool stays = i < count && !nvb_is_redundant(&args->pass.batch.problem.scoring,
+                                                          &sources, keys, count, i, &place, widest);
+        const uint32_t at = nvb_team_enrol(stays, &kept);
+        if (stays) places[at] = place;
+    }
+    nvb_team_sync();
+    if (nvb_team_lane() > 0) return;
     nvb_read *read = nvb_slot_read(&args->pass, slot);
     read->places = places;
     read->place_count = kept;
 }
-NVB_KERNEL(nvb_collect_places, nvb_collect_args)
+NVB_TEAM_KERNEL(nvb_keep_distinct, nvb_collect_args)

@@ -1,6 +1,7 @@
 /* Stage: locates the seeds' hits, merges them by diagonal, and ranks those candidates by their own
  * look, their neighbours and their mates. */
 #pragma once
+#include "nvbio/fmindex/flight.h"
 #include "nvbio/mapper/candidate.h"
 #include "nvbio/mapper/fragment.h"
 #include "nvbio/mapper/seed.h"
@@ -10,8 +11,7 @@ NVB_BEGIN_DECLS
 nvb_candidates nvb_gather(nvb_worker *worker, const nvb_pass *pass, const nvb_seeding *seeding);
 NVB_END_DECLS
 
-/* A hit is its order key, then the seed's offset in the read. */
-enum { NVB_OFFSET_BITS = 16 };
+/* A hit is its order key, tagged with the seed's offset in the read. */
 #define NVB_NO_HIT UINT64_MAX
 
 typedef struct {
@@ -26,23 +26,34 @@ typedef struct {
     nvb_candidates candidates;
 } nvb_gather_args;
 
-NVB_HD void nvb_locate_hit(const nvb_gather_args *args, uint64_t i) {
-    const nvb_batch *batch = &args->pass.batch;
+/* A seed with more rows than its quota is sampled evenly, from a start that the read draws. */
+NVB_HD uint64_t nvb_hit_row(const nvb_gather_args *args, uint64_t i) {
     const uint32_t s = args->hits_by_seed.owners[i], quota = args->seeding.quotas[s];
-    const nvb_seed seed = args->seeding.seeds[s];
-    uint64_t nth = i - args->hits_by_seed.offsets[s];
-    if (quota < seed.rows) {
-        const nvb_read *read = nvb_slot_read(&args->pass, args->seeding.by_slot.owners[s]);
-        nth = (nth * seed.rows + read->hash % seed.rows) / quota;
-    }
-    const uint64_t position = nvb_position_of(
-        &batch->problem.genome, nvb_fm_locate(&batch->fm, seed.first_row + nth), seed.length);
-    args->hits[i] =
-        position
-            ? nvb_order_key(seed.strand, position - seed.offset) << NVB_OFFSET_BITS | seed.offset
-            : NVB_NO_HIT;
+    const nvb_seed *seed = &args->seeding.seeds[s];
+    const uint32_t nth = (uint32_t)(i - args->hits_by_seed.offsets[s]);
+    if (quota == seed->rows) return seed->first_row + nth;
+    const nvb_read *read = nvb_slot_read(&args->pass, args->seeding.by_slot.owners[s]);
+    return seed->first_row +
+           ((uint64_t)nth * seed->rows + (uint32_t)read->hash % seed->rows) / quota;
 }
-NVB_KERNEL(nvb_locate_hit, nvb_gather_args)
+
+NVB_HD void nvb_locate_hits(const nvb_gather_args *args, uint64_t flight) {
+    const nvb_batch *batch = &args->pass.batch;
+    const uint64_t first = flight * NVB_FLIGHT;
+    const uint32_t count = (uint32_t)NVB_MIN(args->hits_by_seed.total - first, NVB_FLIGHT);
+    uint64_t rows[NVB_FLIGHT];
+    for (uint32_t k = 0; k < count; k++) rows[k] = nvb_hit_row(args, first + k);
+    nvb_fm_locate_flight(&batch->fm, rows, count);
+    for (uint32_t k = 0; k < count; k++) {
+        const nvb_seed *seed = &args->seeding.seeds[args->hits_by_seed.owners[first + k]];
+        const uint64_t position = nvb_position_of(&batch->problem.genome, rows[k], seed->length);
+        args->hits[first + k] =
+            position
+                ? nvb_tag_key(nvb_order_key(seed->strand, position - seed->offset), seed->offset)
+                : NVB_NO_HIT;
+    }
+}
+NVB_KERNEL(nvb_locate_hits, nvb_gather_args)
 
 NVB_HD void nvb_bound_hits(const nvb_gather_args *args, uint64_t slot) {
     args->hit_offsets[slot] = args->hits_by_seed.offsets[args->seeding.by_slot.offsets[slot]];
@@ -54,7 +65,11 @@ NVB_HD uint32_t nvb_hit_slot(const nvb_gather_args *args, uint64_t i) {
     return args->seeding.by_slot.owners[args->hits_by_seed.owners[i]];
 }
 
-NVB_HD bool nvb_same_diagonal(uint64_t a, uint64_t b) { return (a ^ b) >> NVB_OFFSET_BITS == 0; }
+NVB_HD bool nvb_same_diagonal(uint64_t a, uint64_t b) { return nvb_untagged(a ^ b) == 0; }
+
+NVB_HD uint64_t nvb_hit_diagonal(uint64_t hit) {
+    return nvb_untagged(hit) & nvb_low_mask(NVB_POSITION_BITS);
+}
 
 NVB_HD void nvb_flag_diagonal(const nvb_gather_args *args, uint64_t i) {
     const uint64_t hit = args->hits[i];
@@ -75,9 +90,17 @@ NVB_HD void nvb_check_diagonal(const nvb_gather_args *args, uint64_t c) {
     uint64_t past = first + 1;
     while (past < args->hit_offsets[slot + 1] && nvb_same_diagonal(hit, args->hits[past])) past++;
 
-    const uint64_t diagonal = hit << 1 >> (NVB_OFFSET_BITS + 1);
-    const nvb_run *run = nvb_run_at(&args->pass.batch.problem.genome,
-                                    diagonal + (hit & nvb_low_mask(NVB_OFFSET_BITS)));
+    enum { AHEAD = 8 };
+    if (NVB_FLIGHT > 1 && c + AHEAD < args->candidates.total) {
+        const uint64_t *soon =
+            args->pass.batch.problem.genome.bases +
+            nvb_hit_diagonal(args->hits[args->firsts.owners[c + AHEAD]]) / NVB_BASES_PER_WORD;
+        nvb_prefetch(soon);
+        nvb_prefetch(soon + 6);
+    }
+
+    const uint64_t diagonal = nvb_hit_diagonal(hit);
+    const nvb_run *run = nvb_run_at(&args->pass.batch.problem.genome, diagonal + nvb_tag_of(hit));
     nvb_candidate candidate =
         nvb_make_candidate(&args->pass, slot, (uint32_t)(hit >> 63), diagonal, run->contig);
     candidate.votes = (uint8_t)(past - first);

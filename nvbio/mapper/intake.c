@@ -7,15 +7,9 @@ void nvb_take_in(nvb_worker *worker, const nvb_templates *templates, nvb_batch *
     batch->reads = NVB_SCRATCH(stream, nvb_read, reads);
     batch->choices = NVB_SCRATCH(stream, nvb_choice, templates->count);
 
-    nvb_intake_args args = {.batch = *batch, .spans = NVB_SCRATCH(stream, nvb_text_span, reads)};
-    for (uint32_t mate = 0; mate < templates->mates; mate++) {
-        const nvb_fastq_record *first = templates->records[mate];
-        const nvb_fastq_record *last = first + templates->count - 1;
-        args.text_start[mate] = first->title;
-        args.text[mate] = nvb_share(stream, templates->text[mate] + first->title,
-                                    last->qualities + last->length - first->title);
-        args.records[mate] = nvb_share(stream, first, templates->count * sizeof *first);
-    }
+    nvb_intake_args args = {.batch = *batch,
+                            .templates = *templates,
+                            .spans = NVB_SCRATCH(stream, nvb_text_span, reads)};
     nvb_find_read_each(stream, &args, reads);
     batch->problem.strings = nvb_string_set_pack(stream, args.spans, reads);
     args.batch = *batch;

@@ -3,7 +3,7 @@
 #include "nvbio/io/fastq.h"
 #include "nvbio/mapper/batch.h"
 
-/* Templates on the host: record i of each mate's text. */
+/* Templates on the device: record i of each mate's text. */
 typedef struct {
     const char *text[2];
     const nvb_fastq_record *records[2];
@@ -19,9 +19,7 @@ NVB_END_DECLS
 
 typedef struct {
     nvb_batch batch;
-    const char *text[2];
-    uint32_t text_start[2]; /* The offset that `text` stands for. */
-    const nvb_fastq_record *records[2];
+    nvb_templates templates;
     nvb_text_span *spans;
 } nvb_intake_args;
 
@@ -37,14 +35,12 @@ NVB_HD uint32_t nvb_name_length(const char *title, uint32_t title_length, bool i
 
 NVB_HD void nvb_find_read(const nvb_intake_args *args, uint64_t r) {
     const uint32_t mates = args->batch.mates, mate = (uint32_t)r & (mates - 1);
-    const nvb_fastq_record record = args->records[mate][r >> (mates - 1)];
-    const char *text = args->text[mate];
-    const uint32_t start = args->text_start[mate];
-    const nvb_text_span span = {text + (record.letters - start), text + (record.qualities - start),
-                                record.length};
+    const nvb_fastq_record record = args->templates.records[mate][r >> (mates - 1)];
+    const char *text = args->templates.text[mate];
+    const nvb_text_span span = {text + record.letters, text + record.qualities, record.length};
     args->spans[r] = span;
     nvb_read *read = &args->batch.reads[r];
-    read->name = text + (record.title - start);
+    read->name = text + record.title;
     read->name_length = nvb_name_length(read->name, record.title_length, mates == 2);
     read->length = record.length;
 }

@@ -4,14 +4,20 @@
 #include <pthread.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/base/memory.h"
 #include "nvbio/base/timer.h"
 
 enum { FIRST_FILE, SECOND_FILE, OUTPUT, TURNSTILES };
 
 /* A card needs large batches, and a few in flight to hide copies and stragglers. A core wants its
  * batch in the cache. */
-enum { CARD_THREADS = 6, CARD_BATCH_READS = 1 << 17, HOST_BATCH_READS = 1 << 10 };
-enum { TEXT_BYTES_PER_READ = 400, SCRATCH_BYTES_PER_READ = 16 << 10 };
+enum {
+    CARD_THREADS = 6,
+    READING_THREADS = 6,
+    CARD_BATCH_READS = 1 << 17,
+    HOST_BATCH_READS = 1 << 10
+};
+enum { SCRATCH_BYTES_PER_READ = 10 << 10, STAGING_BYTES_PER_READ = 4 << 10 };
 
 typedef struct {
     const nvb_mapper *mapper;
@@ -19,6 +25,7 @@ typedef struct {
     const nvb_pipeline_options *options;
     nvb_writer *writer;
     uint64_t batch_reads;
+    unsigned reading_threads;
 
     pthread_mutex_t lock; /* Guards this group. */
     pthread_cond_t turned;
@@ -37,6 +44,7 @@ typedef struct {
 
 /* A thread's batch. */
 typedef struct {
+    nvb_stream *stream;
     uint64_t ticket, first_number;
     const nvb_read_source *source; /* NULL if the input had ended. */
     nvb_fastq_chunk chunks[2];
@@ -70,10 +78,11 @@ static void end_turn(pipeline *p, int turnstile, bool closes) {
     pthread_mutex_unlock(&p->lock);
 }
 
-static nvb_status read_chunk(pipeline *p, job *j, int mate, uint64_t records, uint64_t bytes) {
+static nvb_status read_chunk(pipeline *p, job *j, int mate, nvb_fastq_request request) {
     nvb_fastq **file = &p->files[mate];
-    if (!*file) NVB_TRY(nvb_fastq_open(j->source->paths[mate], p->device, file, &j->error));
-    return nvb_fastq_read(*file, records, bytes, &j->chunks[mate], &j->error);
+    if (!*file)
+        NVB_TRY(nvb_fastq_open(j->source->paths[mate], p->reading_threads, file, &j->error));
+    return nvb_fastq_read(*file, j->stream, request, &j->chunks[mate], &j->error);
 }
 
 static void close_file(pipeline *p, int mate) {
@@ -85,7 +94,7 @@ static nvb_status read_first_file(pipeline *p, job *j) {
     j->source = &p->options->sources[p->next_source];
     j->first_number = p->templates;
     const uint64_t records = nvb_divide_up(p->batch_reads, j->source->paths[1] ? 2 : 1);
-    NVB_TRY(read_chunk(p, j, 0, records, records * TEXT_BYTES_PER_READ));
+    NVB_TRY(read_chunk(p, j, 0, (nvb_fastq_request){records, false}));
     p->templates += j->chunks[0].count;
     if (j->chunks[0].is_last) {
         close_file(p, 0);
@@ -97,7 +106,7 @@ static nvb_status read_first_file(pipeline *p, job *j) {
 /* At the end of the first file it asks for one record more, which must not be there. */
 static nvb_status read_second_file(pipeline *p, job *j) {
     const nvb_fastq_chunk *first = &j->chunks[0], *second = &j->chunks[1];
-    NVB_TRY(read_chunk(p, j, 1, first->count + first->is_last, UINT64_MAX));
+    NVB_TRY(read_chunk(p, j, 1, (nvb_fastq_request){first->count + first->is_last, true}));
     if (second->count != first->count) {
         const int shorter = second->count < first->count;
         return nvb_fail(&j->error, NVB_ERR_FORMAT,
@@ -131,8 +140,8 @@ static void read_batch(pipeline *p, job *j, nvb_worker *worker) {
 static void map_batch(const pipeline *p, job *j, nvb_worker *worker) {
     j->text.bytes = j->text.records = 0;
     if (!j->source || j->status != NVB_OK) return;
-    const nvb_templates templates = {{j->chunks[0].text.data, j->chunks[1].text.data},
-                                     {j->chunks[0].records.data, j->chunks[1].records.data},
+    const nvb_templates templates = {{j->chunks[0].d_text, j->chunks[1].d_text},
+                                     {j->chunks[0].d_records, j->chunks[1].d_records},
                                      j->source->paths[1] ? 2 : 1,
                                      j->chunks[0].count,
                                      j->first_number};
@@ -160,10 +169,12 @@ static void work(void *context) {
     nvb_map_stats stats = {0};
     nvb_worker worker = {.stats = &stats, .is_timed = p->options->is_timed};
     job j = {0};
-    j.status = nvb_stream_create(p->device, 1, &worker.stream, &j.error);
+    j.status = nvb_stream_create(p->device, 1, &j.stream, &j.error);
+    worker.stream = j.stream;
     while (take_ticket(p, &j)) {
         read_batch(p, &j, &worker);
         map_batch(p, &j, &worker);
+        if (j.stream) nvb_scratch_release(j.stream, (nvb_scratch_level){0});
         write_batch(p, &j, &worker);
     }
     nvb_stream_free(worker.stream);
@@ -180,7 +191,10 @@ nvb_status nvb_map_files(const nvb_mapper *mapper, nvb_device *device,
                          nvb_map_stats *stats, nvb_error *err) {
     const bool on_card = nvb_device_is_card(device);
     const unsigned threads = on_card ? CARD_THREADS : NVB_MAX(options->threads, 1);
-    const uint64_t affordable = nvb_device_unspent(device) / threads / SCRATCH_BYTES_PER_READ;
+    const uint64_t memory = options->memory ? options->memory : nvb_available_memory();
+    const uint64_t affordable = NVB_MIN(nvb_device_unspent(device) / SCRATCH_BYTES_PER_READ,
+                                        memory / STAGING_BYTES_PER_READ) /
+                                threads;
     const uint64_t suitable = on_card ? CARD_BATCH_READS : HOST_BATCH_READS;
     pipeline p = {
         .mapper = mapper,
@@ -189,6 +203,7 @@ nvb_status nvb_map_files(const nvb_mapper *mapper, nvb_device *device,
         .writer = writer,
         .batch_reads =
             options->batch_reads ? options->batch_reads : NVB_MIN(suitable, affordable + 1),
+        .reading_threads = on_card ? NVB_MIN(options->threads / 2, READING_THREADS) : 1,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .turned = PTHREAD_COND_INITIALIZER,
         .is_closing = options->source_count == 0,

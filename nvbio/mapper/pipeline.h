@@ -15,6 +15,7 @@ typedef struct {
     size_t source_count;
     unsigned threads;
     uint64_t batch_reads; /* 0 suits the device. */
+    uint64_t memory;      /* Of the host, to stay within; 0 for what is free. */
     bool is_timed;
 } nvb_pipeline_options;
 

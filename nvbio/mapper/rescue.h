@@ -2,6 +2,7 @@
  * A window is cut into tiles of 32 diagonals, and shared 8-mers vote for the best in each. */
 #pragma once
 #include "nvbio/mapper/candidate.h"
+#include "nvbio/mapper/contest.h"
 #include "nvbio/mapper/fragment.h"
 
 NVB_BEGIN_DECLS
@@ -9,7 +10,7 @@ NVB_BEGIN_DECLS
 nvb_candidates nvb_rescue(nvb_worker *worker, const nvb_pass *pass);
 NVB_END_DECLS
 
-enum { NVB_TILE = 32, NVB_MOST_ANCHORS = 16 };
+enum { NVB_TILE = 32, NVB_MOST_RESCUE_WINDOW = 1 << 16 };
 
 /* Belongs to the slot of the read that is sought. */
 typedef struct {
@@ -66,7 +67,7 @@ NVB_HD void nvb_count_anchors(const nvb_rescue_args *args, uint64_t slot) {
 }
 NVB_KERNEL(nvb_count_anchors, nvb_rescue_args)
 
-/* Takes the best by score, then by lot. */
+/* Takes the best by score, then by lot: each time, the best that ranks below the one before. */
 NVB_HD void nvb_pick_anchors(const nvb_rescue_args *args, uint64_t slot) {
     const nvb_pass *pass = &args->pass;
     const uint32_t wanted = args->anchor_counts[slot];
@@ -74,24 +75,23 @@ NVB_HD void nvb_pick_anchors(const nvb_rescue_args *args, uint64_t slot) {
     const nvb_read *mate = nvb_slot_read(pass, slot ^ 1);
     const nvb_anchor_rule rule = nvb_anchor_rule_for(pass, slot);
     nvb_anchor *anchors = args->anchors + args->anchors_by_slot.offsets[slot];
-    int64_t merits[NVB_MOST_ANCHORS];
-    uint32_t held = 0;
-    for (uint32_t i = 0; i < mate->place_count; i++) {
-        const nvb_place *place = &mate->places[i];
-        if (!nvb_can_anchor(place, rule)) continue;
-        const int64_t merit = place->alignment.score * (INT64_C(1) << 32) +
-                              (int64_t)(nvb_lot(mate, nvb_place_key(place)) >> 32);
-        if (held == wanted && merit <= merits[held - 1]) continue;
-        uint32_t at = held < wanted ? held++ : held - 1;
-        for (; at > 0 && merits[at - 1] < merit; at--) {
-            merits[at] = merits[at - 1];
-            anchors[at].place = anchors[at - 1].place;
+    nvb_contest before = {INT32_MAX, 0, 0, 0};
+    for (uint32_t a = 0; a < wanted; a++) {
+        nvb_contest contest = nvb_open_contest();
+        NVB_TEAM_FOR(i, mate->place_count) {
+            const nvb_place *place = &mate->places[i];
+            const int32_t score = place->alignment.score;
+            if (score > before.best || score < contest.best || !nvb_can_anchor(place, rule))
+                continue;
+            const uint32_t lot = nvb_lot(mate, nvb_place_key(place));
+            if (score < before.best || lot < before.lot || (lot == before.lot && i > before.entry))
+                nvb_enter(&contest, score, lot, i);
         }
-        merits[at] = merit;
-        anchors[at].place = place;
+        before = nvb_close_contest(contest);
+        if (nvb_team_lane() == 0) anchors[a].place = &mate->places[before.entry];
     }
 }
-NVB_KERNEL(nvb_pick_anchors, nvb_rescue_args)
+NVB_TEAM_KERNEL(nvb_pick_anchors, nvb_rescue_args)
 
 NVB_HD void nvb_open_window(const nvb_rescue_args *args, uint64_t a) {
     const nvb_pass *pass = &args->pass;
@@ -105,8 +105,10 @@ NVB_HD void nvb_open_window(const nvb_rescue_args *args, uint64_t a) {
         &batch->plan.pairs,
         nvb_is_upstream(&batch->plan.pairs, nvb_slot_mate(pass, slot ^ 1), place->strand),
         place->alignment.begin, nvb_alignment_end(&place->alignment), length);
-    window.begin = NVB_MAX(window.begin, (int64_t)contig->begin);
-    window.end = NVB_MIN(window.end, (int64_t)contig->end);
+    const int64_t begin = (int64_t)place->alignment.begin;
+    window.begin =
+        NVB_MAX(window.begin, NVB_MAX((int64_t)contig->begin, begin - NVB_MOST_RESCUE_WINDOW));
+    window.end = NVB_MIN(window.end, NVB_MIN((int64_t)contig->end, begin + NVB_MOST_RESCUE_WINDOW));
     const nvb_window diagonals = nvb_window_diagonals(window, length, batch->problem.scoring.local);
     const bool is_open = window.begin < window.end && diagonals.begin < diagonals.end;
 
@@ -118,6 +120,27 @@ NVB_HD void nvb_open_window(const nvb_rescue_args *args, uint64_t a) {
     args->tile_counts[a] = (uint32_t)nvb_divide_up(anchor->diagonals, NVB_TILE);
 }
 NVB_KERNEL(nvb_open_window, nvb_rescue_args)
+
+/* These two keep to the 32-bit operations that a CPU's vectors have. */
+NVB_HD uint32_t nvb_bits_from(uint64_t word, uint32_t bit) {
+#ifdef __CUDA_ARCH__
+    return (uint32_t)(word >> bit);
+#else
+    return (uint32_t)word >> bit | (uint32_t)(word >> 32) << 1 << (31 - bit);
+#endif
+}
+
+NVB_HD uint32_t nvb_vector_popcount(uint32_t x) {
+#ifdef __CUDA_ARCH__
+    return nvb_popcount32(x);
+#else
+    x -= x >> 1 & 0x55555555;
+    x = (x & 0x33333333) + (x >> 2 & 0x33333333);
+    x = (x + (x >> 4)) & 0x0f0f0f0f;
+    x += x >> 8;
+    return (x + (x >> 16)) & 0x3f;
+#endif
+}
 
 /* Counts, for 32 diagonals at once, the 8-mers that the string shares with the genome. Ns in the
  * genome pass for As, which can only add votes. */
@@ -136,10 +159,10 @@ NVB_HD void nvb_count_votes(const nvb_genome_view *genome, const nvb_string *str
         NVB_UNROLL
         for (uint32_t d = 0; d < NVB_TILE; d++) {
             uint32_t runs =
-                usable & ~(((uint32_t)(lows >> d) ^ low) | ((uint32_t)(highs >> d) ^ high));
+                usable & ~((nvb_bits_from(lows, d) ^ low) | (nvb_bits_from(highs, d) ^ high));
             runs &= runs >> 1;
             runs &= runs >> 2;
-            votes[d] += nvb_popcount32(runs & runs >> 4);
+            votes[d] += nvb_vector_popcount(runs & runs >> 4);
         }
     }
 }

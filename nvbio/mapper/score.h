@@ -2,8 +2,9 @@
  * that come out valid and differ from the ungapped one. */
 #pragma once
 #include "nvbio/mapper/candidate.h"
+#include "nvbio/mapper/contest.h"
 
-/* Places found by gapped alignment. One that broke the limit on Ns is marked redundant. */
+/* Places found by gapped alignment. */
 typedef struct {
     const uint64_t *offsets; /* By slot. */
     const nvb_place *all;
@@ -44,28 +45,30 @@ NVB_HD void nvb_widen_band(nvb_candidate *c) {
     c->band_before += NVB_BAND_STEP / 2;
 }
 
+/* Takes the cheapest candidate each time, and with it drops those that its band covers. */
 NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
     const uint64_t first = args->candidates.offsets[slot];
     const uint32_t count = (uint32_t)(args->candidates.offsets[slot + 1] - first);
     nvb_candidate *all = args->candidates.all + first;
     uint32_t *gets_band = args->gets_band + first;
+    if (count == 0) return;
     const nvb_effort *effort = nvb_slot_effort(&args->pass, slot);
 
-    int32_t best_loss = INT32_MAX, second_loss = INT32_MAX;
-    for (uint32_t i = 0; i < count; i++) {
+    nvb_contest looks = nvb_open_contest(); /* Of negated losses. */
+    NVB_TEAM_FOR(i, count) {
         gets_band[i] = all[i].need == NVB_BAND_REQUIRED;
-        second_loss = NVB_MIN(second_loss, NVB_MAX(best_loss, all[i].loss));
-        best_loss = NVB_MIN(best_loss, all[i].loss);
+        nvb_enter(&looks, -all[i].loss, 0, i);
     }
+    looks = nvb_close_contest(looks);
 
     nvb_candidate latest;
     uint32_t partnerless = 0;
     for (uint32_t spent = 0; spent < effort->bands; spent++) {
-        uint32_t pick = count, lowest = UINT32_MAX;
-        for (uint32_t i = 0; i < count; i++) {
+        uint32_t pick = UINT32_MAX, lowest = UINT32_MAX;
+        NVB_TEAM_FOR(i, count) {
             nvb_candidate *c = &all[i];
             if (c->need == NVB_NO_BAND || c->need == NVB_BAND_REQUIRED) continue;
-            if ((c->need == NVB_BAND_IF_BEST && c->loss > second_loss) ||
+            if ((c->need == NVB_BAND_IF_BEST && -c->loss < looks.second) ||
                 (!c->has_partner && partnerless == effort->partnerless_bands) ||
                 (spent > 0 && nvb_band_covers(&latest, c))) {
                 c->need = NVB_NO_BAND;
@@ -74,16 +77,20 @@ NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
                 pick = i;
             }
         }
-        if (pick == count) break;
-        if (spent == 0 && effort->is_thorough) nvb_widen_band(&all[pick]);
-        all[pick].need = NVB_BAND_REQUIRED;
-        all[pick].is_leading = all[pick].loss == best_loss;
-        gets_band[pick] = 1;
+        pick = nvb_team_min(lowest == nvb_team_min(lowest) ? pick : UINT32_MAX);
+        if (pick == UINT32_MAX) break;
+        if (pick % NVB_TEAM == nvb_team_lane()) {
+            if (spent == 0 && effort->is_thorough) nvb_widen_band(&all[pick]);
+            all[pick].need = NVB_BAND_REQUIRED;
+            all[pick].is_leading = -all[pick].loss == looks.best;
+            gets_band[pick] = 1;
+        }
+        nvb_team_sync();
         latest = all[pick];
         partnerless += !latest.has_partner;
     }
 }
-NVB_KERNEL(nvb_choose_bands, nvb_score_args)
+NVB_TEAM_KERNEL(nvb_choose_bands, nvb_score_args)
 
 NVB_HD void nvb_lay_band(const nvb_score_args *args, uint64_t b) {
     const uint32_t i = args->banded.owners[b];
@@ -128,7 +135,7 @@ NVB_HD void nvb_place_trace(const nvb_score_args *args, uint64_t t) {
                              c->contig,
                              c->strand,
                              true,
-                             tally.unknown_columns > batch->reads[string_index / 2].most_unknown,
+                             tally.unknown_columns <= batch->reads[string_index / 2].most_unknown,
                              false};
     args->places[t] = place;
 }

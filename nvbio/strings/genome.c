@@ -4,7 +4,7 @@
 
 #include "nvbio/strings/genome_kernels.h"
 
-/* Gives contigs and runs their positions, and returns the number of positions. */
+/* Gives contigs and runs their positions, and returns their number, or 0 if it is too large. */
 static uint64_t lay_out(const nvb_genome_layout *layout, nvb_contig *contigs, nvb_run *runs) {
     uint64_t position = NVB_GENOME_MARGIN;
     for (uint64_t c = 0; c < layout->contig_count; c++) {
@@ -12,6 +12,7 @@ static uint64_t lay_out(const nvb_genome_layout *layout, nvb_contig *contigs, nv
         contigs[c].begin += position;
         contigs[c].end += position;
         position = contigs[c].end + NVB_CONTIG_SPACING;
+        if (position >> (NVB_POSITION_BITS - 1)) return 0;
     }
     for (uint64_t r = 0; r < layout->run_count; r++) {
         runs[r] = layout->runs[r];
@@ -55,12 +56,14 @@ void nvb_genome_init(nvb_genome *genome, nvb_stream *stream, const nvb_genome_la
     nvb_genome_view *view = &genome->view;
     nvb_contig *contigs = calloc(layout->contig_count, sizeof *contigs);
     nvb_run *runs = calloc(layout->run_count, sizeof *runs);
+    uint64_t positions = 0;
     if (!contigs || !runs) {
         nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
-    } else if (NVB_MAX(layout->contig_count, layout->run_count) > UINT32_MAX) {
-        nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "the reference has over 2^32 pieces");
+    } else if (NVB_MAX(layout->contig_count, layout->run_count) > UINT32_MAX ||
+               !(positions = lay_out(layout, contigs, runs))) {
+        nvb_stream_fail(stream, NVB_ERR_ARGUMENT,
+                        "the reference is past the limit of 2^32 pieces or 2^42 bases");
     } else {
-        const uint64_t positions = lay_out(layout, contigs, runs);
         view->run_count = layout->run_count;
         view->text_length = d_text.length;
         view->contigs =

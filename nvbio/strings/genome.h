@@ -7,7 +7,7 @@
 #include "nvbio/strings/dna.h"
 NVB_BEGIN_DECLS
 
-enum { NVB_GENOME_MARGIN = 1 << 18, NVB_CONTIG_SPACING = 64 };
+enum { NVB_GENOME_MARGIN = 1 << 18, NVB_CONTIG_SPACING = 64, NVB_POSITION_BITS = 43 };
 
 typedef struct {
     uint64_t begin, end; /* Positions. */

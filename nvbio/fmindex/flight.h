@@ -1,0 +1,40 @@
+/* Locates a flight of rows (nvbio/device/kernel.h) together. */
+#pragma once
+#include "nvbio/device/kernel.h"
+#include "nvbio/fmindex/search.h"
+
+NVB_HD void nvb_prefetch_row(const nvb_fm_view *fm, uint64_t row) {
+    if (nvb_fm_is_sampled(fm, row))
+        nvb_number_prefetch(fm->samples, row >> fm->sample_shift);
+    else
+        nvb_prefetch(nvb_block_of(fm, row));
+}
+
+/* Replaces each of up to NVB_FLIGHT rows with what nvb_fm_locate gives. */
+NVB_HD void nvb_fm_locate_flight(const nvb_fm_view *fm, uint64_t *rows, uint32_t count) {
+    if (NVB_FLIGHT == 1) {
+        rows[0] = nvb_fm_locate(fm, rows[0]);
+        return;
+    }
+    uint8_t active[NVB_FLIGHT];
+    for (uint32_t k = 0; k < count; k++) {
+        active[k] = (uint8_t)k;
+        nvb_prefetch_row(fm, rows[k]);
+    }
+    for (uint64_t steps = 0; count > 0; steps++) {
+        uint32_t kept = 0;
+        for (uint32_t a = 0; a < count; a++) {
+            uint64_t *row = &rows[active[a]];
+            if (nvb_fm_is_sampled(fm, *row)) {
+                *row = nvb_number_at(fm->samples, *row >> fm->sample_shift) + steps;
+            } else if (*row == fm->marker_row || steps > fm->length) {
+                *row = steps;
+            } else {
+                *row = nvb_fm_lf(fm, *row, nvb_fm_symbol(fm, *row));
+                nvb_prefetch_row(fm, *row);
+                active[kept++] = active[a];
+            }
+        }
+        count = kept;
+    }
+}

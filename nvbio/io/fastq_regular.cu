@@ -1,0 +1,1 @@
+#include "nvbio/io/fastq_regular.h"

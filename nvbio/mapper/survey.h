@@ -1,0 +1,48 @@
+/* A quick look along a diagonal, by blocks of eight bases and without qualities. It costs the same
+ * however bad the match, and guesses what a gapped alignment would make of it. */
+#pragma once
+#include "nvbio/align/alignment.h"
+
+typedef struct {
+    uint32_t mismatches; /* Not counting Ns. */
+    /* The expected loss against a perfect alignment: that of the stretch of rows that matches well,
+     * and for each side left over, a gap and a little for every base. */
+    int32_t loss;
+    uint32_t begin, end; /* The stretch. */
+} nvb_survey;
+
+/* Only rows [first, last) may be used. */
+NVB_HD nvb_survey nvb_survey_diagonal(const nvb_align_problem *problem, const nvb_string *string,
+                                      uint64_t diagonal, uint32_t first, uint32_t last) {
+    enum { BLOCK = 8 }; /* Losses are reckoned in eighths, too. */
+    const nvb_scoring *scoring = &problem->scoring;
+    const bool known = nvb_genome_is_known(&problem->genome, diagonal + first, diagonal + last);
+    const int32_t gap = BLOCK * nvb_cheapest_gap(scoring, 1);
+    const int32_t per_base = (scoring->mismatch_most + scoring->match + 1) / 2;
+    const int32_t per_mismatch =
+        BLOCK * scoring->match + 6 * scoring->mismatch_most + 2 * scoring->mismatch_least;
+
+    nvb_survey survey = {0, 0, first, first};
+    int32_t gain = first ? -gap : 0, best = -2 * gap;
+    uint32_t from = first;
+    for (uint32_t at = first; at < last; at += NVB_BASES_PER_WORD) {
+        const nvb_columns columns =
+            nvb_compare_columns(&problem->genome, string, at, diagonal + at, last - at, known);
+        const uint64_t marks = columns.mismatches & ~columns.unknown;
+        survey.mismatches += nvb_popcount64(marks);
+
+        NVB_UNROLL
+        for (uint32_t block = 0; block < NVB_BASES_PER_WORD; block += BLOCK) {
+            const uint32_t row = NVB_MIN(at + block, last), end = NVB_MIN(row + BLOCK, last);
+            from = gain < -gap ? row : from;
+            gain = NVB_MAX(gain, -gap) + (int32_t)(end - row) * per_base -
+                   (int32_t)nvb_popcount32((uint16_t)(marks >> (2 * block))) * per_mismatch;
+            const int32_t closed = end < string->length ? gain - gap : gain;
+            survey.begin = closed > best ? from : survey.begin;
+            survey.end = closed > best ? end : survey.end;
+            best = NVB_MAX(best, closed);
+        }
+    }
+    survey.loss = ((int32_t)string->length * per_base - best) / BLOCK;
+    return survey;
+}
