@@ -2,11 +2,13 @@
 #include "nvbio-test/test.h"
 
 extern const test_suite device_suite;
+extern const test_suite string_set_suite;
 extern const test_suite sufsort_suite;
 extern const test_suite index_build_suite;
 
 static const test_suite *const SUITES[] = {
     &device_suite,
+    &string_set_suite,
     &sufsort_suite,
     &index_build_suite,
 };

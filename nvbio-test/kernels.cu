@@ -1,0 +1,2 @@
+#include "nvbio-test/naive_genome_kernels.h"
+#include "nvbio-test/string_set_kernels.h"
