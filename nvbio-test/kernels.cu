@@ -1,2 +1,3 @@
 #include "nvbio-test/naive_genome_kernels.h"
 #include "nvbio-test/string_set_kernels.h"
+#include "nvbio-test/work_queue_kernels.h"

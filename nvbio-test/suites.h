@@ -3,12 +3,10 @@
 
 extern const test_suite device_suite;
 extern const test_suite string_set_suite;
+extern const test_suite work_queue_suite;
 extern const test_suite sufsort_suite;
 extern const test_suite index_build_suite;
 
 static const test_suite *const SUITES[] = {
-    &device_suite,
-    &string_set_suite,
-    &sufsort_suite,
-    &index_build_suite,
+    &device_suite, &string_set_suite, &work_queue_suite, &sufsort_suite, &index_build_suite,
 };
