@@ -1,0 +1,26 @@
+#pragma once
+#include "nvbio/align/banded.h"
+#include "nvbio/align/ungapped.h"
+#include "nvbio/device/kernel.h"
+
+typedef struct {
+    nvb_align_problem problem;
+    const nvb_band *bands;
+    nvb_ungapped *ungapped;
+    const nvb_alignment *alignments;
+    nvb_alignment_tally *tallies;
+} band_query_args;
+
+NVB_HD void score_first_diagonal(const band_query_args *args, uint64_t i) {
+    const nvb_band band = args->bands[i];
+    const nvb_string string = nvb_string_at(&args->problem.strings, band.string);
+    args->ungapped[i] =
+        nvb_score_ungapped(&args->problem, &string, band.diagonal, band.low, band.high);
+}
+NVB_KERNEL(score_first_diagonal, band_query_args)
+
+NVB_HD void tally_traced(const band_query_args *args, uint64_t i) {
+    const nvb_string string = nvb_string_at(&args->problem.strings, args->bands[i].string);
+    args->tallies[i] = nvb_tally_alignment(&args->problem.genome, &string, &args->alignments[i]);
+}
+NVB_KERNEL(tally_traced, band_query_args)
