@@ -12,10 +12,9 @@ NVB_HD void nvb_prefetch_row(const nvb_fm_view *fm, uint64_t row) {
 
 /* Replaces each of up to NVB_FLIGHT rows with what nvb_fm_locate gives. */
 NVB_HD void nvb_fm_locate_flight(const nvb_fm_view *fm, uint64_t *rows, uint32_t count) {
-    if (NVB_FLIGHT == 1) {
-        rows[0] = nvb_fm_locate(fm, rows[0]);
-        return;
-    }
+#ifdef __CUDA_ARCH__
+    rows[0] = nvb_fm_locate(fm, rows[0]);
+#else
     uint8_t active[NVB_FLIGHT];
     for (uint32_t k = 0; k < count; k++) {
         active[k] = (uint8_t)k;
@@ -37,4 +36,5 @@ NVB_HD void nvb_fm_locate_flight(const nvb_fm_view *fm, uint64_t *rows, uint32_t
         }
         count = kept;
     }
+#endif
 }

@@ -162,7 +162,7 @@ bool nvb_bt2_is_reversed(const nvb_bt2_header *header) {
 nvb_status nvb_bt2_parse_header(const nvb_bt2_image *image, bool large, nvb_bt2_header *header,
                                 nvb_error *err) {
     cursor c = {image->bytes, image->size, false};
-    *header = (nvb_bt2_header){.word_bytes = large ? 8 : 4};
+    *header = (nvb_bt2_header){.path = image->path, .word_bytes = large ? 8 : 4};
     const char *fault = parse_parameters(&c, header);
     if (!fault) fault = parse_tables(&c, header);
     /* Old builders wrote unsound runs in the reversed index, where nothing reads them. */
@@ -177,6 +177,6 @@ nvb_status nvb_bt2_parse_samples(const nvb_bt2_image *image, const nvb_bt2_heade
     const uint64_t byte_order = take_word(&c, 4);
     *samples = take(&c, (header->length >> header->sample_shift) + 1, header->word_bytes);
     if (byte_order == 1 && !c.overrun && c.left == 0) return NVB_OK;
-    return nvb_fail(err, NVB_ERR_FORMAT, "%s: the file is cut short, or belongs to another index",
-                    image->path);
+    return nvb_fail(err, NVB_ERR_FORMAT, "%s: the file is cut short, or does not belong with %s",
+                    image->path, header->path);
 }

@@ -27,6 +27,7 @@ typedef struct {
 
 /* A .1 or .rev.1 file. The pointers are into its image, at unaligned words of `word_bytes`. */
 typedef struct {
+    const char *path;
     uint32_t word_bytes, block_bytes, sample_shift, prefix_length;
     int32_t flags;
     uint64_t length, contigs, runs, blocks, marker_row, smaller[5];

@@ -61,7 +61,8 @@ static nvb_status read_source(const nvb_bt2_image images[], bool large, nvb_bt2_
     const nvb_bt2_image *text = &images[NVB_BT2_4];
     if (text->bytes && text->size != nvb_divide_up(h->length, 4))
         return nvb_fail(err, NVB_ERR_FORMAT,
-                        "%s: the file is cut short, or belongs to another index", text->path);
+                        "%s: the file is cut short, or does not belong with %s", text->path,
+                        h->path);
     return nvb_bt2_parse_samples(&images[NVB_BT2_2], h, &source->samples, err);
 }
 
@@ -96,12 +97,13 @@ nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES], bool
                       text.data, !packed->bytes);
     if (verdict == NVB_FM_SOUND) {
         load_genome(&header, stream, (nvb_dna_view){text.data, source.length}, index);
+    } else if (verdict == NVB_FM_BAD_BWT) {
+        nvb_stream_fail(stream, NVB_ERR_FORMAT, "%s: the file is damaged", header.path);
     } else {
-        const nvb_bt2_file file = verdict == NVB_FM_BAD_BWT       ? NVB_BT2_1
-                                  : verdict == NVB_FM_BAD_SAMPLES ? NVB_BT2_2
-                                                                  : NVB_BT2_4;
         nvb_stream_fail(stream, NVB_ERR_FORMAT,
-                        "%s: the file is damaged, or belongs to another index", images[file].path);
+                        "%s does not match %s: one is damaged, or belongs to another index",
+                        images[verdict == NVB_FM_BAD_SAMPLES ? NVB_BT2_2 : NVB_BT2_4].path,
+                        header.path);
     }
     const nvb_status status = nvb_stream_finish(stream, err);
     nvb_buffer_free(&text);
