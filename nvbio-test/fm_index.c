@@ -22,6 +22,7 @@ static const nvb_fm_density DENSEST = {.prefix_length = 3};
 
 static void release_reference(void *reference) { nvb_fasta_free(reference); }
 static void release_device(void *device) { nvb_device_close(device); }
+static void release_stream(void *stream) { nvb_stream_free(stream); }
 static void release_index(void *index) { nvb_index_free(index); }
 static void release_fm(void *index) { nvb_fm_free(index); }
 
@@ -352,6 +353,75 @@ static void refuses_files_of_another_index(test_run *t) {
     }
 }
 
+static nvb_bt2_header header_of(test_run *t, const built_index *built) {
+    nvb_bt2_header header;
+    CHECK_OK(t, nvb_bt2_parse_header(&built->images[NVB_BT2_1], built->options.large, &header,
+                                     test_error(t)));
+    return header;
+}
+
+/* A damaged length can ask for any amount of memory, so this stream has little. */
+static nvb_stream *modest_stream(test_run *t) {
+    nvb_device *device =
+        open_device(t, nvb_device_number(nvb_stream_device(test_stream(t))), 64 << 20);
+    nvb_stream *stream = NULL;
+    CHECK_OK(t, nvb_stream_create(device, 1, &stream, test_error(t)));
+    test_defer(t, release_stream, stream);
+    return stream;
+}
+
+/* Damage is refused by name or does no harm, except that nothing vouches for the contigs' table. */
+static void damage_every_byte(test_run *t, built_index *built, nvb_bt2_file file) {
+    const nvb_bt2_header h = header_of(t, built);
+    nvb_stream *stream = modest_stream(t);
+    nvb_bt2_image *image = &built->images[file];
+    const nvb_bt2_image sound = *image;
+    for (size_t at = 0; at < sound.size; at++) {
+        copy_image(t, image, &sound, sound.size)[at] ^=
+            at % 3 ? 1U << test_random(t, 8) : 1 + test_random(t, 255);
+        const uint8_t *byte = sound.bytes + at;
+        const bool in_contigs = file == NVB_BT2_1 && ((byte >= h.contig_lengths && byte < h.bwt) ||
+                                                      byte >= (const uint8_t *)h.names);
+        const nvb_index *index = try_images(t, built, stream, &DENSEST);
+        if (index) {
+            check_fm_index(t, &index->fm.view, &built->search);
+            if (!in_contigs) check_genome(t, &index->genome.view, &built->genome);
+        } else if (!in_contigs ||
+                   !(test_error_says(t, "out of memory") || test_error_says(t, "past the limit"))) {
+            check_blames(t, image->path);
+        }
+    }
+    *image = sound;
+}
+
+static void survives_damage_to_any_byte(test_run *t) {
+    for (int large = 0; large < 2; large++) {
+        built_index *built = build_small(t, large);
+        for (size_t f = 0; f < NVB_COUNT_OF(LOADED_FILES); f++)
+            damage_every_byte(t, built, LOADED_FILES[f]);
+    }
+}
+
+/* Swapped symbols keep every count, but can leave LF with cycles that pass no sample. */
+static void refuses_a_shuffled_bwt(test_run *t) {
+    enum { SYMBOL_BYTES = 48 };
+    built_index *built = build_small(t, false);
+    const nvb_bt2_header h = header_of(t, built);
+    nvb_bt2_image *image = &built->images[NVB_BT2_1];
+    const nvb_bt2_image sound = *image;
+    const uint64_t block =
+        h.marker_row < 4 * SYMBOL_BYTES ? 1 : 0; /* A full one, with no marker. */
+    for (size_t at = 0; at + 1 < SYMBOL_BYTES; at++) {
+        uint8_t *pair = copy_image(t, image, &sound, sound.size) + (h.bwt - sound.bytes) +
+                        block * h.block_bytes + at;
+        const uint8_t first = pair[0];
+        if (first == pair[1]) continue;
+        pair[0] = pair[1];
+        pair[1] = first;
+        check_refused(t, built, image->path);
+    }
+}
+
 static const test_case CASES[] = {
     {"searches texts from one base up", searches_tiny_texts, BOTH_BACK_ENDS},
     {"searches texts that end round a block's end", searches_round_block_ends, BOTH_BACK_ENDS},
@@ -365,5 +435,7 @@ static const test_case CASES[] = {
     {"refuses files of the wrong size", refuses_files_of_the_wrong_size, BOTH_BACK_ENDS},
     {"refuses missing and empty files", refuses_missing_and_empty_files, BOTH_BACK_ENDS},
     {"refuses files of another index", refuses_files_of_another_index, BOTH_BACK_ENDS},
+    {"survives damage to any byte", survives_damage_to_any_byte, BOTH_BACK_ENDS},
+    {"refuses a shuffled BWT", refuses_a_shuffled_bwt, BOTH_BACK_ENDS},
 };
 TEST_SUITE(fm_index_suite, "fm-index", CASES);
