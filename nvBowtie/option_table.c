@@ -248,7 +248,7 @@ const option_spec OPTIONS[] = {
 
     HEADING("Pairs"),
     VALUE('I', "minins", "N", "shortest concordant fragment (0)", set_integer, map.pairs.shortest, 0),
-    VALUE('X', "maxins", "N", "longest concordant fragment (500)", set_integer, map.pairs.longest, 0),
+    VALUE('X', "maxins", "N", "longest concordant fragment (500)", set_integer, map.pairs.longest, 1),
     CHOICE("fr", "mates face each other (the default)", map.pairs.orientation, NVB_FORWARD_REVERSE, KEEPS_MODE),
     CHOICE("rf", "mates face away from each other", map.pairs.orientation, NVB_REVERSE_FORWARD, KEEPS_MODE),
     CHOICE("ff", "mates are on one strand", map.pairs.orientation, NVB_FORWARD_FORWARD, KEEPS_MODE),

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/io/fastq.h"
 
 double nvb_length_function_at(nvb_length_function f, uint32_t length) {
     const double growths[] = {0, length, sqrt(length), length ? log(length) : 0};
@@ -47,8 +46,8 @@ static const char *scoring_fault(const nvb_map_options *options) {
         return "the gap barrier must be at least 1";
     if (s->local && s->match == 0) return "local alignment needs a match bonus above 0";
     const nvb_length_function least = options->least_score;
-    if (s->match > 0 && (least.constant < 0 || least.coefficient < 0 ||
-                         nvb_length_function_at(least, NVB_MOST_READ_BASES) <= 0))
+    const bool rises = least.growth != NVB_CONSTANT && least.coefficient > 0;
+    if (s->match > 0 && (least.constant < 0 || (least.constant == 0 && !rises)))
         return "a match bonus needs a minimum score above 0";
     return NULL;
 }
