@@ -1,9 +1,34 @@
+/* On a card, a radix sort orders the keys. The suffixes left tied are then taken out together,
+ * merge-sorted by the whole order, and put back in the same places. */
 #include <cub/device/device_merge_sort.cuh>
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_select.cuh>
+#include <thrust/iterator/counting_iterator.h>
 
 #include "nvbio/device/cuda.cuh"
 #include "nvbio/sufsort/block.h"
 
 namespace {
+
+/* What is left of a block's workspace. */
+struct workspace {
+    char *free;
+    size_t bytes;
+
+    template <typename Item> Item *take(uint64_t count) {
+        Item *items = reinterpret_cast<Item *>(free);
+        const size_t size = nvb_round_up(sizeof(Item) * count, 256);
+        free += size;
+        bytes -= size;
+        return items;
+    }
+};
+
+struct key_of {
+    __host__ __device__ cuda::std::tuple<uint64_t &> operator()(nvb_suffix &suffix) const {
+        return {suffix.key};
+    }
+};
 
 struct suffix_less {
     nvb_suffix_order order;
@@ -12,13 +37,80 @@ struct suffix_less {
     }
 };
 
+struct is_tied {
+    const nvb_suffix *suffixes;
+    uint64_t count;
+    __device__ bool operator()(uint32_t i) const {
+        return (i > 0 && suffixes[i - 1].key == suffixes[i].key) ||
+               (i + 1 < count && suffixes[i + 1].key == suffixes[i].key);
+    }
+};
+
+__global__ void move_ties(nvb_suffix *all, const uint32_t *places, nvb_suffix *tied, uint64_t count,
+                          bool back) {
+    for (uint64_t i = nvb_thread_index(); i < count; i += nvb_thread_count()) {
+        if (back)
+            all[places[i]] = tied[i];
+        else
+            tied[i] = all[places[i]];
+    }
+}
+
+void sort_by_key(nvb_stream *stream, nvb_suffix *suffixes, uint64_t count, workspace space) {
+    cub::DoubleBuffer<nvb_suffix> buffers(suffixes, space.take<nvb_suffix>(count));
+    nvb_cuda_check(stream,
+                   cub::DeviceRadixSort::SortKeys(space.free, space.bytes, buffers, count, key_of{},
+                                                  nvb_cuda_stream(stream)),
+                   "sorting keys");
+    if (buffers.Current() != suffixes)
+        nvb_copy(stream, suffixes, buffers.Current(), sizeof *suffixes * count);
+}
+
+void merge_sort(nvb_stream *stream, const nvb_suffix_order *order, nvb_suffix *suffixes,
+                uint64_t count, workspace space) {
+    nvb_cuda_check(stream,
+                   cub::DeviceMergeSort::SortKeys(space.free, space.bytes, suffixes, count,
+                                                  suffix_less{*order}, nvb_cuda_stream(stream)),
+                   "sorting suffixes");
+}
+
+/* Lists their places at the start of the workspace, and returns how many there are. */
+uint64_t list_ties(nvb_stream *stream, nvb_suffix_block block, uint64_t count, workspace space) {
+    uint32_t *places = space.take<uint32_t>(count);
+    nvb_cuda_check(stream,
+                   cub::DeviceSelect::If(space.free, space.bytes,
+                                         thrust::counting_iterator<uint32_t>(0), places,
+                                         block.counter, count, is_tied{block.suffixes, count},
+                                         nvb_cuda_stream(stream)),
+                   "finding ties");
+    uint64_t ties = 0;
+    nvb_fetch(stream, &ties, block.counter, sizeof ties);
+    return ties;
+}
+
 } // namespace
 
 extern "C" void nvb_sort_block_on_card(nvb_stream *stream, const nvb_suffix_order *order,
                                        nvb_suffix_block block, uint64_t count) {
-    size_t bytes = nvb_workspace_bytes(block.capacity);
-    nvb_cuda_check(stream,
-                   cub::DeviceMergeSort::SortKeys(block.workspace, bytes, block.suffixes, count,
-                                                  suffix_less{*order}, nvb_cuda_stream(stream)),
-                   "sorting suffixes");
+    constexpr uint64_t few = 1 << 15; /* For which the radix sort's tables would not fit. */
+    const workspace whole = {static_cast<char *>(block.workspace),
+                             nvb_workspace_bytes(block.capacity)};
+    if (count < few) return merge_sort(stream, order, block.suffixes, count, whole);
+    sort_by_key(stream, block.suffixes, count, whole);
+    if (order->kind == NVB_BY_KEY) return;
+
+    const uint64_t ties = list_ties(stream, block, count, whole);
+    if (ties > block.capacity / 2) return merge_sort(stream, order, block.suffixes, count, whole);
+    if (ties == 0) return;
+    workspace space = whole;
+    const uint32_t *places = space.take<uint32_t>(ties);
+    nvb_suffix *tied = space.take<nvb_suffix>(ties);
+    const auto move = [&](bool back) {
+        move_ties<<<nvb_grid_for(ties), NVB_BLOCK_THREADS, 0, nvb_cuda_stream(stream)>>>(
+            block.suffixes, places, tied, ties, back);
+        nvb_cuda_check(stream, cudaGetLastError(), "moving ties");
+    };
+    move(false);
+    merge_sort(stream, order, tied, ties, space);
+    move(true);
 }

@@ -22,7 +22,7 @@ enum { SUFFIXES, WORKSPACE, COUNTER, COVER, RANKS, BUFFERS };
 struct nvb_sufsort {
     nvb_stream *stream;
     nvb_buffer buffers[BUFFERS];
-    nvb_gather_args current;
+    nvb_block_args current;
     uint64_t size, taken; /* Of the current block. */
     nvb_suffix *lasts;    /* The suffix at which each planned block ends. */
     uint64_t next_last;
@@ -135,7 +135,7 @@ void nvb_sufsort_free(nvb_sufsort *sorter) {
 
 /* Returns the size of the current block, of which as many suffixes as fit are now sorted. */
 static uint64_t gather_and_sort(nvb_sufsort *s) {
-    const nvb_gather_args *args = &s->current;
+    const nvb_block_args *args = &s->current;
     const uint64_t chunks =
         args->order.text.length / ((uint64_t)NVB_GATHERED_WORDS * NVB_BASES_PER_WORD) + 1;
     uint64_t size = 0;
@@ -148,7 +148,7 @@ static uint64_t gather_and_sort(nvb_sufsort *s) {
 
 /* A block that turns out too large is cut short, at the middle of the part of it that did fit. */
 static void sort_next_block(nvb_sufsort *s) {
-    nvb_gather_args *args = &s->current;
+    nvb_block_args *args = &s->current;
     args->last = s->lasts[s->next_last];
     bool whole = true;
     while ((s->size = gather_and_sort(s)) > args->block.capacity) {

@@ -9,15 +9,15 @@ typedef struct {
     nvb_suffix_block block;
     bool is_first;          /* Then nothing comes before the block, and `after` is zeros. */
     nvb_suffix after, last; /* The block is the suffixes after the one, up to the other. */
-} nvb_gather_args;
+} nvb_block_args;
 
-NVB_HD void nvb_draw_suffix(const nvb_gather_args *args, uint64_t i) {
+NVB_HD void nvb_draw_suffix(const nvb_block_args *args, uint64_t i) {
     const nvb_dna_view text = args->order.text;
     args->block.suffixes[i] = nvb_suffix_at(text, nvb_mix(i + 1) % text.length);
 }
-NVB_KERNEL(nvb_draw_suffix, nvb_gather_args)
+NVB_KERNEL(nvb_draw_suffix, nvb_block_args)
 
-NVB_HD bool nvb_is_in_block(const nvb_gather_args *args, uint64_t start) {
+NVB_HD bool nvb_is_in_block(const nvb_block_args *args, uint64_t start) {
     const nvb_suffix suffix = nvb_suffix_at(args->order.text, start);
     return (args->is_first || nvb_suffix_before(&args->order, args->after, suffix)) &&
            !nvb_suffix_before(&args->order, args->last, suffix);
@@ -25,7 +25,7 @@ NVB_HD bool nvb_is_in_block(const nvb_gather_args *args, uint64_t start) {
 
 /* Marks which of a word's suffixes are in the block. Their first 16 bases nearly always tell, in a
  * loop that compilers vectorise. */
-NVB_HD uint32_t nvb_select_suffixes(const nvb_gather_args *args, uint64_t word) {
+NVB_HD uint32_t nvb_select_suffixes(const nvb_block_args *args, uint64_t word) {
     const nvb_dna_view text = args->order.text;
     const uint64_t first = word * NVB_BASES_PER_WORD;
     uint32_t chosen = 0, doubtful = 0;
@@ -54,7 +54,7 @@ NVB_HD uint32_t nvb_select_suffixes(const nvb_gather_args *args, uint64_t word) 
 }
 
 /* Counts the block's suffixes, and keeps as many as fit, in no set order. */
-NVB_HD void nvb_gather_suffixes(const nvb_gather_args *args, uint64_t chunk) {
+NVB_HD void nvb_gather_suffixes(const nvb_block_args *args, uint64_t chunk) {
     const uint64_t first = chunk * NVB_GATHERED_WORDS;
     uint32_t chosen[NVB_GATHERED_WORDS], count = 0;
     for (uint32_t i = 0; i < NVB_GATHERED_WORDS; i++) {
@@ -72,7 +72,7 @@ NVB_HD void nvb_gather_suffixes(const nvb_gather_args *args, uint64_t chunk) {
             block.suffixes[place++] = nvb_suffix_at(text, start + nvb_lowest_bit(marks));
     }
 }
-NVB_KERNEL(nvb_gather_suffixes, nvb_gather_args)
+NVB_KERNEL(nvb_gather_suffixes, nvb_block_args)
 
 typedef struct {
     const nvb_suffix *suffixes;
