@@ -51,6 +51,7 @@ static nvb_status read_reference(const options *o, nvb_progress progress, nvb_fa
 
     nvb_fasta_options settings = o->fasta;
     settings.progress = progress;
+    settings.threads = o->build.threads;
     settings.memory = nvb_available_memory();
     if (o->build.memory) settings.memory = NVB_MIN(settings.memory, o->build.memory);
     const nvb_status status = nvb_fasta_read(sources, count, &settings, reference, err);

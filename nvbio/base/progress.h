@@ -1,7 +1,8 @@
 #pragma once
 #include "nvbio/base.h"
 
-/* Hears how a long call is getting on, on the caller's thread. All zeros hears nothing. */
+/* Hears how a long call is getting on, from any thread but one at a time. All zeros hears nothing.
+ */
 typedef struct {
     /* `stage` is a string constant. `total` is 0 when it is not known. */
     void (*report)(void *context, const char *stage, uint64_t done, uint64_t total);

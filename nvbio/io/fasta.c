@@ -1,14 +1,18 @@
 #include "nvbio/io/fasta.h"
 
 #include <inttypes.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/base/threads.h"
+#include "nvbio/io/fasta_lines.h"
 #include "nvbio/io/input.h"
 
-enum { CHUNK_BYTES = 256 << 10, LETTERS_AT_ONCE = 8, NAME_SLOTS_PER_CONTIG = 2 };
+enum { CHUNK_BYTES = 256 << 10, MOST_THREADS = 8, NAME_SLOTS_PER_CONTIG = 2 };
 
 typedef struct {
     char *bytes;
@@ -38,7 +42,7 @@ typedef struct {
 uint64_t nvb_fasta_memory(const nvb_fasta *fasta) {
     return sizeof(uint64_t) * nvb_dna_words(fasta->text.length) + fasta->name_bytes +
            sizeof(nvb_stretch) * fasta->stretch_count +
-           sizeof(char *) * NAME_SLOTS_PER_CONTIG * fasta->contigs + CHUNK_BYTES;
+           sizeof(char *) * NAME_SLOTS_PER_CONTIG * fasta->contigs;
 }
 
 static void discard(growing *array) {
@@ -128,33 +132,24 @@ static void start_contig(parser *p) {
     p->name_start = p->names.size;
 }
 
-/* Adds the bases that `at` begins with, eight letters at a time, and returns where they stop. */
-static const char *add_plain_bases(parser *p, const char *at, const char *end) {
-    const uint64_t each = UINT64_C(0x0101010101010101);
-    while (end - at >= LETTERS_AT_ONCE) {
-        uint64_t letters = 0;
-        memcpy(&letters, at, sizeof letters);
-        /* Bits 1 and 2 tell A, C, G and T apart, and so predict the rest of each letter. */
-        const uint64_t is_t = letters >> 2 & ~(letters >> 1) & each;
-        const uint64_t predicted = (('A' * each) | (letters & 6 * each)) ^ (is_t * 0x11);
-        const uint64_t others = (letters & ~(0x20 * each)) ^ predicted;
-        uint64_t bases = (letters >> 1 & 3 * each) ^ (letters >> 2 & each);
-        bases = (bases | bases >> 6) & UINT64_C(0x000f000f000f000f);
-        bases = (bases | bases >> 12) & UINT64_C(0x000000ff000000ff);
-        bases = (bases | bases >> 24) & 0xffff;
-        if (others) {
-            const uint32_t count = nvb_lowest_bit(others) / 8;
-            add_bases(p, bases & nvb_low_mask(2 * count), count);
-            return at + count;
-        }
-        add_bases(p, bases, LETTERS_AT_ONCE);
-        at += LETTERS_AT_ONCE;
-    }
-    return at;
+static bool takes_lines(const parser *p) {
+    return p->in_contig && !p->after_return &&
+           (p->place == AT_LINE_START || p->place == IN_SEQUENCE);
 }
 
-static nvb_status refuse(const parser *p, const char *cause, nvb_error *err) {
-    return nvb_fail(err, NVB_ERR_FORMAT, "%s: line %" PRIu64 ": %s", p->source, p->line, cause);
+static void add_lines(parser *p, const char *text, nvb_packed_lines lines, const uint64_t *words) {
+    if (lines.bytes == 0) return;
+    for (uint64_t left = lines.bases, count = 0; left > 0; left -= count) {
+        count = NVB_MIN(left, NVB_BASES_PER_WORD);
+        add_bases(p, *words++, (uint32_t)count);
+    }
+    p->contig_is_blank &= lines.bases == 0;
+    p->line += lines.line_ends;
+    p->place = text[lines.bytes - 1] == '\n' ? AT_LINE_START : IN_SEQUENCE;
+}
+
+static nvb_status fail_here(const parser *p, nvb_status status, const char *cause, nvb_error *err) {
+    return nvb_fail(err, status, "%s: line %" PRIu64 ": %s", p->source, p->line, cause);
 }
 
 static void skip_stray(parser *p, unsigned char stray) {
@@ -167,8 +162,10 @@ static void skip_stray(parser *p, unsigned char stray) {
 static nvb_status add_character(parser *p, char character, nvb_error *err) {
     const unsigned char code = (unsigned char)character;
     const bool blank = code == ' ' || (code >= '\t' && code <= '\r');
-    if (code < ' ' && !blank) return refuse(p, "this is binary data, not FASTA text", err);
-    if (!p->in_contig && !blank) return refuse(p, "FASTA must begin with a '>' header", err);
+    if (code < ' ' && !blank)
+        return fail_here(p, NVB_ERR_FORMAT, "this is binary data, not FASTA text", err);
+    if (!p->in_contig && !blank)
+        return fail_here(p, NVB_ERR_FORMAT, "FASTA must begin with a '>' header", err);
     p->contig_is_blank = false;
     const int upper = code >= 'a' && code <= 'z' ? code - 'a' + 'A' : code;
     const uint32_t base = upper == 'U' ? NVB_T : nvb_base_of(character);
@@ -188,7 +185,8 @@ static nvb_status parse_character(parser *p, char character, nvb_error *err) {
         p->line += !ends_crlf;
         p->place = AT_LINE_START;
     } else if (p->place == IN_HEADER) {
-        if (character == '\0') return refuse(p, "this is binary data, not FASTA text", err);
+        if (character == '\0')
+            return fail_here(p, NVB_ERR_FORMAT, "this is binary data, not FASTA text", err);
         append(p, &p->names, &character, 1);
     } else if (p->place == IN_COMMENT) {
         return NVB_OK;
@@ -204,51 +202,106 @@ static nvb_status parse_character(parser *p, char character, nvb_error *err) {
     return NVB_OK;
 }
 
-static nvb_status parse(parser *p, const char *at, size_t size, nvb_error *err) {
-    p->result.source_bytes += size;
-    for (const char *end = at + size; at < end;) {
-        NVB_TRY(parse_character(p, *at++, err));
-        if (p->place == IN_SEQUENCE && p->in_contig) at = add_plain_bases(p, at, end);
+typedef struct {
+    size_t size;
+    nvb_packed_lines start; /* The lines that the text begins with, which are in `words`. */
+    uint64_t words[CHUNK_BYTES / NVB_BASES_PER_WORD + 1];
+    char text[CHUNK_BYTES];
+} chunk;
+
+static nvb_status parse_chunk(parser *p, chunk *c, nvb_error *err) {
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    const char *at = c->text, *end = at + c->size;
+    if (takes_lines(p)) {
+        add_lines(p, at, c->start, c->words);
+        at += c->start.bytes;
+    } else if (!p->in_contig && c->size >= 3 && memcmp(at, byte_order_mark, 3) == 0) {
+        at += 3;
     }
+    while (at < end) {
+        NVB_TRY(parse_character(p, *at++, err));
+        if (!takes_lines(p)) continue;
+        if (p->stretch.gap > 0 && !stretch_has_bases(p) && p->place == IN_SEQUENCE)
+            for (; at < end && *at == 'N'; at++) p->stretch.gap++;
+        if (at == end || nvb_base_of(*at) == NVB_N) continue;
+        const nvb_packed_lines lines = nvb_pack_lines(at, (size_t)(end - at), c->words);
+        add_lines(p, at, lines, c->words);
+        at += lines.bytes;
+    }
+    p->result.source_bytes += c->size;
     keep_within_limit(p);
+    nvb_report(p->options.progress, "reading the reference", p->result.text.length, 0);
     return p->out_of_memory ? nvb_out_of_memory(err) : NVB_OK;
 }
 
-static nvb_status parse_input(parser *p, nvb_input *input, char *chunk, nvb_error *err) {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
-    for (bool first = true;; first = false) {
-        size_t size = 0, skip = 0;
-        nvb_error cause;
-        const nvb_status status = nvb_input_read(input, chunk, CHUNK_BYTES, &size, &cause);
-        if (status != NVB_OK)
-            return nvb_fail(err, status, "%s: line %" PRIu64 ": %s", p->source, p->line,
-                            cause.message);
-        if (size == 0) return NVB_OK;
-        if (first && size >= 3 && memcmp(chunk, byte_order_mark, 3) == 0) skip = 3;
-        NVB_TRY(parse(p, chunk + skip, size - skip, err));
-        nvb_report(p->options.progress, "reading the reference", p->result.text.length, 0);
-    }
+/* Each thread reads a chunk, packs it, and parses it. Reading and parsing go in turns. */
+typedef struct {
+    parser *parser;
+    nvb_input *input;
+    chunk *chunks;
+    atomic_uint threads;
+    atomic_bool stopped;
+
+    pthread_mutex_t reading, parsing;
+    pthread_cond_t turn_ended;
+    uint64_t chunks_read, chunks_parsed;
+    nvb_status status;
+    nvb_error *err;
+} relay;
+
+static void parse_in_turn(relay *r, uint64_t turn, chunk *c, nvb_status read,
+                          const nvb_error *cause) {
+    pthread_mutex_lock(&r->parsing);
+    while (r->chunks_parsed != turn) pthread_cond_wait(&r->turn_ended, &r->parsing);
+    if (r->status == NVB_OK)
+        r->status = read == NVB_OK ? parse_chunk(r->parser, c, r->err)
+                                   : fail_here(r->parser, read, cause->message, r->err);
+    if (r->status != NVB_OK) r->stopped = true;
+    r->chunks_parsed++;
+    pthread_cond_broadcast(&r->turn_ended);
+    pthread_mutex_unlock(&r->parsing);
 }
 
-static nvb_status parse_file(parser *p, const char *path, nvb_error *err) {
-    nvb_input *input = NULL;
-    char *chunk = malloc(CHUNK_BYTES);
+static void run_relay(void *context) {
+    relay *r = context;
+    chunk *c = &r->chunks[r->threads++];
+    for (;;) {
+        pthread_mutex_lock(&r->reading);
+        if (r->stopped) break;
+        nvb_error cause;
+        const uint64_t turn = r->chunks_read++;
+        const nvb_status read = nvb_input_read(r->input, c->text, CHUNK_BYTES, &c->size, &cause);
+        if (read != NVB_OK || c->size == 0) r->stopped = true;
+        pthread_mutex_unlock(&r->reading);
+        c->start = nvb_pack_lines(c->text, c->size, c->words);
+        parse_in_turn(r, turn, c, read, &cause);
+    }
+    pthread_mutex_unlock(&r->reading);
+}
+
+static nvb_status parse_file(parser *p, const char *path, chunk *chunks, nvb_error *err) {
+    relay r = {.parser = p,
+               .chunks = chunks,
+               .reading = PTHREAD_MUTEX_INITIALIZER,
+               .parsing = PTHREAD_MUTEX_INITIALIZER,
+               .turn_ended = PTHREAD_COND_INITIALIZER,
+               .err = err};
     p->source = path;
     p->place = AT_LINE_START;
-    nvb_status status = chunk ? nvb_input_open(path, &input, err) : nvb_out_of_memory(err);
-    if (status == NVB_OK) status = parse_input(p, input, chunk, err);
-    if (status == NVB_OK && !p->in_contig)
-        status = nvb_fail(err, NVB_ERR_FORMAT, "%s: the file holds no sequence", path);
-    nvb_input_close(input);
-    free(chunk);
-    return status;
+    NVB_TRY(nvb_input_open(path, &r.input, err));
+    const unsigned threads = p->options.threads ? p->options.threads : nvb_usable_cores();
+    nvb_run_threads(NVB_MIN(threads, MOST_THREADS), run_relay, &r);
+    nvb_input_close(r.input);
+    if (r.status != NVB_OK || p->in_contig) return r.status;
+    return nvb_fail(err, NVB_ERR_FORMAT, "%s: the file holds no sequence", path);
 }
 
 static nvb_status parse_literal(parser *p, const char *sequence, nvb_error *err) {
     p->source = "the sequence given";
     p->place = IN_SEQUENCE;
     start_contig(p);
-    return parse(p, sequence, strlen(sequence), err);
+    for (; *sequence; p->result.source_bytes++) NVB_TRY(parse_character(p, *sequence++, err));
+    return NVB_OK;
 }
 
 /* A contig's name in SAM is its header up to the first blank. */
@@ -299,14 +352,16 @@ static nvb_status finish(parser *p, const char *source, nvb_error *err) {
 nvb_status nvb_fasta_read(const char *const *sources, size_t count,
                           const nvb_fasta_options *options, nvb_fasta *out, nvb_error *err) {
     parser p = {.options = options ? *options : (nvb_fasta_options){0}};
-    nvb_status status = NVB_OK;
+    chunk *chunks = malloc(sizeof *chunks * MOST_THREADS);
+    nvb_status status = chunks ? NVB_OK : nvb_out_of_memory(err);
     for (size_t i = 0; i < count && status == NVB_OK; i++) {
         p.line = 1;
         p.after_return = false;
         status = p.options.literal ? parse_literal(&p, sources[i], err)
-                                   : parse_file(&p, sources[i], err);
+                                   : parse_file(&p, sources[i], chunks, err);
         end_contig(&p);
     }
+    free(chunks);
     if (status == NVB_OK) status = finish(&p, count == 1 ? p.source : "the reference", err);
     if (status != NVB_OK) stop_keeping(&p);
     *out = status == NVB_OK ? p.result : (nvb_fasta){0};

@@ -26,6 +26,7 @@ typedef struct {
     /* A reference that outgrows this many bytes is measured but not kept: the three pointers in
      * the result are NULL. 0 sets no limit. */
     uint64_t memory;
+    unsigned threads; /* 0 for every usable core. */
     nvb_progress progress;
 } nvb_fasta_options;
 
@@ -36,5 +37,5 @@ NVB_NODISCARD nvb_status nvb_fasta_read(const char *const *sources, size_t count
                                         nvb_error *err);
 void nvb_fasta_free(nvb_fasta *fasta); /* Accepts all zeros. */
 
-/* The most host memory that reading the reference takes. */
+/* The host memory that the reference takes, with the table that checks its names. */
 uint64_t nvb_fasta_memory(const nvb_fasta *fasta);
