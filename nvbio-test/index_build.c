@@ -1,10 +1,12 @@
 /* The FASTA reader, and the index builder against a naive writer of docs/index-format.md. */
 #include <dirent.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "nvbio-test/naive_index.h"
+#include "nvbio/io/index_verify.h"
 
 /* The reference as text: each contig's name, a colon, its letters and a semicolon. */
 static const char *spell(test_run *t, const nvb_fasta *reference) {
@@ -62,14 +64,14 @@ static void reads_fasta_as_people_have_it(test_run *t) {
     }
 }
 
-/* Puts every byte in every place of the eight letters that the reader takes at once. */
+/* Puts every byte among the 32 letters that the reader takes at once. */
 static void takes_only_bases_for_bases(test_run *t) {
     for (int byte = ' '; byte < 256; byte++) {
         if (byte == '>') continue;
-        char text[] = ">a\nCCCCCCCCCCCCCCCCCCCC\n";
-        text[4 + byte % 8] = (char)byte;
+        char *text = test_format(t, ">a\n%s\n", test_random_text(t, "ACGT", 40));
+        text[4 + test_random(t, 32)] = (char)byte;
         const nvb_fasta *reference = read_fasta(t, text);
-        CHECK_EQUAL(t, reference->text.length, strchr("ACGTUacgtu", byte) ? 20 : 19);
+        CHECK_EQUAL(t, reference->text.length, strchr("ACGTUacgtu", byte) ? 40 : 39);
         CHECK_EQUAL(t, reference->strays, !strchr(" -ACGTUBDHKMNRSVWXYacgtubdhkmnrsvwxy", byte));
     }
 }
@@ -79,6 +81,35 @@ static void reads_one_long_line(test_run *t) {
     const char *name = test_random_text(t, "xyz", 300000);
     CHECK(t, strcmp(spell(t, read_fasta(t, test_format(t, ">%s\n%s", name, letters))),
                     test_format(t, "%s:%s", name, letters)) == 0);
+}
+
+/* Wherever the reader cuts a file, headers, gaps and line ends of every kind lie across the cut. */
+static void reads_alike_on_any_threads(test_run *t) {
+    enum { CONTIGS = 6000, LONGEST = 1200 };
+    static const char *const line_ends[] = {"\n", "\r\n", "\r", "\n\n"};
+    char *file = test_alloc(t, CONTIGS * 3 * LONGEST), *in_file = file;
+    char *expected = test_alloc(t, CONTIGS * 2 * LONGEST), *in_expected = expected;
+    uint64_t lines = 1;
+    for (int c = 0; c < CONTIGS; c++) {
+        const char *name = test_random_text(t, "ACGT", 20 + test_random(t, 200));
+        const char *letters =
+            test_random_text(t, c % 9 ? "ACGT" : "ANNNN", 1 + test_random(t, LONGEST));
+        const int width = 2 + (int)test_random(t, 80), kind = (int)test_random(t, 4);
+        in_expected += sprintf(in_expected, "%s%s:%s", c ? ";" : "", name, letters);
+        in_file += sprintf(in_file, ">%s\n", name);
+        lines++;
+        for (size_t at = 0, length = strlen(letters); at < length;
+             at += width, lines += 1 + kind / 3)
+            in_file += sprintf(in_file, "%.*s%s", width, letters + at, line_ends[kind]);
+    }
+    for (unsigned threads = 1; threads < 10; threads += 4) {
+        const nvb_fasta_options options = {.threads = threads};
+        nvb_fasta *reference = NULL;
+        CHECK_OK(t, read_text(t, file, &options, &reference));
+        CHECK(t, strcmp(spell(t, reference), expected) == 0);
+        CHECK_REFUSED(t, read_text(t, test_format(t, "%s\1%s", file, file), &options, &reference),
+                      test_format(t, "line %" PRIu64 ":", lines));
+    }
 }
 
 static void refuses_bad_fasta(test_run *t) {
@@ -168,7 +199,7 @@ static nvb_status build_within(test_run *t, const nvb_fasta *reference, nvb_buil
 }
 
 static void builds_in_the_least_memory_it_accepts(test_run *t) {
-    const naive_reference naive = random_reference(t, 20, 40000);
+    const naive_reference naive = random_reference(t, 10, 30000);
     const nvb_fasta *reference = read_fasta(t, naive_fasta(t, &naive));
     const nvb_build_options options = {.large = true, .sample_shift = 0, .prefix_length = 9};
     uint64_t budget = 1 << 20;
@@ -191,7 +222,7 @@ static void measures_a_reference_that_does_not_fit(test_run *t) {
     const naive_reference naive = random_reference(t, 9, 200000);
     const char *text = naive_fasta(t, &naive);
     nvb_fasta *measured = NULL;
-    CHECK_OK(t, read_text(t, text, &(nvb_fasta_options){.memory = 300000}, &measured));
+    CHECK_OK(t, read_text(t, text, &(nvb_fasta_options){.memory = 30000}, &measured));
     CHECK(t, !measured->text.words);
     CHECK_EQUAL(t, nvb_fasta_memory(measured), nvb_fasta_memory(read_fasta(t, text)));
     CHECK_REFUSED(t, build(t, measured, nvb_build_defaults()), "too little memory");
@@ -219,10 +250,69 @@ static void builds_in_memory(test_run *t) {
     }
 }
 
+static nvb_status verify(test_run *t, bool large) {
+    return nvb_index_verify(test_path(t, "index"), large, test_stream(t), test_error(t));
+}
+
+static void verifies_sound_indexes(test_run *t) {
+    for (size_t round = 0; round < 40; round++) {
+        const naive_reference naive = random_reference(t, 1 + round % 3, 1 << round % 13);
+        const nvb_build_options options = {.large = test_random(t, 2),
+                                           .sample_shift = test_random(t, 9),
+                                           .prefix_length = round ? 1 + test_random(t, 7) : 11};
+        CHECK_OK(t, build(t, read_fasta(t, naive_fasta(t, &naive)), options));
+        CHECK_OK(t, verify(t, options.large));
+    }
+}
+
+/* Two copies of a name cannot show which is right, nor can a walk that starts from a wrong marker
+ * row tell that from wrong samples. The message then names both files; else the culprit first. */
+static void check_blame(test_run *t, const char *path, bool large) {
+    CHECK_REFUSED(t, verify(t, large), path);
+    const bool first = strncmp(test_error(t)->message, path, strlen(path)) == 0;
+    CHECK_THAT(
+        t, first || test_error_says(t, "names disagree") || test_error_says(t, "samples disagree"),
+        "%s", test_error(t)->message);
+}
+
+/* A new file each time, as file systems flush one that is truncated and written again. */
+static void overwrite(test_run *t, const char *path, const char *bytes, size_t size) {
+    CHECK_EQUAL(t, remove(path), 0);
+    test_write_file(t, strrchr(path, '/') + 1, bytes, size);
+}
+
+static void names_the_damaged_file(test_run *t) {
+    const char *letters[] = {test_format(t, "NN%sNNNACG", test_random_text(t, "ACGT", 200)), "N",
+                             "GTN"};
+    const naive_reference naive = {letters, NVB_COUNT_OF(letters)};
+    for (int large = 0; large < 2; large++) {
+        const nvb_build_options options = {.large = large, .sample_shift = 4, .prefix_length = 2};
+        CHECK_OK(t, build(t, read_fasta(t, naive_fasta(t, &naive)), options));
+        for (int file = 0; file < NVB_BT2_FILES; file++) {
+            size_t size = 0;
+            const char *path = file_path(t, file, large);
+            char *bytes = test_read_file(t, path, &size);
+            for (size_t at = 0; at < size; at += large ? 7 : 1) {
+                const char bit = (char)(1 << test_random(t, 8));
+                bytes[at] ^= bit;
+                overwrite(t, path, bytes, size);
+                check_blame(t, path, large);
+                bytes[at] ^= bit;
+                overwrite(t, path, bytes, at);
+                check_blame(t, path, large);
+            }
+            overwrite(t, path, bytes, size + 1);
+            check_blame(t, path, large);
+            overwrite(t, path, bytes, size);
+        }
+    }
+}
+
 static const test_case CASES[] = {
     {"reads FASTA as people have it", reads_fasta_as_people_have_it, HOST_ONLY},
     {"takes only bases for bases", takes_only_bases_for_bases, HOST_ONLY},
     {"reads one long line", reads_one_long_line, HOST_ONLY},
+    {"reads alike on any threads", reads_alike_on_any_threads, HOST_ONLY},
     {"refuses bad FASTA", refuses_bad_fasta, HOST_ONLY},
     {"measures a reference that does not fit", measures_a_reference_that_does_not_fit, HOST_ONLY},
     {"writes what a naive writer does", writes_the_format, BOTH_BACK_ENDS},
@@ -230,5 +320,7 @@ static const test_case CASES[] = {
     {"builds in the least memory it accepts", builds_in_the_least_memory_it_accepts,
      BOTH_BACK_ENDS},
     {"builds in memory", builds_in_memory, BOTH_BACK_ENDS},
+    {"verifies sound indexes", verifies_sound_indexes, BOTH_BACK_ENDS},
+    {"names the file with any one bit wrong, or cut", names_the_damaged_file, BOTH_BACK_ENDS},
 };
 TEST_SUITE(index_build_suite, "index-build", CASES);

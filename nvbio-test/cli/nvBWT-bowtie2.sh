@@ -73,4 +73,28 @@ test_options_that_change_the_files() {
     builds_alike -c ACGT
 }
 
+# inspects_alike ARGUMENT...
+inspects_alike() {
+    bowtie2-inspect "$@" >theirs.txt
+    nvBWT --inspect "$@" >ours.txt
+    expect_same_files theirs.txt ours.txt
+}
+
+test_inspecting_and_verifying_their_indexes() {
+    local seed
+    need_bowtie2
+    for seed in {23..28}; do
+        random_fasta "$seed" >ref.fa
+        bowtie2-build -q -t 3 -o $((seed % 5)) ref.fa index >/dev/null 2>&1
+        nvBWT --verify index
+        inspects_alike index
+        inspects_alike -a $((seed % 4)) index
+        inspects_alike -n index
+        inspects_alike -s index
+    done
+    bowtie2-build -q -t 3 --large-index -c NACGTN,GG index >/dev/null 2>&1
+    nvBWT --verify --large-index index
+    inspects_alike --large-index index
+}
+
 run_tests "$@"

@@ -150,4 +150,35 @@ test_only_a_terminal_shows_progress() {
     [[ $(nvBWT ref.fa index 2>&1) != *sorting* ]] || fail 'a pipe shows progress'
 }
 
+test_inspect_gives_the_reference_back() {
+    printf '>a first\nNNACG\nTNNAC\nG\n>gap\nNNN\n>b\nTTGAN\n>empty\n' >ref.fa
+    nvBWT -q -t 2 ref.fa index
+    nvBWT -q -t 2 --noref --large-index ref.fa bare
+    nvBWT --inspect -a 5 -o whole.fa index
+    nvBWT --inspect -a 5 bare >recovered.fa
+    expect_same_files ref.fa whole.fa
+    expect_same_files ref.fa recovered.fa
+    expect_equal $'a first\ngap\nb\nempty' "$(nvBWT --inspect -n index)"
+    expect_contains "$(nvBWT --inspect -s index)" $'FTab-Chars\t2\nSequence-1\ta first\t11\n'
+    expect_failure /dev/full 'No space' -- nvBWT --inspect -o /dev/full index
+    expect_failure 'no index is called absent' -- nvBWT --inspect absent
+}
+
+test_verify_names_a_file_from_another_index() {
+    local part
+    genome 6 40 | nvBWT -q -t 4 - index
+    genome 7 40 | nvBWT -q -t 4 - same-shape
+    genome 7 30 | nvBWT -q -t 4 - shorter
+    expect_equal 'index.*.bt2: whole and consistent' "$(nvBWT --verify index)"
+    for part in "${PARTS[@]}"; do
+        mv "index.$part.bt2" kept
+        expect_failure "index.$part.bt2" -- nvBWT --verify index
+        cp "shorter.$part.bt2" "index.$part.bt2"
+        expect_failure "nvBWT: index.$part.bt2: " -- nvBWT --verify index
+        cp "same-shape.$part.bt2" "index.$part.bt2"
+        [[ $part == 3 ]] || expect_failure "nvBWT: index.$part.bt2: " -- nvBWT --verify index
+        mv kept "index.$part.bt2"
+    done
+}
+
 run_tests "$@"

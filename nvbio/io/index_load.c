@@ -44,12 +44,8 @@ static void load_genome(const nvb_bt2_header *h, nvb_stream *stream, nvb_dna_vie
     free(runs);
 }
 
-static nvb_status read_source(const nvb_bt2_image images[], bool large, nvb_bt2_header *h,
-                              nvb_fm_source *source, nvb_error *err) {
-    NVB_TRY(nvb_bt2_parse_header(&images[NVB_BT2_1], large, h, err));
-    if (nvb_bt2_is_reversed(h))
-        return nvb_fail(err, NVB_ERR_FORMAT, "%s: this is the index of a reversed text",
-                        images[NVB_BT2_1].path);
+nvb_status nvb_index_source(const nvb_bt2_header *h, const nvb_bt2_image *samples,
+                            nvb_fm_source *source, nvb_error *err) {
     *source = (nvb_fm_source){.length = h->length,
                               .marker_row = h->marker_row,
                               .bwt = h->bwt,
@@ -58,12 +54,21 @@ static nvb_status read_source(const nvb_bt2_image images[], bool large, nvb_bt2_
                               .sample_shift = h->sample_shift};
     for (int base = 0; base < 4; base++)
         source->base_counts[base] = h->smaller[base + 1] - h->smaller[base];
+    return nvb_bt2_parse_samples(samples, h, &source->samples, err);
+}
+
+static nvb_status read_source(const nvb_bt2_image images[], bool large, nvb_bt2_header *h,
+                              nvb_fm_source *source, nvb_error *err) {
+    NVB_TRY(nvb_bt2_parse_header(&images[NVB_BT2_1], large, h, err));
+    if (nvb_bt2_is_reversed(h))
+        return nvb_fail(err, NVB_ERR_FORMAT, "%s: this is the index of a reversed text",
+                        images[NVB_BT2_1].path);
     const nvb_bt2_image *text = &images[NVB_BT2_4];
     if (text->bytes && text->size != nvb_divide_up(h->length, 4))
         return nvb_fail(err, NVB_ERR_FORMAT,
                         "%s: the file is cut short, or does not belong with %s", text->path,
                         h->path);
-    return nvb_bt2_parse_samples(&images[NVB_BT2_2], h, &source->samples, err);
+    return nvb_index_source(h, &images[NVB_BT2_2], source, err);
 }
 
 /* Leaves room for the genome, for loading, and for batches of reads. */

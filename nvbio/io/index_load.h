@@ -29,4 +29,8 @@ NVB_NODISCARD nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT
 
 void nvb_index_free(nvb_index *index); /* Accepts NULL. */
 
+/* Describes one direction's files, as nvb_fm_expand takes them. */
+NVB_NODISCARD nvb_status nvb_index_source(const nvb_bt2_header *h, const nvb_bt2_image *samples,
+                                          nvb_fm_source *source, nvb_error *err);
+
 NVB_END_DECLS

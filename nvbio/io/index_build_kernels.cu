@@ -1,1 +1,0 @@
-#include "nvbio/io/index_build_kernels.h"
