@@ -8,8 +8,9 @@ nvb_status nvb_recover_text(nvb_stream *stream, const nvb_bt2_header *header,
     enum { LONGEST_TABLE = 10 };
     nvb_fm_source source;
     NVB_TRY(nvb_index_source(header, samples, &source, err));
-    const nvb_fm_density density = {NVB_MIN(header->prefix_length, LONGEST_TABLE),
-                                    header->sample_shift, header->length >= UINT32_MAX};
+    const nvb_fm_density density = {.prefix_length = NVB_MIN(header->prefix_length, LONGEST_TABLE),
+                                    .sample_shift = header->sample_shift,
+                                    .wide = header->length >= UINT32_MAX};
     const size_t bytes = sizeof(uint64_t) * nvb_dna_words(header->length);
     nvb_fill(stream, nvb_stream_alloc(stream, bytes, &out->text), 0, bytes);
     out->verdict = nvb_fm_expand(&out->fm, stream, &source, density, out->text.data, true);
