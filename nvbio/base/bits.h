@@ -76,5 +76,6 @@ NVB_HD void nvb_prefetch(const void *address) {
     (void)address;
 #else
     __builtin_prefetch(address);
+    __asm__ volatile(""); /* Or GCC takes a function that only prefetches for idle, and drops it. */
 #endif
 }

@@ -61,6 +61,7 @@ nvb_status nvb_bt2_map(const char *prefix, nvb_bt2_file file, bool large, nvb_bt
         return nvb_fail(err, NVB_ERR_IO, "%s: %s", image->path, strerror(cause));
     if (!bytes) return nvb_fail(err, NVB_ERR_FORMAT, "%s: the file is empty", image->path);
     image->bytes = bytes;
+    image->is_file = true;
     image->size = (size_t)info.st_size;
     return NVB_OK;
 }
@@ -68,6 +69,10 @@ nvb_status nvb_bt2_map(const char *prefix, nvb_bt2_file file, bool large, nvb_bt
 void nvb_bt2_unmap(nvb_bt2_image *image) {
     if (image->bytes) munmap((void *)image->bytes, image->size);
     image->bytes = NULL;
+}
+
+void nvb_bt2_set_aside(const nvb_bt2_image *image) {
+    if (image->is_file && image->bytes) madvise((void *)image->bytes, image->size, MADV_DONTNEED);
 }
 
 /* Reading past the end yields NULL or zero, and is remembered. */

@@ -23,6 +23,7 @@ typedef struct {
     char path[NVB_BT2_PATH_BYTES];
     const uint8_t *bytes;
     size_t size;
+    bool is_file;
 } nvb_bt2_image;
 
 /* A .1 or .rev.1 file. The pointers are into its image, at unaligned words of `word_bytes`. */
@@ -55,6 +56,9 @@ NVB_NODISCARD nvb_status nvb_bt2_find(const char *name, char prefix[NVB_BT2_PATH
 NVB_NODISCARD nvb_status nvb_bt2_map(const char *prefix, nvb_bt2_file file, bool large,
                                      nvb_bt2_image *image, nvb_error *err);
 void nvb_bt2_unmap(nvb_bt2_image *image); /* Accepts an image of all zeros. */
+
+/* Takes a file's pages out of this process's memory. They come back if they are read again. */
+void nvb_bt2_set_aside(const nvb_bt2_image *image);
 
 NVB_NODISCARD nvb_status nvb_bt2_parse_header(const nvb_bt2_image *image, bool large,
                                               nvb_bt2_header *header, nvb_error *err);

@@ -97,9 +97,13 @@ nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES], bool
     nvb_stream_alloc(stream, nvb_dna_words(source.length) * sizeof(uint64_t), &text);
     if (text.data) nvb_fill(stream, (char *)text.data + packed->size, 0, text.bytes - packed->size);
     nvb_copy(stream, text.data, packed->bytes, packed->size);
+    const bool is_frugal = !nvb_stream_on_card(stream); /* The index needs the host's memory. */
+    if (is_frugal) nvb_bt2_set_aside(packed);
     const nvb_fm_verdict verdict =
         nvb_fm_expand(&index->fm, stream, &source, suitable_density(&source, density, stream),
                       text.data, !packed->bytes);
+    if (is_frugal) nvb_bt2_set_aside(&images[NVB_BT2_1]);
+    if (is_frugal) nvb_bt2_set_aside(&images[NVB_BT2_2]);
     if (verdict == NVB_FM_SOUND) {
         load_genome(&header, stream, (nvb_dna_view){text.data, source.length}, index);
     } else if (verdict == NVB_FM_BAD_BWT) {

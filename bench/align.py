@@ -1,0 +1,195 @@
+#!/usr/bin/env python3
+"""Times nvBowtie beside Bowtie 2 and SNAP, from plain FASTQ to SAM. Standard library only.
+
+  chrX      wgs pairs against 70 Mbp of human chrX
+  cpu       the same with --device cpu, beside SNAP; the only job that needs no GPU
+  wgs       wgs pairs against big, a synthetic genome of 3.1 Gbp; also to a file, and --local
+  chip      short single reads against big; then a billion of them
+  diverged  diverged pairs against big
+  small     wgs pairs against big under --gpu-memory 7G, and start-up with one pair
+  presets   speed against accuracy for each preset, on diverged pairs against chrX; see --plot
+
+Each job makes its reads, of up to 35 GB, in the work folder and deletes them.
+"""
+
+import argparse
+import shutil
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+from aligners import NOWHERE, Aligners, Figures  # noqa: E402
+from plot import speed_against_accuracy  # noqa: E402
+from workloads import BIG_BASES, Workloads, add_common_arguments, first_reads, read_options, timed  # noqa: E402
+
+COLUMNS = (
+    "Workload",
+    "Aligner",
+    "Reads",
+    "Seconds",
+    "M reads/s",
+    "Host GB",
+    "GPU GB",
+    "Right %",
+    "Wrong at MAPQ 10+ %",
+)
+PRESETS = ("very-fast", "fast", "sensitive", "very-sensitive")
+
+
+def show_row(*cells: str) -> None:
+    print("|", " | ".join(cells + ("",) * (len(COLUMNS) - len(cells))), "|", flush=True)
+
+
+def show(workload: str, f: Figures) -> Figures:
+    show_row(
+        workload,
+        f.aligner,
+        f"{f.reads:,}",
+        f"{f.seconds:.2f}",
+        f"{f.rate / 1e6:.3g}",
+        f"{f.peak_gb:.1f}",
+        f"{f.card_gb:.1f}" if f.card_gb else "",
+        f"{f.right:.2f}",
+        f"{f.wrong_q10:.3f}",
+    )
+    return f
+
+
+@dataclass
+class Jobs:
+    args: argparse.Namespace
+    workloads: Workloads
+
+    def scaled(self, fragments: float) -> int:
+        return int(fragments * self.args.scale)
+
+    def on(self, genome: str) -> Aligners:
+        fasta = self.workloads.chrx() if genome == "chrX" else self.workloads.genome(BIG_BASES)
+        return Aligners(self.args, fasta)
+
+    def compare(
+        self, name: str, aligners: Aligners, files: list[Path], count: int, *options: str
+    ) -> None:
+        for aligner in ("nvBowtie", "Bowtie 2") if self.args.bowtie2 else ("nvBowtie",):
+            show(name, aligners.measure(aligner, files, count, options))
+
+    def plain(self, genome: str, profile: str, fragments: float) -> None:
+        aligners, count = self.on(genome), self.scaled(fragments)
+        with self.workloads.reads(aligners.fasta, profile, count) as files:
+            self.compare(f"{genome}, {profile}", aligners, files, count)
+
+    def chrx(self) -> None:
+        self.plain("chrX", "wgs", 20e6)
+
+    def diverged(self) -> None:
+        self.plain("big", "diverged", 20e6)
+
+    def cpu(self) -> None:
+        aligners, count = self.on("chrX"), self.scaled(2e6)
+        with self.workloads.reads(aligners.fasta, "wgs", count) as files:
+            for aligner in ("nvBowtie, CPU", "SNAP") if self.args.snap else ("nvBowtie, CPU",):
+                show("chrX, wgs", aligners.measure(aligner, files, count))
+
+    def wgs(self) -> None:
+        aligners, count = self.on("big"), self.scaled(50e6)
+        with self.workloads.reads(aligners.fasta, "wgs", count) as files:
+            self.compare("big, wgs", aligners, files, count)
+            self.compare("big, wgs, `--local`", aligners, files, count, "--local")
+            with tempfile.TemporaryDirectory(dir=self.args.output) as folder:
+                figures = aligners.measure("nvBowtie", files, count, out=Path(folder) / "out.sam")
+                show("big, wgs, to a file", figures)
+
+    def chip(self) -> None:
+        aligners, count = self.on("big"), self.scaled(100e6)
+        with self.workloads.reads(aligners.fasta, "chip", count) as files:
+            self.compare("big, chip", aligners, files, count)
+            command = (self.args.bin / "nvBowtie", "-x", aligners.index(), "-S", NOWHERE)
+            once, often = (timed(*command, *read_options(files, times)) for times in (1, 10))
+        counts = [
+            [int(line.split()[0]) for line in t.messages.splitlines()[:-1]] for t in (once, often)
+        ]
+        if counts[1] != [10 * n for n in counts[0]] or counts[0][0] != count:
+            sys.exit(f"the counts differ:\n{once.messages}{often.messages}")
+        show_row(
+            "big, chip, ten times over",
+            "nvBowtie",
+            f"{10 * count:,}",
+            f"{often.seconds:.2f}",
+            f"{10 * count / often.seconds / 1e6:.3g}",
+            f"{often.peak_gb:.1f}",
+        )
+
+    def small(self) -> None:
+        aligners, count = self.on("big"), self.scaled(20e6)
+        with self.workloads.reads(aligners.fasta, "wgs", count) as files:
+            show(
+                "big, wgs, `--gpu-memory 7G`",
+                aligners.measure("nvBowtie", files, count, ("--gpu-memory", "7G")),
+            )
+            for aligner, options in (("nvBowtie", ()), ("nvBowtie, CPU", ("-p", "2"))):
+                timing = aligners.run(aligner, first_reads(files, 1), NOWHERE, *options)
+                show_row(
+                    "big, one pair",
+                    " ".join((aligner, *options)),
+                    "2",
+                    f"{timing.seconds:.2f}",
+                    "",
+                    f"{timing.peak_gb:.1f}",
+                )
+
+    def presets(self) -> None:
+        aligners, count, few = self.on("chrX"), self.scaled(10e6), self.scaled(500e3)
+        points: list[tuple[str, Figures]] = []
+        with self.workloads.reads(aligners.fasta, "diverged", count) as files:
+            runs = [("nvBowtie", files, count), ("nvBowtie, CPU", first_reads(files, few), few)]
+            for aligner, reads, fragments in runs + [("Bowtie 2", files, count)] * bool(
+                self.args.bowtie2
+            ):
+                points += [
+                    (
+                        preset,
+                        show(
+                            f"chrX, diverged, `--{preset}`",
+                            aligners.measure(aligner, reads, fragments, (f"--{preset}",)),
+                        ),
+                    )
+                    for preset in PRESETS
+                ]
+            if self.args.snap:
+                points.append(
+                    (
+                        "",
+                        show(
+                            "chrX, diverged", aligners.measure("SNAP", first_reads(files, few), few)
+                        ),
+                    )
+                )
+        if self.args.plot:
+            self.args.plot.write_text(speed_against_accuracy(points))
+
+
+def main() -> None:
+    names = ("chrX", "cpu", "wgs", "chip", "diverged", "small", "presets")
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("jobs", nargs="*", metavar="JOB", default=names)
+    add_common_arguments(parser)
+    parser.add_argument("--snap", default=shutil.which("snap-aligner"), help="SNAP's program")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies every number of reads")
+    parser.add_argument("--output", type=Path, help="a folder with 39 GB free (the temporary one)")
+    parser.add_argument("--plot", type=Path, metavar="SVG")
+    args = parser.parse_args()
+    if unknown := set(args.jobs) - set(names):
+        parser.error(f"no such job: {', '.join(unknown)}")
+    jobs = Jobs(args, Workloads(args.work, args.chrx))
+    show_row(*COLUMNS)
+    show_row(*["---"] * len(COLUMNS))
+    for name in args.jobs:
+        getattr(jobs, name.lower())()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,111 @@
+"""nvBowtie and its peers behind one interface, and how each is measured."""
+
+import argparse
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+sys.path.append(str(Path(__file__).parent / "yardstick"))
+import judge  # noqa: E402
+from workloads import Timing, Word, first_reads, read_options, timed  # noqa: E402
+
+THREADS = str(len(os.sched_getaffinity(0)))
+NOWHERE = Path(os.devnull)
+JUDGED_FRAGMENTS = 40_000
+
+
+@dataclass
+class Figures:
+    aligner: str
+    reads: int
+    seconds: float
+    peak_gb: float
+    card_gb: float
+    right: float  # Percentages of the reads that come from the reference.
+    wrong_q10: float
+
+    @property
+    def rate(self) -> float:
+        return self.reads / self.seconds
+
+
+@contextmanager
+def card_memory(wanted: bool) -> Iterator[list[float]]:
+    """Afterwards the list holds the first card's memory in use, in GB, five times a second."""
+    samples = [0.0]
+    if not wanted:
+        yield samples
+        return
+    query = ["nvidia-smi", "-i", "0", "--query-gpu=memory.used", "--format=csv,noheader,nounits"]
+    with subprocess.Popen([*query, "-lms", "200"], stdout=subprocess.PIPE, text=True) as watcher:
+        try:
+            yield samples
+        finally:
+            watcher.terminate()
+            samples += [int(mib) * 2**20 / 1e9 for mib in watcher.communicate()[0].split()]
+
+
+@dataclass
+class Aligners:
+    args: argparse.Namespace
+    fasta: Path
+
+    def index(self) -> Path:
+        prefix = self.fasta.with_suffix("")
+        if not Path(f"{prefix}.rev.2.bt2").exists():
+            timed(self.args.bin / "nvBWT", "--device", self.args.device, self.fasta, prefix)
+        return prefix
+
+    def command(
+        self, aligner: str, files: list[Path], out: Path, options: tuple[str, ...]
+    ) -> list[Word]:
+        if aligner == "SNAP":
+            index = self.fasta.with_suffix(".snap")
+            if not index.exists():
+                timed(self.args.snap, "index", self.fasta, index, f"-t{THREADS}")
+            mode = "paired" if len(files) == 2 else "single"
+            return [self.args.snap, mode, index, *files, "-t", THREADS, "-o", "-sam", out]
+        common: list[Word] = ["-p", THREADS, "-x", self.index(), *read_options(files), "-S", out]
+        if aligner == "Bowtie 2":
+            return [self.args.bowtie2 / "bowtie2", *common, *options]
+        device = "cpu" if aligner == "nvBowtie, CPU" else self.args.device
+        return [self.args.bin / "nvBowtie", "--device", device, *common, *options]
+
+    def run(self, aligner: str, files: list[Path], out: Path = NOWHERE, *options: str) -> Timing:
+        return timed(*self.command(aligner, files, out, options))
+
+    def measure(
+        self,
+        aligner: str,
+        files: list[Path],
+        fragments: int,
+        options: tuple[str, ...] = (),
+        out: Path = NOWHERE,
+    ) -> Figures:
+        """Times the whole of `files`, and judges their start. Bowtie 2 is timed on that start
+        alone, less its start-up, which a full run would hide."""
+        judged = min(fragments, JUDGED_FRAGMENTS)
+        sample, sam = first_reads(files, judged), files[0].with_name("judged.sam")
+        timing = self.run(aligner, sample, sam, *options)
+        accuracy = judge.accuracy_of(str(sam))
+        card = [0.0]
+        if aligner == "Bowtie 2":
+            timing.seconds -= self.run(aligner, first_reads(files, 1), NOWHERE, *options).seconds
+            fragments = judged
+        else:
+            with card_memory(aligner == "nvBowtie") as card:
+                timing = self.run(aligner, files, out, *options)
+        return Figures(
+            aligner,
+            fragments * len(files),
+            timing.seconds,
+            timing.peak_gb,
+            max(card),
+            accuracy["right%"],
+            100 * accuracy["wrong_q10"] / accuracy["reads"],
+        )

@@ -1,0 +1,90 @@
+#!/usr/bin/env python3
+"""Checks that a GPU and the CPU write the same records and summary. Standard library only.
+
+It runs both modes on 100,000 fragments of each simulated profile against chrX, and on each SET: a
+folder of real reads with ref.fa.gz, r1.fq.gz and perhaps r2.fq.gz. Exits 1 if any differ.
+"""
+
+import argparse
+import filecmp
+import sys
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+from aligners import Aligners  # noqa: E402
+from workloads import BIG_BASES, Workloads, add_common_arguments, read_options, timed  # noqa: E402
+
+PROFILES = ("wgs", "diverged", "miseq", "atac", "chip")
+MODES = ("--end-to-end", "--local")
+
+
+def same(
+    args: argparse.Namespace, name: str, index: Path, files: list[Path], *options: str
+) -> bool:
+    with tempfile.TemporaryDirectory(dir=args.work) as folder, ThreadPoolExecutor() as pool:
+
+        def align(device: str) -> str:
+            return timed(
+                args.bin / "nvBowtie",
+                "--device",
+                device,
+                "--no-hd",
+                "-x",
+                index,
+                *read_options(files),
+                "-S",
+                f"{folder}/{device}.sam",
+                *options,
+            ).messages
+
+        card = "0" if args.device == "auto" else args.device
+        ours, theirs = pool.map(align, (card, "cpu"))
+        agrees = ours == theirs and filecmp.cmp(
+            f"{folder}/{card}.sam", f"{folder}/cpu.sam", shallow=False
+        )
+    print(
+        f"{name:20} {' '.join(options):30} {ours.split()[0]:>8} fragments",
+        "same" if agrees else "DIFFERENT",
+        flush=True,
+    )
+    return agrees
+
+
+def verdicts(args: argparse.Namespace) -> Iterator[bool]:
+    workloads = Workloads(args.work, args.chrx)
+    chrx = Aligners(args, workloads.chrx())
+    for folder in args.sets:
+        for mode in MODES:
+            yield same(
+                args, folder.name, folder / "ref.fa.gz", sorted(folder.glob("r[12].fq.gz")), mode
+            )
+    for profile in PROFILES:
+        with workloads.reads(chrx.fasta, profile, 100_000) as files:
+            for mode in MODES:
+                yield same(args, f"chrX-{profile}", chrx.index(), files, mode)
+    if args.big:
+        big = Aligners(args, workloads.genome(BIG_BASES))
+        with workloads.reads(big.fasta, "wgs", 1_000_000) as files:
+            for options in ((), ("--gpu-memory", "7G")):
+                yield same(args, "big-wgs", big.index(), files, *options)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("sets", nargs="*", type=Path, metavar="SET")
+    parser.add_argument(
+        "--big", action="store_true", help="also a million pairs against the 3.1 Gbp genome"
+    )
+    add_common_arguments(parser)
+    results = list(verdicts(parser.parse_args()))
+    print(f"{sum(results)} passed, {results.count(False)} failed")
+    return int(not all(results))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
