@@ -1,7 +1,9 @@
 /* nvBowtie: aligns reads to an index, on a GPU or on the CPU. */
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "nvBowtie/sources.h"
 #include "nvBowtie/summary.h"
@@ -109,6 +111,8 @@ int main(int argc, char **argv) {
         puts("nvBowtie version " NVB_VERSION);
     else if (status == NVB_OK)
         status = align(&s, argv, &r, &err);
+    if (status == NVB_OK && (fflush(stdout) != 0 || ferror(stdout)))
+        status = nvb_fail(&err, NVB_ERR_IO, "standard output: %s", strerror(errno));
     if (status != NVB_OK) fprintf(stderr, "nvBowtie: %s\n", err.message);
     release(&r);
     settings_free(&s);

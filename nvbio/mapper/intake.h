@@ -25,12 +25,11 @@ typedef struct {
 
 NVB_HD uint32_t nvb_name_length(const char *title, uint32_t title_length, bool is_paired) {
     uint32_t length = 0;
-    while (length < NVB_MIN(title_length, (uint32_t)NVB_SAM_MOST_NAME) &&
-           (uint8_t)title[length] > ' ')
-        length++;
+    while (length < title_length && (uint8_t)title[length] > ' ') length++;
     const bool numbers_mate = length >= 2 && title[length - 2] == '/' && title[length - 1] >= '1' &&
                               title[length - 1] <= '3';
-    return is_paired && numbers_mate ? length - 2 : length;
+    if (is_paired && numbers_mate) length -= 2;
+    return NVB_MIN(length, (uint32_t)NVB_SAM_MOST_NAME);
 }
 
 NVB_HD void nvb_find_read(const nvb_intake_args *args, uint64_t r) {

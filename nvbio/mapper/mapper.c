@@ -68,7 +68,7 @@ static nvb_status map_part(const nvb_mapper *mapper, nvb_worker *worker, const n
     worker->stats->batches++;
     nvb_take_in(worker, part, &batch);
     nvb_run_rounds(worker, &batch, part->count);
-    nvb_report(worker, &batch, &request, text);
+    nvb_report_batch(worker, &batch, &request, text);
     const nvb_status status = nvb_stream_finish(worker->stream, err);
     nvb_scratch_release(worker->stream, mark);
     if (status != NVB_OK) *worker->stats = before;

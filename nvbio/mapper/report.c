@@ -16,8 +16,8 @@ static uint64_t count_outcomes(const nvb_outcome *outcomes, uint64_t count, nvb_
     return records;
 }
 
-void nvb_report(nvb_worker *worker, const nvb_batch *batch, const nvb_report_request *request,
-                nvb_sam_text *text) {
+void nvb_report_batch(nvb_worker *worker, const nvb_batch *batch, const nvb_report_request *request,
+                      nvb_sam_text *text) {
     nvb_stream *stream = worker->stream;
     const uint64_t reads = request->templates * batch->mates;
     nvb_report_args args = {

@@ -18,8 +18,8 @@ typedef struct {
 
 NVB_BEGIN_DECLS
 /* Appends to `text` and counts the outcomes, unless the stream fails. Waits for the stream. */
-void nvb_report(nvb_worker *worker, const nvb_batch *batch, const nvb_report_request *request,
-                nvb_sam_text *text);
+void nvb_report_batch(nvb_worker *worker, const nvb_batch *batch, const nvb_report_request *request,
+                      nvb_sam_text *text);
 NVB_END_DECLS
 
 /* What the summary needs of a template. */
