@@ -101,8 +101,17 @@ static inline nvb_parsed parse_letters(line_cursor *c, field *letters, nvb_error
     return c->end - c->at > MOST_RECORD_BYTES / 2 ? refuse_long_read(err) : NVB_PARSED_NOTHING;
 }
 
+/* An empty read may lack its line of qualities, so that line is looked at but not taken. */
+static nvb_parsed expect_no_qualities(line_cursor c, nvb_error *err) {
+    line l;
+    if (!next_line(&c, &l)) return c.is_whole ? NVB_PARSED_RECORD : NVB_PARSED_NOTHING;
+    if (l.length == 0 || *l.start == '@' || find_bad(l, is_bad_quality)) return NVB_PARSED_RECORD;
+    return nvb_fail(err, NVB_PARSED_FAULT, "the read has 0 bases but %zu qualities", l.length);
+}
+
 static inline nvb_parsed parse_qualities(line_cursor *c, size_t bases, field *qualities,
                                          nvb_error *err) {
+    if (bases == 0) return expect_no_qualities(*c, err);
     size_t before_title = SIZE_MAX; /* A later line that starts with '@' may be the next record. */
     while (qualities->length < bases) {
         line l;

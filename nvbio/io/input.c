@@ -12,6 +12,9 @@
 
 enum { RAW_BYTES = 256 << 10, MOST_PER_CALL = 1 << 30 };
 
+static const char CUT_SHORT[] = "the gzip data is cut short";
+static const char DAMAGED[] = "the gzip data is damaged";
+
 struct nvb_input {
     int descriptor;
     unsigned threads;
@@ -73,22 +76,37 @@ void nvb_input_close(nvb_input *input) {
     free(input);
 }
 
+/* isal_inflate would do this itself, but misreads a header that arrives in pieces. */
+static nvb_status skip_header(nvb_input *input, nvb_error *err) {
+    struct inflate_state *z = &input->inflater;
+    struct isal_gzip_header header;
+    isal_gzip_header_init(&header);
+    int result = ISAL_END_INPUT;
+    while (result == ISAL_END_INPUT && z->avail_in > 0) {
+        result = isal_read_gzip_header(z, &header);
+        if (result == ISAL_END_INPUT) NVB_TRY(buffer_raw(input, 1, err));
+    }
+    if (result != ISAL_DECOMP_OK) input->fault = result == ISAL_END_INPUT ? CUT_SHORT : DAMAGED;
+    return NVB_OK;
+}
+
 /* Leaves in_member false at the end of the file. Zeros between members are tape padding. */
 static nvb_status start_member(nvb_input *input, nvb_error *err) {
-    /* A header reaches ISA-L whole: its one-call interface keeps no state for half of one. */
-    enum { LONGEST_HEADER = 128 << 10 };
     struct inflate_state *z = &input->inflater;
     for (;; z->next_in++, z->avail_in--) {
         NVB_TRY(buffer_raw(input, 1, err));
         if (z->avail_in == 0) return NVB_OK;
         if (z->next_in[0] != 0) break;
     }
-    NVB_TRY(buffer_raw(input, LONGEST_HEADER, err));
-    if (!at_gzip_magic(z)) input->fault = "the gzip data is followed by other bytes";
+    NVB_TRY(buffer_raw(input, 2, err));
+    if (!at_gzip_magic(z) && (z->avail_in > 1 || z->next_in[0] != 0x1f)) {
+        input->fault = "the gzip data is followed by other bytes";
+        return NVB_OK;
+    }
     isal_inflate_reset(z);
-    z->crc_flag = ISAL_GZIP;
+    z->crc_flag = ISAL_GZIP_NO_HDR_VER;
     input->in_member = true;
-    return NVB_OK;
+    return skip_header(input, err);
 }
 
 static nvb_status inflate_some(nvb_input *input, uint8_t *to, size_t capacity, size_t *got,
@@ -108,11 +126,11 @@ static nvb_status inflate_some(nvb_input *input, uint8_t *to, size_t capacity, s
         if (result == ISAL_INCORRECT_CHECKSUM)
             input->fault = "the gzip checksum is wrong";
         else if (result < 0)
-            input->fault = "the gzip data is damaged";
+            input->fault = DAMAGED;
         else if (z->block_state == ISAL_BLOCK_FINISH)
             input->in_member = false;
         else if (starved && *got == 0)
-            input->fault = "the gzip data is cut short";
+            input->fault = CUT_SHORT;
     }
     return NVB_OK;
 }
