@@ -1,0 +1,204 @@
+#!/usr/bin/env bash
+# nvBowtie as its users meet it: options, files and pipes, the summary, and failure.
+source "$(dirname "$0")/harness.bash"
+source "$(dirname "$0")/planted.bash"
+
+PAIRS=(-1 1.fq -2 2.fq)
+
+test_help_and_version() {
+    expect_contains "$(nvBowtie --help)" 'usage: nvBowtie' '--score-min F' '-X, --maxins N'
+    expect_contains "$(nvBowtie --version)" 'nvBowtie version '
+    expect_failure 'standard output' 'No space' -- nvBowtie --help >/dev/full
+}
+
+test_bad_options() {
+    local words options
+    expect_failure 'no index' -- nvBowtie
+    expect_failure 'no reads' -- nvBowtie -x index
+    while IFS='|' read -r options words; do
+        read -ra options <<<"$options"
+        expect_failure "$words" -- nvBowtie -x index -U 1.fq "${options[@]}"
+    done <<'END'
+--frobnicate|unknown or ambiguous option --frobnicate
+--very|unknown or ambiguous option --very
+-Z|unknown or ambiguous option -Z
+--mp|--mp needs a value
+-1 a,b -2 c|-1 names 2 files but -2 names 1
+2.fq|unexpected argument '2.fq'
+-p 0|-p: '0' is not from 1
+-p 2x|-p: '2x' is not a whole number
+-X 0|-X: '0' is not from 1
+-X 99999999999|-X: '99999999999' is not from
+-I 501|the shortest fragment (501) is above the longest (500)
+-L 33|seeds are at most 32
+--gbar 0|--gbar: '0' is not from 1
+--mp 1|the highest mismatch penalty is below the lowest
+--mp 6,2,1|not one or two whole numbers
+--np 1001|from 0 to 1000
+--rdg 5,0|a gap must cost at least 1
+--ma 2|a match bonus needs a minimum score above 0
+--local --ma 0|local alignment needs a match bonus
+--local --score-min C,0|a match bonus needs a minimum score above 0
+--local --score-min L,-5,0.5|a match bonus needs a minimum score above 0
+--score-min Q,1,2|--score-min: 'Q,1,2' is not a function
+--score-min L,nan|must be finite
+--device tpu|--device
+--memory lots|--memory: 'lots' is not a size
+END
+}
+
+test_spellings_of_one_command() {
+    plant 20
+    records -U 1.fq --local --very-fast >expected.sam
+    nvBowtie --quiet --no-head --very-fast-local index 1.fq out.sam
+    expect_same_files expected.sam out.sam
+    records --unpaired=1.fq --end-to-end --very-fast --loc --reorder -q --phred33 -p 3 >out.sam
+    expect_same_files expected.sam out.sam
+    mkdir elsewhere
+    mv index.* elsewhere
+    BOWTIE2_INDEXES=elsewhere records -U 1.fq --very-fast-local >out.sam
+    expect_same_files expected.sam out.sam
+}
+
+test_match_bonus_end_to_end() {
+    plant 1
+    printf '@r\n%s\n+\n%040d\n' "$(sed -n 2p ref.fa | cut -c 101-140)" 0 >r.fq
+    expect_equal $'101\t40M\tAS:i:80' "$(records -U r.fq --ma 2 --score-min C,20 | cut -f 4,6,12)"
+}
+
+test_summary() {
+    plant 10
+    expect_equal '20 reads; of these:
+  10 (50.00%) were paired; of these:
+    4 (40.00%) aligned concordantly 0 times
+    6 (60.00%) aligned concordantly exactly 1 time
+    0 (0.00%) aligned concordantly >1 times
+    ----
+    4 pairs aligned concordantly 0 times; of these:
+      3 (75.00%) aligned discordantly 1 time
+    ----
+    1 pairs aligned 0 times concordantly or discordantly; of these:
+      2 mates make up the pairs; of these:
+        1 (50.00%) aligned 0 times
+        1 (50.00%) aligned exactly 1 time
+        0 (0.00%) aligned >1 times
+  10 (50.00%) were unpaired; of these:
+    1 (10.00%) aligned 0 times
+    9 (90.00%) aligned exactly 1 time
+    0 (0.00%) aligned >1 times
+93.33% overall alignment rate' "$(nvBowtie -x index "${PAIRS[@]}" -U 2.fq 2>&1 >/dev/null)"
+    expect_equal '10 reads; of these:
+  10 (100.00%) were paired; of these:
+    4 (40.00%) aligned concordantly 0 times
+    6 (60.00%) aligned concordantly exactly 1 time
+    0 (0.00%) aligned concordantly >1 times
+60.00% overall alignment rate' \
+        "$(nvBowtie -x index "${PAIRS[@]}" --no-mixed --no-discordant 2>&1 >/dev/null)"
+    expect_equal '' "$(records -U 1.fq 2>&1 >/dev/null)"
+    expect_equal $'0 reads\n0.00% overall alignment rate' \
+        "$(nvBowtie -x index -U /dev/null -S out.sam 2>&1)"
+    expect_equal '@HD @SQ @SQ @PG' "$(cut -f 1 out.sam | xargs)"
+}
+
+test_standard_input_and_pipes() {
+    plant 50
+    records "${PAIRS[@]}" >expected.sam
+    gzip <1.fq | records -1 - -2 <(cat 2.fq) -S - >out.sam
+    expect_same_files expected.sam out.sam
+    mkfifo named
+    timeout 60 cp 1.fq named &
+    records -1 named -2 - <2.fq >out.sam
+    expect_same_files expected.sam out.sam
+    expect_failure 'standard input can be read only once' -- records -1 - -2 - <1.fq
+}
+
+test_lists_with_pairs_first() {
+    plant 20
+    gzip -k 2.fq
+    touch empty.fq
+    cat 1.fq 2.fq >12.fq
+    cat 2.fq 1.fq >21.fq
+    records -1 12.fq -2 21.fq >expected.sam
+    records -U 12.fq >>expected.sam
+    records -U 1.fq,empty.fq -U 2.fq.gz -1 1.fq,empty.fq,2.fq -2 2.fq.gz,empty.fq -2 1.fq >out.sam
+    expect_same_files expected.sam out.sam
+}
+
+test_header_and_read_group() {
+    plant 10
+    nvBowtie -x index --quiet "${PAIRS[@]}" --rg-id 'lane 1' --rg 'SM:a,b' --rg $'PL:x\tLB:%s' >out.sam
+    expect_equal $'@HD\tVN:1.5\tSO:unsorted\tGO:query\n@SQ\tSN:chr1\tLN:6000\n@SQ\tSN:chr2\tLN:6000
+@RG\tID:lane 1\tSM:a,b\tPL:x\tLB:%s' "$(head -n 4 out.sam)"
+    expect_contains "$(sed -n 5p out.sam)" $'@PG\tID:nvBowtie\tPN:nvBowtie\tVN:' 'PL:x LB:%s"'
+    expect_equal 20 "$(grep -c $'\tRG:Z:lane 1$' out.sam)"
+    expect_equal 10 "$(records -U 1.fq --rg ID:x | grep -c $'\tRG:Z:x$')"
+    expect_contains "$(records -U 1.fq --rg SM:x 2>&1 >/dev/null)" '--rg without --rg-id'
+    expect_failure "'sample' is not of the form" -- records -U 1.fq --rg-id x --rg sample
+    expect_failure 'control byte' -- records -U 1.fq --rg-id $'a\nb'
+}
+
+test_bam_equals_sam() {
+    need samtools
+    plant 200
+    printf '@@%0300d\nACGT\n+\nIIII\n@empty\n\n+\n\n' 0 >odd.fq
+    nvBowtie -x index --quiet "${PAIRS[@]}" -U odd.fq --local --rg-id x -S out.sam
+    records "${PAIRS[@]}" -U odd.fq --local --rg-id x -S out.bam
+    samtools quickcheck out.bam
+    expect_equal 402 "$(samtools view -c out.sam)"
+    expect_same_files <(grep -v '^@PG' out.sam) <(samtools view -h out.bam | grep -v '^@PG')
+}
+
+test_missing_files_spare_the_output() {
+    plant 5
+    echo kept >out.sam
+    expect_failure absent.fq 'No such file' -- records -U 1.fq,absent.fq -S out.sam
+    expect_failure 'Is a directory' -- records -U . -S out.sam
+    expect_failure absent -- nvBowtie -x absent -U 1.fq -S out.sam
+    expect_failure out.sam 'would overwrite' -- records -U out.sam -S ./out.sam
+    expect_equal kept "$(<out.sam)"
+}
+
+test_bad_reads() {
+    plant 20
+    head -n 76 2.fq >short.fq
+    expect_failure 'short.fq: record 20' 1.fq -- records -1 1.fq -2 short.fq
+    expect_failure 'short.fq: record 20' 1.fq -- records -1 short.fq -2 1.fq
+    expect_failure 'ref.fa: record 1' FASTA -- records -U ref.fa
+    gzip <1.fq | head -c -4 >cut.gz
+    expect_failure 'cut.gz: record 21' 'cut short' -- records -U cut.gz
+}
+
+test_failed_run_leaves_no_whole_bam() {
+    need samtools
+    plant 20
+    expect_failure FASTA -- records -U 1.fq,ref.fa -S out.bam
+    expect_equal out.bam "$(samtools quickcheck -v out.bam 2>/dev/null)"
+}
+
+test_full_disk() {
+    local output threads
+    plant 2000
+    head -n 4 1.fq >one.fq
+    for output in full.sam full.bam; do
+        ln -s /dev/full "$output"
+        for threads in 1 3; do
+            expect_failure "$output" 'No space' -- records -U one.fq -p $threads -S "$output"
+            expect_failure "$output" 'No space' -- records "${PAIRS[@]}" -p $threads -S "$output"
+        done
+    done
+    expect_failure 'standard output' header 'No space' -- nvBowtie -x index -U one.fq >/dev/full
+    expect_failure absent/out.sam 'No such file' -- records -U one.fq -S absent/out.sam
+    expect_failure out.cram 'only SAM and BAM' -- records -U one.fq -S out.cram
+}
+
+test_closed_pipe() {
+    local output
+    plant 2000
+    for output in pipe.sam pipe.bam; do
+        mkfifo "$output"
+        timeout 60 head -c 1 "$output" >/dev/null &
+        expect_failure "$output" 'Broken pipe' -- records "${PAIRS[@]}" -S "$output"
+    done
+}
+
+run_tests "$@"
