@@ -1,0 +1,368 @@
+/* Gzip, FASTQ as people save it, and BAM. FASTQ goes through the mapper, to reach every parser. */
+#include <ctype.h>
+#include <htslib/sam.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "nvbio-test/mapping.h"
+#include "nvbio/io/input.h"
+#include "nvbio/io/sam_header.h"
+
+/* A named member also gets an extra field, a comment and a header checksum. */
+static void append_member(test_run *t, text_buffer *file, const char *text, size_t size,
+                          const char *name) {
+    gz_header header = {.extra = (Bytef *)"BC\2\0xy",
+                        .extra_len = 6,
+                        .name = (Bytef *)name,
+                        .comment = (Bytef *)"a comment",
+                        .hcrc = 1};
+    const size_t room = 2 * size + (name ? strlen(name) : 0) + 100;
+    Bytef *packed = test_alloc(t, room);
+    z_stream z = {
+        .next_in = (Bytef *)text, .avail_in = size, .next_out = packed, .avail_out = room};
+    CHECK_EQUAL(t, deflateInit2(&z, 1, Z_DEFLATED, 16 + MAX_WBITS, 8, Z_DEFAULT_STRATEGY), Z_OK);
+    if (name) deflateSetHeader(&z, &header);
+    const int result = deflate(&z, Z_FINISH);
+    deflateEnd(&z);
+    CHECK_EQUAL(t, result, Z_STREAM_END);
+    append_bytes(t, file, packed, z.total_out);
+}
+
+/* Reads the first `size` bytes of a file, `step` at a time. */
+static nvb_status unzip(test_run *t, const text_buffer *file, size_t size, size_t step,
+                        text_buffer *text) {
+    char *piece = test_alloc(t, step);
+    nvb_input *input = NULL;
+    *text = (text_buffer){.bytes = test_alloc(t, 1), .capacity = 1};
+    remove(test_path(t, "in.gz")); /* Overwriting a file makes some file systems flush it. */
+    nvb_status status =
+        nvb_input_open(test_write_file(t, "in.gz", file->bytes, size), &input, test_error(t));
+    for (size_t got = 1; status == NVB_OK && got > 0; append_bytes(t, text, piece, got))
+        status = nvb_input_read(input, piece, step, &got, test_error(t));
+    nvb_input_close(input);
+    return status;
+}
+
+static void check_unzips(test_run *t, const text_buffer *file, size_t step, const char *expected) {
+    text_buffer text;
+    CHECK_OK(t, unzip(t, file, file->size, step, &text));
+    check_same_text(t, "unzipped", text.bytes, expected);
+}
+
+static void reads_many_gzip_members(test_run *t) {
+    enum { SIZE = 900000 };
+    const char *text = test_random_text(t, "ACGTacgt0123456789\n", SIZE);
+    text_buffer file = {0};
+    for (size_t at = 0, size = 0; at < SIZE; at += size) {
+        const size_t wanted = test_random(t, 1 << test_random(t, 18));
+        size = NVB_MIN(wanted, SIZE - at);
+        append_member(t, &file, text + at, size, size % 2 ? "reads.fq" : NULL);
+    }
+    append_bytes(t, &file, "\0\0\0", 3);
+    check_unzips(t, &file, 7, text);
+    check_unzips(t, &file, 1 << 20, text);
+}
+
+static void reads_gzip_headers_split_anywhere(test_run *t) {
+    enum { BUFFER_BYTES = 256 << 10 };
+    text_buffer member = {0}, file = {0};
+    append_member(t, &member, "text", 4, "reads.fq");
+    append_member(t, &file, "", 0, NULL);
+    const char *padding = test_alloc(t, BUFFER_BYTES);
+    text_buffer expected = {0};
+    for (size_t split = 0; split <= member.size; split++) {
+        append_bytes(t, &file, padding, BUFFER_BYTES - (file.size + split) % BUFFER_BYTES);
+        append_bytes(t, &file, member.bytes, member.size);
+        append(t, &expected, "text");
+    }
+    append_member(t, &file, "end", 3, test_random_text(t, "name", 3 * BUFFER_BYTES));
+    append(t, &expected, "end");
+    check_unzips(t, &file, 100, expected.bytes);
+}
+
+static void refuses_damaged_gzip(test_run *t) {
+    const char *whole = test_random_text(t, "ACGT", 300);
+    text_buffer file = {0}, text;
+    append_member(t, &file, whole, 150, "reads.fq");
+    const size_t first_end = file.size;
+    append_member(t, &file, whole + 150, 150, "more.fq");
+    for (size_t size = 2; size < file.size; size++) {
+        if (size == first_end) continue;
+        CHECK_REFUSED(t, unzip(t, &file, size, 64, &text), "cut short");
+        CHECK(t, strncmp(text.bytes, whole, text.size) == 0);
+        CHECK(t, size < first_end || text.size >= 150);
+    }
+    for (size_t back = 1; back <= 8; back++) {
+        file.bytes[first_end - back] ^= 1;
+        CHECK_REFUSED(t, unzip(t, &file, file.size, 64, &text), "checksum is wrong");
+        file.bytes[first_end - back] ^= 1;
+    }
+    append(t, &file, "more");
+    CHECK_REFUSED(t, unzip(t, &file, file.size, 64, &text), "followed by other bytes");
+    file.bytes[2] = 7;
+    CHECK_REFUSED(t, unzip(t, &file, file.size, 64, &text), "damaged");
+}
+
+enum {
+    CRLF = 1,
+    BLANK_LINES = 2,
+    TRAILING_BLANKS = 4,
+    LOWER_CASE = 8,
+    REPEATED_TITLE = 16,
+    WRAPPED = 32,
+    BYTE_ORDER_MARK = 64,
+    OTHER_LETTERS_FOR_N = 128,
+    ALL_HABITS = 255,
+};
+
+typedef struct {
+    const char *title, *letters, *qualities;
+} fastq_read;
+
+static void append_lines(test_run *t, text_buffer *file, const char *text, unsigned habits) {
+    const size_t length = strlen(text), width = habits & WRAPPED ? 30 : length + 1;
+    for (size_t at = 0; at == 0 || at < length; at += width)
+        append(t, file, "%.*s%s%s\n", (int)width, text + at, habits & TRAILING_BLANKS ? " \t" : "",
+               habits & CRLF ? "\r" : "");
+}
+
+static void append_saved(test_run *t, text_buffer *file, const fastq_read *read, unsigned habits) {
+    char *letters = test_format(t, "%s", read->letters);
+    for (char *c = letters; habits && *c; c++) {
+        if (habits & OTHER_LETTERS_FOR_N && *c == 'N') *c = ".RYUX"[test_random(t, 5)];
+        if (habits & LOWER_CASE) *c = (char)tolower(*c);
+    }
+    append(t, file, "%s%s@", habits & BYTE_ORDER_MARK ? "\xef\xbb\xbf" : "",
+           habits & BLANK_LINES ? "\n\n" : "");
+    append_lines(t, file, read->title, habits & ~WRAPPED);
+    append_lines(t, file, letters, habits);
+    append(t, file, "+");
+    append_lines(t, file, habits & REPEATED_TITLE ? read->title : "", habits & ~WRAPPED);
+    append_lines(t, file, read->qualities, habits);
+}
+
+/* Some are empty, and many have qualities that look like the start of a record or a '+' line. */
+static const fastq_read *make_reads(test_run *t, const char *contig, size_t count) {
+    fastq_read *reads = TEST_ARRAY(t, fastq_read, count);
+    for (size_t i = 0; i < count; i++) {
+        const size_t length = i % 50 == 7 ? 0 : 30 + test_random(t, 90);
+        char *letters = cut_letters(t, contig + test_random(t, 800), length, i % 2);
+        if (length && i % 3 == 0) letters[0] = 'N';
+        reads[i] = (fastq_read){test_format(t, "r%zu%s", i, i % 2 ? " 1:N:0:@+" : ""), letters,
+                                test_random_text(t, "@@++I5~!", length)};
+    }
+    return reads;
+}
+
+static void reads_fastq_as_people_save_it(test_run *t) {
+    enum { READS = 300 };
+    const char *contig = test_random_text(t, "ACGT", 1000);
+    const mapping_target target = make_target(t, &contig, 1);
+    const fastq_read *reads = make_reads(t, contig, READS);
+    static const unsigned cases[] = {
+        0,          CRLF,           BLANK_LINES,     TRAILING_BLANKS,
+        WRAPPED,    REPEATED_TITLE, BYTE_ORDER_MARK, OTHER_LETTERS_FOR_N,
+        LOWER_CASE, ALL_HABITS};
+    const char *expected = NULL;
+    for (size_t c = 0; c < 2 * NVB_COUNT_OF(cases); c++) {
+        text_buffer file = {0};
+        for (size_t i = 0; i < READS; i++) append_saved(t, &file, &reads[i], cases[c / 2]);
+        file.size -= c % 2; /* The final newline. */
+        const mapping_job job = {.paths = {save_text(t, "r.fq", &file)}, .batch_reads = c % 3 * 50};
+        const char *sam = map_to_text(t, &target, job);
+        if (!expected) expected = sam;
+        check_same_text(t, test_format(t, "habits %u", cases[c / 2]), sam, expected);
+    }
+    const sam_line *lines =
+        map_to_lines(t, &target, (mapping_job){.paths = {test_path(t, "r.fq")}}, READS);
+    for (size_t i = 0; i < READS; i += 2) {
+        CHECK_TEXT(t, lines[i].name, reads[i].title);
+        CHECK_TEXT(t, lines[i].letters, reads[i].letters);
+        CHECK_TEXT(t, lines[i].qualities, reads[i].qualities);
+    }
+}
+
+/* The mates' files differ in size and form, so their buffers and batches end at different reads. */
+static void keeps_mates_in_step_across_buffers(test_run *t) {
+    enum { READS = 5000 };
+    const char *contig = test_random_text(t, "ACGT", 1000);
+    const mapping_target target = make_target(t, &contig, 1);
+    const fastq_read *reads = make_reads(t, contig, READS);
+    text_buffer clean = {0}, rarely_odd = {0}, often_odd = {0}, zipped = {0};
+    for (size_t i = 0; i < READS; i++) {
+        append_saved(t, &clean, &reads[i], 0);
+        append_saved(t, &rarely_odd, &reads[i], i % 1700 == 1699 ? ALL_HABITS : 0);
+        append_saved(t, &often_odd, &reads[i], (unsigned)test_random(t, ALL_HABITS + 1));
+    }
+    append_member(t, &zipped, often_odd.bytes, often_odd.size, NULL);
+    nvb_map_options options = nvb_map_defaults(false);
+    options.no_forward = options.no_reverse = true; /* Only the parsing matters. */
+    const char *path = save_text(t, "clean.fq", &clean);
+    const char *expected =
+        map_to_text(t, &target, (mapping_job){.paths = {path, path}, .options = &options});
+    const char *paths[] = {save_text(t, "a.fq", &rarely_odd), save_text(t, "b.gz", &zipped)};
+    static const uint64_t batches[] = {0, 333, 2000, 2 * READS};
+    for (size_t i = 0; i < NVB_COUNT_OF(batches); i++) {
+        const mapping_job job = {.paths = {paths[i % 2], paths[!(i % 2)]},
+                                 .options = &options,
+                                 .batch_reads = batches[i]};
+        check_same_text(t, "mixed habits", map_to_text(t, &target, job), expected);
+    }
+}
+
+static void append_sound_reads(test_run *t, text_buffer *file, size_t count) {
+    while (count-- > 0) append_read(t, file, "sound read", "ACGTTGCA", NULL);
+}
+
+static void refuses_malformed_fastq(test_run *t) {
+    const char *endless = test_random_text(t, "ACGT", NVB_MOST_READ_BASES + 1);
+    const struct {
+        const char *text, *cause;
+        bool ends_file;
+    } cases[] = {
+        {">r\nACGT\n", "this is FASTA", false},
+        {"r\nACGT\n+\nIIII\n", "a FASTQ record must start with '@'", false},
+        {"\xff\xfe@", "this looks like UTF-16", false},
+        {"@r\nACGT\n", "the record lacks its '+' line", false},
+        {"@r\nACGT\n-\nIIII\n", "'-' cannot be among the bases", false},
+        {"@r\nAC T\n+\nIIII\n", "' ' cannot be among the bases", false},
+        {"@r\nACGTACGTACGTACGT0123\n+\nIIIIIIIIIIIIIIIIIIII\n", "'0' cannot be among the bases",
+         false},
+        {"@r\nACGT\n+\nI II\n", "' ' cannot be among the qualities", false},
+        {"@r\nACGT\n+\nII\x7fI\n", "byte 0x7f cannot be among the qualities", false},
+        {"@r\nACGT\n+\nIII\n", "the read has 4 bases but 3 qualities", false},
+        {"@r\nACGT\n+\nIIIII\n", "the read has 4 bases but 5 qualities", false},
+        {"@r\n\n+\nIIII\n", "the read has 0 bases but 4 qualities", false},
+        {"@r\nACGT\n+\n\n", "the read has 4 bases but 0 qualities", false},
+        {"@r\nACGT\n+\nII\n@next\nACGT\n+\nIIII\n", "the read has 4 bases but 2 qualities", false},
+        {test_format(t, "@r\n%s\n+\n%s\n", endless, endless), "the read is longer than", false},
+        {test_format(t, "@%s\nA\n+\nI\n", endless), "the title is longer than", false},
+        {"@r\rACGT\r+\rIIII\r", "lines end in CR alone", true},
+        {"@r", "the file ends inside", true},
+        {"@r\nACGT\n", "the file ends inside", true},
+        {"@r\nACGT\n+\n", "the file ends inside", true},
+        {"@r\nACGT\n+\nII", "the file ends inside", true},
+    };
+    const char *contig = test_random_text(t, "ACGT", 100);
+    const mapping_target target = make_target(t, &contig, 1);
+    text_buffer sound = {0};
+    append_sound_reads(t, &sound, 40);
+    const char *sound_path = save_text(t, "sound.fq", &sound);
+    for (size_t i = 0; i < 2 * NVB_COUNT_OF(cases); i++) {
+        const size_t before = i % 2 ? i / 2 + 10 : 0;
+        text_buffer file = {0};
+        append_sound_reads(t, &file, before);
+        append(t, &file, "%s", cases[i / 2].text);
+        append_sound_reads(t, &file, cases[i / 2].ends_file ? 0 : 39 - before);
+        const char *path = save_text(t, "bad.fq", &file);
+        const mapping_job job = {.paths = {i % 2 ? sound_path : path, i % 2 ? path : NULL},
+                                 .batch_reads = 8 * (i % 3)};
+        CHECK_REFUSED(t, try_mapping(t, &target, job),
+                      test_format(t, "bad.fq: record %zu: %s", before + 1, cases[i / 2].cause));
+    }
+}
+
+static void refuses_unequal_mate_files(test_run *t) {
+    static const size_t counts[][2] = {{0, 1}, {3, 4}, {4, 5}, {7, 8}, {8, 30}};
+    const char *contig = test_random_text(t, "ACGT", 100);
+    const mapping_target target = make_target(t, &contig, 1);
+    for (size_t i = 0; i < 2 * NVB_COUNT_OF(counts); i++) {
+        text_buffer shorter = {0}, longer = {0};
+        append_sound_reads(t, &shorter, counts[i / 2][0]);
+        append_sound_reads(t, &longer, counts[i / 2][1]);
+        mapping_job job = {.batch_reads = 8};
+        job.paths[i % 2] = save_text(t, "short.fq", &shorter);
+        job.paths[!(i % 2)] = save_text(t, "long.fq", &longer);
+        CHECK_REFUSED(
+            t, try_mapping(t, &target, job),
+            test_format(t, "short.fq: record %zu: the file has ended", counts[i / 2][0] + 1));
+    }
+}
+
+static void names_reads_as_sam_allows(test_run *t) {
+    const char *longest = test_random_text(t, "xyz", NVB_SAM_MOST_NAME);
+    const char *const cases[][3] = {
+        /* The title, and the name of a single read and of a mate. */
+        {"", "0", "0"},
+        {" comment", "1", "1"},
+        {"a/1 b/2", "a/1", "a"},
+        {"a/3\tb", "a/3", "a"},
+        {"a/4", "a/4", "a/4"},
+        {"@a", "_a", "_a"},
+        {"=1+2%s\\t\"", "=1+2%s\\t\"", "=1+2%s\\t\""},
+        {test_format(t, "%smore", longest), longest, longest},
+        {test_format(t, "%s/1", longest + 1), test_format(t, "%s/", longest + 1), longest + 1},
+    };
+    const char *contig = test_random_text(t, "ACGT", 100);
+    const mapping_target target = make_target(t, &contig, 1);
+    text_buffer file = {0};
+    for (size_t i = 0; i < NVB_COUNT_OF(cases); i++) append_read(t, &file, cases[i][0], "A", NULL);
+    const char *path = save_text(t, "r.fq", &file);
+    for (size_t mates = 1; mates <= 2; mates++) {
+        const mapping_job job = {.paths = {path, mates == 2 ? path : NULL}, .batch_reads = 1};
+        const sam_line *lines = map_to_lines(t, &target, job, mates * NVB_COUNT_OF(cases));
+        for (size_t i = 0; i < mates * NVB_COUNT_OF(cases); i++)
+            CHECK_TEXT(t, lines[i].name, cases[i / mates][mates]);
+    }
+}
+
+static const char *read_bam(test_run *t, const char *path) {
+    text_buffer text = {0};
+    samFile *file = sam_open(path, "r");
+    CHECK(t, file && hts_get_format(file)->format == bam && hts_check_EOF(file) == 1);
+    sam_hdr_t *header = sam_hdr_read(file);
+    bam1_t *record = bam_init1();
+    kstring_t line = KS_INITIALIZE;
+    append(t, &text, "%s", sam_hdr_str(header));
+    while (sam_read1(file, header, record) >= 0 && sam_format1(header, record, &line) >= 0)
+        append(t, &text, "%s\n", line.s);
+    ks_free(&line);
+    bam_destroy1(record);
+    sam_hdr_destroy(header);
+    CHECK_EQUAL(t, sam_close(file), 0);
+    return text.bytes;
+}
+
+static void writes_bam_equal_to_sam(test_run *t) {
+    enum { PAIRS = 500 };
+    const char *whole = test_random_text(t, "ACGT", 1000);
+    const char *contigs[] = {cut_letters(t, whole, 600, false), whole + 600};
+    const mapping_target target = make_target(t, contigs, 2);
+    const fastq_read *reads = make_reads(t, whole, 2 * PAIRS);
+    text_buffer files[2] = {0};
+    for (size_t i = 0; i < 2 * PAIRS; i++) append_saved(t, &files[i % 2], &reads[i], 0);
+    nvb_map_options options = nvb_map_defaults(true);
+    options.read_group = "group 1";
+    const nvb_header_options about = {.read_group_id = options.read_group,
+                                      .program = "test",
+                                      .version = "1",
+                                      .arguments = (const char *[]){"a", "b\tc\n", NULL}};
+    char *header = NULL;
+    CHECK_OK(t, nvb_sam_header(target.index, &about, &header, test_error(t)));
+    test_defer(t, free, header);
+    check_same_text(t, "the header", header,
+                    "@HD\tVN:1.5\tSO:unsorted\tGO:query\n@SQ\tSN:c0\tLN:600\n@SQ\tSN:c1\tLN:400\n"
+                    "@RG\tID:group 1\n@PG\tID:test\tPN:test\tVN:1\tCL:\"a b c \"\n");
+    mapping_job job = {.paths = {save_text(t, "1.fq", &files[0]), save_text(t, "2.fq", &files[1])},
+                       .options = &options,
+                       .output = test_path(t, "out.bam"),
+                       .header = header};
+    const char *sam = map_to_text(t, &target, job);
+    for (job.threads = 1; job.threads <= 3; job.threads += 2) {
+        CHECK_OK(t, try_mapping(t, &target, job));
+        check_same_text(t, "BAM", read_bam(t, job.output), sam);
+    }
+}
+
+static const test_case CASES[] = {
+    {"reads many gzip members", reads_many_gzip_members, HOST_ONLY},
+    {"reads gzip headers split anywhere", reads_gzip_headers_split_anywhere, HOST_ONLY},
+    {"refuses cut or damaged gzip", refuses_damaged_gzip, HOST_ONLY},
+    {"reads FASTQ as people save it", reads_fastq_as_people_save_it, BOTH_BACK_ENDS},
+    {"keeps mates in step across buffers", keeps_mates_in_step_across_buffers, BOTH_BACK_ENDS},
+    {"refuses malformed FASTQ", refuses_malformed_fastq, BOTH_BACK_ENDS},
+    {"refuses mate files of unequal length", refuses_unequal_mate_files, BOTH_BACK_ENDS},
+    {"names reads as SAM allows", names_reads_as_sam_allows, BOTH_BACK_ENDS},
+    {"writes BAM that equals the SAM", writes_bam_equal_to_sam, BOTH_BACK_ENDS},
+};
+TEST_SUITE(io_suite, "io", CASES);
