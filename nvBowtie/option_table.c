@@ -183,6 +183,11 @@ OPTION_FN(accept) {
     return NVB_OK;
 }
 
+OPTION_FN(refuse) {
+    (void)option, (void)text, (void)s;
+    return nvb_fail(err, NVB_ERR_ARGUMENT, "this option of Bowtie 2 is not implemented");
+}
+
 #define AT(member) offsetof(settings, member)
 #define HEADING(text)                                                                              \
     { .help = (text) }
@@ -204,6 +209,7 @@ const option_spec OPTIONS[] = {
     VALUE('2', NULL, "FILES", "FASTQ files of second mates", set_paths, mates[1], 0),
     VALUE('S', "output", "FILE", "write SAM, or BAM if FILE ends in .bam (standard output)", set_text, output, 0),
     {'q', NULL, NULL, NULL, accept, 0, 0, KEEPS_MODE},
+    {0, "un", "FILE", NULL, refuse, 0, 0, KEEPS_MODE}, /* Or it would abbreviate --unpaired. */
     SWITCH("phred33", NULL, KEEPS_MODE),
     SWITCH("reorder", "accepted; output is always in input order", KEEPS_MODE),
     FLAG(0, "no-unal", "leave out the records of unaligned reads", map.omit_unaligned, true),
