@@ -10,15 +10,15 @@ typedef struct {
     uint16_t second_spacing;
 } preset_budgets;
 
+/* Each round's figures are in the order of nvb_effort's fields. */
+// clang-format off
 static const preset_budgets PRESETS[] = {
-    [NVB_VERY_FAST] = {{{22, 16, 32, 3, 1, 2, 0, false}, {20, 16, 64, 6, 2, 2, 1, true}}, 2.5, 8},
-    [NVB_FAST] = {{{22, 24, 64, 4, 2, 4, 0, false}, {18, 24, 128, 12, 4, 4, 1, true}}, 2.0, 5},
-    [NVB_SENSITIVE] = {{{20, 32, 128, 8, 2, 8, 0, false}, {16, 32, 300, 24, 8, 8, 2, true}},
-                       1.5,
-                       3},
-    [NVB_VERY_SENSITIVE] =
-        {{{20, 64, 256, 16, 4, 16, 0, false}, {16, 64, 600, 48, 16, 16, 4, true}}, 1.0, 2},
+    [NVB_VERY_FAST] =      {{{22, 16,  32,  3, 1,  2, 1, 0, false}, {20, 16,  64,  6,  2,  2, 1, 1, true}}, 2.5, 8},
+    [NVB_FAST] =           {{{22, 24,  64,  4, 2,  4, 1, 0, false}, {18, 24, 128, 12,  4,  4, 2, 1, true}}, 2.0, 5},
+    [NVB_SENSITIVE] =      {{{20, 32, 128,  8, 2,  8, 2, 0, false}, {16, 32, 300, 24,  8,  8, 4, 2, true}}, 1.5, 3},
+    [NVB_VERY_SENSITIVE] = {{{20, 64, 256, 16, 4, 16, 8, 0, false}, {16, 64, 600, 48, 16, 16, 8, 4, true}}, 1.0, 2},
 };
+// clang-format on
 
 static double clamp(double value, double least, double most) {
     return fmin(fmax(value, least), most);

@@ -12,8 +12,10 @@ typedef struct {
     uint32_t lengthen_above; /* A seed with more hits than this is lengthened. */
     uint32_t hits;
     uint32_t bands, partnerless_bands; /* Gapped alignments: in all, and with no mate near. */
-    uint32_t anchors;                  /* Places from which to look for the mate. */
-    uint32_t full_windows;             /* Of those, how many get bands over the whole window. */
+    uint32_t anchors;                  /* Places from which to look for the mate... */
+    uint32_t
+        runner_up_anchors; /* ...and how many once a pair is found, for the sake of its MAPQ. */
+    uint32_t full_windows; /* Of those, how many get bands over the whole window. */
     bool is_thorough; /* Widens the first band, and looks again near places that have partners. */
 } nvb_effort;
 

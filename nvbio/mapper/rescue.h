@@ -37,16 +37,21 @@ typedef struct {
 /* Which of the mate's places may anchor a search for a slot's read. */
 typedef struct {
     int32_t least_score; /* A lower one could change neither the best nor the second-best pair. */
-    bool is_wanting;     /* A thorough round, and the read has no good, concordant place yet. */
+    uint32_t most;
+    bool is_wanting; /* A thorough round, and the read has no good, concordant place yet. */
 } nvb_anchor_rule;
 
 NVB_HD nvb_anchor_rule nvb_anchor_rule_for(const nvb_pass *pass, uint64_t slot) {
     const nvb_choice *choice = &pass->batch.choices[nvb_slot_unit(pass, slot)->template_index];
     const nvb_read *read = nvb_slot_read(pass, slot);
-    const nvb_anchor_rule rule = {
-        choice->second_pair_score - read->perfect_score,
-        nvb_slot_effort(pass, slot)->is_thorough &&
-            (!choice->is_concordant || nvb_is_poor(read, choice->best[nvb_slot_mate(pass, slot)]))};
+    const nvb_effort *effort = nvb_slot_effort(pass, slot);
+    const bool is_wanting =
+        effort->is_thorough &&
+        (!choice->is_concordant || nvb_is_poor(read, choice->best[nvb_slot_mate(pass, slot)]));
+    const nvb_anchor_rule rule = {choice->second_pair_score - read->perfect_score,
+                                  choice->is_concordant && !is_wanting ? effort->runner_up_anchors
+                                                                       : effort->anchors,
+                                  is_wanting};
     return rule;
 }
 
@@ -58,8 +63,7 @@ NVB_HD void nvb_count_anchors(const nvb_rescue_args *args, uint64_t slot) {
     const nvb_pass *pass = &args->pass;
     const nvb_read *mate = nvb_slot_read(pass, slot ^ 1);
     const nvb_anchor_rule rule = nvb_anchor_rule_for(pass, slot);
-    const uint32_t most =
-        nvb_slot_read(pass, slot)->strands ? nvb_slot_effort(pass, slot)->anchors : 0;
+    const uint32_t most = nvb_slot_read(pass, slot)->strands ? rule.most : 0;
     uint32_t count = 0;
     for (uint32_t i = 0; i < mate->place_count && count < most; i++)
         count += nvb_can_anchor(&mate->places[i], rule);
