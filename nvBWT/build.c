@@ -68,7 +68,7 @@ typedef struct {
 
 static void *run_opening(void *context) {
     opening *task = context;
-    task->status = open_device(task->options, &task->device, &task->error);
+    task->status = nvb_device_open_requested(task->options->device, &task->device, &task->error);
     return NULL;
 }
 

@@ -15,14 +15,6 @@ nvb_status find_index(const options *o, char prefix[NVB_BT2_PATH_BYTES], bool *l
     return NVB_OK;
 }
 
-nvb_status open_device(const options *o, nvb_device **out, nvb_error *err) {
-    int cards = 0;
-    const bool on_card = o->device == NVB_DEVICE_AUTO
-                             ? nvb_device_count_cards(&cards, NULL) == NVB_OK
-                             : o->device != NVB_DEVICE_CPU;
-    return nvb_device_open(o->device, on_card ? o->gpu_memory : o->build.memory, out, err);
-}
-
 static nvb_status verify_index(const options *o, nvb_error *err) {
     char prefix[NVB_BT2_PATH_BYTES];
     bool large = false;
@@ -30,7 +22,7 @@ static nvb_status verify_index(const options *o, nvb_error *err) {
     const unsigned threads = o->build.threads ? o->build.threads : nvb_usable_cores();
     nvb_device *device = NULL;
     nvb_stream *stream = NULL;
-    nvb_status status = open_device(o, &device, err);
+    nvb_status status = nvb_device_open_requested(o->device, &device, err);
     if (status == NVB_OK) status = nvb_stream_create(device, threads, &stream, err);
     if (status == NVB_OK) status = nvb_index_verify(prefix, large, stream, err);
     if (status == NVB_OK && !o->quiet)

@@ -141,8 +141,8 @@ static nvb_status apply_build_option(int option, const char *word, options *o, n
     case 'l': return parse_number("--linerate", 5, NVB_LARGEST_BWT_BLOCK, &build->block_shift, err);
     case THREADS: return parse_number("--threads", 1, MOST_THREADS, &build->threads, err);
     case MEMORY: return parse_size("--memory", &build->memory, err);
-    case GPU_MEMORY: return parse_size("--gpu-memory", &o->gpu_memory, err);
-    case DEVICE: return nvb_device_parse(optarg, &o->device, err);
+    case GPU_MEMORY: return parse_size("--gpu-memory", &o->device.gpu_memory, err);
+    case DEVICE: return nvb_device_parse(optarg, &o->device.which, err);
     case UNSUPPORTED:
         return nvb_fail(err, NVB_ERR_ARGUMENT, "%s is not supported: it makes a nonstandard index",
                         word);
@@ -169,13 +169,14 @@ static nvb_status take_arguments(int count, char **arguments, options *o, nvb_er
                         count == 1 ? "" : "s");
     if (o->build.skip_bwt && o->build.skip_text)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "-r and -3 together leave nothing to write");
+    o->device.memory = o->build.memory;
     o->reference = arguments[0];
     o->prefix = arguments[count - 1];
     return NVB_OK;
 }
 
 nvb_status parse_options(int argc, char **argv, options *o, nvb_error *err) {
-    *o = (options){.device = NVB_DEVICE_AUTO, .build = nvb_build_defaults(), .across = 60};
+    *o = (options){.device.which = NVB_DEVICE_AUTO, .build = nvb_build_defaults(), .across = 60};
     /* bowtie2-build and bowtie2-inspect give -a, -o and -s different meanings. */
     for (int i = 1; i < argc; i++)
         if (strcmp(argv[i], "--inspect") == 0) o->job = INSPECT;

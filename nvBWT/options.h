@@ -8,8 +8,7 @@ typedef struct {
     job job;
     char *reference;
     const char *prefix;
-    int device;
-    uint64_t gpu_memory;
+    nvb_device_request device;
     bool quiet;
     nvb_fasta_options fasta;
     nvb_build_options build; /* Its `large` and `threads` serve the other jobs too. */

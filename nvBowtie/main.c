@@ -42,14 +42,6 @@ static void warn_about(const settings *s) {
               stderr);
 }
 
-static nvb_status open_device(const settings *s, nvb_device **device, nvb_error *err) {
-    int cards = 0;
-    const bool on_card = s->device == NVB_DEVICE_AUTO
-                             ? nvb_device_count_cards(&cards, NULL) == NVB_OK
-                             : s->device != NVB_DEVICE_CPU;
-    return nvb_device_open(s->device, on_card ? s->gpu_memory : s->memory, device, err);
-}
-
 static nvb_status open_output(const settings *s, char **argv, unsigned threads, resources *r,
                               nvb_error *err) {
     const nvb_header_options header = {
@@ -68,14 +60,14 @@ static nvb_status open_output(const settings *s, char **argv, unsigned threads, 
 static nvb_status align(const settings *s, char **argv, resources *r, nvb_error *err) {
     const double start = nvb_seconds();
     nvb_pipeline_options pipeline = {.threads = s->threads ? s->threads : nvb_usable_cores(),
-                                     .memory = s->memory,
+                                     .memory = s->device.memory,
                                      .is_timed = s->timed};
     NVB_TRY(list_sources(s, &r->sources, &pipeline.source_count, err));
     pipeline.sources = r->sources;
-    NVB_TRY(open_device(s, &r->device, err));
+    NVB_TRY(nvb_device_open_requested(s->device, &r->device, err));
     NVB_TRY(nvb_stream_create(r->device, pipeline.threads, &r->stream, err));
     const nvb_open_options opening = {estimate_reads(r->sources, pipeline.source_count),
-                                      pipeline.threads, s->memory};
+                                      pipeline.threads, s->device.memory};
     NVB_TRY(nvb_index_open(s->index, &opening, r->stream, &r->index, err));
     NVB_TRY(nvb_mapper_create(r->index, &s->map, r->stream, &r->mapper, err));
     NVB_TRY(open_output(s, argv, pipeline.threads, r, err));

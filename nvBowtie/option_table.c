@@ -146,7 +146,7 @@ OPTION_FN(set_paths) { return add_paths(field_of(option, s), text, err); }
 
 OPTION_FN(set_device) {
     (void)option;
-    return nvb_device_parse(text, &s->device, err);
+    return nvb_device_parse(text, &s->device.which, err);
 }
 
 OPTION_FN(set_size) {
@@ -219,10 +219,10 @@ const option_spec OPTIONS[] = {
     VALUE(0, "rg", "XX:TEXT", "add a field to the read group", add_group_fields, read_group_fields, 0),
 
     HEADING("Where it runs"),
-    VALUE(0, "device", "auto|cpu|N", "the first GPU if there is one, the CPU, or GPU N (auto)", set_device, device, 0),
+    VALUE(0, "device", "auto|cpu|N", "the first GPU if there is one, the CPU, or GPU N (auto)", set_device, device.which, 0),
     VALUE('p', "threads", "N", "threads on the CPU (all the cores that it may use)", set_integer, threads, 1),
-    VALUE(0, "gpu-memory", "SIZE", "GPU memory to stay within, such as 7G (what is free)", set_size, gpu_memory, 0),
-    VALUE(0, "memory", "SIZE", "host memory to stay within (what is free)", set_size, memory, 0),
+    VALUE(0, "gpu-memory", "SIZE", "GPU memory to stay within, such as 7G (what is free)", set_size, device.gpu_memory, 0),
+    VALUE(0, "memory", "SIZE", "host memory to stay within (what is free)", set_size, device.memory, 0),
 
     HEADING("Mode and effort; a preset with -local after its name also means --local"),
     SWITCH("end-to-end", "align every base of a read (the default)", END_TO_END),

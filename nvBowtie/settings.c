@@ -7,7 +7,6 @@
 
 #include "nvBowtie/option_table.h"
 #include "nvbio/base/error.h"
-#include "nvbio/device/device.h"
 
 enum { FIRST_LONG_CODE = 256, MOST_THREADS = 1024 };
 
@@ -102,7 +101,7 @@ static nvb_status complete(settings *s, nvb_error *err) {
 }
 
 nvb_status settings_parse(int argc, char **argv, settings *s, nvb_error *err) {
-    *s = (settings){.device = NVB_DEVICE_AUTO};
+    *s = (settings){.device.which = NVB_DEVICE_AUTO};
     const grammar g = {calloc(OPTION_COUNT + 1, sizeof *g.names), calloc(OPTION_COUNT + 1, 2)};
     char **words = calloc((size_t)argc + 1, sizeof *words); /* For getopt to reorder. */
     nvb_status status = NVB_OK;

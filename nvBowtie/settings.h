@@ -1,5 +1,6 @@
 /* Everything that the command line says. */
 #pragma once
+#include "nvbio/device/device.h"
 #include "nvbio/mapper/options.h"
 
 /* Owns its array and its strings. */
@@ -11,9 +12,8 @@ typedef struct {
 typedef struct {
     const char *index, *output;
     text_list mates[2], unpaired;
-    int device;
-    uint32_t threads;            /* 0 for all the usable cores. */
-    uint64_t memory, gpu_memory; /* 0 for what is free. */
+    nvb_device_request device;
+    uint32_t threads; /* 0 for all the usable cores. */
     nvb_map_options map;
     bool ignore_qualities;
     char *read_group_id;

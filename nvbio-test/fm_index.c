@@ -387,7 +387,7 @@ static void damage_every_byte(test_run *t, built_index *built, nvb_bt2_file file
             check_fm_index(t, &index->fm.view, &built->search);
             if (!in_contigs) check_genome(t, &index->genome.view, &built->genome);
         } else if (!in_contigs ||
-                   !(test_error_says(t, "out of memory") || test_error_says(t, "past the limit"))) {
+                   !(test_error_says(t, "too little") || test_error_says(t, "past the limit"))) {
             check_blames(t, image->path);
         }
     }

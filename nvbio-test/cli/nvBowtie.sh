@@ -125,6 +125,31 @@ test_lists_with_pairs_first() {
     expect_same_files expected.sam out.sam
 }
 
+# least_memory DEVICE OPTION: aligns within the size that a refusal names.
+least_memory() {
+    local needed
+    plant 300
+    records "${PAIRS[@]}" >expected.sam
+    echo kept >out.sam
+    expect_failure 'too little' needs -- records "${PAIRS[@]}" --device "$1" "$2" 1M -S out.sam
+    expect_equal kept "$(<out.sam)"
+    needed=$(records -U 1.fq --device "$1" "$2" 1M 2>&1 | awk -F 'needs |,' '{ print $2 }') || true
+    expect_failure "needs $needed" -- records -U 1.fq --device "$1" "$2" "$((${needed%M} - 1))M"
+    records "${PAIRS[@]}" --device "$1" "$2" "$needed" -p 1 >out.sam
+    expect_same_files expected.sam out.sam
+}
+
+test_memory_changes_no_record() {
+    least_memory cpu --memory
+    records "${PAIRS[@]}" --device cpu --gpu-memory 1M >out.sam
+    expect_same_files expected.sam out.sam
+}
+
+test_gpu_memory_changes_no_record() {
+    nvBWT -q --device 0 -c ACGT probe || skip 'there is no GPU'
+    least_memory 0 --gpu-memory
+}
+
 test_header_and_read_group() {
     plant 10
     nvBowtie -x index --quiet "${PAIRS[@]}" --rg-id 'lane 1' --rg 'SM:a,b' --rg $'PL:x\tLB:%s' >out.sam

@@ -1,13 +1,16 @@
 #include "nvbio/base/memory.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/mman.h>
 
+#include "nvbio/base/bits.h"
 #include "nvbio/base/cgroup.h"
+#include "nvbio/base/error.h"
 
 uint64_t nvb_available_memory(void) {
     static const char key[] = "MemAvailable:";
@@ -21,6 +24,13 @@ uint64_t nvb_available_memory(void) {
     }
     fclose(info);
     return bytes;
+}
+
+nvb_status nvb_check_room(const char *kind, uint64_t needed, uint64_t limit, nvb_error *err) {
+    if (needed <= limit) return NVB_OK;
+    return nvb_fail(err, NVB_ERR_MEMORY,
+                    "too little %s: this index needs %" PRIu64 "M, and may use %" PRIu64 "M", kind,
+                    nvb_divide_up(needed, 1 << 20), limit >> 20);
 }
 
 void *nvb_aligned_alloc(size_t bytes) {

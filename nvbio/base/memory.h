@@ -5,6 +5,10 @@ NVB_BEGIN_DECLS
 /* Bytes of host memory that can be had without swapping or passing the container's limit. */
 uint64_t nvb_available_memory(void);
 
+/* Fails if `needed` is above `limit`, naming both as sizes that a user can type. */
+NVB_NODISCARD nvb_status nvb_check_room(const char *kind, uint64_t needed, uint64_t limit,
+                                        nvb_error *err);
+
 /* Uninitialised memory, aligned to 256 bytes, or to the pages or huge pages that it fills. Release
  * it with free(). Returns NULL on failure. */
 void *nvb_aligned_alloc(size_t bytes);

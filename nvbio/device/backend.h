@@ -25,6 +25,7 @@ struct nvb_device {
     int which;
     char name[256];
     uint64_t budget, spent; /* `spent` changes atomically. */
+    uint64_t limit;         /* The budget as a user would state it: with a card's allowance. */
 };
 
 typedef struct nvb_scratch_block nvb_scratch_block;

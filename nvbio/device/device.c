@@ -1,11 +1,14 @@
 #include "nvbio/device/device.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "nvbio/base/bits.h"
 #include "nvbio/base/error.h"
+#include "nvbio/base/memory.h"
 #include "nvbio/device/backend.h"
 
 nvb_status nvb_device_parse(const char *text, int *which, nvb_error *err) {
@@ -31,6 +34,10 @@ nvb_status nvb_device_count_cards(int *count, nvb_error *err) {
 #endif
 }
 
+static uint64_t allowance(const nvb_device *device) {
+    return nvb_device_is_card(device) ? NVB_CARD_ALLOWANCE : 0;
+}
+
 nvb_status nvb_device_open(int which, uint64_t budget, nvb_device **out, nvb_error *err) {
     *out = NULL;
     int cards = 0;
@@ -48,8 +55,19 @@ nvb_status nvb_device_open(int which, uint64_t budget, nvb_device **out, nvb_err
     }
     NVB_TRY(opened.backend->open(&opened, err));
     if (budget != 0 && budget < opened.budget) opened.budget = budget;
+    opened.limit = opened.budget + allowance(&opened);
     if (!(*out = malloc(sizeof opened))) return nvb_out_of_memory(err);
     **out = opened;
+    return NVB_OK;
+}
+
+nvb_status nvb_device_open_requested(nvb_device_request request, nvb_device **out, nvb_error *err) {
+    NVB_TRY(nvb_device_open(request.which, 0, out, err));
+    nvb_device *device = *out;
+    const uint64_t limit = nvb_device_is_card(device) ? request.gpu_memory : request.memory;
+    if (limit == 0 || limit >= device->limit) return NVB_OK;
+    device->limit = limit;
+    device->budget = limit - NVB_MIN(limit, allowance(device));
     return NVB_OK;
 }
 
@@ -66,14 +84,26 @@ uint64_t nvb_device_unspent(const nvb_device *device) {
     return spent < device->budget ? device->budget - spent : 0;
 }
 
+static const char *memory_kind(const nvb_device *device) {
+    return nvb_device_is_card(device) ? "GPU memory" : "memory";
+}
+
+nvb_status nvb_device_check_room(const nvb_device *device, uint64_t bytes, nvb_error *err) {
+    const uint64_t spent = __atomic_load_n(&device->spent, __ATOMIC_RELAXED);
+    return nvb_check_room(memory_kind(device), allowance(device) + spent + bytes, device->limit,
+                          err);
+}
+
 nvb_status nvb_buffer_alloc(nvb_device *device, size_t bytes, nvb_buffer *out, nvb_error *err) {
     *out = (nvb_buffer){0};
     const uint64_t spent = __atomic_add_fetch(&device->spent, bytes, __ATOMIC_RELAXED);
     void *data = spent <= device->budget ? device->backend->alloc(device, bytes, false) : NULL;
     if (!data) {
         __atomic_sub_fetch(&device->spent, bytes, __ATOMIC_RELAXED);
-        return nvb_fail(err, NVB_ERR_MEMORY, "out of memory on %s: %.0f MB needed, of %.0f MB",
-                        device->name, (double)spent / 1e6, (double)device->budget / 1e6);
+        return nvb_fail(
+            err, NVB_ERR_MEMORY,
+            "out of memory on %s: at least %" PRIu64 "M is needed, and %" PRIu64 "M may be used",
+            device->name, nvb_divide_up(allowance(device) + spent, 1 << 20), device->limit >> 20);
     }
     *out = (nvb_buffer){.data = data, .bytes = bytes, .device = device};
     return NVB_OK;

@@ -19,12 +19,29 @@ NVB_NODISCARD nvb_status nvb_device_count_cards(int *count, nvb_error *err);
  * in bytes; 0 stands for what is free now. */
 NVB_NODISCARD nvb_status nvb_device_open(int which, uint64_t budget, nvb_device **out,
                                          nvb_error *err);
+
+/* What CUDA's runtime and our kernels' code are allowed on a card. They take 550M of an H100. */
+enum { NVB_CARD_ALLOWANCE = 640 << 20 };
+
+/* What a user asks for. A size of 0 stands for what is free. */
+typedef struct {
+    int which;
+    uint64_t memory;     /* The budget if the device is the CPU. */
+    uint64_t gpu_memory; /* All that the process may take of a card, the allowance included. */
+} nvb_device_request;
+
+NVB_NODISCARD nvb_status nvb_device_open_requested(nvb_device_request request, nvb_device **out,
+                                                   nvb_error *err);
 void nvb_device_close(nvb_device *device); /* Accepts NULL. */
 
 bool nvb_device_is_card(const nvb_device *device);
 int nvb_device_number(const nvb_device *device); /* NVB_DEVICE_CPU, or the card's. */
 const char *nvb_device_name(const nvb_device *device);
 uint64_t nvb_device_unspent(const nvb_device *device); /* Bytes left in the budget. */
+
+/* Fails unless the budget has `bytes` left, naming the size that a request would need. */
+NVB_NODISCARD nvb_status nvb_device_check_room(const nvb_device *device, uint64_t bytes,
+                                               nvb_error *err);
 
 /* Memory that lasts until it is freed. Start from all zeros. */
 typedef struct {

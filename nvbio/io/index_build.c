@@ -1,7 +1,6 @@
 #include "nvbio/io/index_build.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -49,13 +48,6 @@ static nvb_status make_plan(const nvb_fasta *reference, const nvb_build_options 
     return NVB_OK;
 }
 
-static nvb_status check_room(const char *kind, uint64_t needed, uint64_t there, nvb_error *err) {
-    if (needed <= there) return NVB_OK;
-    return nvb_fail(err, NVB_ERR_MEMORY,
-                    "too little %s: this index needs %" PRIu64 "M, and may use %" PRIu64 "M", kind,
-                    nvb_divide_up(needed, 1 << 20), there >> 20);
-}
-
 /* `held` is host memory that the finished files will take. */
 static nvb_status share_memory(nvb_index_plan *plan, uint64_t limit, uint64_t held,
                                const nvb_device *device, bool sorts, nvb_error *err) {
@@ -66,8 +58,8 @@ static nvb_status share_memory(nvb_index_plan *plan, uint64_t limit, uint64_t he
     const uint64_t least = sorts ? nvb_direction_least_memory(plan) : 0;
     const uint64_t needed = nvb_fasta_memory(plan->reference) + held + PROGRAM_MEMORY +
                             NVB_WRITER_LEAST_MEMORY + (on_card ? 0 : least);
-    NVB_TRY(check_room("memory", needed, host, err));
-    NVB_TRY(check_room(on_card ? "GPU memory" : "memory", least, nvb_device_unspent(device), err));
+    NVB_TRY(nvb_check_room("memory", needed, host, err));
+    NVB_TRY(nvb_device_check_room(device, least, err));
     if (!plan->reference->text.words)
         return nvb_fail(err, NVB_ERR_MEMORY, "too little memory: the reference was not kept");
 

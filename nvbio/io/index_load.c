@@ -71,15 +71,32 @@ static nvb_status read_source(const nvb_bt2_image images[], bool large, nvb_bt2_
     return nvb_index_source(h, &images[NVB_BT2_2], source, err);
 }
 
-/* Leaves room for the genome, for loading, and for batches of reads. */
-static nvb_fm_density suitable_density(const nvb_fm_source *source, const nvb_fm_density *asked,
-                                       const nvb_stream *stream) {
-    if (asked && asked->prefix_length) return *asked;
-    const uint64_t reads = asked && asked->expected_reads ? asked->expected_reads : UINT64_MAX;
-    const uint64_t unspent = nvb_device_unspent(nvb_stream_device(stream));
-    const uint64_t others = source->length / 4 + unspent / 4;
-    return nvb_fm_choose_density(source, unspent - NVB_MIN(others, unspent), reads,
-                                 nvb_stream_on_card(stream));
+/* What loading holds beside the text and the FM-index: the genome, or before it a card's copy of
+ * the BWT and then of the samples. */
+static uint64_t loading_bytes(const nvb_bt2_header *h, const nvb_bt2_image images[], bool on_card) {
+    uint64_t bases = 0;
+    for (uint64_t c = 0; c < h->contigs; c++)
+        bases += nvb_bt2_word(h->contig_lengths, h->word_bytes, c);
+    const uint64_t genome = nvb_genome_bytes(bases, h->contigs, h->runs, strlen(h->names));
+    const uint64_t copy = NVB_MAX(images[NVB_BT2_1].size, images[NVB_BT2_2].size);
+    return on_card ? NVB_MAX(genome, copy + copy / 8) : genome;
+}
+
+/* Leaves room for the `others` that loading holds, and for batches of reads. */
+static nvb_status choose_density(const nvb_fm_source *source, uint64_t others,
+                                 const nvb_stream *stream, nvb_fm_density *density,
+                                 nvb_error *err) {
+    enum { LEAST_FOR_BATCHES = 2 << 20 };
+    const nvb_device *device = nvb_stream_device(stream);
+    const uint64_t unspent = nvb_device_unspent(device);
+    if (!density->prefix_length) {
+        const uint64_t spare = unspent - NVB_MIN(unspent, others + LEAST_FOR_BATCHES);
+        const uint64_t reads = density->expected_reads ? density->expected_reads : UINT64_MAX;
+        *density =
+            nvb_fm_choose_density(source, spare - spare / 4, reads, nvb_stream_on_card(stream));
+    }
+    return nvb_device_check_room(
+        device, nvb_fm_bytes(source->length, *density) + others + LEAST_FOR_BATCHES, err);
 }
 
 nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES], bool large,
@@ -89,19 +106,22 @@ nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES], bool
     nvb_bt2_header header;
     nvb_fm_source source;
     NVB_TRY(read_source(images, large, &header, &source, err));
+    const uint64_t text_bytes = nvb_dna_words(source.length) * sizeof(uint64_t);
+    const uint64_t others = text_bytes + loading_bytes(&header, images, nvb_stream_on_card(stream));
+    nvb_fm_density form = density ? *density : (nvb_fm_density){0};
+    NVB_TRY(choose_density(&source, others, stream, &form, err));
     nvb_index *index = calloc(1, sizeof *index);
     if (!index) return nvb_out_of_memory(err);
 
     const nvb_bt2_image *packed = &images[NVB_BT2_4];
     nvb_buffer text;
-    nvb_stream_alloc(stream, nvb_dna_words(source.length) * sizeof(uint64_t), &text);
+    nvb_stream_alloc(stream, text_bytes, &text);
     if (text.data) nvb_fill(stream, (char *)text.data + packed->size, 0, text.bytes - packed->size);
     nvb_copy(stream, text.data, packed->bytes, packed->size);
     const bool is_frugal = !nvb_stream_on_card(stream); /* The index needs the host's memory. */
     if (is_frugal) nvb_bt2_set_aside(packed);
     const nvb_fm_verdict verdict =
-        nvb_fm_expand(&index->fm, stream, &source, suitable_density(&source, density, stream),
-                      text.data, !packed->bytes);
+        nvb_fm_expand(&index->fm, stream, &source, form, text.data, !packed->bytes);
     if (is_frugal) nvb_bt2_set_aside(&images[NVB_BT2_1]);
     if (is_frugal) nvb_bt2_set_aside(&images[NVB_BT2_2]);
     if (verdict == NVB_FM_SOUND) {

@@ -51,6 +51,14 @@ static void make_guides(nvb_genome *genome, nvb_stream *stream, const nvb_run *r
     free(guides);
 }
 
+uint64_t nvb_genome_bytes(uint64_t bases, uint64_t contigs, uint64_t runs, uint64_t name_bytes) {
+    const uint64_t positions =
+        bases + contigs * NVB_CONTIG_SPACING + UINT64_C(2) * NVB_GENOME_MARGIN;
+    const uint64_t guides = 2 * (4 * runs + 2) * sizeof(uint32_t);
+    return positions / 4 + contigs * sizeof(nvb_contig) + runs * sizeof(nvb_run) + guides +
+           name_bytes;
+}
+
 void nvb_genome_init(nvb_genome *genome, nvb_stream *stream, const nvb_genome_layout *layout,
                      nvb_dna_view d_text) {
     nvb_genome_view *view = &genome->view;

@@ -117,4 +117,7 @@ void nvb_genome_init(nvb_genome *genome, nvb_stream *stream, const nvb_genome_la
                      nvb_dna_view d_text);
 void nvb_genome_free(nvb_genome *genome);
 
+/* The most that a genome takes of its device. `bases` counts the Ns too. */
+uint64_t nvb_genome_bytes(uint64_t bases, uint64_t contigs, uint64_t runs, uint64_t name_bytes);
+
 NVB_END_DECLS
