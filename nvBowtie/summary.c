@@ -65,13 +65,22 @@ void print_stages(const nvb_map_stats *stats) {
         fprintf(stderr, " %s %.3f", names[stage], stats->seconds[stage]);
     const double reads =
         (double)NVB_MAX(2 * sum_of(stats->concordant) + sum_of(stats->unpaired), 1);
-    fprintf(stderr,
-            "\nWork per read: seeds %.1f hits %.1f candidates %.1f bands %.2f traces %.2f "
-            "anchors %.2f tiles %.1f second-rounds %.3f\n"
-            "Batches: %" PRIu64 ", in %" PRIu64 " passes\n",
-            (double)stats->seeds / reads, (double)stats->hits / reads,
-            (double)stats->candidates / reads, (double)stats->bands / reads,
-            (double)stats->traces / reads, (double)stats->anchors / reads,
-            (double)stats->tiles / reads, (double)stats->second_rounds / reads, stats->batches,
+    const struct {
+        const char *name;
+        uint64_t count;
+    } work[] = {{"seeds", stats->seeds},
+                {"hits", stats->hits},
+                {"candidates", stats->candidates},
+                {"bands", stats->bands},
+                {"scored-cells", stats->scored_cells},
+                {"traces", stats->traces},
+                {"traced-cells", stats->traced_cells},
+                {"anchors", stats->anchors},
+                {"tiles", stats->tiles},
+                {"second-rounds", stats->second_rounds}};
+    fputs("\nWork per read:", stderr);
+    for (size_t i = 0; i < NVB_COUNT_OF(work); i++)
+        fprintf(stderr, " %s %.2f", work[i].name, (double)work[i].count / reads);
+    fprintf(stderr, "\nBatches: %" PRIu64 ", in %" PRIu64 " passes\n", stats->batches,
             stats->passes);
 }

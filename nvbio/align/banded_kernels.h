@@ -1,7 +1,7 @@
-/* Sorts bands by kind, and aligns those that no vectorised kind takes, one cell at a time. */
+/* Sorts bands by kind, and aligns those that no vectorised kind takes, a team to each. */
 #pragma once
 #include "nvbio/align/traceback.h"
-#include "nvbio/device/kernel.h"
+#include "nvbio/device/team.h"
 
 enum { NVB_ROW_CLASS = 16 };
 enum { NVB_BAND_NARROW, NVB_BAND_WIDE, NVB_BAND_ANY, NVB_BAND_KINDS };
@@ -72,39 +72,53 @@ NVB_HD int32_t nvb_column_score(const nvb_scoring *scoring, uint32_t read_base, 
     return genome_base == read_base ? scoring->match : -mismatch;
 }
 
+/* A deletion gains nothing from closing and opening again, so the best one into a cell is a running
+ * maximum over the row, which a team can find together. */
 NVB_HD void nvb_fill_row(const nvb_scoring *scoring, const nvb_string *string, uint32_t row,
                          nvb_band_column *columns, uint32_t width, nvb_trace trace) {
-    const uint32_t base = nvb_string_base(string, row);
+    const uint32_t base = nvb_string_base(string, row), turn = row % width;
     const int32_t mismatch = nvb_mismatch_cost(scoring, nvb_string_quality(string, row));
     const bool may_delete = nvb_gaps_allowed(scoring, row, string->length);
     const bool may_insert_next = nvb_gaps_allowed(scoring, row + 1, string->length);
-    int32_t deletion = NVB_NO_SCORE;
+    int32_t best_opening = NVB_NO_SCORE;
     uint32_t unit = 0;
-    for (uint32_t j = 0, ring = row % width; j < width;
-         j++, ring = ring + 1 < width ? ring + 1 : 0) {
-        const int32_t diagonal =
-            columns[j].best + nvb_column_score(scoring, base, mismatch, columns[ring].base);
+    NVB_TEAM_FOR(j, width) {
+        const uint32_t genome_base = columns[turn + j - (turn + j < width ? 0 : width)].base;
+        const int32_t previous = columns[j].best;
+        const int32_t diagonal = previous + nvb_column_score(scoring, base, mismatch, genome_base);
         const int32_t insertion = j + 1 < width ? columns[j + 1].insertion : NVB_NO_SCORE;
-        int32_t best = NVB_MAX(diagonal, NVB_MAX(deletion, insertion));
+        nvb_team_sync();
+        int32_t best = NVB_MAX(diagonal, insertion);
         if (scoring->local) best = NVB_MAX(best, 0);
-        const int32_t new_deletion = best - scoring->deletion.open;
+        const int32_t slope = (int32_t)j * scoring->deletion.extend;
+        const int32_t opening =
+            nvb_team_max_before(best - scoring->deletion.open + slope, &best_opening);
+        const int32_t deletion = may_delete ? opening - slope : NVB_NO_SCORE;
+        best = NVB_MAX(best, deletion);
+
         const int32_t new_insertion = best - scoring->insertion.open;
-        if (trace.units) {
-            unit = unit >> 4 | (nvb_cell_origin(best, columns[j].best, diagonal, deletion,
-                                                insertion, scoring->local) |
-                                (deletion > new_deletion ? NVB_DELETION_EXTENDS : 0) |
-                                (insertion > new_insertion ? NVB_INSERTION_EXTENDS : 0))
-                                   << 12;
-            if (j % NVB_CELLS_PER_UNIT == NVB_CELLS_PER_UNIT - 1)
-                *nvb_trace_unit(trace, row, j) = (uint16_t)unit;
-        }
         columns[j].best = best;
         columns[j].insertion = may_insert_next
                                    ? NVB_MAX(insertion, new_insertion) - scoring->insertion.extend
                                    : NVB_NO_SCORE;
-        deletion =
-            may_delete ? NVB_MAX(deletion, new_deletion) - scoring->deletion.extend : NVB_NO_SCORE;
+        if (!trace.units) continue;
+        const uint32_t bits =
+            nvb_cell_origin(best, previous, diagonal, deletion, insertion, scoring->local) |
+            (deletion > best - scoring->deletion.open ? NVB_DELETION_EXTENDS : 0) |
+            (insertion > new_insertion ? NVB_INSERTION_EXTENDS : 0);
+        const uint32_t nth = j % NVB_CELLS_PER_UNIT;
+        unit = nvb_team_join_fours((NVB_TEAM == 1 && nth > 0 ? unit : 0) | bits << (4 * nth));
+        if (nth == NVB_CELLS_PER_UNIT - 1) *nvb_trace_unit(trace, row, j) = (uint16_t)unit;
     }
+    nvb_team_sync();
+}
+
+NVB_HD nvb_band_end nvb_team_best_end(nvb_band_end own) {
+    nvb_band_end best;
+    best.score = nvb_team_max_signed(own.score);
+    best.row = nvb_team_max(own.score == best.score ? own.row : 0);
+    best.column = nvb_team_max(own.score == best.score && own.row == best.row ? own.column : 0);
+    return best;
 }
 
 NVB_HD void nvb_align_any_band(const nvb_banded_args *args, uint64_t item) {
@@ -123,23 +137,29 @@ NVB_HD void nvb_align_any_band(const nvb_banded_args *args, uint64_t item) {
 
     nvb_band_reader reader = nvb_read_band(&band);
     for (uint32_t j = 0; j < band.width; j++) {
-        columns[j].best = local || j >= nvb_first_start(&band) ? 0 : NVB_NO_SCORE;
-        columns[j].insertion = NVB_NO_SCORE;
-        columns[j].base = nvb_next_base(&reader, &problem->genome, &band);
+        const nvb_band_column column = {local || j >= nvb_first_start(&band) ? 0 : NVB_NO_SCORE,
+                                        NVB_NO_SCORE,
+                                        nvb_next_base(&reader, &problem->genome, &band)};
+        if (nvb_team_lane() == 0) columns[j] = column;
     }
     nvb_band_end end = {NVB_NO_SCORE, 0, 0};
     const uint32_t ends = local ? band.width : nvb_past_last_end(&band, string.length);
     for (uint32_t row = 0; row < string.length; row++) {
+        nvb_team_sync();
         nvb_fill_row(&problem->scoring, &string, row, columns, band.width, trace);
-        columns[row % band.width].base = nvb_next_base(&reader, &problem->genome, &band);
-        for (uint32_t j = 0; (local || row + 1 == string.length) && j < ends; j++) {
+        const uint32_t entering = nvb_next_base(&reader, &problem->genome, &band);
+        if (nvb_team_lane() == 0) columns[row % band.width].base = entering;
+        if (trace.units || (!local && row + 1 < string.length)) continue;
+        NVB_TEAM_FOR(j, ends) {
             const nvb_band_end here = {columns[j].best, row, j};
             if (here.score >= end.score) end = here;
         }
     }
+    end = nvb_team_best_end(end);
+    if (nvb_team_lane() > 0) return;
     if (batch->alignments)
         nvb_trace_back(batch, b, trace);
     else
         batch->ends[b] = nvb_checked_end(end, local, NVB_NO_SCORE / 2);
 }
-NVB_KERNEL(nvb_align_any_band, nvb_banded_args)
+NVB_TEAM_KERNEL(nvb_align_any_band, nvb_banded_args)

@@ -51,6 +51,31 @@ NVB_HD int32_t nvb_team_max_signed(int32_t value) {
     return (int32_t)(nvb_team_max((uint32_t)value ^ sign) ^ sign);
 }
 
+/* The highest of *running and the earlier members' values. Raises *running to the highest of all.
+ */
+NVB_HD int32_t nvb_team_max_before(int32_t value, int32_t *running) {
+    int32_t before = *running;
+    value = NVB_MAX(value, before);
+#ifdef __CUDA_ARCH__
+    for (uint32_t step = 1; step < NVB_TEAM; step *= 2)
+        value = max(value, __shfl_up_sync(~0U, value, step));
+    const int32_t earlier = __shfl_up_sync(~0U, value, 1);
+    if (nvb_team_lane() > 0) before = earlier;
+    value = __shfl_sync(~0U, value, NVB_TEAM - 1);
+#endif
+    *running = value;
+    return before;
+}
+
+/* The union of the bits of each four neighbouring members. */
+NVB_HD uint32_t nvb_team_join_fours(uint32_t bits) {
+#ifdef __CUDA_ARCH__
+    bits |= __shfl_xor_sync(~0U, bits, 1);
+    bits |= __shfl_xor_sync(~0U, bits, 2);
+#endif
+    return bits;
+}
+
 /* Numbers the members that `count` themselves in, from *total on, and adds them to it. */
 NVB_HD uint32_t nvb_team_enrol(bool counts, uint32_t *total) {
     uint32_t members = counts;

@@ -28,14 +28,25 @@ static void trace_bands(nvb_stream *stream, nvb_score_args *args) {
     nvb_bound_traces_each(stream, args, args->pass.slot_count + 1);
 }
 
+static uint64_t cells_in(const nvb_worker *worker, const nvb_pass *pass, const nvb_band *d_bands,
+                         uint64_t count) {
+    if (!worker->is_timed) return 0;
+    const nvb_cell_args args = {pass->batch.reads, d_bands,
+                                NVB_SCRATCH(worker->stream, uint32_t, count)};
+    nvb_count_cells_each(worker->stream, &args, count);
+    return nvb_scan(worker->stream, args.cells, count).total;
+}
+
 nvb_traced nvb_score_candidates(nvb_worker *worker, const nvb_pass *pass,
                                 const nvb_candidates *candidates) {
     nvb_score_args args = {.pass = *pass, .candidates = *candidates};
     score_bands(worker->stream, &args);
     worker->stats->bands += args.banded.total;
+    worker->stats->scored_cells += cells_in(worker, pass, args.bands, args.banded.total);
     nvb_end_lap(worker, NVB_STAGE_SCORE);
     trace_bands(worker->stream, &args);
     worker->stats->traces += args.traced.total;
+    worker->stats->traced_cells += cells_in(worker, pass, args.traced_bands, args.traced.total);
     nvb_end_lap(worker, NVB_STAGE_TRACE);
     return (nvb_traced){args.place_offsets, args.places};
 }

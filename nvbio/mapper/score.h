@@ -146,3 +146,14 @@ NVB_HD void nvb_bound_traces(const nvb_score_args *args, uint64_t slot) {
         args->traced.offsets[args->banded.offsets[args->candidates.offsets[slot]]];
 }
 NVB_KERNEL(nvb_bound_traces, nvb_score_args)
+
+typedef struct {
+    const nvb_read *reads;
+    const nvb_band *bands;
+    uint32_t *cells;
+} nvb_cell_args;
+
+NVB_HD void nvb_count_cells(const nvb_cell_args *args, uint64_t b) {
+    args->cells[b] = args->bands[b].width * args->reads[args->bands[b].string / 2].length;
+}
+NVB_KERNEL(nvb_count_cells, nvb_cell_args)

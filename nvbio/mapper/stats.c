@@ -17,5 +17,7 @@ void nvb_map_stats_add(nvb_map_stats *sum, const nvb_map_stats *part) {
     sum->traces += part->traces;
     sum->anchors += part->anchors;
     sum->tiles += part->tiles;
+    sum->scored_cells += part->scored_cells;
+    sum->traced_cells += part->traced_cells;
     for (int stage = 0; stage < NVB_STAGES; stage++) sum->seconds[stage] += part->seconds[stage];
 }

@@ -28,7 +28,8 @@ typedef struct {
 
     uint64_t batches, passes, second_rounds; /* The last counts reads. */
     uint64_t seeds, hits, candidates, bands, traces, anchors, tiles;
-    double seconds[NVB_STAGES]; /* Summed over the threads, and only if asked for. */
+    uint64_t scored_cells, traced_cells; /* These and the seconds only if asked for. */
+    double seconds[NVB_STAGES];          /* Summed over the threads. */
 } nvb_map_stats;
 
 void nvb_map_stats_add(nvb_map_stats *sum, const nvb_map_stats *part);

@@ -1,0 +1,103 @@
+#!/usr/bin/env python3
+"""Sets each stage's time on the GPU against its floor, for one batch of wgs pairs against big.
+
+Nsight Compute (ncu) times the kernels one at a time, so the figures leave out the overlap between
+batches. The floors are for an H100. Standard library only.
+"""
+
+import argparse
+import csv
+import re
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+sys.dont_write_bytecode = True
+from aligners import NOWHERE, Aligners  # noqa: E402
+from workloads import BIG_BASES, Workloads, add_common_arguments  # noqa: E402
+
+PAIRS = 65_000  # One batch.
+
+# Per nanosecond, as measured on an H100: dependent random reads of 32 bytes, streamed bytes, and
+# cells of a bare banded kernel with two 16-bit alignments to a thread.
+SECTORS, BYTES, CELLS = 31.6, 3000, 5700
+
+STAGES = {
+    "Read and pack": "newlines|line_ends|check_record|find_read|assess_read|_words?_kernel",
+    "Seed": "_seeds|share_hits",
+    "Locate and sort": "locate|bound_hits|sort_groups|flag_diagonal",
+    "Check and rank": "check_diagonal|_candidate|choose_bands",
+    "Score": "score_bands|_band_kernel",
+    "Trace": "trace|size_edits",
+    "Collect and pair": "_places|keep_distinct|_unit",
+    "Rescue": "anchors|window|_tile|rescued",
+    "Report": "describe_read|spell_line",
+    "Scans between stages": "Scan|claim_items|post_kernel",
+}
+
+
+def kernel_times(log: Path) -> Counter[str]:
+    """Nanoseconds by stage, from the first kernel that touches the reads."""
+    times, started = Counter[str](), False
+    for row in csv.DictReader(line for line in log.open() if line.startswith('"')):
+        name = row["Kernel Name"].split("(")[0]
+        started |= "newlines" in name
+        if started:
+            stage = next(stage for stage, pattern in STAGES.items() if re.search(pattern, name))
+            times[stage] += int(float(row["Metric Value"].replace(",", "")))
+    return times
+
+
+def floors(work: dict[str, float], fastq_bytes: float, sam_bytes: float) -> dict[str, float]:
+    """Nanoseconds a read, from the least that each stage must touch or compute."""
+    search_steps = 5 * work["seeds"] / 2  # Past the table, on the strand where seeds match.
+    return {
+        "Read and pack": fastq_bytes / BYTES,
+        "Seed": (work["seeds"] + search_steps) / SECTORS,
+        "Locate and sort": (work["seeds"] / 2 + work["hits"] / 8) / SECTORS,
+        "Check and rank": 2 * work["candidates"] / SECTORS,
+        "Score": work["scored-cells"] / CELLS,
+        "Trace": work["traced-cells"] / CELLS,
+        "Rescue": work["tiles"] / 4 / SECTORS,
+        "Report": (fastq_bytes + sam_bytes) / BYTES,
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add_common_arguments(parser)
+    args = parser.parse_args()
+    workloads = Workloads(args.work, args.chrx)
+    big = Aligners(args, workloads.genome(BIG_BASES))
+    with workloads.reads(big.fasta, "wgs", PAIRS) as files:
+        log, sam = files[0].with_name("ncu.csv"), files[0].with_name("out.sam")
+        report = big.run("nvBowtie", files, sam, "--time").messages
+        words = report.split("Work per read:")[1].splitlines()[0].split()
+        work = dict(zip(words[::2], map(float, words[1::2]), strict=True))
+        least = floors(work, files[0].stat().st_size / PAIRS, sam.stat().st_size / PAIRS / 2)
+        # From a pipe, the input could be of any size, so the index is expanded in full.
+        command = big.command("nvBowtie", [Path("-"), files[1]], NOWHERE, ("--quiet",))
+        profiler = [
+            "ncu",
+            "--clock-control=none",
+            "--metrics=gpu__time_duration.sum",
+            "--csv",
+            f"--log-file={log}",
+        ]
+        subprocess.run([*profiler, *command], input=files[0].read_bytes(), check=True)
+        times = kernel_times(log)
+
+    print("Work per read:", *words)
+    print("| Stage | ns a read | Floor | Times the floor |\n|---|---|---|---|")
+    least["All"] = sum(least.values())
+    for stage, total in [*((stage, times[stage]) for stage in STAGES), ("All", times.total())]:
+        each = total / PAIRS / 2
+        against = f"{least[stage]:.2f} | {each / least[stage]:.1f}" if stage in least else "|"
+        print(f"| {stage} | {each:.1f} | {against} |")
+
+
+if __name__ == "__main__":
+    main()
