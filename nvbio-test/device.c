@@ -77,11 +77,26 @@ static void scratch_returns_to_the_budget(test_run *t) {
     CHECK_EQUAL(t, nvb_device_unspent(nvb_stream_device(stream)), before);
 }
 
+static void scratch_keeps_to_its_limit(test_run *t) {
+    nvb_stream *stream = test_stream(t);
+    const uint64_t before = nvb_device_unspent(nvb_stream_device(stream));
+    nvb_scratch_limit(stream, 1 << 20);
+    for (int turn = 0; turn < 2; turn++) {
+        size_t pieces = 0;
+        while (nvb_scratch(stream, 100000)) pieces++;
+        CHECK_REFUSED(t, nvb_stream_finish(stream, test_error(t)), "its share of 1.0M");
+        CHECK(t, pieces >= 8);
+        CHECK(t, before - nvb_device_unspent(nvb_stream_device(stream)) <= 1 << 20);
+        nvb_scratch_release(stream, (nvb_scratch_level){0});
+    }
+}
+
 static const test_case CASES[] = {
     {"expands groups", expands_groups, BOTH_BACK_ENDS},
     {"sums past 32 bits", sums_past_32_bits, BOTH_BACK_ENDS},
     {"sorts within groups", sorts_within_groups, BOTH_BACK_ENDS},
     {"failure is sticky, then cleared", failure_is_sticky_then_cleared, BOTH_BACK_ENDS},
     {"scratch returns to the budget", scratch_returns_to_the_budget, BOTH_BACK_ENDS},
+    {"scratch keeps to its limit", scratch_keeps_to_its_limit, BOTH_BACK_ENDS},
 };
 TEST_SUITE(device_suite, "device", CASES);

@@ -35,8 +35,8 @@ static nvb_status unzip(test_run *t, const text_buffer *file, size_t size, size_
     nvb_input *input = NULL;
     *text = (text_buffer){.bytes = test_alloc(t, 1), .capacity = 1};
     remove(test_path(t, "in.gz")); /* Overwriting a file makes some file systems flush it. */
-    nvb_status status =
-        nvb_input_open(test_write_file(t, "in.gz", file->bytes, size), &input, test_error(t));
+    nvb_status status = nvb_input_open(test_write_file(t, "in.gz", file->bytes, size),
+                                       (nvb_input_options){0}, &input, test_error(t));
     for (size_t got = 1; status == NVB_OK && got > 0; append_bytes(t, text, piece, got))
         status = nvb_input_read(input, piece, step, &got, test_error(t));
     nvb_input_close(input);

@@ -38,6 +38,7 @@ struct nvb_stream {
     nvb_status status;
     nvb_error error;
     nvb_scratch_block *blocks, *spare_blocks;
+    uint64_t scratch_bytes, scratch_limit; /* The blocks of both lists count. */
     bool guarded;
 };
 

@@ -5,7 +5,8 @@
 #include "nvbio/base/bits.h"
 #include "nvbio/device/backend.h"
 
-enum { ALIGNMENT = 256, HOST_BLOCK = 4 << 20, CARD_BLOCK = 256 << 20, BLOCKS_PER_BUDGET = 128 };
+enum { ALIGNMENT = 256, HOST_BLOCK = 4 << 20, CARD_BLOCK = 256 << 20 };
+enum { BLOCKS_PER_BUDGET = 128, BLOCKS_PER_LIMIT = 8 };
 
 struct nvb_scratch_block {
     nvb_buffer memory;
@@ -13,10 +14,11 @@ struct nvb_scratch_block {
     nvb_scratch_block *next;
 };
 
-static void free_blocks(nvb_scratch_block **list) {
+static void free_blocks(nvb_stream *stream, nvb_scratch_block **list) {
     while (*list) {
         nvb_scratch_block *block = *list;
         *list = block->next;
+        stream->scratch_bytes -= block->memory.bytes;
         nvb_buffer_free(&block->memory);
         free(block);
     }
@@ -37,15 +39,27 @@ static nvb_scratch_block *reuse_block(nvb_stream *stream, size_t bytes) {
 
 static nvb_scratch_block *new_block(nvb_stream *stream, size_t bytes) {
     nvb_scratch_trim(stream); /* They are all too small, and would pile up over a long run. */
+    const uint64_t room = stream->scratch_limit - stream->scratch_bytes;
+    if (bytes > room) {
+        nvb_stream_fail(stream, NVB_ERR_MEMORY,
+                        "out of memory on %s: one thread needs more than its share of %.1fM",
+                        stream->device->name, (double)stream->scratch_limit / (1 << 20));
+        return NULL;
+    }
     if (!stream->guarded) {
         const size_t usual = nvb_stream_on_card(stream) ? CARD_BLOCK : HOST_BLOCK;
-        const size_t least = NVB_MIN(usual, stream->device->budget / BLOCKS_PER_BUDGET);
+        const size_t affordable = NVB_MIN(stream->device->budget / BLOCKS_PER_BUDGET,
+                                          stream->scratch_limit / BLOCKS_PER_LIMIT);
+        const size_t least = NVB_MIN(usual, affordable);
         const size_t roomy = NVB_MAX(least, bytes + bytes / 8); /* The next batch may need more. */
-        if (roomy <= nvb_device_unspent(stream->device)) bytes = roomy;
+        if (roomy <= NVB_MIN(room, nvb_device_unspent(stream->device))) bytes = roomy;
     }
     nvb_scratch_block *block = calloc(1, sizeof *block);
     if (!block) nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
-    if (block && nvb_stream_alloc(stream, bytes, &block->memory)) return block;
+    if (block && nvb_stream_alloc(stream, bytes, &block->memory)) {
+        stream->scratch_bytes += bytes;
+        return block;
+    }
     free(block);
     return NULL;
 }
@@ -79,13 +93,17 @@ void nvb_scratch_release(nvb_stream *stream, nvb_scratch_level mark) {
     if (stream->blocks) stream->blocks->used = mark.used;
 }
 
+void nvb_scratch_limit(nvb_stream *stream, uint64_t bytes) {
+    stream->scratch_limit = NVB_MAX(bytes, stream->scratch_bytes);
+}
+
 void nvb_scratch_trim(nvb_stream *stream) {
     if (!stream->spare_blocks) return;
     nvb_stream_wait(stream);
-    free_blocks(&stream->spare_blocks);
+    free_blocks(stream, &stream->spare_blocks);
 }
 
 void nvb_scratch_free(nvb_stream *stream) {
-    free_blocks(&stream->blocks);
-    free_blocks(&stream->spare_blocks);
+    free_blocks(stream, &stream->blocks);
+    free_blocks(stream, &stream->spare_blocks);
 }

@@ -16,6 +16,7 @@ nvb_status nvb_stream_create(nvb_device *device, unsigned threads, nvb_stream **
     if (!stream) return nvb_out_of_memory(err);
     stream->device = device;
     stream->threads = threads;
+    stream->scratch_limit = UINT64_MAX;
     stream->guarded = getenv("NVBIO_GUARD_SCRATCH") != NULL;
     device->backend->stream_open(stream);
     const nvb_status status = nvb_stream_finish(stream, err);

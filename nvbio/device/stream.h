@@ -58,6 +58,10 @@ typedef struct {
 nvb_scratch_level nvb_scratch_mark(const nvb_stream *stream);
 void nvb_scratch_release(nvb_stream *stream, nvb_scratch_level mark);
 
+/* Keeps a stream to its share of the budget, so that it cannot starve the device's other streams.
+ */
+void nvb_scratch_limit(nvb_stream *stream, uint64_t bytes);
+
 /* Returns to the device's budget the scratch memory that is kept for reuse. */
 void nvb_scratch_trim(nvb_stream *stream);
 

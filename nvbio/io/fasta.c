@@ -39,6 +39,15 @@ typedef struct {
     uint64_t stretch_start; /* Where in the text it begins. */
 } parser;
 
+void nvb_fasta_warning(const nvb_fasta *fasta, nvb_error *warning) {
+    warning->message[0] = '\0';
+    if (fasta->strays)
+        nvb_explain(warning,
+                    "skipped characters that are not nucleotide codes: %" PRIu64
+                    ", the first at %s",
+                    fasta->strays, fasta->first_stray.message);
+}
+
 uint64_t nvb_fasta_memory(const nvb_fasta *fasta) {
     return sizeof(uint64_t) * nvb_dna_words(fasta->text.length) + fasta->name_bytes +
            sizeof(nvb_stretch) * fasta->stretch_count +
@@ -288,7 +297,7 @@ static nvb_status parse_file(parser *p, const char *path, chunk *chunks, nvb_err
                .err = err};
     p->source = path;
     p->place = AT_LINE_START;
-    NVB_TRY(nvb_input_open(path, &r.input, err));
+    NVB_TRY(nvb_input_open(path, (nvb_input_options){0}, &r.input, err));
     const unsigned threads = p->options.threads ? p->options.threads : nvb_usable_cores();
     nvb_run_threads(NVB_MIN(threads, MOST_THREADS), run_relay, &r);
     nvb_input_close(r.input);

@@ -37,5 +37,8 @@ NVB_NODISCARD nvb_status nvb_fasta_read(const char *const *sources, size_t count
                                         nvb_error *err);
 void nvb_fasta_free(nvb_fasta *fasta); /* Accepts all zeros. */
 
+/* Leaves the message empty unless characters were skipped. */
+void nvb_fasta_warning(const nvb_fasta *fasta, nvb_error *warning);
+
 /* The host memory that the reference takes, with the table that checks its names. */
 uint64_t nvb_fasta_memory(const nvb_fasta *fasta);

@@ -43,12 +43,12 @@ nvb_status nvb_fastq_open(const char *path, unsigned threads, nvb_fastq **out, n
     if (!fastq) return nvb_out_of_memory(err);
     fastq->path = path;
     fastq->record_bytes = NVB_USUAL_RECORD_BYTES;
-    const nvb_status status = nvb_input_open(path, &fastq->input, err);
+    const nvb_input_options options = {threads, .reads_ahead = true};
+    const nvb_status status = nvb_input_open(path, options, &fastq->input, err);
     if (status != NVB_OK) {
         nvb_fastq_close(fastq);
         return status;
     }
-    nvb_input_use_threads(fastq->input, threads);
     *out = fastq;
     return NVB_OK;
 }

@@ -24,7 +24,8 @@ void nvb_fastq_chunk_free(nvb_fastq_chunk *chunk);
 
 typedef struct nvb_fastq nvb_fastq;
 
-/* `path` must outlive the reader. A plain file is read on up to `threads` threads. */
+/* `path` must outlive the reader. A plain file is read on up to `threads` threads. A pipe is
+ * drained from now on, so open both mates' files before reading either. */
 NVB_NODISCARD nvb_status nvb_fastq_open(const char *path, unsigned threads, nvb_fastq **out,
                                         nvb_error *err);
 void nvb_fastq_close(nvb_fastq *fastq); /* Accepts NULL. */

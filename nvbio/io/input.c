@@ -5,10 +5,12 @@
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "nvbio/base/error.h"
 #include "nvbio/io/parallel_read.h"
+#include "nvbio/io/read_ahead.h"
 
 enum { RAW_BYTES = 256 << 10, MOST_PER_CALL = 1 << 30 };
 
@@ -18,16 +20,18 @@ static const char DAMAGED[] = "the gzip data is damaged";
 struct nvb_input {
     int descriptor;
     unsigned threads;
-    bool gzipped, in_member;
+    nvb_read_ahead *ahead;
+    bool has_begun, gzipped, in_member;
     const char *fault;
     struct inflate_state inflater; /* Its next_in and avail_in track `raw`, gzipped or not. */
     uint8_t raw[RAW_BYTES];
 };
 
-static nvb_status read_some(int descriptor, void *to, size_t capacity, size_t *got,
+static nvb_status read_some(const nvb_input *input, void *to, size_t capacity, size_t *got,
                             nvb_error *err) {
     ssize_t result = 0;
-    while ((result = read(descriptor, to, capacity)) < 0)
+    while ((result = input->ahead ? nvb_read_ahead_take(input->ahead, to, capacity)
+                                  : read(input->descriptor, to, capacity)) < 0)
         if (errno != EINTR) return nvb_fail(err, NVB_ERR_IO, "%s", strerror(errno));
     *got = (size_t)result;
     return NVB_OK;
@@ -38,8 +42,7 @@ static nvb_status buffer_raw(nvb_input *input, size_t wanted, nvb_error *err) {
     struct inflate_state *z = &input->inflater;
     for (size_t got = 1; z->avail_in < wanted && got > 0; z->avail_in += (uint32_t)got) {
         z->next_in = memmove(input->raw, z->next_in, z->avail_in);
-        NVB_TRY(read_some(input->descriptor, input->raw + z->avail_in, RAW_BYTES - z->avail_in,
-                          &got, err));
+        NVB_TRY(read_some(input, input->raw + z->avail_in, RAW_BYTES - z->avail_in, &got, err));
     }
     return NVB_OK;
 }
@@ -48,30 +51,40 @@ static bool at_gzip_magic(const struct inflate_state *z) {
     return z->avail_in >= 2 && z->next_in[0] == 0x1f && z->next_in[1] == 0x8b;
 }
 
-nvb_status nvb_input_open(const char *path, nvb_input **out, nvb_error *err) {
+/* Sets errno on failure. */
+static bool open_descriptor(nvb_input *input, const char *path, bool reads_ahead) {
+    const bool is_standard = strcmp(path, "-") == 0;
+    struct stat info;
+    if ((is_standard ? fstat(STDIN_FILENO, &info) : stat(path, &info)) != 0) return false;
+    reads_ahead &= !S_ISREG(info.st_mode);
+    input->descriptor =
+        is_standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | (reads_ahead ? O_NONBLOCK : 0));
+    if (input->descriptor < 0 || !reads_ahead) return input->descriptor >= 0;
+    input->ahead = nvb_read_ahead_start(input->descriptor);
+    return input->ahead != NULL;
+}
+
+nvb_status nvb_input_open(const char *path, nvb_input_options options, nvb_input **out,
+                          nvb_error *err) {
     *out = NULL;
     nvb_input *input = calloc(1, sizeof *input);
     if (!input) return nvb_out_of_memory(err);
     isal_inflate_init(&input->inflater);
     input->inflater.next_in = input->raw;
-    input->descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY);
-    nvb_error cause;
-    const nvb_status status = input->descriptor < 0
-                                  ? nvb_fail(&cause, NVB_ERR_IO, "%s", strerror(errno))
-                                  : buffer_raw(input, 2, &cause);
-    if (status != NVB_OK) {
+    input->descriptor = -1;
+    input->threads = options.threads;
+    if (!open_descriptor(input, path, options.reads_ahead)) {
+        const int cause = errno;
         nvb_input_close(input);
-        return nvb_fail(err, status, "%s: %s", path, cause.message);
+        return nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(cause));
     }
-    input->gzipped = at_gzip_magic(&input->inflater);
     *out = input;
     return NVB_OK;
 }
 
-void nvb_input_use_threads(nvb_input *input, unsigned threads) { input->threads = threads; }
-
 void nvb_input_close(nvb_input *input) {
     if (!input) return;
+    nvb_read_ahead_stop(input->ahead);
     if (input->descriptor >= 0) close(input->descriptor);
     free(input);
 }
@@ -140,10 +153,15 @@ nvb_status nvb_input_read(nvb_input *input, void *to, size_t capacity, size_t *g
     struct inflate_state *z = &input->inflater;
     *got = 0;
     capacity = NVB_MIN(capacity, MOST_PER_CALL);
+    if (!input->has_begun) {
+        NVB_TRY(buffer_raw(input, 2, err));
+        input->gzipped = at_gzip_magic(z);
+        input->has_begun = true;
+    }
     if (input->gzipped) return inflate_some(input, to, capacity, got, err);
     if (z->avail_in == 0) {
         *got = nvb_parallel_read(input->descriptor, to, capacity, input->threads);
-        return *got ? NVB_OK : read_some(input->descriptor, to, capacity, got, err);
+        return *got ? NVB_OK : read_some(input, to, capacity, got, err);
     }
     *got = NVB_MIN(capacity, z->avail_in);
     memcpy(to, z->next_in, *got);

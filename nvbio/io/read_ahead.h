@@ -1,0 +1,14 @@
+/* Drains a pipe on a thread of its own. One program may be feeding the pipes of both mates, and it
+ * would block on one while we wait for a batch from the other. */
+#pragma once
+#include <sys/types.h>
+
+#include "nvbio/base.h"
+
+typedef struct nvb_read_ahead nvb_read_ahead;
+
+/* The descriptor may be non-blocking, and must stay open until the stop. Like read(2), these set
+ * errno when they fail, and return NULL or -1. */
+nvb_read_ahead *nvb_read_ahead_start(int descriptor);
+ssize_t nvb_read_ahead_take(nvb_read_ahead *ahead, void *to, size_t capacity);
+void nvb_read_ahead_stop(nvb_read_ahead *ahead); /* Accepts NULL. */
