@@ -87,11 +87,9 @@ static nvb_status read_and_open(const options *o, nvb_progress progress, nvb_fas
 }
 
 static void warn(const char *prefix, const nvb_fasta *reference, bool large) {
-    if (reference->strays)
-        fprintf(stderr,
-                "nvBWT: warning: skipped characters that are not nucleotide codes: %" PRIu64
-                ", the first at %s\n",
-                reference->strays, reference->first_stray.message);
+    nvb_error warning;
+    nvb_fasta_warning(reference, &warning);
+    if (*warning.message) fprintf(stderr, "nvBWT: warning: %s\n", warning.message);
     char small[NVB_BT2_PATH_BYTES];
     if (large && nvb_bt2_path(prefix, NVB_BT2_1, false, small, NULL) == NVB_OK &&
         access(small, F_OK) == 0)

@@ -32,7 +32,8 @@ static void release(resources *r) {
     free(r->sources);
 }
 
-static void warn_about(const settings *s) {
+static void warn_about(const settings *s, const nvb_index *index) {
+    if (*index->warning.message) fprintf(stderr, "Warning: %s\n", index->warning.message);
     if (s->read_group_fields.count && !s->read_group_id)
         fputs("Warning: --rg without --rg-id has no effect\n", stderr);
     const nvb_length_function least = s->map.least_score;
@@ -71,7 +72,7 @@ static nvb_status align(const settings *s, char **argv, resources *r, nvb_error 
     NVB_TRY(nvb_index_open(s->index, &opening, r->stream, &r->index, err));
     NVB_TRY(nvb_mapper_create(r->index, &s->map, r->stream, &r->mapper, err));
     NVB_TRY(open_output(s, argv, pipeline.threads, r, err));
-    warn_about(s);
+    warn_about(s, r->index);
 
     const double loaded = nvb_seconds();
     nvb_map_stats stats;

@@ -6,23 +6,35 @@
 #include <unistd.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/io/bt2.h"
 
 static bool is_standard_stream(const char *path) { return strcmp(path, "-") == 0; }
 
-/* It does not open the file: that would disturb a named pipe. */
-static nvb_status check_input(const char *path, const char *output, nvb_error *err) {
-    struct stat in, out;
-    if (is_standard_stream(path) ? fstat(STDIN_FILENO, &in) : stat(path, &in) || access(path, R_OK))
-        return nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(errno));
-    if (S_ISDIR(in.st_mode)) return nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(EISDIR));
-    if (S_ISREG(in.st_mode) && !is_standard_stream(output) && stat(output, &out) == 0 &&
-        in.st_dev == out.st_dev && in.st_ino == out.st_ino)
+static nvb_status check_not_output(const char *path, const struct stat *in, const char *output,
+                                   nvb_error *err) {
+    struct stat out;
+    if (S_ISREG(in->st_mode) && !is_standard_stream(output) && stat(output, &out) == 0 &&
+        in->st_dev == out.st_dev && in->st_ino == out.st_ino)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "%s: the output would overwrite this input", path);
     return NVB_OK;
 }
 
+/* It does not open the file: that would disturb a named pipe. */
+static nvb_status check_input(const char *path, const char *output, nvb_error *err) {
+    struct stat in;
+    if (is_standard_stream(path) ? fstat(STDIN_FILENO, &in) : stat(path, &in) || access(path, R_OK))
+        return nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(errno));
+    if (S_ISDIR(in.st_mode)) return nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(EISDIR));
+    return check_not_output(path, &in, output, err);
+}
+
 nvb_status list_sources(const settings *s, nvb_read_source **sources, size_t *count,
                         nvb_error *err) {
+    struct stat fasta;
+    if (stat(s->index, &fasta) == 0) NVB_TRY(check_not_output(s->index, &fasta, s->output, err));
+    if (nvb_bt2_prefix_length(s->output))
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "%s: the output has the name of an index file",
+                        s->output);
     const size_t pairs = s->mates[0].count;
     *count = pairs + s->unpaired.count;
     if (!(*sources = calloc(*count, sizeof **sources))) return nvb_out_of_memory(err);

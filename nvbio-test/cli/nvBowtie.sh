@@ -150,6 +150,53 @@ test_gpu_memory_changes_no_record() {
     least_memory 0 --gpu-memory
 }
 
+test_fasta_in_place_of_an_index() {
+    plant 100
+    nvBowtie -x index --quiet "${PAIRS[@]}" | grep -v '^@PG' >expected.sam
+    rm index.*
+    gzip ref.fa
+    nvBowtie -x ref.fa.gz --quiet "${PAIRS[@]}" 2>log | grep -v '^@PG' >out.sam
+    expect_same_files expected.sam out.sam
+    expect_equal '' "$(<log)"
+    zcat ref.fa.gz | sed '2s/^./&*1/' >stray.fa
+    nvBowtie -x stray.fa --quiet "${PAIRS[@]}" 2>log | grep -v '^@PG' >out.sam
+    expect_same_files expected.sam out.sam
+    expect_contains "$(<log)" 'not nucleotide codes: 2' 'stray.fa: line 2'
+    expect_equal '1.fq 2.fq expected.sam log out.sam ref.fa.gz stray.fa' "$(echo *)"
+}
+
+test_wrong_names_for_an_index() {
+    local file
+    plant 5
+    for file in index.*; do
+        expect_failure "$file is one file" 'the prefix, index' -- nvBowtie -x "$file" -U 1.fq
+        expect_failure "$file" 'name of an index file' -- records -U 1.fq -S "$file"
+    done
+    expect_failure '1.fq: line 1' FASTA -- nvBowtie -x 1.fq -U 1.fq
+    expect_failure ref.fa 'would overwrite' -- nvBowtie -x ref.fa -U 1.fq -S ./ref.fa
+    expect_equal '>chr1 planted' "$(head -n 1 ref.fa)"
+}
+
+# With few reads only a part of the index is checked, so the search meets the damage.
+test_damaged_index_neither_crashes_nor_hangs() {
+    local trial file size reads status state=1
+    plant 1
+    cp -r . ../whole
+    for ((trial = 0; trial < 60; trial++)); do
+        file=index.$((1 << trial % 3)).bt2
+        size=$(stat -c %s $file)
+        state=$((state * 16807 % 2147483647))
+        printf %b "\\0$((state % 4))$((state / 4 % 8))$((state / 32 % 8))" |
+            dd of=$file bs=1 seek=$((state / 256 % (trial % 2 ? size : 100))) conv=notrunc status=none
+        for reads in 1.fq -; do
+            status=0
+            timeout 60 nvBowtie -x index --quiet --no-hd -1 $reads -2 2.fq <1.fq >out.sam 2>log || status=$?
+            expect_equal "$((status ? 0 : 2)) $status" "$(wc -l <out.sam) $(wc -l <log)"
+        done
+        cp ../whole/$file .
+    done
+}
+
 test_header_and_read_group() {
     plant 10
     nvBowtie -x index --quiet "${PAIRS[@]}" --rg-id 'lane 1' --rg 'SM:a,b' --rg $'PL:x\tLB:%s' >out.sam

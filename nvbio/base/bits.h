@@ -59,17 +59,6 @@ NVB_HD void nvb_atomic_or(uint64_t *target, uint64_t bits) {
 #endif
 }
 
-NVB_HD void nvb_atomic_min(uint64_t *target, uint64_t value) {
-#ifdef __CUDA_ARCH__
-    atomicMin((unsigned long long *)target, (unsigned long long)value);
-#else
-    uint64_t seen = __atomic_load_n(target, __ATOMIC_RELAXED);
-    while (value < seen && !__atomic_compare_exchange_n(target, &seen, value, true,
-                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-    }
-#endif
-}
-
 /* The device hides latency with threads instead. */
 NVB_HD void nvb_prefetch(const void *address) {
 #ifdef __CUDA_ARCH__

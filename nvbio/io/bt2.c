@@ -31,6 +31,19 @@ static bool index_exists(const char *prefix, bool *large) {
     return false;
 }
 
+size_t nvb_bt2_prefix_length(const char *path) {
+    const size_t length = strlen(path);
+    for (int file = NVB_BT2_FILES - 1; file >= 0; file--) { /* .rev.1 comes before .1. */
+        for (int large = 0; large < 2; large++) {
+            char suffix[NVB_BT2_PATH_BYTES];
+            if (nvb_bt2_path("", file, large, suffix, NULL) != NVB_OK) continue;
+            const size_t size = strlen(suffix);
+            if (length > size && strcmp(path + length - size, suffix) == 0) return length - size;
+        }
+    }
+    return 0;
+}
+
 nvb_status nvb_bt2_find(const char *name, char prefix[NVB_BT2_PATH_BYTES], bool *large,
                         nvb_error *err) {
     snprintf(prefix, NVB_BT2_PATH_BYTES, "%s", name);
@@ -40,6 +53,10 @@ nvb_status nvb_bt2_find(const char *name, char prefix[NVB_BT2_PATH_BYTES], bool 
         snprintf(prefix, NVB_BT2_PATH_BYTES, "%s/%s", folder, name);
         if (index_exists(prefix, large)) return NVB_OK;
     }
+    const int length = (int)nvb_bt2_prefix_length(name);
+    if (length)
+        return nvb_fail(err, NVB_ERR_IO, "%s is one file of an index: give the prefix, %.*s", name,
+                        length, name);
     return nvb_fail(err, NVB_ERR_IO, "no index is called %s: there is no %s.1.bt2 or %s.1.bt2l",
                     name, name, name);
 }

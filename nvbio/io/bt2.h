@@ -49,6 +49,9 @@ static inline uint64_t nvb_bt2_word(const uint8_t *words, uint32_t word_bytes, u
 NVB_NODISCARD nvb_status nvb_bt2_path(const char *prefix, nvb_bt2_file file, bool large,
                                       char path[NVB_BT2_PATH_BYTES], nvb_error *err);
 
+/* The length of PREFIX in a path such as PREFIX.1.bt2, or 0 if it names no file of an index. */
+size_t nvb_bt2_prefix_length(const char *path);
+
 /* Finds an index as Bowtie 2 does: at `name`, then under $BOWTIE2_INDEXES; small before large. */
 NVB_NODISCARD nvb_status nvb_bt2_find(const char *name, char prefix[NVB_BT2_PATH_BYTES],
                                       bool *large, nvb_error *err);

@@ -13,6 +13,7 @@ typedef struct {
     nvb_contig *contigs;
     char *names;
     uint64_t contig_count;
+    nvb_error warning; /* Empty, or what indexing a FASTA file had to say. */
 } nvb_index;
 
 /* Loads Bowtie 2's files onto the stream's device. `density` may be NULL, for what suits the memory
