@@ -7,6 +7,7 @@
   chip      short single reads against big; then a billion of them
   diverged  diverged pairs against big
   small     wgs pairs against big under --gpu-memory 7G, and start-up with one pair
+  accuracy  a million wgs pairs against big, all judged
   presets   speed against accuracy for each preset, on diverged pairs against chrX; see --plot
 
 Each job makes its reads, of up to 35 GB, in the work folder and deletes them.
@@ -139,6 +140,11 @@ class Jobs:
                     f"{timing.peak_gb:.1f}",
                 )
 
+    def accuracy(self) -> None:
+        aligners, count = self.on("big"), self.scaled(1e6)
+        with self.workloads.reads(aligners.fasta, "wgs", count) as files:
+            show("big, wgs, all judged", aligners.measure("nvBowtie", files, count, judged=count))
+
     def presets(self) -> None:
         aligners, count, few = self.on("chrX"), self.scaled(10e6), self.scaled(500e3)
         points: list[tuple[str, Figures]] = []
@@ -171,7 +177,7 @@ class Jobs:
 
 
 def main() -> None:
-    names = ("chrX", "cpu", "wgs", "chip", "diverged", "small", "presets")
+    names = ("chrX", "cpu", "wgs", "chip", "diverged", "small", "accuracy", "presets")
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

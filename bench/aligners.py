@@ -86,10 +86,11 @@ class Aligners:
         fragments: int,
         options: tuple[str, ...] = (),
         out: Path = NOWHERE,
+        judged: int = JUDGED_FRAGMENTS,
     ) -> Figures:
         """Times the whole of `files`, and judges their start. Bowtie 2 is timed on that start
         alone, less its start-up, which a full run would hide."""
-        judged = min(fragments, JUDGED_FRAGMENTS)
+        judged = min(fragments, judged)
         sample, sam = first_reads(files, judged), files[0].with_name("judged.sam")
         timing = self.run(aligner, sample, sam, *options)
         accuracy = judge.accuracy_of(str(sam))
