@@ -113,6 +113,16 @@ test_standard_input_and_pipes() {
     expect_failure 'standard input can be read only once' -- records -1 - -2 - <1.fq
 }
 
+test_one_program_feeds_both_mates() {
+    plant 2000
+    records "${PAIRS[@]}" >expected.sam
+    mkfifo first second
+    paste 1.fq 2.fq | timeout 60 awk -F '\t' '{ print $2 >"second"; print $1 >"first" }' &
+    timeout 60 nvBowtie -x index --quiet --no-hd -1 first -2 second >out.sam
+    expect_same_files expected.sam out.sam
+    expect_failure FASTA -- timeout 60 nvBowtie -x index -1 ref.fa -2 second -S out.sam
+}
+
 test_lists_with_pairs_first() {
     plant 20
     gzip -k 2.fq
@@ -135,7 +145,7 @@ least_memory() {
     expect_equal kept "$(<out.sam)"
     needed=$(records -U 1.fq --device "$1" "$2" 1M 2>&1 | awk -F 'needs |,' '{ print $2 }') || true
     expect_failure "needs $needed" -- records -U 1.fq --device "$1" "$2" "$((${needed%M} - 1))M"
-    records "${PAIRS[@]}" --device "$1" "$2" "$needed" -p 1 >out.sam
+    records "${PAIRS[@]}" --device "$1" "$2" "$needed" -p 16 >out.sam
     expect_same_files expected.sam out.sam
 }
 
