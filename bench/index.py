@@ -9,16 +9,13 @@
   contigs  5 million contigs cut from big, with reads simulated from them and aligned
 
 Each line gives the wall time, the peak resident memory and a digest of the six files.
+The work folder takes up to 25 GB.
 """
 
 import argparse
-import gzip
 import hashlib
 import os
-import shutil
-import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -26,15 +23,20 @@ from itertools import chain, repeat
 from pathlib import Path
 from typing import BinaryIO
 
-HERE = Path(__file__).resolve().parent
-CHRX = Path("/usr/share/doc/smalt/test/data/hs37chrXtrunc.fa.gz")  # Debian: smalt-examples
+from workloads import (
+    BIG_BASES,
+    HERE,
+    Word,
+    Workloads,
+    add_common_arguments,
+    read_options,
+    run,
+    timed,
+)
+
 REPEAT_BASES = 100_000_000
 CONTIGS, CONTIG_LINES = 5_000_000, 7
 SIMULATED_PAIRS = 20_000
-
-
-def run(*command: str | Path, out: BinaryIO | None = None) -> None:
-    subprocess.run(command, stdout=out, check=True)
 
 
 def md5_of(path: Path) -> str:
@@ -50,33 +52,8 @@ def sequence_lines(fasta: Path) -> Iterator[bytes]:
         yield from (line for line in file if not line.startswith(b">"))
 
 
-@dataclass
-class Inputs:
-    """Makes each reference once, and keeps it in the work folder."""
-
-    work: Path
-    source: Path
-
-    def made(self, name: str, write: Callable[[BinaryIO], object]) -> Path:
-        path, partial = self.work / name, self.work / f"{name}.partial"
-        if not path.exists():
-            with partial.open("wb") as out:
-                write(out)
-            partial.rename(path)
-        return path
-
-    def simulate(self) -> Path:
-        program = self.work / "simulate"
-        if not program.exists():
-            run("cc", "-O2", "-fopenmp", HERE / "yardstick/simulate.c", "-o", program)
-        return program
-
-    def chrx(self) -> Path:
-        return self.made("chrX.fa", lambda out: shutil.copyfileobj(gzip.open(self.source), out))
-
-    def genome(self, bases: str) -> Path:
-        command = (self.simulate(), "genome", self.chrx(), bases)
-        return self.made(f"genome-{bases}.fa", lambda out: run(*command, out=out))
+class Inputs(Workloads):
+    """Adds the references that strain a suffix sorter."""
 
     def tandem(self, unit: str) -> Path:
         line = (unit * (50 // len(unit)) + "\n").encode()
@@ -93,7 +70,7 @@ class Inputs:
 
     def contigs(self) -> Path:
         def write(out: BinaryIO) -> None:
-            groups = zip(*[sequence_lines(self.genome("3.1e9"))] * CONTIG_LINES, strict=False)
+            groups = zip(*[sequence_lines(self.genome(BIG_BASES))] * CONTIG_LINES, strict=False)
             for number, lines in zip(range(CONTIGS), groups, strict=False):
                 out.write(b">contig%d\n%s" % (number, b"".join(lines)))
 
@@ -114,19 +91,14 @@ class Bench:
     def files(self) -> list[Path]:
         return sorted(self.inputs.work.glob("index.*.bt2*"))
 
-    def timed(self, label: str, *command: str | Path) -> None:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        if status != 0:
-            sys.exit(f"{label}: failed")
-        print(f"{label:32} {seconds:7.2f} s {usage.ru_maxrss * 1024 / 1e9:6.2f} GB", end="")
+    def measure(self, label: str, *command: Word) -> None:
+        timing = timed(*command)
+        print(f"{label:32} {timing.seconds:7.2f} s {timing.peak_gb:6.2f} GB", end="")
 
-    def build(self, label: str, *command: str | Path) -> str:
+    def build(self, label: str, *command: Word) -> str:
         for path in self.files():
             path.unlink()
-        self.timed(label, *command, "-q", self.prefix)
+        self.measure(label, *command, "-q", self.prefix)
         with ThreadPoolExecutor() as pool:
             digest = hashlib.md5("".join(pool.map(md5_of, self.files())).encode()).hexdigest()
         print(f"  {digest}", flush=True)
@@ -137,14 +109,14 @@ class Bench:
 
     def verify(self) -> None:
         options = ("-q", "--verify", "--device", self.device)
-        self.timed("  --verify", self.programs / "nvBWT", *options, self.prefix)
+        self.measure("  --verify", self.programs / "nvBWT", *options, self.prefix)
         print(flush=True)
 
-    def align(self, fasta: Path, *aligner: str | Path) -> None:
-        reads, sam = self.inputs.work / "reads", self.inputs.work / "reads.sam"
-        run(self.inputs.simulate(), "reads", fasta, "wgs", str(SIMULATED_PAIRS), "1", reads)
-        mates = ("-1", f"{reads}_1.fq", "-2", f"{reads}_2.fq")
-        self.timed(f"  {Path(aligner[0]).name}", *aligner, "-x", self.prefix, *mates, "-S", sam)
+    def align(self, fasta: Path, *aligner: Word) -> None:
+        sam = self.inputs.work / "reads.sam"
+        with self.inputs.reads(fasta, "wgs", SIMULATED_PAIRS) as files:
+            options: list[Word] = ["-x", self.prefix, *read_options(files), "-S", sam]
+            self.measure(f"  {Path(aligner[0]).name}", *aligner, *options)
         print(flush=True)
         run(sys.executable, HERE / "yardstick/judge.py", "accuracy", sam)
 
@@ -161,7 +133,7 @@ class Bench:
         self.chrx("--large-index")
 
     def big(self) -> None:
-        fasta = self.inputs.genome("3.1e9")
+        fasta = self.inputs.genome(BIG_BASES)
         digest = self.nvbwt("big", fasta)
         tight = ("--gpu-memory", "7G")
         if self.device != "cpu" and self.nvbwt("big, 7G", fasta, *tight) != digest:
@@ -202,14 +174,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("work", type=Path, help="a folder for inputs and indexes: up to 25 GB")
     parser.add_argument("cases", nargs="+", choices=CASES)
-    parser.add_argument("--device", default="0", help="cpu or a card's number (0)")
-    parser.add_argument("--bin", type=Path, default=HERE.parent / "build/bin")
-    parser.add_argument("--bowtie2", type=Path, help="the folder of Bowtie 2's programs")
-    parser.add_argument("--chrx", type=Path, default=CHRX, help=f"({CHRX})")
+    add_common_arguments(parser)
     args = parser.parse_args()
-    args.work.mkdir(parents=True, exist_ok=True)
     bench = Bench(Inputs(args.work, args.chrx), args.bin, args.device, args.bowtie2)
     for case in args.cases:
         CASES[case](bench)
