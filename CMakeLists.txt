@@ -37,6 +37,7 @@ foreach(program nvBowtie nvBWT nvbio-test)
   nvbio_sources(${program})
   target_link_libraries(${program} PRIVATE nvbio)
 endforeach()
+target_link_libraries(nvbio-test PRIVATE nvbio_test_dependencies)
 
 enable_testing()
 add_test(NAME nvbio-test COMMAND nvbio-test)
