@@ -2,9 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "nvbio-test/fixtures.h"
 #include "nvbio-test/naive_genome.h"
 #include "nvbio-test/naive_search.h"
-#include "nvbio/io/index_load.h"
 
 /* An index's files, on disk and in memory, with what they should say. */
 typedef struct {
@@ -20,34 +20,15 @@ static const nvb_bt2_file LOADED_FILES[] = {NVB_BT2_1, NVB_BT2_2, NVB_BT2_4};
 /* Denser samples than the files', so that loading walks the text and checks all of it. */
 static const nvb_fm_density DENSEST = {.prefix_length = 3};
 
-static void release_reference(void *reference) { nvb_fasta_free(reference); }
-static void release_device(void *device) { nvb_device_close(device); }
-static void release_stream(void *stream) { nvb_stream_free(stream); }
-static void release_index(void *index) { nvb_index_free(index); }
 static void release_fm(void *index) { nvb_fm_free(index); }
-
-static nvb_device *open_device(test_run *t, int which, uint64_t budget) {
-    nvb_device *device = NULL;
-    CHECK_OK(t, nvb_device_open(which, budget, &device, test_error(t)));
-    test_defer(t, release_device, device);
-    return device;
-}
 
 static built_index *build(test_run *t, const char *name, naive_reference reference,
                           nvb_build_options options) {
-    const char *text = naive_fasta(t, &reference);
-    const char *path = test_write_file(t, "ref.fa", text, strlen(text));
-    nvb_fasta *fasta = TEST_ARRAY(t, nvb_fasta, 1);
-    test_defer(t, release_reference, fasta);
-    CHECK_OK(t, nvb_fasta_read(&path, 1, NULL, fasta, test_error(t)));
-
     built_index *built = TEST_ARRAY(t, built_index, 1);
     options.prefix_length = 1; /* The loader makes its own table. */
     options.threads = 1;
-    built->prefix = test_path(t, name);
+    built->prefix = test_build_index(t, name, &reference, options);
     built->options = options;
-    CHECK_OK(t, nvb_index_build(fasta, &options, open_device(t, NVB_DEVICE_CPU, 0), built->prefix,
-                                test_error(t)));
     for (int file = 0; file < NVB_BT2_FILES; file++) {
         nvb_bt2_image *image = &built->images[file];
         CHECK_OK(t, nvb_bt2_path(built->prefix, file, options.large, image->path, test_error(t)));
@@ -69,7 +50,7 @@ static const nvb_index *try_images(test_run *t, const built_index *built, nvb_st
     nvb_index *index = NULL;
     const nvb_status status = nvb_index_from_images(built->images, built->options.large, stream,
                                                     density, &index, test_error(t));
-    test_defer(t, release_index, index);
+    test_keep_index(t, index);
     CHECK_EQUAL(t, index != NULL, status == NVB_OK);
     return index;
 }
@@ -83,7 +64,7 @@ static const nvb_index *load_images(test_run *t, const built_index *built,
 
 static nvb_status load_files(test_run *t, const char *prefix, nvb_index **index) {
     const nvb_status status = nvb_index_load(prefix, test_stream(t), NULL, index, test_error(t));
-    test_defer(t, release_index, *index);
+    test_keep_index(t, *index);
     return status;
 }
 
@@ -360,20 +341,11 @@ static nvb_bt2_header header_of(test_run *t, const built_index *built) {
     return header;
 }
 
-/* A damaged length can ask for any amount of memory, so this stream has little. */
-static nvb_stream *modest_stream(test_run *t) {
-    nvb_device *device =
-        open_device(t, nvb_device_number(nvb_stream_device(test_stream(t))), 64 << 20);
-    nvb_stream *stream = NULL;
-    CHECK_OK(t, nvb_stream_create(device, 1, &stream, test_error(t)));
-    test_defer(t, release_stream, stream);
-    return stream;
-}
-
 /* Damage is refused by name or does no harm, except that nothing vouches for the contigs' table. */
 static void damage_every_byte(test_run *t, built_index *built, nvb_bt2_file file) {
     const nvb_bt2_header h = header_of(t, built);
-    nvb_stream *stream = modest_stream(t);
+    /* A damaged length can ask for any amount of memory, so this stream has little. */
+    nvb_stream *stream = test_open_stream(t, test_device_number(t), 64 << 20);
     nvb_bt2_image *image = &built->images[file];
     const nvb_bt2_image sound = *image;
     for (size_t at = 0; at < sound.size; at++) {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "nvbio-test/naive_index.h"
+#include "nvbio-test/fixtures.h"
 #include "nvbio/io/index_verify.h"
 
 /* The reference as text: each contig's name, a colon, its letters and a semicolon. */
@@ -27,19 +27,9 @@ static const char *spell(test_run *t, const nvb_fasta *reference) {
     return text;
 }
 
-static void release_reference(void *reference) { nvb_fasta_free(reference); }
-
-static nvb_status read_text(test_run *t, const char *text, const nvb_fasta_options *options,
-                            nvb_fasta **out) {
-    const char *path = test_write_file(t, "ref.fa", text, strlen(text));
-    *out = TEST_ARRAY(t, nvb_fasta, 1);
-    test_defer(t, release_reference, *out);
-    return nvb_fasta_read(&path, 1, options, *out, test_error(t));
-}
-
 static const nvb_fasta *read_fasta(test_run *t, const char *text) {
     nvb_fasta *reference = NULL;
-    CHECK_OK(t, read_text(t, text, NULL, &reference));
+    CHECK_OK(t, test_read_fasta(t, text, NULL, &reference));
     return reference;
 }
 
@@ -105,10 +95,11 @@ static void reads_alike_on_any_threads(test_run *t) {
     for (unsigned threads = 1; threads < 10; threads += 4) {
         const nvb_fasta_options options = {.threads = threads};
         nvb_fasta *reference = NULL;
-        CHECK_OK(t, read_text(t, file, &options, &reference));
+        CHECK_OK(t, test_read_fasta(t, file, &options, &reference));
         CHECK(t, strcmp(spell(t, reference), expected) == 0);
-        CHECK_REFUSED(t, read_text(t, test_format(t, "%s\1%s", file, file), &options, &reference),
-                      test_format(t, "line %" PRIu64 ":", lines));
+        CHECK_REFUSED(
+            t, test_read_fasta(t, test_format(t, "%s\1%s", file, file), &options, &reference),
+            test_format(t, "line %" PRIu64 ":", lines));
     }
 }
 
@@ -123,7 +114,7 @@ static void refuses_bad_fasta(test_run *t) {
     };
     nvb_fasta *reference = NULL;
     for (size_t i = 0; i < NVB_COUNT_OF(cases); i++)
-        CHECK_REFUSED(t, read_text(t, cases[i][0], NULL, &reference), cases[i][1]);
+        CHECK_REFUSED(t, test_read_fasta(t, cases[i][0], NULL, &reference), cases[i][1]);
 }
 
 static nvb_status build(test_run *t, const nvb_fasta *reference, nvb_build_options options) {
@@ -186,15 +177,10 @@ static void ends_blocks_at_any_row(test_run *t) {
     }
 }
 
-static void release_device(void *device) { nvb_device_close(device); }
-
 /* Builds on a device like the test's, with only `budget` bytes. */
 static nvb_status build_within(test_run *t, const nvb_fasta *reference, nvb_build_options options,
                                uint64_t budget) {
-    nvb_device *device = NULL;
-    const int which = nvb_device_number(nvb_stream_device(test_stream(t)));
-    CHECK_OK(t, nvb_device_open(which, budget, &device, test_error(t)));
-    test_defer(t, release_device, device);
+    nvb_device *device = test_open_device(t, test_device_number(t), budget);
     return nvb_index_build(reference, &options, device, test_path(t, "index"), test_error(t));
 }
 
@@ -222,7 +208,7 @@ static void measures_a_reference_that_does_not_fit(test_run *t) {
     const naive_reference naive = random_reference(t, 9, 200000);
     const char *text = naive_fasta(t, &naive);
     nvb_fasta *measured = NULL;
-    CHECK_OK(t, read_text(t, text, &(nvb_fasta_options){.memory = 30000}, &measured));
+    CHECK_OK(t, test_read_fasta(t, text, &(nvb_fasta_options){.memory = 30000}, &measured));
     CHECK(t, !measured->text.words);
     CHECK_EQUAL(t, nvb_fasta_memory(measured), nvb_fasta_memory(read_fasta(t, text)));
     CHECK_REFUSED(t, build(t, measured, nvb_build_defaults()), "too little memory");

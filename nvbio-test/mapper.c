@@ -343,7 +343,7 @@ static void gives_the_same_records_anyhow(test_run *t) {
     enum { PAIRS = 120 };
     const char *contig = repetitive_contig(t);
     const mapping_target target = make_target(t, &contig, 1);
-    const int device = nvb_device_number(nvb_stream_device(test_stream(t)));
+    const int device = test_device_number(t);
     const mapping_target others[] = {
         reload_target(t, &target, NVB_DEVICE_CPU, 0,
                       &(nvb_fm_density){.prefix_length = 1, .sample_shift = 4}),
@@ -373,7 +373,7 @@ static void splits_batches_that_do_not_fit(test_run *t) {
     const char *contig = repetitive_contig(t);
     const mapping_target target = make_target(t, &contig, 1);
     const mapping_target cramped =
-        reload_target(t, &target, nvb_device_number(nvb_stream_device(test_stream(t))), BUDGET,
+        reload_target(t, &target, test_device_number(t), BUDGET,
                       &(nvb_fm_density){.prefix_length = 4, .sample_shift = 4});
     nvb_map_stats roomy, split;
     mapping_job job = {.threads = 1, .batch_reads = 4 * PAIRS, .stats = &roomy};
@@ -384,6 +384,45 @@ static void splits_batches_that_do_not_fit(test_run *t) {
     CHECK(t, split.batches > roomy.batches);
     for (size_t times = 0; times < 3; times++)
         CHECK_EQUAL(t, split.concordant[times], roomy.concordant[times]);
+}
+
+/* Every read has thousands of equally good places. */
+static void maps_a_batch_of_tandem_repeats(test_run *t) {
+    enum { PAIRS = 60, LENGTH = 150, FRAGMENT = 400, ARRAY = 12000, BUDGET = 3 << 20 };
+    const char *units[] = {test_random_text(t, "ACGT", 171), "ATTCC", "CA", "G"};
+    const char *arrays[NVB_COUNT_OF(units)];
+    for (size_t i = 0; i < NVB_COUNT_OF(units); i++) {
+        text_buffer array = {0};
+        while (array.size < ARRAY) append(t, &array, "%s", units[i]);
+        arrays[i] = array.bytes;
+    }
+    const mapping_target target = make_target(t, arrays, NVB_COUNT_OF(arrays));
+    const mapping_target cramped = reload_target(t, &target, test_device_number(t), BUDGET, NULL);
+    for (size_t run = 0; run < 2 * NVB_COUNT_OF(arrays); run++) {
+        text_buffer files[2] = {0};
+        for (size_t i = 0; i < PAIRS; i++) {
+            const char *fragment = arrays[run / 2] + test_random(t, ARRAY - FRAGMENT);
+            for (size_t mate = 0; mate < 2; mate++)
+                append_read(t, &files[mate], test_format(t, "r%zu", i),
+                            cut_letters(t, fragment + mate * (FRAGMENT - LENGTH), LENGTH, mate),
+                            NULL);
+        }
+        const nvb_map_options options = nvb_map_defaults(run % 2);
+        const mapping_job job = {
+            .paths = {save_text(t, "1.fq", &files[0]), save_text(t, "2.fq", &files[1])},
+            .options = &options,
+            .threads = 1,
+            .batch_reads = 2 * PAIRS};
+        const sam_line *lines = map_to_lines(t, &cramped, job, 2 * PAIRS);
+        for (const sam_line *line = lines; line < lines + 2 * PAIRS; line++) {
+            CHECK_EQUAL(t, line->contig, run / 2);
+            CHECK_EQUAL(t, integer_tag(line, "AS"), options.scoring.match * LENGTH);
+            CHECK(t, strstr(line->tags, "YT:Z:CP"));
+            CHECK(t, line->mapq <= 1);
+        }
+        const char *in_little = test_read_file(t, test_path(t, "out.sam"), NULL);
+        check_same_text(t, "in little memory", in_little, map_to_text(t, &target, job));
+    }
 }
 
 static const test_case CASES[] = {
@@ -403,5 +442,6 @@ static const test_case CASES[] = {
     {"ignores device, batch, threads and index density", gives_the_same_records_anyhow,
      BOTH_BACK_ENDS},
     {"splits batches that do not fit", splits_batches_that_do_not_fit, BOTH_BACK_ENDS},
+    {"maps a batch of tandem repeats", maps_a_batch_of_tandem_repeats, BOTH_BACK_ENDS},
 };
 TEST_SUITE(mapper_suite, "mapper", CASES);

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "nvbio-test/naive_strings.h"
+
 static char *extend(test_run *t, text_buffer *text, size_t size) {
     if (!text->bytes || text->size + size >= text->capacity) {
         text->capacity = 2 * (text->size + size) + 1;
@@ -40,59 +42,31 @@ void append_read(test_run *t, text_buffer *fastq, const char *name, const char *
     append(t, fastq, "@%s\n%s\n+\n%s\n", name, letters, qualities);
 }
 
-static char translate(char letter, const char *images) {
-    static const char letters[] = "ACGTN";
-    return images[strchr(letters, letter) - letters];
-}
-
 char *cut_letters(test_run *t, const char *from, size_t length, bool reverse) {
-    char *letters = test_alloc(t, length + 1);
-    for (size_t i = 0; i < length; i++)
-        letters[i] = reverse ? translate(from[length - 1 - i], "TGCAN") : from[i];
-    return letters;
+    char *letters = memcpy(test_alloc(t, length + 1), from, length);
+    return reverse ? naive_reverse_complement(t, letters) : letters;
 }
 
-char other_base(char base) { return translate(base, "CGTAA"); }
-
-static void release_device(void *device) { nvb_device_close(device); }
-static void release_stream(void *stream) { nvb_stream_free(stream); }
-static void release_index(void *index) { nvb_index_free(index); }
-static void release_fasta(void *fasta) { nvb_fasta_free(fasta); }
-
-static nvb_device *open_device(test_run *t, int which, uint64_t budget) {
-    nvb_device *device = NULL;
-    CHECK_OK(t, nvb_device_open(which, budget, &device, test_error(t)));
-    test_defer(t, release_device, device);
-    return device;
-}
+char other_base(char base) { return "CGTAA"[naive_base(base)]; }
 
 static mapping_target load(test_run *t, naive_reference reference, nvb_stream *stream,
                            const nvb_fm_density *density) {
     nvb_index *index = NULL;
     CHECK_OK(t, nvb_index_load(test_path(t, "index"), stream, density, &index, test_error(t)));
-    test_defer(t, release_index, index);
+    test_keep_index(t, index);
     return (mapping_target){reference, stream, index};
 }
 
 mapping_target make_target(test_run *t, const char *const *contigs, size_t count) {
     const naive_reference reference = {contigs, count};
-    const char *text = naive_fasta(t, &reference);
-    const char *path = test_write_file(t, "reference.fa", text, strlen(text));
-    nvb_fasta *fasta = TEST_ARRAY(t, nvb_fasta, 1);
-    test_defer(t, release_fasta, fasta);
-    CHECK_OK(t, nvb_fasta_read(&path, 1, NULL, fasta, test_error(t)));
     const nvb_build_options options = {.sample_shift = 4, .prefix_length = 4, .threads = 1};
-    CHECK_OK(t, nvb_index_build(fasta, &options, open_device(t, NVB_DEVICE_CPU, 0),
-                                test_path(t, "index"), test_error(t)));
+    test_build_index(t, "index", &reference, options);
     return load(t, reference, test_stream(t), NULL);
 }
 
 mapping_target reload_target(test_run *t, const mapping_target *target, int device, uint64_t budget,
                              const nvb_fm_density *density) {
-    nvb_stream *stream = NULL;
-    CHECK_OK(t, nvb_stream_create(open_device(t, device, budget), 1, &stream, test_error(t)));
-    test_defer(t, release_stream, stream);
-    return load(t, target->reference, stream, density);
+    return load(t, target->reference, test_open_stream(t, device, budget), density);
 }
 
 nvb_status try_mapping(test_run *t, const mapping_target *target, mapping_job job) {

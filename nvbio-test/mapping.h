@@ -1,6 +1,6 @@
 /* Runs the mapper on files, as nvBowtie does, and reads its output back. */
 #pragma once
-#include "nvbio-test/naive_index.h"
+#include "nvbio-test/fixtures.h"
 #include "nvbio/mapper/pipeline.h"
 
 /* Growing, terminated text that lasts until the test ends. Start from all zeros. */

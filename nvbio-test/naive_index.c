@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "nvbio-test/naive_strings.h"
+
 static int compare_suffixes(const void *a, const void *b, void *text) {
     const char *x = (const char *)text + *(const uint64_t *)a;
     const char *y = (const char *)text + *(const uint64_t *)b;
@@ -45,7 +47,6 @@ typedef struct {
 static void put(const writer *w, uint64_t value, size_t bytes) { fwrite(&value, bytes, 1, w->out); }
 static size_t word_bytes(const writer *w) { return w->options.large ? 8 : 4; }
 static void put_word(const writer *w, uint64_t value) { put(w, value, word_bytes(w)); }
-static uint64_t code(char letter) { return (uint64_t)(strchr("ACGT", letter) - "ACGT"); }
 
 static void cut_into_records(writer *w) {
     size_t room = 1;
@@ -64,11 +65,7 @@ static void cut_into_records(writer *w) {
             at = r.offset + r.bases;
         }
     }
-    for (uint64_t i = 0; w->reverse && i < w->n / 2; i++) {
-        const char letter = w->text[i];
-        w->text[i] = w->text[w->n - 1 - i];
-        w->text[w->n - 1 - i] = letter;
-    }
+    if (w->reverse) w->text = naive_reversed(w->t, w->text);
 }
 
 static void put_bwt(const writer *w, uint32_t block_shift) {
@@ -79,7 +76,7 @@ static void put_bwt(const writer *w, uint32_t block_shift) {
         for (uint64_t row = first, byte = 0; row < first + rows; row++) {
             if (row <= w->n && w->starts[row] == 0) marker = row;
             const bool counted = row <= w->n && w->starts[row] > 0;
-            const uint64_t base = counted ? code(w->text[w->starts[row] - 1]) : 0;
+            const uint64_t base = counted ? naive_base(w->text[w->starts[row] - 1]) : 0;
             counts[base] += counted;
             byte = byte >> 2 | base << 6;
             if (row % 4 == 3) put(w, byte, 1);
@@ -102,7 +99,8 @@ static void put_prefix_tables(const writer *w) {
             continue;
         }
         key = 0;
-        for (uint64_t i = 0; i < length; i++) key = 4 * key + code(w->text[w->starts[row] + i]);
+        for (uint64_t i = 0; i < length; i++)
+            key = 4 * key + naive_base(w->text[w->starts[row] + i]);
     }
     for (uint64_t key = 0, low = 0, used = 0; key <= keys; low += all[key++]) {
         put_word(w, shorts[key] ? ~used : low);
@@ -156,7 +154,7 @@ static void put_records(const writer *w) {
 
 static void put_text(const writer *w) {
     for (uint64_t i = 0, byte = 0; i < (w->n + 3) / 4 * 4; i++) {
-        byte = byte >> 2 | (i < w->n ? code(w->text[i]) : 0) << 6;
+        byte = byte >> 2 | (i < w->n ? naive_base(w->text[i]) : 0) << 6;
         if (i % 4 == 3) put(w, byte, 1);
     }
 }

@@ -71,7 +71,6 @@ static void reads_other_bytes_as_n(test_run *t) {
         const uint32_t base = naive_base((char)byte);
         CHECK_EQUAL(t, nvb_base_of((char)byte), base);
         CHECK_EQUAL(t, nvb_letter_of(base), "ACGTN"[base]);
-        CHECK_EQUAL(t, nvb_letter_of(nvb_complement(base)), "TGCAN"[base]);
     }
     check_packing(t, strings, NVB_COUNT_OF(strings));
 }

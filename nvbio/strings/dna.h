@@ -17,8 +17,6 @@ NVB_HD uint32_t nvb_base_of(char letter) {
 
 NVB_HD char nvb_letter_of(uint32_t base) { return (char)(UINT64_C(0x4e54474341) >> (8 * base)); }
 
-NVB_HD uint32_t nvb_complement(uint32_t base) { return base < NVB_N ? NVB_T - base : base; }
-
 /* Borrowed bases. A word's first base is in its lowest two bits, and one word past the last base
  * may be read. */
 typedef struct {
