@@ -7,6 +7,7 @@
   chip      short single reads against big; then a billion of them
   diverged  diverged pairs against big
   small     wgs pairs against big under --gpu-memory 7G, and start-up with one pair
+  repeats   pairs that are all from one of big's satellites, and pairs of nothing but G
   accuracy  a million wgs pairs against big, all judged
   presets   speed against accuracy for each preset, on diverged pairs against chrX; see --plot
 
@@ -19,11 +20,19 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
-sys.dont_write_bytecode = True
-from aligners import NOWHERE, Aligners, Figures  # noqa: E402
-from plot import speed_against_accuracy  # noqa: E402
-from workloads import BIG_BASES, Workloads, add_common_arguments, first_reads, read_options, timed  # noqa: E402
+from aligners import NOWHERE, Aligners, Figures
+from plot import speed_against_accuracy
+from workloads import (
+    BIG_BASES,
+    Timing,
+    Workloads,
+    add_common_arguments,
+    first_reads,
+    read_options,
+    timed,
+)
 
 COLUMNS = (
     "Workload",
@@ -36,6 +45,7 @@ COLUMNS = (
     "Right %",
     "Wrong at MAPQ 10+ %",
 )
+SATELLITE_OFFSET, SATELLITE_BYTES = 106_400_000, 600_000  # In big's file: the middle of chr2.
 PRESETS = ("very-fast", "fast", "sensitive", "very-sensitive")
 
 
@@ -56,6 +66,13 @@ def show(workload: str, f: Figures) -> Figures:
         f"{f.wrong_q10:.3f}",
     )
     return f
+
+
+def show_timing(workload: str, aligner: str, reads: int, timing: Timing) -> None:
+    rate = f"{reads / timing.seconds / 1e6:.3g}" if reads > 2 else ""
+    show_row(
+        workload, aligner, f"{reads:,}", f"{timing.seconds:.2f}", rate, f"{timing.peak_gb:.1f}"
+    )
 
 
 @dataclass
@@ -113,14 +130,7 @@ class Jobs:
         ]
         if counts[1] != [10 * n for n in counts[0]] or counts[0][0] != count:
             sys.exit(f"the counts differ:\n{once.messages}{often.messages}")
-        show_row(
-            "big, chip, ten times over",
-            "nvBowtie",
-            f"{10 * count:,}",
-            f"{often.seconds:.2f}",
-            f"{10 * count / often.seconds / 1e6:.3g}",
-            f"{often.peak_gb:.1f}",
-        )
+        show_timing("big, chip, ten times over", "nvBowtie", 10 * count, often)
 
     def small(self) -> None:
         aligners, count = self.on("big"), self.scaled(20e6)
@@ -131,14 +141,27 @@ class Jobs:
             )
             for aligner, options in (("nvBowtie", ()), ("nvBowtie, CPU", ("-p", "2"))):
                 timing = aligners.run(aligner, first_reads(files, 1), NOWHERE, *options)
-                show_row(
-                    "big, one pair",
-                    " ".join((aligner, *options)),
-                    "2",
-                    f"{timing.seconds:.2f}",
-                    "",
-                    f"{timing.peak_gb:.1f}",
-                )
+                show_timing("big, one pair", " ".join((aligner, *options)), 2, timing)
+
+    def repeats(self) -> None:
+        aligners, count = self.on("big"), self.scaled(1e6)
+
+        def write_satellite(out: BinaryIO) -> None:
+            with aligners.fasta.open("rb") as genome:
+                genome.seek(SATELLITE_OFFSET)
+                out.write(b">satellite\n" + genome.read(SATELLITE_BYTES))
+
+        def show_run(name: str, files: list[Path]) -> None:
+            for options in ((), ("--gpu-memory", "7G")):
+                timing = aligners.run("nvBowtie", files, NOWHERE, *options)
+                show_timing(" ".join((f"big, {name}", *options)), "nvBowtie", 2 * count, timing)
+
+        satellite = self.workloads.made("satellite.fa", write_satellite)
+        with self.workloads.reads(satellite, "wgs", count) as files:
+            show_run("satellite", files)
+            for file in files:
+                file.write_text(f"@g\n{'G' * 150}\n+\n{'F' * 150}\n" * count)
+            show_run("poly-G", files)
 
     def accuracy(self) -> None:
         aligners, count = self.on("big"), self.scaled(1e6)
@@ -177,7 +200,7 @@ class Jobs:
 
 
 def main() -> None:
-    names = ("chrX", "cpu", "wgs", "chip", "diverged", "small", "accuracy", "presets")
+    names = ("chrX", "cpu", "wgs", "chip", "diverged", "small", "repeats", "accuracy", "presets")
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

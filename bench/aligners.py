@@ -9,10 +9,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-sys.dont_write_bytecode = True
 sys.path.append(str(Path(__file__).parent / "yardstick"))
-import judge  # noqa: E402
-from workloads import Timing, Word, first_reads, read_options, timed  # noqa: E402
+import judge
+from workloads import Timing, Word, first_reads, read_options, timed
 
 THREADS = str(len(os.sched_getaffinity(0)))
 NOWHERE = Path(os.devnull)

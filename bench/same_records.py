@@ -13,9 +13,8 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-sys.dont_write_bytecode = True
-from aligners import Aligners  # noqa: E402
-from workloads import BIG_BASES, Workloads, add_common_arguments, read_options, timed  # noqa: E402
+from aligners import Aligners
+from workloads import BIG_BASES, Workloads, add_common_arguments, read_options, timed
 
 PROFILES = ("wgs", "diverged", "miseq", "atac", "chip")
 MODES = ("--end-to-end", "--local")

@@ -9,13 +9,11 @@ import argparse
 import csv
 import re
 import subprocess
-import sys
 from collections import Counter
 from pathlib import Path
 
-sys.dont_write_bytecode = True
-from aligners import NOWHERE, Aligners  # noqa: E402
-from workloads import BIG_BASES, Workloads, add_common_arguments  # noqa: E402
+from aligners import NOWHERE, Aligners
+from workloads import BIG_BASES, Workloads, add_common_arguments
 
 PAIRS = 65_000  # One batch.
 
