@@ -425,6 +425,26 @@ static void maps_a_batch_of_tandem_repeats(test_run *t) {
     }
 }
 
+/* Lengthening a seed through the wrong base leads to the one place where the array begins. */
+static void doubts_a_tandem_repeat_with_an_error(test_run *t) {
+    enum { READS = 20 };
+    const char *contig =
+        test_format(t, "%sT%s", test_random_text(t, "ACGT", 200), test_random_text(t, "G", 5000));
+    const mapping_target target = make_target(t, &contig, 1);
+    text_buffer fastq = {0};
+    for (size_t i = 0; i < READS; i++) {
+        char *letters = test_random_text(t, "G", 150);
+        letters[5 + i] = 'T';
+        append_read(t, &fastq, "r", letters, NULL);
+    }
+    const sam_line *lines =
+        map_to_lines(t, &target, (mapping_job){.paths = {save_text(t, "r.fq", &fastq)}}, READS);
+    for (size_t i = 0; i < READS; i++) {
+        CHECK_EQUAL(t, integer_tag(&lines[i], "AS"), -6);
+        CHECK(t, lines[i].mapq <= 1);
+    }
+}
+
 static const test_case CASES[] = {
     {"gives planted reads their best score", finds_planted_reads, BOTH_BACK_ENDS},
     {"gives planted pairs their best score", finds_planted_pairs, BOTH_BACK_ENDS},
@@ -443,5 +463,6 @@ static const test_case CASES[] = {
      BOTH_BACK_ENDS},
     {"splits batches that do not fit", splits_batches_that_do_not_fit, BOTH_BACK_ENDS},
     {"maps a batch of tandem repeats", maps_a_batch_of_tandem_repeats, BOTH_BACK_ENDS},
+    {"doubts a tandem repeat with an error", doubts_a_tandem_repeat_with_an_error, BOTH_BACK_ENDS},
 };
 TEST_SUITE(mapper_suite, "mapper", CASES);

@@ -51,6 +51,7 @@ typedef struct {
     nvb_rows rows;
     uint32_t at, offset;
     uint32_t lengthen_above;
+    bool is_last; /* On its strand. */
 } nvb_seed_search;
 
 /* Lays the seed down, with no rows if it holds an N. */
@@ -67,9 +68,13 @@ NVB_HD nvb_seed_search nvb_start_search(const nvb_seed_args *args, uint64_t i, n
     const uint32_t offset =
         nvb_seed_offset(string.length, seed->length, count, nth >= count ? nth - count : nth);
     const bool has_n = nvb_dna_window(string.unknown, offset) & nvb_first_bases(seed->length);
-    const nvb_seed_search search = {
-        string.bases,          string.unknown, {0, has_n ? 0 : pass->batch.fm.length + 1},
-        offset + seed->length, offset,         nvb_slot_effort(pass, slot)->lengthen_above};
+    const nvb_seed_search search = {string.bases,
+                                    string.unknown,
+                                    {0, has_n ? 0 : pass->batch.fm.length + 1},
+                                    offset + seed->length,
+                                    offset,
+                                    nvb_slot_effort(pass, slot)->lengthen_above,
+                                    nth + 1 == count || nth + 1 == 2 * count};
     return search;
 }
 
@@ -81,10 +86,12 @@ NVB_HD bool nvb_search_goes_on(const nvb_seed_search *s) {
            s->offset - s->at < MOST_LENGTHENING && !nvb_dna_at(s->unknown, s->at - 1);
 }
 
-/* Returns whether to go on. Lengthening stops short of losing every row. */
+/* Returns whether to go on. Lengthening stops short of losing every row, and for the last seed
+ * short of losing nearly all: else one wrong base could lead every seed out of a tandem array. */
 NVB_HD bool nvb_search_step(const nvb_fm_view *fm, nvb_seed_search *s) {
     const nvb_rows rows = nvb_fm_extend(fm, s->rows, nvb_dna_at(s->bases, s->at - 1));
-    if (s->at <= s->offset && rows.begin == rows.end) return false;
+    const uint64_t too_few = s->is_last ? nvb_row_count(s->rows) / 64 : 0;
+    if (s->at <= s->offset && nvb_row_count(rows) <= too_few) return false;
     s->rows = rows;
     s->at--;
     return nvb_search_goes_on(s);
