@@ -187,7 +187,7 @@ test_wrong_names_for_an_index() {
     expect_equal '>chr1 planted' "$(head -n 1 ref.fa)"
 }
 
-# With few reads only a part of the index is checked, so the search meets the damage.
+# The suffix array is filled for piped reads, but not for so few in a file.
 test_damaged_index_neither_crashes_nor_hangs() {
     local trial file size reads status state=1
     plant 1

@@ -20,7 +20,7 @@ NVB_NODISCARD nvb_status nvb_device_count_cards(int *count, nvb_error *err);
 NVB_NODISCARD nvb_status nvb_device_open(int which, uint64_t budget, nvb_device **out,
                                          nvb_error *err);
 
-/* What CUDA's runtime and our kernels' code are allowed on a card. They take 550M of an H100. */
+/* What CUDA's runtime and our kernels' code are allowed on a card. */
 enum { NVB_CARD_ALLOWANCE = 640 << 20 };
 
 /* What a user asks for. A size of 0 stands for what is free. */
