@@ -117,6 +117,7 @@ test_one_program_feeds_both_mates() {
     plant 2000
     records "${PAIRS[@]}" >expected.sam
     mkfifo first second
+    # shellcheck disable=SC2016 # The dollars are awk's.
     paste 1.fq 2.fq | timeout 60 awk -F '\t' '{ print $2 >"second"; print $1 >"first" }' &
     timeout 60 nvBowtie -x index --quiet --no-hd -1 first -2 second >out.sam
     expect_same_files expected.sam out.sam
@@ -258,8 +259,15 @@ test_failed_run_leaves_no_whole_bam() {
     expect_equal out.bam "$(samtools quickcheck -v out.bam 2>/dev/null)"
 }
 
+# hts_close does not free a BAM file that it fails to flush, and leaves its caller no way to.
+excuse_htslib_leaks() {
+    echo leak:libhts.so >leaks
+    export LSAN_OPTIONS=suppressions=$PWD/leaks:print_suppressions=0
+}
+
 test_full_disk() {
     local output threads
+    excuse_htslib_leaks
     plant 2000
     head -n 4 1.fq >one.fq
     for output in full.sam full.bam; do
@@ -276,6 +284,7 @@ test_full_disk() {
 
 test_closed_pipe() {
     local output
+    excuse_htslib_leaks
     plant 2000
     for output in pipe.sam pipe.bam; do
         mkfifo "$output"
