@@ -16,6 +16,7 @@ from workloads import Timing, Word, first_reads, read_options, timed
 THREADS = str(len(os.sched_getaffinity(0)))
 NOWHERE = Path(os.devnull)
 JUDGED_FRAGMENTS = 40_000
+TIMED_SINGLE_READS = 500_000  # Bowtie 2 is through fewer too soon to tell from its start-up.
 
 
 @dataclass
@@ -87,7 +88,7 @@ class Aligners:
         out: Path = NOWHERE,
         judged: int = JUDGED_FRAGMENTS,
     ) -> Figures:
-        """Times the whole of `files`, and judges their start. Bowtie 2 is timed on that start
+        """Times the whole of `files`, and judges their start. Bowtie 2 is timed on a start
         alone, less its start-up, which a full run would hide."""
         judged = min(fragments, judged)
         sample, sam = first_reads(files, judged), files[0].with_name("judged.sam")
@@ -95,8 +96,12 @@ class Aligners:
         accuracy = judge.accuracy_of(str(sam))
         card = [0.0]
         if aligner == "Bowtie 2":
+            if len(files) == 1:
+                fragments = min(fragments, TIMED_SINGLE_READS)
+                timing = self.run(aligner, first_reads(files, fragments), NOWHERE, *options)
+            else:
+                fragments = judged
             timing.seconds -= self.run(aligner, first_reads(files, 1), NOWHERE, *options).seconds
-            fragments = judged
         else:
             with card_memory(aligner == "nvBowtie") as card:
                 timing = self.run(aligner, files, out, *options)

@@ -14,17 +14,17 @@ def text(x: float, y: float, words: str, anchor: str = "middle", more: str = "")
 
 
 def speed_against_accuracy(points: list[tuple[str, Figures]]) -> str:
-    """Each point has a label, and each aligner's points are joined."""
+    """Each aligner's points, fastest first, are joined, and the two at the ends labelled."""
     powers = [math.log10(f.rate) for _, f in points]
-    tenths = [10 * f.right for _, f in points]
+    shares = [f.right for _, f in points]
     slowest, fastest = math.floor(min(powers)), math.ceil(max(powers))
-    lowest, highest = math.floor(min(tenths)), math.floor(max(tenths)) + 1
+    lowest, highest = math.floor(min(shares)), math.floor(max(shares)) + 1
 
     def x_of(power: float) -> float:
         return LEFT + (power - slowest) / (fastest - slowest) * (WIDTH - LEFT - RIGHT)
 
-    def y_of(tenth: float) -> float:
-        return TOP + (highest - tenth) / (highest - lowest) * (HEIGHT - TOP - BOTTOM)
+    def y_of(share: float) -> float:
+        return TOP + (highest - share) / (highest - lowest) * (HEIGHT - TOP - BOTTOM)
 
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" '
@@ -42,14 +42,14 @@ def speed_against_accuracy(points: list[tuple[str, Figures]]) -> str:
                 "end" if power == fastest else "middle",
             ),
         ]
-    for tenth in range(lowest, highest + 1, 1 + (highest - lowest) // 10):
+    for share in range(lowest, highest + 1, 1 + (highest - lowest) // 10):
         parts += [
-            f'<path d="M{LEFT} {y_of(tenth):.0f}H{WIDTH - RIGHT}" stroke="#ddd"/>',
-            text(LEFT - 8, y_of(tenth) + 4, f"{tenth / 10:.1f}", "end"),
+            f'<path d="M{LEFT} {y_of(share):.0f}H{WIDTH - RIGHT}" stroke="#ddd"/>',
+            text(LEFT - 8, y_of(share) + 4, f"{share}", "end"),
         ]
     for i, aligner in enumerate(dict.fromkeys(f.aligner for _, f in points)):
         own = [
-            (x_of(math.log10(f.rate)), y_of(10 * f.right), label)
+            (x_of(math.log10(f.rate)), y_of(f.right), label)
             for label, f in points
             if f.aligner == aligner
         ]
@@ -59,10 +59,8 @@ def speed_against_accuracy(points: list[tuple[str, Figures]]) -> str:
             text(LEFT + 160 * i, 22, f"● {aligner}", "start"),
             f'<polyline points="{line}" fill="none" stroke="{COLOURS[i]}"/>',
         ]
-        for x, y, label in own:
-            parts += [
-                f'<circle cx="{x:.0f}" cy="{y:.0f}" r="4"/>',
-                text(x + 7, y + 4, label, "start", 'font-size="10"'),
-            ]
+        parts += [f'<circle cx="{x:.0f}" cy="{y:.0f}" r="4"/>' for x, y, _ in own]
+        for (x, y, label), side, anchor in ((own[0], 8, "start"), (own[-1], -8, "end")):
+            parts.append(text(x + side, y + 4, label, anchor, 'font-size="10"'))
         parts.append("</g>")
     return "\n".join([*parts, "</svg>\n"])
