@@ -51,7 +51,7 @@ nvb_status open_card(nvb_device *device, nvb_error *err) {
     return NVB_OK;
 }
 
-/* Pinning huge pages that are already mapped is many times as fast as cudaMallocHost. */
+/* Staging is mapped first, on huge pages, so that the driver has few pages to pin. */
 void *allocate(const nvb_device *device, size_t bytes, bool staging) {
     bytes = NVB_MAX(bytes, 1);
     cudaSetDevice(device->which);

@@ -1,5 +1,5 @@
 /* The driver copies ordinary host memory to a card on one thread, through its own small buffers.
- * Several threads with pinned buffers are several times as fast. */
+ * An index is gigabytes, so several threads share the copy, each with a pinned buffer. */
 #include <atomic>
 #include <cstring>
 
