@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "nvBowtie/output.h"
 #include "nvBowtie/sources.h"
 #include "nvBowtie/summary.h"
 #include "nvbio/base/error.h"
 #include "nvbio/base/timer.h"
 #include "nvbio/io/index_open.h"
-#include "nvbio/io/sam_header.h"
 
 typedef struct {
     nvb_read_source *sources;
@@ -18,13 +18,13 @@ typedef struct {
     nvb_stream *stream;
     nvb_index *index;
     nvb_mapper *mapper;
-    char *header;
+
     nvb_writer *writer;
 } resources;
 
 static void release(resources *r) {
     nvb_writer_abandon(r->writer);
-    free(r->header);
+
     nvb_mapper_free(r->mapper);
     nvb_index_free(r->index);
     nvb_stream_free(r->stream);
@@ -32,37 +32,25 @@ static void release(resources *r) {
     free(r->sources);
 }
 
+static void warn(const char *message) { fprintf(stderr, "Warning: %s\n", message); }
+
 static void warn_about(const settings *s, const nvb_index *index) {
-    if (*index->warning.message) fprintf(stderr, "Warning: %s\n", index->warning.message);
-    if (s->read_group_fields.count && !s->read_group_id)
-        fputs("Warning: --rg without --rg-id has no effect\n", stderr);
+    if (*index->warning.message) warn(index->warning.message);
+    if (s->read_group_fields.count && !s->read_group_id) warn("--rg without --rg-id has no effect");
     const nvb_length_function least = s->map.least_score;
     if (s->map.scoring.match == 0 && (nvb_length_function_at(least, 2) > 0 ||
                                       nvb_length_function_at(least, NVB_MOST_READ_BASES) > 0))
-        fputs("Warning: where --score-min is above 0, which no alignment can be, 0 is used\n",
-              stderr);
-}
-
-static nvb_status open_output(const settings *s, char **argv, unsigned threads, resources *r,
-                              nvb_error *err) {
-    const nvb_header_options header = {
-        .read_group_id = s->read_group_id,
-        .read_group_fields = (const char *const *)s->read_group_fields.items,
-        .read_group_field_count = s->read_group_fields.count,
-        .program = "nvBowtie",
-        .version = NVB_VERSION,
-        .arguments = (const char *const *)argv,
-    };
-    NVB_TRY(nvb_sam_header(r->index, &header, &r->header, err));
-    const bool has_header = !s->no_header || nvb_is_bam_path(s->output);
-    return nvb_writer_open(s->output, has_header ? r->header : "", threads, &r->writer, err);
+        warn("where --score-min is above 0, which no alignment can be, 0 is used");
 }
 
 static nvb_status align(const settings *s, char **argv, resources *r, nvb_error *err) {
     const double start = nvb_seconds();
-    nvb_pipeline_options pipeline = {.threads = s->threads ? s->threads : nvb_usable_cores(),
+    nvb_pipeline_options pipeline = {.reading = s->reading,
+                                     .warn = s->quiet ? NULL : warn,
+                                     .threads = s->threads,
                                      .memory = s->device.memory,
                                      .is_timed = s->timed};
+    memcpy(pipeline.side_files, s->side_files, sizeof pipeline.side_files);
     NVB_TRY(list_sources(s, &r->sources, &pipeline.source_count, err));
     pipeline.sources = r->sources;
     NVB_TRY(nvb_device_open_requested(s->device, &r->device, err));
@@ -71,7 +59,7 @@ static nvb_status align(const settings *s, char **argv, resources *r, nvb_error 
                                       pipeline.threads, s->device.memory};
     NVB_TRY(nvb_index_open(s->index, &opening, r->stream, &r->index, err));
     NVB_TRY(nvb_mapper_create(r->index, &s->map, r->stream, &r->mapper, err));
-    NVB_TRY(open_output(s, argv, pipeline.threads, r, err));
+    NVB_TRY(open_output(s, argv, r->index, r->device, &r->writer, err));
     warn_about(s, r->index);
 
     const double loaded = nvb_seconds();

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
@@ -178,6 +179,53 @@ OPTION_FN(add_group_fields) {
     return status;
 }
 
+OPTION_FN(set_count) {
+    char *end = NULL;
+    const unsigned long long count = strtoull(text, &end, 10);
+    if (!isdigit((unsigned char)*text) || *end != '\0' || count > INT64_MAX ||
+        count < (uint64_t)option->value)
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not a whole number of at least %" PRId64,
+                        text, option->value);
+    *(uint64_t *)field_of(option, s) = count;
+    return NVB_OK;
+}
+
+OPTION_FN(set_kmers) {
+    char *numbers = strdup(text), *to = numbers;
+    if (!numbers) return nvb_out_of_memory(err);
+    for (const char *at = text; *at; *to++ = *at++)
+        if (strncmp(at, at == text ? "k:" : "i:", 2) == 0 && at[2]) at += 2;
+    *to = '\0';
+    int32_t length = 0, step = 0, *const values[] = {&length, &step};
+    const nvb_status status = read_integers(numbers, option->value, values, 2, NULL);
+    free(numbers);
+    if (status != NVB_OK || step == 0)
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not a length and a step, such as 30,10",
+                        text);
+    s->format = NVB_KMERS;
+    s->reading.kmer_length = (uint32_t)length;
+    s->reading.kmer_step = (uint32_t)step;
+    return NVB_OK;
+}
+
+/* The windows of -F are of FASTA anyway. */
+OPTION_FN(set_fasta) { return s->format == NVB_KMERS ? NVB_OK : set_choice(option, text, s, err); }
+
+OPTION_FN(set_side_file) {
+    nvb_side_request *request = field_of(option, s);
+    request->compression = (nvb_compression)option->value;
+    return set_text(option, text, s, err);
+}
+
+OPTION_FN(set_output_format) {
+    static const char *const names[] = {
+        [NVB_OUTPUT_SAM] = "sam", [NVB_OUTPUT_BAM] = "bam", [NVB_OUTPUT_CRAM] = "cram"};
+    (void)option;
+    for (s->output.format = NVB_OUTPUT_SAM; s->output.format <= NVB_OUTPUT_CRAM; s->output.format++)
+        if (strcasecmp(text, names[s->output.format]) == 0) return NVB_OK;
+    return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not sam, bam or cram", text);
+}
+
 OPTION_FN(accept) {
     (void)option, (void)text, (void)s, (void)err;
     return NVB_OK;
@@ -200,6 +248,13 @@ OPTION_FN(refuse) {
 #define SWITCH(name, help, mode)                                                                   \
     { 0, name, NULL, help, accept, 0, 0, mode }
 
+#define SIDE_FILE(name, help, kind, compression)                                                   \
+    VALUE(0, name, "PATH", help, set_side_file, side_files[kind], compression)
+#define SIDE_FILES(name, help, kind)                                                               \
+    SIDE_FILE(name, help, kind, NVB_PLAIN), SIDE_FILE(name "-gz", NULL, kind, NVB_GZIP),           \
+        SIDE_FILE(name "-bz2", NULL, kind, NVB_BZIP2),                                             \
+        SIDE_FILE(name "-lz4", NULL, kind, NVB_LZ4), SIDE_FILE(name "-zst", NULL, kind, NVB_ZSTD)
+
 // clang-format off
 const option_spec OPTIONS[] = {
     HEADING("Input and output"),
@@ -207,10 +262,38 @@ const option_spec OPTIONS[] = {
     VALUE('U', "unpaired", "FILES", "FASTQ files of single reads, between commas; - is standard input", set_paths, unpaired, 0),
     VALUE('1', NULL, "FILES", "FASTQ files of first mates", set_paths, mates[0], 0),
     VALUE('2', NULL, "FILES", "FASTQ files of second mates", set_paths, mates[1], 0),
-    VALUE('S', "output", "FILE", "write SAM, or BAM if FILE ends in .bam (standard output)", set_text, output, 0),
-    {'q', NULL, NULL, NULL, accept, 0, 0, KEEPS_MODE},
-    {0, "un", "FILE", NULL, refuse, 0, 0, KEEPS_MODE}, /* Or it would abbreviate --unpaired. */
-    SWITCH("phred33", NULL, KEEPS_MODE),
+    VALUE(0, "interleaved", "FILES", "", set_paths, interleaved, 0),
+    VALUE(0, "tab5", "FILES", "", set_paths, tab5, 0),
+    VALUE(0, "tab6", "FILES", "", set_paths, tab6, 0),
+    VALUE('b', NULL, "FILES", "", set_paths, bam, 0),
+    VALUE('q', NULL, NULL, "", set_choice, format, NVB_FASTQ),
+    VALUE('f', NULL, NULL, "", set_fasta, format, NVB_FASTA),
+    VALUE('r', NULL, NULL, "", set_choice, format, NVB_RAW),
+    VALUE('c', NULL, NULL, "", set_choice, format, NVB_LITERAL),
+    VALUE(0, "qseq", NULL, "", set_choice, format, NVB_QSEQ),
+    VALUE('F', NULL, "K,STEP", "", set_kmers, format, 1),
+    VALUE('s', "skip", "N", "", set_count, reading.skipped, 0),
+    VALUE('u', "upto", "N", "", set_count, reading.most, 1),
+    CHOICE("phred33", "", reading.quality_scale, NVB_PHRED33, KEEPS_MODE),
+    CHOICE("phred64", "", reading.quality_scale, NVB_PHRED64, KEEPS_MODE),
+    CHOICE("solexa-quals", "", reading.quality_scale, NVB_SOLEXA, KEEPS_MODE),
+    FLAG(0, "int-quals", "", reading.has_integer_qualities, true),
+    FLAG(0, "align-paired-reads", "", reading.takes_bam_pairs, true),
+    FLAG(0, "preserve-tags", "", reading.keeps_bam_tags, true),
+    SIDE_FILES("un", "", NVB_SIDE_UNALIGNED),
+    SIDE_FILES("al", "", NVB_SIDE_ALIGNED),
+    SIDE_FILES("un-conc", "", NVB_SIDE_NOT_CONCORDANT),
+    SIDE_FILES("al-conc", "", NVB_SIDE_CONCORDANT),
+    SIDE_FILES("un-mates", "", NVB_SIDE_UNALIGNED_MATES),
+    SIDE_FILES("un-pairs", "", NVB_SIDE_UNALIGNED_PAIRS),
+    VALUE('S', "output", "FILE", "write SAM, or BAM if FILE ends in .bam (standard output)", set_text, output.path, 0),
+    VALUE(0, "output-format", "F", "", set_output_format, output.format, 0),
+    FLAG(0, "sort", "", output.sorts, true),
+    VALUE(0, "compression", "N", "", set_integer, output.compression, 0),
+    VALUE(0, "reference", "FASTA", "", set_text, output.reference, 0),
+    VALUE(0, "temp-directory", "DIR", "", set_text, output.temporary_folder, 0),
+    FLAG(0, "no-sq", "", no_contig_lines, true),
+    {0, "policy", "P", NULL, refuse, 0, 0, KEEPS_MODE},
     SWITCH("reorder", "accepted; output is always in input order", KEEPS_MODE),
     FLAG(0, "no-unal", "leave out the records of unaligned reads", map.omit_unaligned, true),
     FLAG(0, "no-hd", "leave out the SAM header", no_header, true),

@@ -7,6 +7,7 @@
 
 #include "nvBowtie/option_table.h"
 #include "nvbio/base/error.h"
+#include "nvbio/base/threads.h"
 
 enum { FIRST_LONG_CODE = 256, MOST_THREADS = 1024 };
 
@@ -70,15 +71,19 @@ static nvb_status read_options(int argc, char **argv, const grammar *g, settings
     return NVB_OK;
 }
 
+static bool names_reads(const settings *s) {
+    return s->mates[0].count || s->mates[1].count || s->unpaired.count || s->interleaved.count ||
+           s->tab5.count || s->tab6.count || s->bam.count;
+}
+
 /* As in Bowtie 2, bare words stand for whichever of the index, the reads and the output is missing.
  * Only a name that looks like output is taken for it, since the file will be overwritten. */
 static nvb_status read_operands(char **operands, settings *s, nvb_error *err) {
     if (*operands && !s->index) s->index = *operands++;
-    if (*operands && !s->unpaired.count && !s->mates[0].count && !s->mates[1].count)
-        NVB_TRY(add_paths(&s->unpaired, *operands++, err));
+    if (*operands && !names_reads(s)) NVB_TRY(add_paths(&s->unpaired, *operands++, err));
     const char *suffix = *operands ? strrchr(*operands, '.') : NULL;
-    if (!s->output && suffix && (strcmp(suffix, ".sam") == 0 || strcmp(suffix, ".bam") == 0))
-        s->output = *operands++;
+    if (!s->output.path && suffix && (strcmp(suffix, ".sam") == 0 || strcmp(suffix, ".bam") == 0))
+        s->output.path = *operands++;
     if (!*operands) return NVB_OK;
     return nvb_fail(err, NVB_ERR_ARGUMENT,
                     "unexpected argument '%s'; put commas between files, and -S before the output",
@@ -90,18 +95,18 @@ static nvb_status complete(settings *s, nvb_error *err) {
     if (s->mates[0].count != s->mates[1].count)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "-1 names %zu files but -2 names %zu",
                         s->mates[0].count, s->mates[1].count);
-    if (!s->unpaired.count && !s->mates[0].count)
-        return nvb_fail(err, NVB_ERR_ARGUMENT, "no reads: give -U, or -1 and -2");
+    if (!names_reads(s)) return nvb_fail(err, NVB_ERR_ARGUMENT, "no reads: give -U, or -1 and -2");
     if (s->threads > MOST_THREADS)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "-p: the limit is %d threads", MOST_THREADS);
-    if (!s->output) s->output = "-";
+    if (!s->threads) s->threads = nvb_usable_cores();
+    if (!s->output.path) s->output.path = "-";
     if (s->ignore_qualities) s->map.scoring.mismatch_least = s->map.scoring.mismatch_most;
     s->map.read_group = s->read_group_id;
     return nvb_map_options_check(&s->map, err);
 }
 
 nvb_status settings_parse(int argc, char **argv, settings *s, nvb_error *err) {
-    *s = (settings){.device.which = NVB_DEVICE_AUTO};
+    *s = (settings){.device.which = NVB_DEVICE_AUTO, .output.compression = -1};
     const grammar g = {calloc(OPTION_COUNT + 1, sizeof *g.names), calloc(OPTION_COUNT + 1, 2)};
     char **words = calloc((size_t)argc + 1, sizeof *words); /* For getopt to reorder. */
     nvb_status status = NVB_OK;
@@ -131,6 +136,10 @@ void settings_free(settings *s) {
     free_list(&s->mates[0]);
     free_list(&s->mates[1]);
     free_list(&s->unpaired);
+    free_list(&s->interleaved);
+    free_list(&s->tab5);
+    free_list(&s->tab6);
+    free_list(&s->bam);
     free_list(&s->read_group_fields);
     free(s->read_group_id);
 }

@@ -1,7 +1,9 @@
 /* Everything that the command line says. */
 #pragma once
-#include "nvbio/device/device.h"
+#include "nvbio/io/alignment_writer.h"
+#include "nvbio/io/read_source.h"
 #include "nvbio/mapper/options.h"
+#include "nvbio/mapper/side_files.h"
 
 /* Owns its array and its strings. */
 typedef struct {
@@ -10,15 +12,19 @@ typedef struct {
 } text_list;
 
 typedef struct {
-    const char *index, *output;
-    text_list mates[2], unpaired;
+    const char *index;
+    text_list mates[2], unpaired, interleaved, tab5, tab6, bam;
+    nvb_read_format format; /* Of the first three. */
+    nvb_read_options reading;
+    nvb_output_options output;
+    nvb_side_request side_files[NVB_SIDE_KINDS];
     nvb_device_request device;
-    uint32_t threads; /* 0 for all the usable cores. */
+    uint32_t threads;
     nvb_map_options map;
     bool ignore_qualities;
     char *read_group_id;
     text_list read_group_fields;
-    bool no_header, quiet, timed, wants_help, wants_version;
+    bool no_header, no_contig_lines, quiet, timed, wants_help, wants_version;
 } settings;
 
 /* Reads and checks the command line. The settings borrow from `argv`; free them either way. */

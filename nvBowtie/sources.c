@@ -31,10 +31,11 @@ static nvb_status check_input(const char *path, const char *output, nvb_error *e
 nvb_status list_sources(const settings *s, nvb_read_source **sources, size_t *count,
                         nvb_error *err) {
     struct stat fasta;
-    if (stat(s->index, &fasta) == 0) NVB_TRY(check_not_output(s->index, &fasta, s->output, err));
-    if (nvb_bt2_prefix_length(s->output))
+    if (stat(s->index, &fasta) == 0)
+        NVB_TRY(check_not_output(s->index, &fasta, s->output.path, err));
+    if (nvb_bt2_prefix_length(s->output.path))
         return nvb_fail(err, NVB_ERR_ARGUMENT, "%s: the output has the name of an index file",
-                        s->output);
+                        s->output.path);
     const size_t pairs = s->mates[0].count;
     *count = pairs + s->unpaired.count;
     if (!(*sources = calloc(*count, sizeof **sources))) return nvb_out_of_memory(err);
@@ -44,7 +45,7 @@ nvb_status list_sources(const settings *s, nvb_read_source **sources, size_t *co
         paths[0] = i < pairs ? s->mates[0].items[i] : s->unpaired.items[i - pairs];
         paths[1] = i < pairs ? s->mates[1].items[i] : NULL;
         for (int mate = 0; mate < 2 && paths[mate]; mate++) {
-            NVB_TRY(check_input(paths[mate], s->output, err));
+            NVB_TRY(check_input(paths[mate], s->output.path, err));
             standard_inputs += is_standard_stream(paths[mate]);
         }
     }

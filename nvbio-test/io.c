@@ -1,107 +1,8 @@
-/* Gzip, FASTQ as people save it, and BAM. FASTQ goes through the mapper, to reach every parser. */
+/* Reads as people save them, and as they must be refused. */
 #include <ctype.h>
-#include <htslib/sam.h>
 #include <string.h>
-#include <zlib.h>
 
-#include "nvbio-test/mapping.h"
-#include "nvbio/io/input.h"
-#include "nvbio/io/sam_header.h"
-
-/* A named member also gets an extra field, a comment and a header checksum. */
-static void append_member(test_run *t, text_buffer *file, const char *text, size_t size,
-                          const char *name) {
-    gz_header header = {.extra = (Bytef *)"BC\2\0xy",
-                        .extra_len = 6,
-                        .name = (Bytef *)name,
-                        .comment = (Bytef *)"a comment",
-                        .hcrc = 1};
-    const size_t room = 2 * size + (name ? strlen(name) : 0) + 100;
-    Bytef *packed = test_alloc(t, room);
-    z_stream z = {
-        .next_in = (Bytef *)text, .avail_in = size, .next_out = packed, .avail_out = room};
-    CHECK_EQUAL(t, deflateInit2(&z, 1, Z_DEFLATED, 16 + MAX_WBITS, 8, Z_DEFAULT_STRATEGY), Z_OK);
-    if (name) deflateSetHeader(&z, &header);
-    const int result = deflate(&z, Z_FINISH);
-    deflateEnd(&z);
-    CHECK_EQUAL(t, result, Z_STREAM_END);
-    append_bytes(t, file, packed, z.total_out);
-}
-
-/* Reads the first `size` bytes of a file, `step` at a time. */
-static nvb_status unzip(test_run *t, const text_buffer *file, size_t size, size_t step,
-                        text_buffer *text) {
-    char *piece = test_alloc(t, step);
-    nvb_input *input = NULL;
-    *text = (text_buffer){.bytes = test_alloc(t, 1), .capacity = 1};
-    remove(test_path(t, "in.gz")); /* Overwriting a file makes some file systems flush it. */
-    nvb_status status = nvb_input_open(test_write_file(t, "in.gz", file->bytes, size),
-                                       (nvb_input_options){0}, &input, test_error(t));
-    for (size_t got = 1; status == NVB_OK && got > 0; append_bytes(t, text, piece, got))
-        status = nvb_input_read(input, piece, step, &got, test_error(t));
-    nvb_input_close(input);
-    return status;
-}
-
-static void check_unzips(test_run *t, const text_buffer *file, size_t step, const char *expected) {
-    text_buffer text;
-    CHECK_OK(t, unzip(t, file, file->size, step, &text));
-    check_same_text(t, "unzipped", text.bytes, expected);
-}
-
-static void reads_many_gzip_members(test_run *t) {
-    enum { SIZE = 900000 };
-    const char *text = test_random_text(t, "ACGTacgt0123456789\n", SIZE);
-    text_buffer file = {0};
-    for (size_t at = 0, size = 0; at < SIZE; at += size) {
-        const size_t wanted = test_random(t, 1 << test_random(t, 18));
-        size = NVB_MIN(wanted, SIZE - at);
-        append_member(t, &file, text + at, size, size % 2 ? "reads.fq" : NULL);
-    }
-    append_bytes(t, &file, "\0\0\0", 3);
-    check_unzips(t, &file, 7, text);
-    check_unzips(t, &file, 1 << 20, text);
-}
-
-static void reads_gzip_headers_split_anywhere(test_run *t) {
-    enum { BUFFER_BYTES = 256 << 10 };
-    text_buffer member = {0}, file = {0};
-    append_member(t, &member, "text", 4, "reads.fq");
-    append_member(t, &file, "", 0, NULL);
-    const char *padding = test_alloc(t, BUFFER_BYTES);
-    text_buffer expected = {0};
-    for (size_t split = 0; split <= member.size; split++) {
-        append_bytes(t, &file, padding, BUFFER_BYTES - (file.size + split) % BUFFER_BYTES);
-        append_bytes(t, &file, member.bytes, member.size);
-        append(t, &expected, "text");
-    }
-    append_member(t, &file, "end", 3, test_random_text(t, "name", 3 * BUFFER_BYTES));
-    append(t, &expected, "end");
-    check_unzips(t, &file, 100, expected.bytes);
-}
-
-static void refuses_damaged_gzip(test_run *t) {
-    const char *whole = test_random_text(t, "ACGT", 300);
-    text_buffer file = {0}, text;
-    append_member(t, &file, whole, 150, "reads.fq");
-    const size_t first_end = file.size;
-    append_member(t, &file, whole + 150, 150, "more.fq");
-    for (size_t size = 2; size < file.size; size++) {
-        if (size == first_end) continue;
-        CHECK_REFUSED(t, unzip(t, &file, size, 64, &text), "cut short");
-        CHECK(t, strncmp(text.bytes, whole, text.size) == 0);
-        CHECK(t, size < first_end || text.size >= 150);
-    }
-    for (size_t back = 1; back <= 8; back++) {
-        file.bytes[first_end - back] ^= 1;
-        CHECK_REFUSED(t, unzip(t, &file, file.size, 64, &text), "checksum is wrong");
-        file.bytes[first_end - back] ^= 1;
-    }
-    append(t, &file, "more");
-    CHECK_REFUSED(t, unzip(t, &file, file.size, 64, &text), "followed by other bytes");
-    file.bytes[2] = 7;
-    CHECK_REFUSED(t, unzip(t, &file, file.size, 64, &text), "damaged");
-}
+#include "nvbio-test/zipping.h"
 
 enum {
     CRLF = 1,
@@ -306,63 +207,11 @@ static void names_reads_as_sam_allows(test_run *t) {
     }
 }
 
-static const char *read_bam(test_run *t, const char *path) {
-    text_buffer text = {0};
-    samFile *file = sam_open(path, "r");
-    CHECK(t, file && hts_get_format(file)->format == bam && hts_check_EOF(file) == 1);
-    sam_hdr_t *header = sam_hdr_read(file);
-    bam1_t *record = bam_init1();
-    kstring_t line = KS_INITIALIZE;
-    append(t, &text, "%s", sam_hdr_str(header));
-    while (sam_read1(file, header, record) >= 0 && sam_format1(header, record, &line) >= 0)
-        append(t, &text, "%s\n", line.s);
-    ks_free(&line);
-    bam_destroy1(record);
-    sam_hdr_destroy(header);
-    CHECK_EQUAL(t, sam_close(file), 0);
-    return text.bytes;
-}
-
-static void writes_bam_equal_to_sam(test_run *t) {
-    enum { PAIRS = 500 };
-    const char *whole = test_random_text(t, "ACGT", 1000);
-    const char *contigs[] = {cut_letters(t, whole, 600, false), whole + 600};
-    const mapping_target target = make_target(t, contigs, 2);
-    const fastq_read *reads = make_reads(t, whole, 2 * PAIRS);
-    text_buffer files[2] = {0};
-    for (size_t i = 0; i < 2 * PAIRS; i++) append_saved(t, &files[i % 2], &reads[i], 0);
-    nvb_map_options options = nvb_map_defaults(true);
-    options.read_group = "group 1";
-    const nvb_header_options about = {.read_group_id = options.read_group,
-                                      .program = "test",
-                                      .version = "1",
-                                      .arguments = (const char *[]){"a", "b\tc\n", NULL}};
-    char *header = NULL;
-    CHECK_OK(t, nvb_sam_header(target.index, &about, &header, test_error(t)));
-    test_defer(t, free, header);
-    check_same_text(t, "the header", header,
-                    "@HD\tVN:1.5\tSO:unsorted\tGO:query\n@SQ\tSN:c0\tLN:600\n@SQ\tSN:c1\tLN:400\n"
-                    "@RG\tID:group 1\n@PG\tID:test\tPN:test\tVN:1\tCL:\"a b c \"\n");
-    mapping_job job = {.paths = {save_text(t, "1.fq", &files[0]), save_text(t, "2.fq", &files[1])},
-                       .options = &options,
-                       .output = test_path(t, "out.bam"),
-                       .header = header};
-    const char *sam = map_to_text(t, &target, job);
-    for (job.threads = 1; job.threads <= 3; job.threads += 2) {
-        CHECK_OK(t, try_mapping(t, &target, job));
-        check_same_text(t, "BAM", read_bam(t, job.output), sam);
-    }
-}
-
 static const test_case CASES[] = {
-    {"reads many gzip members", reads_many_gzip_members, HOST_ONLY},
-    {"reads gzip headers split anywhere", reads_gzip_headers_split_anywhere, HOST_ONLY},
-    {"refuses cut or damaged gzip", refuses_damaged_gzip, HOST_ONLY},
     {"reads FASTQ as people save it", reads_fastq_as_people_save_it, BOTH_BACK_ENDS},
     {"keeps mates in step across buffers", keeps_mates_in_step_across_buffers, BOTH_BACK_ENDS},
     {"refuses malformed FASTQ", refuses_malformed_fastq, BOTH_BACK_ENDS},
     {"refuses mate files of unequal length", refuses_unequal_mate_files, BOTH_BACK_ENDS},
     {"names reads as SAM allows", names_reads_as_sam_allows, BOTH_BACK_ENDS},
-    {"writes BAM that equals the SAM", writes_bam_equal_to_sam, BOTH_BACK_ENDS},
 };
 TEST_SUITE(io_suite, "io", CASES);

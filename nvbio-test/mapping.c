@@ -71,7 +71,7 @@ mapping_target reload_target(test_run *t, const mapping_target *target, int devi
 
 nvb_status try_mapping(test_run *t, const mapping_target *target, mapping_job job) {
     const nvb_map_options options = job.options ? *job.options : nvb_map_defaults(false);
-    const nvb_read_source source = {{job.paths[0], job.paths[1]}};
+    const nvb_read_source source = {.paths = {job.paths[0], job.paths[1]}};
     const nvb_pipeline_options pipeline = {.sources = &source,
                                            .source_count = 1,
                                            .threads = job.threads ? job.threads : 2,

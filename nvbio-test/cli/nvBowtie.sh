@@ -22,7 +22,7 @@ test_bad_options() {
 --frobnicate|unknown or ambiguous option --frobnicate
 --very|unknown or ambiguous option --very
 -Z|unknown or ambiguous option -Z
---un 2.fq|--un: this option of Bowtie 2 is not implemented
+--policy x|--policy: this option of Bowtie 2 is not implemented
 --mp|--mp needs a value
 -1 a,b -2 c|-1 names 2 files but -2 names 1
 2.fq|unexpected argument '2.fq'

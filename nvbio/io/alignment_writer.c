@@ -120,13 +120,28 @@ static nvb_status write_bam(nvb_writer *writer, char *lines, size_t bytes, nvb_e
     return NVB_OK;
 }
 
-nvb_status nvb_writer_write(nvb_writer *writer, char *lines, size_t bytes, uint64_t records,
-                            nvb_error *err) {
+bool nvb_writer_takes_bam(const nvb_writer *writer) {
+    (void)writer;
+    return false;
+}
+
+nvb_status nvb_writer_pack(const nvb_writer *writer, nvb_stream *stream, nvb_records records,
+                           nvb_parcel *parcel, nvb_error *err) {
+    (void)writer, (void)stream, (void)err;
+    parcel->records = records;
+    return NVB_OK;
+}
+
+void nvb_parcel_free(nvb_parcel *parcel) { *parcel = (nvb_parcel){0}; }
+
+nvb_status nvb_writer_send(nvb_writer *writer, nvb_parcel *parcel, nvb_error *err) {
+    char *lines = parcel->records.bytes;
+    const size_t bytes = parcel->records.size;
     if (bytes == 0) return NVB_OK;
     if (writer->bam) return write_bam(writer, lines, bytes, err);
     const size_t done = write_all(writer->descriptor, lines, bytes);
     if (done == bytes) {
-        writer->records += records;
+        writer->records += parcel->records.count;
         return NVB_OK;
     }
     for (size_t i = 0; i < done; i++) writer->records += lines[i] == '\n';

@@ -9,6 +9,7 @@ enum { NVB_MOST_READ_BASES = 65535, NVB_MOST_TITLE_BYTES = 65535, NVB_USUAL_RECO
 /* Offsets into a chunk's text. The title lacks its '@'; letters and qualities are unwrapped. */
 typedef struct {
     uint32_t title, title_length, letters, qualities, length;
+    bool failed_qc; /* The sequencer says so. */
 } nvb_fastq_record;
 
 /* Start from all zeros, and reuse it: it keeps its staging buffers. */

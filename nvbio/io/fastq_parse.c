@@ -150,10 +150,12 @@ static inline nvb_parsed parse_record(line_cursor *c, const char *text, nvb_fast
     if (parsed != NVB_PARSED_RECORD) return parsed;
     if (letters.is_wrapped) unwrap(letters, c->end);
     if (qualities.is_wrapped) unwrap(qualities, c->end);
-    *record = (nvb_fastq_record){(uint32_t)(title.start + 1 - text), (uint32_t)title.length - 1,
+    *record = (nvb_fastq_record){(uint32_t)(title.start + 1 - text),
+                                 (uint32_t)title.length - 1,
                                  (uint32_t)(letters.start - text),
                                  (uint32_t)((qualities.start ? qualities.start : c->at) - text),
-                                 (uint32_t)letters.length};
+                                 (uint32_t)letters.length,
+                                 false};
     return NVB_PARSED_RECORD;
 }
 

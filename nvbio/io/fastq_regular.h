@@ -90,9 +90,9 @@ NVB_HD void nvb_check_record(const nvb_regular_args *args, uint64_t r) {
     const char *text = args->text;
     const uint32_t *ends = &args->line_ends[4 * r], start = r ? ends[-1] + 1 : 0;
     const uint32_t title_bytes = ends[0] - start, plus_bytes = ends[2] - ends[1];
-    const nvb_fastq_record record = {start + 1, nvb_line_length(text, start, ends[0]) - 1,
-                                     ends[0] + 1, ends[2] + 1,
-                                     nvb_line_length(text, ends[0] + 1, ends[1])};
+    const nvb_fastq_record record = {
+        start + 1,   nvb_line_length(text, start, ends[0]) - 1,   ends[0] + 1,
+        ends[2] + 1, nvb_line_length(text, ends[0] + 1, ends[1]), false};
     const bool is_regular = text[start] == '@' && text[ends[1] + 1] == '+' &&
                             NVB_MAX(title_bytes, plus_bytes) <= NVB_MOST_TITLE_BYTES &&
                             record.length <= NVB_MOST_READ_BASES &&

@@ -3,14 +3,21 @@
 #include "nvbio/io/fastq.h"
 #include "nvbio/mapper/batch.h"
 
-/* Templates on the device: record i of each mate's text. */
+/* Templates on the device: record i * stride of each mate's text. */
 typedef struct {
     const char *text[2];
     const nvb_fastq_record *records[2];
-    uint32_t mates;
+    uint32_t mates, stride;
     uint64_t count;
     uint64_t first_number; /* Templates before these in the run. */
 } nvb_templates;
+
+static inline void nvb_drop_templates(nvb_templates *templates, uint64_t count) {
+    templates->count -= count;
+    templates->first_number += count;
+    for (uint32_t mate = 0; mate < templates->mates; mate++)
+        templates->records[mate] += count * templates->stride;
+}
 
 NVB_BEGIN_DECLS
 /* Sets the batch's mates, strings, reads and choices. Requires at least one template. */
@@ -34,7 +41,8 @@ NVB_HD uint32_t nvb_name_length(const char *title, uint32_t title_length, bool i
 
 NVB_HD void nvb_find_read(const nvb_intake_args *args, uint64_t r) {
     const uint32_t mates = args->batch.mates, mate = (uint32_t)r & (mates - 1);
-    const nvb_fastq_record record = args->templates.records[mate][r >> (mates - 1)];
+    const nvb_fastq_record record =
+        args->templates.records[mate][(r >> (mates - 1)) * args->templates.stride];
     const char *text = args->templates.text[mate];
     const nvb_text_span span = {text + record.letters, text + record.qualities, record.length};
     args->spans[r] = span;

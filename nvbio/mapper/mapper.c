@@ -59,7 +59,7 @@ void nvb_end_lap(nvb_worker *worker, nvb_stage stage) {
 }
 
 static nvb_status map_part(const nvb_mapper *mapper, nvb_worker *worker, const nvb_templates *part,
-                           nvb_sam_text *text, nvb_error *err) {
+                           nvb_mapped *mapped, nvb_error *err) {
     const nvb_scratch_level mark = nvb_scratch_mark(worker->stream);
     const nvb_map_stats before = *worker->stats;
     const nvb_report_request request = {part->count, part->first_number, mapper->read_group.data,
@@ -68,7 +68,7 @@ static nvb_status map_part(const nvb_mapper *mapper, nvb_worker *worker, const n
     worker->stats->batches++;
     nvb_take_in(worker, part, &batch);
     nvb_run_rounds(worker, &batch, part->count);
-    nvb_report_batch(worker, &batch, &request, text);
+    nvb_report_batch(worker, &batch, &request, mapped);
     const nvb_status status = nvb_stream_finish(worker->stream, err);
     nvb_scratch_release(worker->stream, mark);
     if (status != NVB_OK) *worker->stats = before;
@@ -76,20 +76,12 @@ static nvb_status map_part(const nvb_mapper *mapper, nvb_worker *worker, const n
 }
 
 nvb_status nvb_mapper_map(const nvb_mapper *mapper, nvb_worker *worker,
-                          const nvb_templates *templates, nvb_sam_text *text, nvb_error *err) {
+                          const nvb_templates *templates, nvb_mapped *mapped, nvb_error *err) {
     nvb_templates part = *templates;
-    for (uint64_t left = templates->count; left > 0;) {
-        part.count = NVB_MIN(part.count, left);
-        const nvb_status status = map_part(mapper, worker, &part, text, err);
-        if (status == NVB_ERR_MEMORY && part.count > 1) {
-            nvb_scratch_trim(worker->stream);
-            part.count = nvb_divide_up(part.count, 2);
-            continue;
-        }
-        if (status != NVB_OK) return status;
-        left -= part.count;
-        part.first_number += part.count;
-        for (uint32_t mate = 0; mate < part.mates; mate++) part.records[mate] += part.count;
+    if (mapped->templates) part.count = NVB_MIN(part.count, mapped->templates);
+    for (;; part.count = nvb_divide_up(part.count, 2)) {
+        const nvb_status status = map_part(mapper, worker, &part, mapped, err);
+        if (status != NVB_ERR_MEMORY || part.count == 1) return status;
+        nvb_scratch_trim(worker->stream);
     }
-    return NVB_OK;
 }

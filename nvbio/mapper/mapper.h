@@ -13,8 +13,8 @@ NVB_NODISCARD nvb_status nvb_mapper_create(const nvb_index *index, const nvb_map
                                            nvb_stream *stream, nvb_mapper **out, nvb_error *err);
 void nvb_mapper_free(nvb_mapper *mapper); /* Accepts NULL. */
 
-/* Appends the templates' records to `text`, in order. A batch that does not fit in memory is split.
- */
+/* Maps as many of the first templates as fit in memory at once, and at least one. `mapped` says
+ * how many; on entry its count, unless 0, is the most to try. */
 NVB_NODISCARD nvb_status nvb_mapper_map(const nvb_mapper *mapper, nvb_worker *worker,
-                                        const nvb_templates *templates, nvb_sam_text *text,
+                                        const nvb_templates *templates, nvb_mapped *mapped,
                                         nvb_error *err);

@@ -52,7 +52,8 @@ typedef struct {
     nvb_fastq *files[2];
     bool closes_files; /* It has their last batch. */
     nvb_fastq_chunk chunks[2];
-    nvb_sam_text text;
+    nvb_mapped mapped;
+    nvb_parcel parcel;
     nvb_status status;
     nvb_error error;
 } job;
@@ -145,26 +146,35 @@ static void read_batch(pipeline *p, job *j, nvb_worker *worker) {
     if (j->closes_files) close_files(j->files);
 }
 
-static void map_batch(const pipeline *p, job *j, nvb_worker *worker) {
-    j->text.bytes = j->text.records = 0;
-    if (!j->source || j->status != NVB_OK) return;
-    const nvb_templates templates = {{j->chunks[0].d_text, j->chunks[1].d_text},
-                                     {j->chunks[0].d_records, j->chunks[1].d_records},
-                                     j->source->paths[1] ? 2 : 1,
-                                     j->chunks[0].count,
-                                     j->first_number};
-    j->status = nvb_mapper_map(p->mapper, worker, &templates, &j->text, &j->error);
+static nvb_status map_part(const pipeline *p, job *j, nvb_worker *worker, nvb_templates *left) {
+    NVB_TRY(nvb_mapper_map(p->mapper, worker, left, &j->mapped, &j->error));
+    nvb_drop_templates(left, j->mapped.templates);
+    NVB_TRY(nvb_writer_pack(p->writer, j->stream, j->mapped.records, &j->parcel, &j->error));
+    nvb_end_lap(worker, NVB_STAGE_WRITE);
+    return NVB_OK;
 }
 
-/* Failures take their turn too, so that the one reported is the first in the input. */
-static void write_batch(pipeline *p, job *j, nvb_worker *worker) {
-    await_turn(p, OUTPUT, j);
-    worker->lap_start = nvb_seconds();
-    if (p->status == NVB_OK && j->status == NVB_OK) {
-        j->status = nvb_writer_write(p->writer, j->text.buffer.data, j->text.bytes, j->text.records,
-                                     &j->error);
+/* A batch too large to map at once keeps its turn at the output until its last part is written.
+ * Failures take their turn too, so that the one reported is the first in the input. */
+static void map_and_write(pipeline *p, job *j, nvb_worker *worker) {
+    nvb_templates left = {0};
+    if (j->source && j->status == NVB_OK)
+        left = (nvb_templates){{j->chunks[0].d_text, j->chunks[1].d_text},
+                               {j->chunks[0].d_records, j->chunks[1].d_records},
+                               j->source->paths[1] ? 2 : 1,
+                               1,
+                               j->chunks[0].count,
+                               j->first_number};
+    j->mapped.templates = 0;
+    while (left.count && (j->status = map_part(p, j, worker, &left)) == NVB_OK) {
+        await_turn(p, OUTPUT, j);
+        if (p->status != NVB_OK) break;
+        worker->lap_start = nvb_seconds();
+        j->status = nvb_writer_send(p->writer, &j->parcel, &j->error);
         nvb_end_lap(worker, NVB_STAGE_WRITE);
+        if (j->status != NVB_OK) break;
     }
+    await_turn(p, OUTPUT, j);
     if (p->status == NVB_OK && j->status != NVB_OK) {
         p->status = j->status;
         p->error = j->error;
@@ -182,14 +192,14 @@ static void work(void *context) {
     worker.stream = j.stream;
     while (take_ticket(p, &j)) {
         read_batch(p, &j, &worker);
-        map_batch(p, &j, &worker);
+        map_and_write(p, &j, &worker);
         if (j.stream) nvb_scratch_release(j.stream, (nvb_scratch_level){0});
-        write_batch(p, &j, &worker);
     }
     nvb_stream_free(worker.stream);
     nvb_fastq_chunk_free(&j.chunks[0]);
     nvb_fastq_chunk_free(&j.chunks[1]);
-    nvb_buffer_free(&j.text.buffer);
+    nvb_buffer_free(&j.mapped.staging);
+    nvb_parcel_free(&j.parcel);
     pthread_mutex_lock(&p->lock);
     nvb_map_stats_add(&p->stats, &stats);
     pthread_mutex_unlock(&p->lock);

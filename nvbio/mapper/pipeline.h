@@ -3,16 +3,16 @@
  * and the output keeps the input's order. */
 #pragma once
 #include "nvbio/io/alignment_writer.h"
+#include "nvbio/io/read_source.h"
 #include "nvbio/mapper/mapper.h"
-
-/* One FASTQ file of single reads, or two of mates. */
-typedef struct {
-    const char *paths[2];
-} nvb_read_source;
+#include "nvbio/mapper/side_files.h"
 
 typedef struct {
     const nvb_read_source *sources;
     size_t source_count;
+    nvb_read_options reading;
+    nvb_side_request side_files[NVB_SIDE_KINDS];
+    void (*warn)(const char *message); /* May be NULL. */
     unsigned threads;
     uint64_t batch_reads; /* 0 suits the device. */
     uint64_t memory;      /* Of the host, to stay within; 0 for what is free. */

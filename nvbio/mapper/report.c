@@ -17,7 +17,7 @@ static uint64_t count_outcomes(const nvb_outcome *outcomes, uint64_t count, nvb_
 }
 
 void nvb_report_batch(nvb_worker *worker, const nvb_batch *batch, const nvb_report_request *request,
-                      nvb_sam_text *text) {
+                      nvb_mapped *mapped) {
     nvb_stream *stream = worker->stream;
     const uint64_t reads = request->templates * batch->mates;
     nvb_report_args args = {
@@ -33,26 +33,27 @@ void nvb_report_batch(nvb_worker *worker, const nvb_batch *batch, const nvb_repo
     const nvb_groups lines = nvb_scan(stream, args.sizes, reads);
     args.offsets = lines.offsets;
 
-    /* The outcomes come back through the room after the text. */
-    const size_t end = text->bytes + lines.total;
+    const size_t end = nvb_round_up(lines.total, sizeof(uint64_t));
     const size_t outcome_bytes = request->templates * sizeof(nvb_outcome);
     nvb_error err;
-    const nvb_status status = nvb_buffer_stage(nvb_stream_device(stream), end + outcome_bytes,
-                                               text->bytes, &text->buffer, &err);
+    const nvb_status status =
+        nvb_buffer_stage(nvb_stream_device(stream), end + outcome_bytes, 0, &mapped->staging, &err);
     if (status != NVB_OK) {
         nvb_stream_fail(stream, status, "%s", err.message);
         return;
     }
-    char *staged = text->buffer.data;
+    char *staged = mapped->staging.data;
     const bool is_copied = nvb_stream_on_card(stream);
-    args.text = is_copied ? nvb_scratch(stream, lines.total) : staged + text->bytes;
+    args.text = is_copied ? nvb_scratch(stream, lines.total) : staged;
     nvb_spell_line_each(stream, &args, reads);
-    if (is_copied) nvb_copy(stream, staged + text->bytes, args.text, lines.total);
+    if (is_copied) nvb_copy(stream, staged, args.text, lines.total);
     nvb_fetch(stream, staged + end, args.outcomes, outcome_bytes);
     if (!nvb_stream_ok(stream)) return;
 
-    text->bytes = end;
-    text->records +=
-        count_outcomes((const nvb_outcome *)(staged + end), request->templates, worker->stats);
+    mapped->templates = request->templates;
+    mapped->outcomes = (const nvb_outcome *)(staged + end);
+    mapped->records =
+        (nvb_records){staged, lines.total,
+                      count_outcomes(mapped->outcomes, request->templates, worker->stats), false};
     nvb_end_lap(worker, NVB_STAGE_REPORT);
 }

@@ -1,14 +1,25 @@
 /* Stage: turns each template's choice into SAM records, and spells them. */
 #pragma once
+#include "nvbio/io/alignment_writer.h"
 #include "nvbio/mapper/batch.h"
 #include "nvbio/mapper/mapq.h"
 
-/* SAM lines in a staging buffer. Start from all zeros. */
+/* How a template fared. */
 typedef struct {
-    nvb_buffer buffer;
-    size_t bytes;
-    uint64_t records;
-} nvb_sam_text;
+    uint32_t records;
+    uint8_t pairing;
+    uint8_t times[2]; /* 0, 1 or 2 for more: of each read, or in the first, of a concordant pair. */
+    bool aligns[2];   /* Even if --no-mixed withholds it. */
+    bool names_differ;
+} nvb_outcome;
+
+/* What became of some templates. Start from all zeros and reuse it; then free its buffer. */
+typedef struct {
+    uint64_t templates;
+    nvb_records records;
+    const nvb_outcome *outcomes;
+    nvb_buffer staging; /* Holds both. */
+} nvb_mapped;
 
 typedef struct {
     uint64_t templates, first_number;
@@ -17,16 +28,10 @@ typedef struct {
 } nvb_report_request;
 
 NVB_BEGIN_DECLS
-/* Appends to `text` and counts the outcomes, unless the stream fails. Waits for the stream. */
+/* Fills `mapped` and counts the outcomes, unless the stream fails. Waits for the stream. */
 void nvb_report_batch(nvb_worker *worker, const nvb_batch *batch, const nvb_report_request *request,
-                      nvb_sam_text *text);
+                      nvb_mapped *mapped);
 NVB_END_DECLS
-
-/* What the summary needs of a template. */
-typedef struct {
-    uint8_t pairing, records;
-    uint8_t times[2]; /* 0, 1 or 2 for more: of each read, or in the first, of a concordant pair. */
-} nvb_outcome;
 
 typedef struct {
     nvb_batch batch;
@@ -88,6 +93,15 @@ NVB_HD uint16_t nvb_flags_of(const nvb_place *own, const nvb_place *other, uint3
     return (uint16_t)(flags | (pairing == NVB_CONCORDANT ? NVB_SAM_PROPER : 0));
 }
 
+NVB_HD bool nvb_same_name(const nvb_read *a, const nvb_read *b) {
+    uint64_t differences = a->name_length ^ b->name_length;
+    for (uint32_t at = 0; at < a->name_length && !differences; at += 8) {
+        const uint32_t count = NVB_MIN(a->name_length - at, 8);
+        differences = nvb_load_bytes(a->name + at, count) ^ nvb_load_bytes(b->name + at, count);
+    }
+    return !differences;
+}
+
 NVB_HD void nvb_describe_read(const nvb_report_args *args, uint64_t r) {
     const nvb_batch *batch = &args->batch;
     const uint32_t mate = (uint32_t)r & (batch->mates - 1);
@@ -127,9 +141,11 @@ NVB_HD void nvb_describe_read(const nvb_report_args *args, uint64_t r) {
     const int32_t second =
         pairing == NVB_CONCORDANT ? choice->second_pair_score : choice->second_score[mate];
     outcome->times[mate] = !own ? 0 : second == NVB_NO_SCORE ? 1 : 2;
+    outcome->aligns[mate] = choice->best[mate] != NULL;
     if (mate > 0) return;
+    outcome->names_differ = batch->mates == 2 && !nvb_same_name(&reads[0], &reads[1]);
     outcome->pairing = (uint8_t)pairing;
-    outcome->records = (uint8_t)(omits ? (own != NULL) + (other != NULL) : (int)batch->mates);
+    outcome->records = (uint32_t)(omits ? (own != NULL) + (other != NULL) : (int)batch->mates);
 }
 NVB_KERNEL(nvb_describe_read, nvb_report_args)
 

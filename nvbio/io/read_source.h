@@ -1,0 +1,34 @@
+/* Where reads come from, and how they are written there. */
+#pragma once
+#include "nvbio/base.h"
+
+typedef enum {
+    NVB_FASTQ,
+    NVB_FASTA,
+    NVB_RAW,
+    NVB_QSEQ,
+    NVB_LITERAL, /* Each path is itself a read: BASES or BASES:QUALITIES. */
+    NVB_KMERS,   /* Windows over the sequences of a FASTA file. */
+    NVB_TAB5,
+    NVB_TAB6,
+    NVB_BAM,
+} nvb_read_format;
+
+typedef enum { NVB_PHRED33, NVB_PHRED64, NVB_SOLEXA } nvb_quality_scale;
+
+/* One file, or two of mates. */
+typedef struct {
+    const char *paths[2];
+    nvb_read_format format;
+    bool is_interleaved;
+} nvb_read_source;
+
+/* All zeros are the defaults. */
+typedef struct {
+    nvb_quality_scale quality_scale;
+    bool has_integer_qualities;
+    uint32_t kmer_length, kmer_step;
+    bool takes_bam_pairs;   /* Rather than its single reads. */
+    bool keeps_bam_tags;    /* They follow the name in the title, as SAM text, each after a tab. */
+    uint64_t skipped, most; /* Templates, counted across the sources; a `most` of 0 takes all. */
+} nvb_read_options;
