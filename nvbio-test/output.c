@@ -27,9 +27,14 @@ static void writes_bam_equal_to_sam(test_run *t) {
     const char *whole = test_random_text(t, "ACGT", 1000);
     const char *contigs[] = {cut_letters(t, whole, 600, false), whole + 600};
     const mapping_target target = make_target(t, contigs, 2);
-    const fastq_read *reads = make_reads(t, whole, 2 * PAIRS);
+
     text_buffer files[2] = {0};
-    for (size_t i = 0; i < 2 * PAIRS; i++) append_saved(t, &files[i % 2], &reads[i], 0);
+    for (size_t i = 0; i < 2 * PAIRS; i++) {
+        const size_t length = test_random(t, 120), at = test_random(t, strlen(whole) - length);
+        append_read(t, &files[i % 2], test_format(t, "r%zu", i / 2),
+                    cut_letters(t, whole + at, length, test_random(t, 2)),
+                    test_random_text(t, "!#5@I~", length));
+    }
     nvb_map_options options = nvb_map_defaults(true);
     options.read_group = "group 1";
     const nvb_header_options about = {.read_group_id = options.read_group,
