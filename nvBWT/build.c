@@ -1,6 +1,5 @@
 #include <inttypes.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -10,36 +9,7 @@
 #include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
 #include "nvbio/base/timer.h"
-#include "nvbio/io/index_files.h"
-
-static pthread_t main_thread;
-static char partial_paths[NVB_BT2_FILES][NVB_BT2_PATH_BYTES + sizeof NVB_PARTIAL_SUFFIX];
-
-/* Only the main thread may die of a signal: it blocks them while the files take their names. */
-// NOLINTBEGIN(bugprone-signal-handler): POSIX allows all of these in a handler.
-static void remove_partial_files(int number) {
-    if (!pthread_equal(pthread_self(), main_thread)) {
-        pthread_kill(main_thread, number);
-        return;
-    }
-    for (int file = 0; file < NVB_BT2_FILES; file++) unlink(partial_paths[file]);
-    signal(number, SIG_DFL);
-    raise(number);
-}
-// NOLINTEND(bugprone-signal-handler)
-
-static nvb_status clean_up_on_signals(const char *prefix, bool large, nvb_error *err) {
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    for (int file = 0; file < NVB_BT2_FILES; file++) {
-        char path[NVB_BT2_PATH_BYTES];
-        NVB_TRY(nvb_bt2_path(prefix, file, large, path, err));
-        snprintf(partial_paths[file], sizeof partial_paths[file], "%s" NVB_PARTIAL_SUFFIX, path);
-    }
-    main_thread = pthread_self();
-    for (size_t i = 0; i < NVB_COUNT_OF(numbers); i++)
-        if (signal(numbers[i], remove_partial_files) == SIG_IGN) signal(numbers[i], SIG_IGN);
-    return NVB_OK;
-}
+#include "nvbio/io/pending_file.h"
 
 static nvb_status read_reference(const options *o, nvb_progress progress, nvb_fasta *reference,
                                  nvb_error *err) {
@@ -105,7 +75,7 @@ nvb_status build_index(const options *o, nvb_error *err) {
     nvb_device *device = NULL;
     nvb_status status = read_and_open(o, settings.progress, &reference, &device, err);
     const bool large = nvb_index_is_large(&reference, &settings);
-    if (status == NVB_OK) status = clean_up_on_signals(o->prefix, large, err);
+    nvb_pending_remove_on_signals();
     if (status == NVB_OK) status = nvb_index_build(&reference, &settings, device, o->prefix, err);
     progress_clear(&line);
     if (status == NVB_OK) warn(o->prefix, &reference, large);

@@ -3,11 +3,13 @@
 #include <stdlib.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/io/pending_file.h"
 #include "nvbio/io/sam_header.h"
 
 nvb_status open_output(const settings *s, char **argv, const nvb_index *index, nvb_device *device,
                        nvb_writer **out, nvb_error *err) {
     (void)device;
+    nvb_pending_remove_on_signals();
     const nvb_header_options options = {
         .read_group_id = s->read_group_id,
         .read_group_fields = (const char *const *)s->read_group_fields.items,

@@ -2,15 +2,13 @@
  * build that fails or is killed leaves the old index as it was. */
 #pragma once
 #include "nvbio/io/bt2.h"
+#include "nvbio/io/pending_file.h"
 
 typedef struct {
     int descriptors[NVB_BT2_FILES]; /* -1 for a file that is not being built. */
     char paths[NVB_BT2_FILES][NVB_BT2_PATH_BYTES];
-    bool on_disk;
+    nvb_pending_file *on_disk[NVB_BT2_FILES];
 } nvb_index_files;
-
-/* What is added to a file's path while it is written. */
-#define NVB_PARTIAL_SUFFIX ".partial"
 
 /* `wanted` has bit f set for each nvb_bt2_file f. With a NULL prefix the files are in memory.
  * Call nvb_index_files_close afterwards, even on failure. */

@@ -1,0 +1,34 @@
+/* An output that takes its name only when it is complete. Until then it is NAME.partial, and an
+ * older file of that name is untouched. A symbolic link is followed. What cannot be replaced is
+ * written directly: a device, a pipe, /dev/stdout and its like, and "-" for standard output. */
+#pragma once
+#include "nvbio/base.h"
+
+typedef struct nvb_pending_file nvb_pending_file;
+
+/* Refuses a file that is already being written, by this process or another. */
+NVB_NODISCARD nvb_status nvb_pending_open(const char *path, nvb_pending_file **out, nvb_error *err);
+
+int nvb_pending_descriptor(const nvb_pending_file *file);
+const char *nvb_pending_name(const nvb_pending_file *file); /* For messages. */
+
+/* The name that it will take, with links followed; NULL if it is written directly. */
+const char *nvb_pending_target(const nvb_pending_file *file);
+
+NVB_NODISCARD nvb_status nvb_pending_write(const nvb_pending_file *file, const void *bytes,
+                                           size_t size, nvb_error *err);
+
+/* Gives the files their names, all or none; NULLs are skipped. Put first the one that readers look
+ * for: it is never found beside a mixture of old and new files. */
+NVB_NODISCARD nvb_status nvb_pending_publish(nvb_pending_file *const *files, size_t count,
+                                             nvb_error *err);
+
+/* Removes the file unless it was published. Accepts NULL. */
+void nvb_pending_free(nvb_pending_file *file);
+
+/* For programs: SIGINT, SIGTERM and SIGHUP, unless ignored, remove the pending files before they
+ * end the process. */
+void nvb_pending_remove_on_signals(void);
+
+/* Returns the bytes written, which are fewer than `size` only if errno says why. */
+size_t nvb_write_all(int descriptor, const void *bytes, size_t size);
