@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Compressed reads, as the usual programs make them.
+source "$(dirname "$0")/harness.bash"
+source "$(dirname "$0")/planted.bash"
+
+# damage FILE OFFSET: prints the file with one byte changed.
+damage() {
+    head -c "$2" "$1"
+    tail -c "+$(($2 + 1))" "$1" | head -c 1 | tr '\000-\377' '\125-\377\000-\124'
+    tail -c "+$(($2 + 2))" "$1"
+}
+
+# check_packing NAME: the program of that name packs standard input.
+check_packing() {
+    need "$1"
+    plant 40
+    records -U 1.fq >plain.sam
+    { head -n 50 1.fq | "$1" && "$1" </dev/null && tail -n +51 1.fq | "$1"; } >packed
+    records -U packed >file.sam
+    expect_same_files plain.sam file.sam
+    records -U <(dd if=packed bs=3 status=none) >pipe.sam
+    expect_same_files plain.sam pipe.sam
+
+    head -c -3 packed >short
+    expect_failure short "the $1 data is cut short" -- records -U short >/dev/null
+    damage packed $(($(wc -c <packed) - 2)) >changed
+    expect_failure changed "the $1 " -- records -U changed >/dev/null
+    cat packed 1.fq >longer
+    expect_failure longer 'followed by other bytes' -- records -U longer >/dev/null
+}
+
+test_gzip() { check_packing gzip; }
+test_bzip2() { check_packing bzip2; }
+test_zstd() { check_packing zstd; }
+test_lz4() { check_packing lz4; }
+
+test_zstd_with_skippable_frames_and_a_long_window() {
+    need zstd
+    plant 10
+    printf '\x50\x2a\x4d\x18\x02\0\0\0hi' >skippable
+    { cat skippable && zstd --long=28 <1.fq && cat skippable; } >packed
+    expect_equal "$(records -U 1.fq)" "$(records -U packed)"
+}
+
+test_other_packings_are_named() {
+    need xz
+    plant 1
+    xz 1.fq ref.fa
+    expect_failure 1.fq.xz 'packed as xz' -- records -U 1.fq.xz
+    expect_failure ref.fa.xz 'packed as xz' -- nvBWT -q ref.fa.xz other
+    printf 'PK\3\4\24\0\0\0' >archive
+    expect_failure archive 'packed as zip' -- records -U archive
+}
+
+run_tests "$@"

@@ -1,0 +1,40 @@
+/* The kinds of compressed file, each behind its library's streaming decoder. */
+#pragma once
+#include "nvbio/base.h"
+
+enum { NVB_MAGIC_BYTES = 8 }; /* As many as it takes to know any kind. */
+
+/* A step moves both pointers on. Neither size may pass 2^31. */
+typedef struct {
+    uint8_t *in, *out;
+    size_t in_size, out_size;
+} nvb_flow;
+
+typedef enum {
+    NVB_UNPACK_GOES_ON,
+    NVB_UNPACK_ENDED, /* One stream has, and its checksums hold. The next step begins another. */
+    NVB_UNPACK_CUT_SHORT,
+    NVB_UNPACK_DAMAGED,
+    NVB_UNPACK_WRONG_CHECKSUM,
+    NVB_UNPACK_OTHER_BYTES,
+    NVB_UNPACK_NO_MEMORY,
+} nvb_unpack_result;
+
+typedef struct {
+    const char *name, *magic;
+    bool has_skippable_frames;
+    /* All NULL for a kind that we can only name. The state starts as zeros. */
+    size_t state_bytes;
+    nvb_unpack_result (*step)(void *state, nvb_flow *flow);
+    void (*release)(void *state);
+} nvb_packing;
+
+/* The kind of a file that begins with these bytes, or NULL if it is plain. */
+const nvb_packing *nvb_packing_of(const uint8_t *bytes, size_t size);
+
+/* Whether one of its streams could begin with these bytes, however few. */
+bool nvb_packing_may_begin(const nvb_packing *packing, const uint8_t *bytes, size_t size);
+
+/* Explains any result but the first two. */
+NVB_NODISCARD nvb_status nvb_packing_fail(const nvb_packing *packing, nvb_unpack_result fault,
+                                          nvb_error *err);
