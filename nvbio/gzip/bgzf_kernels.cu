@@ -1,0 +1,1 @@
+#include "nvbio/gzip/bgzf_kernels.h"
