@@ -6,7 +6,7 @@ source "$(dirname "$0")/planted.bash"
 # damage FILE OFFSET: prints the file with one byte changed.
 damage() {
     head -c "$2" "$1"
-    tail -c "+$(($2 + 1))" "$1" | head -c 1 | tr '\000-\377' '\125-\377\000-\124'
+    head -c "$(($2 + 1))" "$1" | tail -c 1 | tr '\000-\377' '\125-\377\000-\124'
     tail -c "+$(($2 + 2))" "$1"
 }
 
@@ -33,6 +33,40 @@ test_gzip() { check_packing gzip; }
 test_bzip2() { check_packing bzip2; }
 test_zstd() { check_packing zstd; }
 test_lz4() { check_packing lz4; }
+
+# check_maker PROGRAM OPTION...: with each option, a file that is large enough for threads gives the
+# same records. Cut or changed at a seeded point, it gives an error, or again the same records.
+check_maker() {
+    need "$1"
+    plant 1
+    # Noise in the comments makes the file large, but leaves little to align.
+    awk 'BEGIN { for (state = 1; i < 600; i++) {
+            printf "@r%d ", i
+            for (j = 0; j < 900; j++) printf "%x", state = state * 16807 % 2147483647
+            print "\nACGT\n+\nIIII" } }' >reads.fq
+    records -U reads.fq >plain.sam
+    local option state=${#1} at
+    for option in "${@:2}"; do
+        "$1" "$option" <reads.fq >packed
+        records -p 8 -U packed >out.sam
+        expect_same_files plain.sam out.sam
+        state=$((state * 950706376 % 2147483647))
+        at=$((100 + state % ($(wc -c <packed) - 200)))
+        head -c "$at" packed >short
+        expect_failure short 'cut short' -- records -p 8 -U short >/dev/null
+        damage packed "$at" >changed
+        if records -p 8 -U changed >out.sam 2>/dev/null; then
+            expect_same_files plain.sam out.sam
+        else
+            expect_failure changed -- records -p 8 -U changed >/dev/null
+        fi
+    done
+}
+
+test_files_from_gzip() { check_maker gzip -1 -6 -9; }
+test_files_from_pigz() { check_maker pigz -0 -1 -6 --independent; }
+test_files_from_igzip() { check_maker igzip -0 -1 -3; }
+test_files_from_bgzip() { check_maker bgzip -l0 -l1 -l6; }
 
 test_zstd_with_skippable_frames_and_a_long_window() {
     need zstd

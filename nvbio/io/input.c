@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/gzip/inflate.h"
 #include "nvbio/io/packing.h"
 #include "nvbio/io/parallel_read.h"
 #include "nvbio/io/read_ahead.h"
@@ -16,10 +17,11 @@ enum { RAW_BYTES = 256 << 10, MOST_PER_CALL = 1 << 30 };
 
 struct nvb_input {
     int descriptor;
-    unsigned threads;
+    nvb_input_options options;
     nvb_read_ahead *ahead;
     bool has_begun;
     const nvb_packing *packing; /* NULL for plain text. */
+    nvb_inflater *inflater;     /* If there is one, the rest goes unused. */
     void *unpacker;
     nvb_unpack_result last_step;
     nvb_flow flow; /* Its input is what is left in `raw`, packed or not. */
@@ -67,7 +69,7 @@ nvb_status nvb_input_open(const char *path, nvb_input_options options, nvb_input
     input->flow.in = input->raw;
     input->last_step = NVB_UNPACK_ENDED;
     input->descriptor = -1;
-    input->threads = options.threads;
+    input->options = options;
     if (!open_descriptor(input, path, options.reads_ahead)) {
         const int cause = errno;
         nvb_input_close(input);
@@ -81,9 +83,20 @@ void nvb_input_close(nvb_input *input) {
     if (!input) return;
     if (input->unpacker && input->packing->release) input->packing->release(input->unpacker);
     free(input->unpacker);
+    nvb_inflater_stop(input->inflater);
     nvb_read_ahead_stop(input->ahead);
     if (input->descriptor >= 0) close(input->descriptor);
     free(input);
+}
+
+static nvb_inflater *start_inflater(const nvb_input *input) {
+    struct stat info;
+    if (input->options.threads < 2 || fstat(input->descriptor, &info) != 0 ||
+        !S_ISREG(info.st_mode))
+        return NULL;
+    const uint64_t offset = (uint64_t)lseek(input->descriptor, 0, SEEK_CUR) - input->flow.in_size;
+    return nvb_inflater_start((nvb_inflater_options){
+        input->descriptor, offset, input->options.threads, input->options.chunk_bytes});
 }
 
 static nvb_status begin(nvb_input *input, nvb_error *err) {
@@ -95,6 +108,7 @@ static nvb_status begin(nvb_input *input, nvb_error *err) {
                         packing->name);
     if (packing && !(input->unpacker = calloc(1, packing->state_bytes)))
         return nvb_out_of_memory(err);
+    if (packing && strcmp(packing->name, "gzip") == 0) input->inflater = start_inflater(input);
     input->packing = packing;
     input->has_begun = true;
     return NVB_OK;
@@ -135,15 +149,23 @@ static nvb_status unpack_some(nvb_input *input, uint8_t *to, size_t capacity, si
     return NVB_OK;
 }
 
+static nvb_status inflate_some(nvb_input *input, uint8_t *to, size_t capacity, size_t *got,
+                               nvb_error *err) {
+    const nvb_unpack_result result = nvb_inflater_read(input->inflater, to, capacity, got);
+    if (*got > 0 || result == NVB_UNPACK_ENDED) return NVB_OK;
+    return nvb_packing_fail(input->packing, result, err);
+}
+
 nvb_status nvb_input_read(nvb_input *input, void *to, size_t capacity, size_t *got,
                           nvb_error *err) {
     nvb_flow *flow = &input->flow;
     *got = 0;
     capacity = NVB_MIN(capacity, MOST_PER_CALL);
     if (!input->has_begun) NVB_TRY(begin(input, err));
+    if (input->inflater) return inflate_some(input, to, capacity, got, err);
     if (input->packing) return unpack_some(input, to, capacity, got, err);
     if (flow->in_size == 0) {
-        *got = nvb_parallel_read(input->descriptor, to, capacity, input->threads);
+        *got = nvb_parallel_read(input->descriptor, to, capacity, input->options.threads);
         return *got ? NVB_OK : read_some(input, to, capacity, got, err);
     }
     *got = NVB_MIN(capacity, flow->in_size);

@@ -5,8 +5,9 @@
 typedef struct nvb_input nvb_input;
 
 typedef struct {
-    unsigned threads; /* For a plain, regular file: one cannot copy as fast as a card maps. */
-    bool reads_ahead; /* A pipe is opened without waiting, and drained in the background. */
+    unsigned threads;   /* For a regular file, plain or gzipped: one is slower than a card maps. */
+    bool reads_ahead;   /* A pipe is opened without waiting, and drained in the background. */
+    size_t chunk_bytes; /* Of gzip, for one thread at a time. 0 picks the default. */
 } nvb_input_options;
 
 /* "-" is standard input. gzip, bzip2, zstd and lz4 are known by their content, and may have many
@@ -15,8 +16,8 @@ NVB_NODISCARD nvb_status nvb_input_open(const char *path, nvb_input_options opti
                                         nvb_input **out, nvb_error *err);
 void nvb_input_close(nvb_input *input); /* Accepts NULL. */
 
-/* Reads up to `capacity` bytes; *got is 0 only at the end. A cut or damaged stream fails once
- * the bytes before the fault have been delivered. The message gives the cause but not the file:
- * the caller knows the record too. */
+/* Reads up to `capacity` bytes, at least 1, and may spoil the rest of `to`; *got is 0 only at the
+ * end. A cut or damaged stream fails once the bytes before the fault have been delivered. The
+ * message gives the cause but not the file: the caller knows the record too. */
 NVB_NODISCARD nvb_status nvb_input_read(nvb_input *input, void *to, size_t capacity, size_t *got,
                                         nvb_error *err);

@@ -1,6 +1,7 @@
 #include "nvbio/io/packing.h"
 
 #include <bzlib.h>
+#include <errno.h>
 #include <isa-l/igzip_lib.h>
 #include <lz4frame.h>
 #include <string.h>
@@ -141,5 +142,6 @@ nvb_status nvb_packing_fail(const nvb_packing *packing, nvb_unpack_result fault,
         [NVB_UNPACK_OTHER_BYTES] = "data is followed by other bytes",
     };
     if (fault == NVB_UNPACK_NO_MEMORY) return nvb_out_of_memory(err);
+    if (fault == NVB_UNPACK_UNREADABLE) return nvb_fail(err, NVB_ERR_IO, "%s", strerror(errno));
     return nvb_fail(err, NVB_ERR_FORMAT, "the %s %s", packing->name, CAUSES[fault]);
 }

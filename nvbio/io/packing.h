@@ -1,6 +1,7 @@
 /* The kinds of compressed file, each behind its library's streaming decoder. */
 #pragma once
 #include "nvbio/base.h"
+#include "nvbio/gzip/inflate_result.h"
 
 enum { NVB_MAGIC_BYTES = 8 }; /* As many as it takes to know any kind. */
 
@@ -10,22 +11,12 @@ typedef struct {
     size_t in_size, out_size;
 } nvb_flow;
 
-typedef enum {
-    NVB_UNPACK_GOES_ON,
-    NVB_UNPACK_ENDED, /* One stream has, and its checksums hold. The next step begins another. */
-    NVB_UNPACK_CUT_SHORT,
-    NVB_UNPACK_DAMAGED,
-    NVB_UNPACK_WRONG_CHECKSUM,
-    NVB_UNPACK_OTHER_BYTES,
-    NVB_UNPACK_NO_MEMORY,
-} nvb_unpack_result;
-
 typedef struct {
     const char *name, *magic;
     bool has_skippable_frames;
     /* All NULL for a kind that we can only name. The state starts as zeros. */
     size_t state_bytes;
-    nvb_unpack_result (*step)(void *state, nvb_flow *flow);
+    nvb_unpack_result (*step)(void *state, nvb_flow *flow); /* One stream after another. */
     void (*release)(void *state);
 } nvb_packing;
 
@@ -35,6 +26,6 @@ const nvb_packing *nvb_packing_of(const uint8_t *bytes, size_t size);
 /* Whether one of its streams could begin with these bytes, however few. */
 bool nvb_packing_may_begin(const nvb_packing *packing, const uint8_t *bytes, size_t size);
 
-/* Explains any result but the first two. */
+/* Explains a result that is a fault. */
 NVB_NODISCARD nvb_status nvb_packing_fail(const nvb_packing *packing, nvb_unpack_result fault,
                                           nvb_error *err);
