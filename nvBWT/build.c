@@ -10,6 +10,7 @@
 #include "nvbio/base/memory.h"
 #include "nvbio/base/timer.h"
 #include "nvbio/io/pending_file.h"
+#include "programs/program.h"
 
 static nvb_status read_reference(const options *o, nvb_progress progress, nvb_fasta *reference,
                                  nvb_error *err) {
@@ -70,7 +71,7 @@ static void warn(const char *prefix, const nvb_fasta *reference, bool large) {
 nvb_status build_index(const options *o, nvb_error *err) {
     progress_line line;
     nvb_build_options settings = o->build;
-    settings.progress = progress_start(&line, o->quiet);
+    settings.progress = progress_start(&line, o->quiet || stands_in_for_bowtie2());
     nvb_fasta reference = {0};
     nvb_device *device = NULL;
     nvb_status status = read_and_open(o, settings.progress, &reference, &device, err);
@@ -81,7 +82,7 @@ nvb_status build_index(const options *o, nvb_error *err) {
     if (status == NVB_OK) warn(o->prefix, &reference, large);
     if (status == NVB_OK && !o->quiet)
         fprintf(
-            stderr,
+            stands_in_for_bowtie2() ? stdout : stderr,
             "nvBWT: wrote %s.*.bt2%s: %" PRIu64 " bases in %" PRIu64 " contig%s, in %.1f s on %s\n",
             o->prefix, large ? "l" : "", reference.text.length, reference.contigs,
             reference.contigs == 1 ? "" : "s", nvb_seconds() - line.start, nvb_device_name(device));

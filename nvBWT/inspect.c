@@ -121,7 +121,7 @@ static nvb_status print(const options *o, const inspected *x, nvb_error *err) {
     case SHOW_SUMMARY: print_summary(x, out); break;
     }
     const bool failed = ferror(out);
-    if (fclose(out) == 0 && !failed) return NVB_OK;
+    if ((o->output ? fclose(out) : fflush(out)) == 0 && !failed) return NVB_OK;
     return nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(errno));
 }
 

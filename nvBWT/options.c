@@ -1,12 +1,14 @@
 #include "nvBWT/options.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
+#include "nvbio/base/threads.h"
 
 const char USAGE[] =
     "usage: nvBWT [OPTION...] ref.fa[.gz][,more.fa] PREFIX\n"
@@ -175,8 +177,14 @@ static nvb_status take_arguments(int count, char **arguments, options *o, nvb_er
     return NVB_OK;
 }
 
+bool is_bowtie2_inspect(void) {
+    return strcmp(program_invocation_short_name, "bowtie2-inspect") == 0;
+}
+
 nvb_status parse_options(int argc, char **argv, options *o, nvb_error *err) {
     *o = (options){.device.which = NVB_DEVICE_AUTO, .build = nvb_build_defaults(), .across = 60};
+    o->build.threads = nvb_usable_cores();
+    if (is_bowtie2_inspect()) o->job = INSPECT;
     /* bowtie2-build and bowtie2-inspect give -a, -o and -s different meanings. */
     for (int i = 1; i < argc; i++)
         if (strcmp(argv[i], "--inspect") == 0) o->job = INSPECT;

@@ -19,4 +19,6 @@ typedef struct {
 
 extern const char USAGE[];
 
+bool is_bowtie2_inspect(void);
+
 NVB_NODISCARD nvb_status parse_options(int argc, char **argv, options *o, nvb_error *err);

@@ -1,16 +1,18 @@
 /* nvBowtie: aligns reads to an index, on a GPU or on the CPU. */
-#include <errno.h>
+
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "nvBowtie/help.h"
 #include "nvBowtie/output.h"
 #include "nvBowtie/sources.h"
 #include "nvBowtie/summary.h"
 #include "nvbio/base/error.h"
 #include "nvbio/base/timer.h"
 #include "nvbio/io/index_open.h"
+#include "programs/program.h"
 
 typedef struct {
     nvb_read_source *sources;
@@ -37,6 +39,9 @@ static void warn(const char *message) { fprintf(stderr, "Warning: %s\n", message
 static void warn_about(const settings *s, const nvb_index *index) {
     if (*index->warning.message) warn(index->warning.message);
     if (s->read_group_fields.count && !s->read_group_id) warn("--rg without --rg-id has no effect");
+    for (size_t i = 0; i < s->unknown_tags.count; i++)
+        fprintf(stderr, "Warning: --sam-opt-config: nvBowtie writes no tag '%s'\n",
+                s->unknown_tags.items[i]);
     const nvb_length_function least = s->map.least_score;
     if (s->map.scoring.match == 0 && (nvb_length_function_at(least, 2) > 0 ||
                                       nvb_length_function_at(least, NVB_MOST_READ_BASES) > 0))
@@ -49,7 +54,7 @@ static nvb_status align(const settings *s, char **argv, resources *r, nvb_error 
                                      .warn = s->quiet ? NULL : warn,
                                      .threads = s->threads,
                                      .memory = s->device.memory,
-                                     .is_timed = s->timed};
+                                     .is_timed = s->timed && !stands_in_for_bowtie2()};
     memcpy(pipeline.side_files, s->side_files, sizeof pipeline.side_files);
     NVB_TRY(list_sources(s, &r->sources, &pipeline.source_count, err));
     pipeline.sources = r->sources;
@@ -58,8 +63,11 @@ static nvb_status align(const settings *s, char **argv, resources *r, nvb_error 
     const nvb_open_options opening = {estimate_reads(r->sources, pipeline.source_count),
                                       pipeline.threads, s->device.memory};
     NVB_TRY(nvb_index_open(s->index, &opening, r->stream, &r->index, err));
-    NVB_TRY(nvb_mapper_create(r->index, &s->map, r->stream, &r->mapper, err));
+
     NVB_TRY(open_output(s, argv, r->index, r->device, &r->writer, err));
+    nvb_map_options mapping = s->map;
+    mapping.style.is_bam = nvb_writer_takes_bam(r->writer);
+    NVB_TRY(nvb_mapper_create(r->index, &mapping, r->stream, &r->mapper, err));
     warn_about(s, r->index);
 
     const double loaded = nvb_seconds();
@@ -69,12 +77,12 @@ static nvb_status align(const settings *s, char **argv, resources *r, nvb_error 
     r->writer = NULL;
     NVB_TRY(nvb_writer_close(finished, err));
 
+    const run_times times = {loaded - start, nvb_seconds() - loaded};
+    const bool times_as_bowtie2 = s->timed && stands_in_for_bowtie2();
+    if (times_as_bowtie2) print_loading_times(times);
     if (!s->quiet) print_summary(&stats, &s->map.pairs);
-    if (s->timed) {
-        fprintf(stderr, "On %s: %.3f s to start and load the index, %.3f s to align\n",
-                nvb_device_name(r->device), loaded - start, nvb_seconds() - loaded);
-        print_stages(&stats);
-    }
+    if (times_as_bowtie2) print_total_times(times);
+    if (pipeline.is_timed) print_stages(&stats, nvb_device_name(r->device), times);
     return NVB_OK;
 }
 
@@ -87,15 +95,13 @@ int main(int argc, char **argv) {
     nvb_error err;
     nvb_status status = settings_parse(argc, argv, &s, &err);
     if (status == NVB_OK && s.wants_help)
-        print_help();
+        print_help(program_invocation_short_name);
     else if (status == NVB_OK && s.wants_version)
-        puts("nvBowtie version " NVB_VERSION);
+        print_version("nvBowtie", "bowtie2-align-s");
     else if (status == NVB_OK)
         status = align(&s, argv, &r, &err);
-    if (status == NVB_OK && (fflush(stdout) != 0 || ferror(stdout)))
-        status = nvb_fail(&err, NVB_ERR_IO, "standard output: %s", strerror(errno));
-    if (status != NVB_OK) fprintf(stderr, "nvBowtie: %s\n", err.message);
+    const int exit_status = conclude("nvBowtie", status, &err);
     release(&r);
     settings_free(&s);
-    return status == NVB_OK ? EXIT_SUCCESS : EXIT_FAILURE;
+    return exit_status;
 }

@@ -1,361 +1,191 @@
 #include "nvBowtie/option_table.h"
 
-#include <ctype.h>
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#include "nvbio/base/error.h"
-#include "nvbio/base/memory.h"
-#include "nvbio/device/device.h"
-
-#define OPTION_FN(name)                                                                            \
-    static nvb_status name(const option_spec *option, const char *text, settings *s, nvb_error *err)
-
-static void *field_of(const option_spec *option, settings *s) { return (char *)s + option->field; }
-
-static nvb_status add_text(text_list *list, const char *text, size_t length, nvb_error *err) {
-    char **items = realloc((void *)list->items, (list->count + 1) * sizeof *items);
-    if (!items) return nvb_out_of_memory(err);
-    list->items = items;
-    if (!(items[list->count] = strndup(text, length))) return nvb_out_of_memory(err);
-    list->count++;
-    return NVB_OK;
-}
-
-static nvb_status add_split(text_list *list, const char *text, const char *separator,
-                            nvb_error *err) {
-    const size_t before = list->count;
-    for (text += strspn(text, separator); *text; text += strspn(text, separator)) {
-        const size_t length = strcspn(text, separator);
-        NVB_TRY(add_text(list, text, length, err));
-        text += length;
-    }
-    return list->count > before ? NVB_OK : nvb_fail(err, NVB_ERR_ARGUMENT, "the value is empty");
-}
-
-nvb_status add_paths(text_list *list, const char *text, nvb_error *err) {
-    return add_split(list, text, ",", err);
-}
-
-/* Reads up to `most` numbers between commas; those left out keep their values. */
-static nvb_status read_integers(const char *text, int64_t least, int32_t *const *values, int most,
-                                nvb_error *err) {
-    const char *at = text;
-    for (int i = 0; i < most; i++, at++) {
-        char *end = NULL;
-        const long long value = strtoll(at, &end, 10);
-        if (end == at || (*end != '\0' && *end != ',')) break;
-        if (value < least || value > INT32_MAX)
-            return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not from %" PRId64 " to %d", text,
-                            least, INT32_MAX);
-        *values[i] = (int32_t)value;
-        if (*(at = end) == '\0') return NVB_OK;
-    }
-    return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not %s", text,
-                    most > 1 ? "one or two whole numbers" : "a whole number");
-}
-
-static bool read_growth(const char *text, size_t length, nvb_growth *growth) {
-    static const char *const names[][2] = {
-        {"C", "Constant"}, {"L", "Linear"}, {"S", "Sqrt"}, {"G", "Log"}};
-    for (size_t g = 0; g < NVB_COUNT_OF(names); g++) {
-        const char *name = names[g][length > 1];
-        if (strlen(name) != length || strncmp(text, name, length) != 0) continue;
-        *growth = (nvb_growth)g;
-        return true;
-    }
-    return false;
-}
-
-OPTION_FN(set_function) {
-    nvb_length_function *f = field_of(option, s);
-    const char *at = text + strcspn(text, ",");
-    bool is_sound = read_growth(text, (size_t)(at - text), &f->growth);
-    double *const numbers[] = {&f->constant, &f->coefficient};
-    for (int i = 0; i < 2 && is_sound && *at == ','; i++) {
-        char *end = NULL;
-        *numbers[i] = strtod(at + 1, &end);
-        is_sound = end > at + 1;
-        at = end;
-    }
-    if (is_sound && *at == '\0') return NVB_OK;
-    return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not a function such as L,0,0.15 (C, L, S or G)",
-                    text);
-}
-
-/* Bare numbers are a linear function. */
-OPTION_FN(set_ceiling) {
-    if (isalpha((unsigned char)*text)) return set_function(option, text, s, err);
-    char *linear = NULL;
-    if (asprintf(&linear, "L,%s", text) < 0) return nvb_out_of_memory(err);
-    const nvb_status status = set_function(option, linear, s, err);
-    free(linear);
-    return status;
-}
-
-OPTION_FN(set_spacing) {
-    if (!s->map.has_seed_spacing)
-        s->map.seed_spacing = (nvb_length_function){NVB_SQUARE_ROOT, 1, 1.15};
-    s->map.has_seed_spacing = true;
-    return set_function(option, text, s, err);
-}
-
-OPTION_FN(set_integer) {
-    int32_t *const value = field_of(option, s);
-    return read_integers(text, option->value, &value, 1, err);
-}
-
-OPTION_FN(set_mismatch) {
-    int32_t *const values[] = {&s->map.scoring.mismatch_most, &s->map.scoring.mismatch_least};
-    return read_integers(text, option->value, values, 2, err);
-}
-
-OPTION_FN(set_gap) {
-    nvb_gap_cost *gap = field_of(option, s);
-    int32_t *const values[] = {&gap->open, &gap->extend};
-    return read_integers(text, option->value, values, 2, err);
-}
-
-OPTION_FN(set_seed) {
-    int32_t seed = 0, *const value = &seed;
-    NVB_TRY(read_integers(text, option->value, &value, 1, err));
-    s->map.random_seed = (uint64_t)seed;
-    return NVB_OK;
-}
-
-OPTION_FN(set_flag) {
-    (void)text, (void)err;
-    *(bool *)field_of(option, s) = option->value;
-    return NVB_OK;
-}
-
-OPTION_FN(set_choice) {
-    (void)text, (void)err;
-    *(int *)field_of(option, s) = (int)option->value;
-    return NVB_OK;
-}
-
-OPTION_FN(set_text) {
-    *(const char **)field_of(option, s) = text;
-    return *text ? NVB_OK : nvb_fail(err, NVB_ERR_ARGUMENT, "the value is empty");
-}
-
-OPTION_FN(set_paths) { return add_paths(field_of(option, s), text, err); }
-
-OPTION_FN(set_device) {
-    (void)option;
-    return nvb_device_parse(text, &s->device.which, err);
-}
-
-OPTION_FN(set_size) {
-    if (nvb_parse_size(text, field_of(option, s))) return NVB_OK;
-    return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not a size such as 800M or 16G", text);
-}
-
-OPTION_FN(set_group_id) {
-    (void)option;
-    free(s->read_group_id);
-    return (s->read_group_id = strdup(text)) ? NVB_OK : nvb_out_of_memory(err);
-}
-
-/* Tabs separate several fields, as they do in the header. */
-OPTION_FN(add_group_fields) {
-    text_list *fields = &s->read_group_fields;
-    size_t kept = fields->count;
-    nvb_status status = add_split(fields, text, "\t", err);
-    for (size_t i = kept; i < fields->count; i++) {
-        char *field = fields->items[i];
-        if (strncmp(field, "ID:", 3) != 0) {
-            fields->items[kept++] = field;
-            continue;
-        }
-        if (status == NVB_OK) status = set_group_id(option, field + 3, s, err);
-        free(field);
-    }
-    fields->count = kept;
-    return status;
-}
-
-OPTION_FN(set_count) {
-    char *end = NULL;
-    const unsigned long long count = strtoull(text, &end, 10);
-    if (!isdigit((unsigned char)*text) || *end != '\0' || count > INT64_MAX ||
-        count < (uint64_t)option->value)
-        return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not a whole number of at least %" PRId64,
-                        text, option->value);
-    *(uint64_t *)field_of(option, s) = count;
-    return NVB_OK;
-}
-
-OPTION_FN(set_kmers) {
-    char *numbers = strdup(text), *to = numbers;
-    if (!numbers) return nvb_out_of_memory(err);
-    for (const char *at = text; *at; *to++ = *at++)
-        if (strncmp(at, at == text ? "k:" : "i:", 2) == 0 && at[2]) at += 2;
-    *to = '\0';
-    int32_t length = 0, step = 0, *const values[] = {&length, &step};
-    const nvb_status status = read_integers(numbers, option->value, values, 2, NULL);
-    free(numbers);
-    if (status != NVB_OK || step == 0)
-        return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not a length and a step, such as 30,10",
-                        text);
-    s->format = NVB_KMERS;
-    s->reading.kmer_length = (uint32_t)length;
-    s->reading.kmer_step = (uint32_t)step;
-    return NVB_OK;
-}
-
-/* The windows of -F are of FASTA anyway. */
-OPTION_FN(set_fasta) { return s->format == NVB_KMERS ? NVB_OK : set_choice(option, text, s, err); }
-
-OPTION_FN(set_side_file) {
-    nvb_side_request *request = field_of(option, s);
-    request->compression = (nvb_compression)option->value;
-    return set_text(option, text, s, err);
-}
-
-OPTION_FN(set_output_format) {
-    static const char *const names[] = {
-        [NVB_OUTPUT_SAM] = "sam", [NVB_OUTPUT_BAM] = "bam", [NVB_OUTPUT_CRAM] = "cram"};
-    (void)option;
-    for (s->output.format = NVB_OUTPUT_SAM; s->output.format <= NVB_OUTPUT_CRAM; s->output.format++)
-        if (strcasecmp(text, names[s->output.format]) == 0) return NVB_OK;
-    return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not sam, bam or cram", text);
-}
-
-OPTION_FN(accept) {
-    (void)option, (void)text, (void)s, (void)err;
-    return NVB_OK;
-}
-
-OPTION_FN(refuse) {
-    (void)option, (void)text, (void)s;
-    return nvb_fail(err, NVB_ERR_ARGUMENT, "this option of Bowtie 2 is not implemented");
-}
-
-#define AT(member) offsetof(settings, member)
-#define HEADING(text)                                                                              \
-    { .help = (text) }
-#define VALUE(letter, name, argument, help, apply, member, least)                                  \
-    { letter, name, argument, help, apply, AT(member), least, KEEPS_MODE }
-#define FLAG(letter, name, help, member, value)                                                    \
-    { letter, name, NULL, help, set_flag, AT(member), value, KEEPS_MODE }
-#define CHOICE(name, help, member, value, mode)                                                    \
-    { 0, name, NULL, help, set_choice, AT(member), value, mode }
-#define SWITCH(name, help, mode)                                                                   \
-    { 0, name, NULL, help, accept, 0, 0, mode }
-
-#define SIDE_FILE(name, help, kind, compression)                                                   \
-    VALUE(0, name, "PATH", help, set_side_file, side_files[kind], compression)
-#define SIDE_FILES(name, help, kind)                                                               \
-    SIDE_FILE(name, help, kind, NVB_PLAIN), SIDE_FILE(name "-gz", NULL, kind, NVB_GZIP),           \
-        SIDE_FILE(name "-bz2", NULL, kind, NVB_BZIP2),                                             \
-        SIDE_FILE(name "-lz4", NULL, kind, NVB_LZ4), SIDE_FILE(name "-zst", NULL, kind, NVB_ZSTD)
+#include "nvBowtie/option_values.h"
 
 // clang-format off
+#define AT(member) offsetof(settings, member)
+#define HEADING(text) {.help = (text)}
+#define VALUE(names, argument, help, apply, member, least) {names, argument, help, apply, AT(member), least, KEEPS_MODE, false}
+#define FLAG(names, help, member, value) VALUE(names, NULL, help, set_flag, member, value)
+#define CHOICE(names, help, member, value) VALUE(names, NULL, help, set_choice, member, value)
+#define MODE(names, help, mode) {names, NULL, help, accept_option, 0, 0, mode, false}
+#define LOCAL_PRESET(names, value) {names, NULL, NULL, set_choice, AT(map.preset), value, LOCAL, false}
+#define INERT(names, argument, help, apply) {names, argument, help, apply, 0, 0, KEEPS_MODE, false}
+#define KEY(names, argument, apply, member, least) {names, argument, NULL, apply, AT(member), least, KEEPS_MODE, true}
+#define SIDE_FILE(names, help, kind, compression) VALUE(names, "PATH", help, set_side_file, side_files[kind], compression)
+#define SIDE_FILES(name, help, kind) SIDE_FILE(name, help, kind, NVB_PLAIN), \
+    SIDE_FILE(name "-gz", NULL, kind, NVB_GZIP), SIDE_FILE(name "-bz2", NULL, kind, NVB_BZIP2), \
+    SIDE_FILE(name "-lz4", NULL, kind, NVB_LZ4), SIDE_FILE(name "-zst", NULL, kind, NVB_ZSTD)
+
 const option_spec OPTIONS[] = {
-    HEADING("Input and output"),
-    VALUE('x', "index", "PREFIX", "the index PREFIX.1.bt2 and so on, or a FASTA file to index in memory", set_text, index, 0),
-    VALUE('U', "unpaired", "FILES", "FASTQ files of single reads, between commas; - is standard input", set_paths, unpaired, 0),
-    VALUE('1', NULL, "FILES", "FASTQ files of first mates", set_paths, mates[0], 0),
-    VALUE('2', NULL, "FILES", "FASTQ files of second mates", set_paths, mates[1], 0),
-    VALUE(0, "interleaved", "FILES", "", set_paths, interleaved, 0),
-    VALUE(0, "tab5", "FILES", "", set_paths, tab5, 0),
-    VALUE(0, "tab6", "FILES", "", set_paths, tab6, 0),
-    VALUE('b', NULL, "FILES", "", set_paths, bam, 0),
-    VALUE('q', NULL, NULL, "", set_choice, format, NVB_FASTQ),
-    VALUE('f', NULL, NULL, "", set_fasta, format, NVB_FASTA),
-    VALUE('r', NULL, NULL, "", set_choice, format, NVB_RAW),
-    VALUE('c', NULL, NULL, "", set_choice, format, NVB_LITERAL),
-    VALUE(0, "qseq", NULL, "", set_choice, format, NVB_QSEQ),
-    VALUE('F', NULL, "K,STEP", "", set_kmers, format, 1),
-    VALUE('s', "skip", "N", "", set_count, reading.skipped, 0),
-    VALUE('u', "upto", "N", "", set_count, reading.most, 1),
-    CHOICE("phred33", "", reading.quality_scale, NVB_PHRED33, KEEPS_MODE),
-    CHOICE("phred64", "", reading.quality_scale, NVB_PHRED64, KEEPS_MODE),
-    CHOICE("solexa-quals", "", reading.quality_scale, NVB_SOLEXA, KEEPS_MODE),
-    FLAG(0, "int-quals", "", reading.has_integer_qualities, true),
-    FLAG(0, "align-paired-reads", "", reading.takes_bam_pairs, true),
-    FLAG(0, "preserve-tags", "", reading.keeps_bam_tags, true),
-    SIDE_FILES("un", "", NVB_SIDE_UNALIGNED),
-    SIDE_FILES("al", "", NVB_SIDE_ALIGNED),
-    SIDE_FILES("un-conc", "", NVB_SIDE_NOT_CONCORDANT),
-    SIDE_FILES("al-conc", "", NVB_SIDE_CONCORDANT),
-    SIDE_FILES("un-mates", "", NVB_SIDE_UNALIGNED_MATES),
-    SIDE_FILES("un-pairs", "", NVB_SIDE_UNALIGNED_PAIRS),
-    VALUE('S', "output", "FILE", "write SAM, or BAM if FILE ends in .bam (standard output)", set_text, output.path, 0),
-    VALUE(0, "output-format", "F", "", set_output_format, output.format, 0),
-    FLAG(0, "sort", "", output.sorts, true),
-    VALUE(0, "compression", "N", "", set_integer, output.compression, 0),
-    VALUE(0, "reference", "FASTA", "", set_text, output.reference, 0),
-    VALUE(0, "temp-directory", "DIR", "", set_text, output.temporary_folder, 0),
-    FLAG(0, "no-sq", "", no_contig_lines, true),
-    {0, "policy", "P", NULL, refuse, 0, 0, KEEPS_MODE},
-    SWITCH("reorder", "accepted; output is always in input order", KEEPS_MODE),
-    FLAG(0, "no-unal", "leave out the records of unaligned reads", map.omit_unaligned, true),
-    FLAG(0, "no-hd", "leave out the SAM header", no_header, true),
-    FLAG(0, "no-head", NULL, no_header, true),
-    VALUE(0, "rg-id", "ID", "add a read group, and an RG tag to every record", set_group_id, read_group_id, 0),
-    VALUE(0, "rg", "XX:TEXT", "add a field to the read group", add_group_fields, read_group_fields, 0),
+    HEADING("Input; FILES are between commas, may be compressed, and - is standard input"),
+    VALUE("x index", "PREFIX", "the index PREFIX.1.bt2 and so on, or a FASTA file to index in memory", set_text, index, 0),
+    VALUE("U unpaired reads", "FILES", "single reads", set_paths, unpaired, 0),
+    VALUE("1", "FILES", "first mates", set_paths, mates[0], 0),
+    VALUE("2", "FILES", "second mates", set_paths, mates[1], 0),
+    VALUE("interleaved", "FILES", "first and second mates in turn", set_paths, interleaved, 0),
+    VALUE("tab5 12", "FILES", "lines of name, bases, qualities, and for a pair, bases and qualities", set_paths, tab5, 0),
+    VALUE("tab6", "FILES", "the same, with a name for each mate", set_paths, tab6, 0),
+    VALUE("b", "FILES", "unaligned BAM: its single reads", set_paths, bam, 0),
+    FLAG("align-paired-reads", "or its pairs", reading.takes_bam_pairs, true),
+    FLAG("preserve-tags", "keep its tags", reading.keeps_bam_tags, true),
+    CHOICE("q", "the files are FASTQ (the default)", format, NVB_FASTQ),
+    VALUE("f", NULL, "FASTA", set_fasta, format, NVB_FASTA),
+    CHOICE("r", "one read's bases on each line", format, NVB_RAW),
+    CHOICE("qseq", "Illumina's qseq", format, NVB_QSEQ),
+    CHOICE("c", "not files but reads: BASES or BASES:QUALITIES", format, NVB_LITERAL),
+    VALUE("F", "K,STEP", "FASTA, to be cut into reads of K bases, STEP apart", set_kmers, format, 1),
+    VALUE("s skip", "N", "pass over the first N reads or pairs", set_count, reading.skipped, 0),
+    VALUE("u upto qupto", "N", "then stop after N", set_count, reading.most, 1),
+    VALUE("5 trim5", "N", "take N bases off each read's start", set_integer, map.trimming.left, 0),
+    VALUE("3 trim3", "N", "or off its end", set_integer, map.trimming.right, 0),
+    VALUE("trim-to", "[3:|5:]N", "shorten longer reads to N bases, at their end (3) or start (5)", set_longest, map.trimming.longest, 1),
+    CHOICE("phred33 phred33-quals", "qualities are Phred+33 (the default)", reading.quality_scale, NVB_PHRED33),
+    CHOICE("phred64 phred64-quals solexa1.3-quals", "Phred+64", reading.quality_scale, NVB_PHRED64),
+    CHOICE("solexa-quals", "Solexa+64", reading.quality_scale, NVB_SOLEXA),
+    FLAG("int-quals integer-quals", "numbers between spaces", reading.has_integer_qualities, true),
+    FLAG("qc-filter", "do not align reads that qseq marks as failed", map.heeds_qc, true),
+
+    HEADING("Output"),
+    VALUE("S output", "FILE", "write SAM, or BAM or CRAM if FILE ends so (standard output)", set_text, output.path, 0),
+    VALUE("output-format", "FORMAT", "sam, bam or cram, whatever the name", set_output_format, output.format, 0),
+    CHOICE("bam", NULL, output.format, NVB_OUTPUT_BAM),
+    FLAG("sort", "sort by position, and index a BAM or CRAM file", output.sorts, true),
+    VALUE("compression", "LEVEL", "0 to 9; above 1 is smaller and slower", set_level, output.compression, 0),
+    VALUE("reference", "FASTA", "the index's reference, for CRAM (else it is embedded)", set_text, output.reference, 0),
+    VALUE("temp-directory", "DIR", "for what a sort cannot keep in memory", set_text, output.temporary_folder, 0),
+    INERT("reorder", NULL, "accepted; unsorted output is always in input order", accept_option),
+    FLAG("no-unal", "leave out the records of unaligned reads", map.style.omits_unaligned, true),
+    FLAG("no-hd no-head no-HD sam-no-head sam-nohead sam-noHD sam-no-hd", "leave out the SAM header", no_header, true),
+    FLAG("no-sq no-SQ sam-nosq sam-no-sq sam-noSQ", "or only its @SQ lines", no_contig_lines, true),
+    VALUE("rg-id sam-rg-id", "ID", "add a read group, and an RG tag to every record", set_group_id, read_group_id, 0),
+    VALUE("rg RG sam-rg sam-RG", "XX:TEXT", "add a field to the read group", add_group_fields, read_group_fields, 0),
+    FLAG("omit-sec-seq sam-omit-sec-seq", "leave out the bases and qualities of secondary records", map.style.omits_secondary_bases, true),
+    FLAG("sam-no-qname-trunc", "name reads by their whole titles", map.style.keeps_whole_titles, true),
+    FLAG("sam-append-comment", "add the rest of each title as tags", map.style.appends_comments, true),
+    FLAG("xeq", "write = and X in place of M", map.style.marks_mismatches, true),
+    FLAG("soft-clipped-unmapped-tlen", "leave clipped bases out of TLEN", map.style.tlen_omits_clips, true),
+    VALUE("mate-tags", NULL, "add MC and MQ tags", add_tags, map.style.tags, 1 << NVB_TAG_MC | 1 << NVB_TAG_MQ),
+    VALUE("nh-tag", NULL, "add an NH tag: how many alignments of the read are reported", add_tags, map.style.tags, 1 << NVB_TAG_NH),
+    VALUE("sam-opt-config", "TAGS", "drop and add tags, as in -MD,NH", configure_tags, map.style.tags, 0),
+
+    HEADING("Files of reads; add -gz, -bz2, -lz4 or -zst to an option to compress them"),
+    SIDE_FILES("un", "single reads that did not align", NVB_SIDE_UNALIGNED),
+    SIDE_FILES("al", "and those that did", NVB_SIDE_ALIGNED),
+    SIDE_FILES("un-conc", "pairs that are not concordant; % in PATH becomes 1 and 2", NVB_SIDE_NOT_CONCORDANT),
+    SIDE_FILES("al-conc", "and those that are", NVB_SIDE_CONCORDANT),
+    SIDE_FILES("un-mates", "mates that did not align", NVB_SIDE_UNALIGNED_MATES),
+    SIDE_FILES("un-pairs", "pairs in which neither mate aligned, as FASTQ", NVB_SIDE_UNALIGNED_PAIRS),
 
     HEADING("Where it runs"),
-    VALUE(0, "device", "auto|cpu|N", "the first GPU if there is one, the CPU, or GPU N (auto)", set_device, device.which, 0),
-    VALUE('p', "threads", "N", "threads on the CPU (all the cores that it may use)", set_integer, threads, 1),
-    VALUE(0, "gpu-memory", "SIZE", "GPU memory to stay within, such as 7G (what is free)", set_size, device.gpu_memory, 0),
-    VALUE(0, "memory", "SIZE", "host memory to stay within (what is free)", set_size, device.memory, 0),
+    VALUE("device", "auto|cpu|N", "the first GPU if there is one, the CPU, or GPU N (auto)", set_device, device.which, 0),
+    VALUE("p threads", "N", "threads on the CPU (all the cores that it may use)", set_integer, threads, 1),
+    VALUE("gpu-memory", "SIZE", "GPU memory to stay within, such as 7G (what is free)", set_size, device.gpu_memory, 0),
+    VALUE("memory", "SIZE", "host memory to stay within (what is free)", set_size, device.memory, 0),
+
+    HEADING("What is reported; by default the best alignment, with a MAPQ"),
+    VALUE("k khits", "N", "up to N alignments of each read or pair", set_integer, map.most_reported, 1),
+    FLAG("a all", "all that are found", reports_all, true),
+    VALUE("seed", "N", "seed for picking among equally good places (0)", set_seed, map.random_seed, 0),
+    VALUE("non-deterministic nondeterministic", NULL, "pick anew in each run, and for identical reads", set_any_seed, map.random_seed, 0),
 
     HEADING("Mode and effort; a preset with -local after its name also means --local"),
-    SWITCH("end-to-end", "align every base of a read (the default)", END_TO_END),
-    SWITCH("local", "clip a read's ends where that scores better", LOCAL),
-    CHOICE("very-fast", "about a quarter of the default effort", map.preset, NVB_VERY_FAST, KEEPS_MODE),
-    CHOICE("fast", "about half", map.preset, NVB_FAST, KEEPS_MODE),
-    CHOICE("sensitive", "the default", map.preset, NVB_SENSITIVE, KEEPS_MODE),
-    CHOICE("very-sensitive", "about twice", map.preset, NVB_VERY_SENSITIVE, KEEPS_MODE),
-    CHOICE("very-fast-local", NULL, map.preset, NVB_VERY_FAST, LOCAL),
-    CHOICE("fast-local", NULL, map.preset, NVB_FAST, LOCAL),
-    CHOICE("sensitive-local", NULL, map.preset, NVB_SENSITIVE, LOCAL),
-    CHOICE("very-sensitive-local", NULL, map.preset, NVB_VERY_SENSITIVE, LOCAL),
-    VALUE('L', NULL, "N", "seed length, up to 32 (by preset)", set_integer, map.seed_length, 1),
-    VALUE('i', NULL, "F", "bases between seeds (by preset)", set_spacing, map.seed_spacing, 0),
-    VALUE(0, "seed", "N", "seed for picking among equally good places (0)", set_seed, map.random_seed, 0),
+    MODE("end-to-end", "align every base of a read (the default)", END_TO_END),
+    MODE("local", "clip a read's ends where that scores better", LOCAL),
+    CHOICE("very-fast", "about a quarter of the default effort", map.preset, NVB_VERY_FAST),
+    CHOICE("fast", "about half", map.preset, NVB_FAST),
+    CHOICE("sensitive", "the default", map.preset, NVB_SENSITIVE),
+    CHOICE("very-sensitive", "about twice", map.preset, NVB_VERY_SENSITIVE),
+    LOCAL_PRESET("very-fast-local", NVB_VERY_FAST),
+    LOCAL_PRESET("fast-local", NVB_FAST),
+    LOCAL_PRESET("sensitive-local", NVB_SENSITIVE),
+    LOCAL_PRESET("very-sensitive-local", NVB_VERY_SENSITIVE),
+    VALUE("N seedmms", "0|1", "mismatches in a seed (0)", set_integer, map.seed_mismatches, 0),
+    VALUE("L seedlen", "N", "seed length, up to 32 (by preset)", set_integer, map.seed_length, 1),
+    VALUE("i seedival", "F", "bases between seeds (by preset)", set_spacing, map.seed_spacing, 0),
+    VALUE("D", "N", "effort of the first search: 5, 10, 15 or 20 for each preset's", set_integer, map.persistence, 0),
+    VALUE("R seed-rounds", "N", "effort of the second, for reads left in doubt: 0 to 3", set_integer, map.reseedings, 0),
+    VALUE("dpad", "N", "look for gaps of at least N bases, up to 127 (15)", set_integer, map.band_padding, 0),
+    FLAG("no-1mm-upfront", "do not search short reads for one mismatch", map.spares_short_reads, true),
+    FLAG("1mm-upfront", NULL, map.spares_short_reads, false),
 
     HEADING("Scoring; F is T,a,b for a + b * g(read length), with T = C, L, S or G for g = 0, x, sqrt, ln"),
-    VALUE(0, "ma", "N", "match bonus (0; local: 2)", set_integer, map.scoring.match, 0),
-    VALUE(0, "mp", "MAX[,MIN]", "mismatch penalty at quality 40 and at quality 0 (6,2)", set_mismatch, map.scoring, 0),
-    VALUE(0, "np", "N", "penalty for an N in the read or the reference (1)", set_integer, map.scoring.unknown, 0),
-    VALUE(0, "rdg", "OPEN[,BASE]", "penalty for a deletion, and for each of its bases (5,3)", set_gap, map.scoring.deletion, 0),
-    VALUE(0, "rfg", "OPEN[,BASE]", "the same for an insertion (5,3)", set_gap, map.scoring.insertion, 0),
-    VALUE(0, "score-min", "F", "least valid score (L,-0.6,-0.6; local: G,20,8)", set_function, map.least_score, 0),
-    VALUE(0, "n-ceil", "F", "most Ns in a read or an alignment (L,0,0.15)", set_ceiling, map.most_unknown, 0),
-    VALUE(0, "gbar", "N", "no gap within N bases of a read's end (4)", set_integer, map.scoring.gap_barrier, 1),
-    FLAG(0, "ignore-quals", "give every mismatch the highest penalty", ignore_qualities, true),
-    FLAG(0, "nofw", "do not align a read or fragment to the forward strand", map.no_forward, true),
-    FLAG(0, "norc", "nor to the reverse strand", map.no_reverse, true),
+    VALUE("ma", "N", "match bonus (0; local: 2)", set_integer, map.scoring.match, 0),
+    VALUE("mp", "MAX[,MIN]", "mismatch penalty at quality 40 and at quality 0 (6,2)", set_mismatch, map.scoring, 0),
+    VALUE("np", "N", "penalty for an N in the read or the reference (1)", set_integer, map.scoring.unknown, 0),
+    VALUE("rdg", "OPEN[,BASE]", "penalty for a deletion, and for each of its bases (5,3)", set_gap, map.scoring.deletion, 0),
+    VALUE("rfg", "OPEN[,BASE]", "the same for an insertion (5,3)", set_gap, map.scoring.insertion, 0),
+    VALUE("score-min min-score", "F", "least valid score (L,-0.6,-0.6; local: G,20,8)", set_function, map.least_score, 0),
+    VALUE("n-ceil", "F", "most Ns in a read or an alignment (L,0,0.15)", set_ceiling, map.most_unknown, 0),
+    VALUE("gbar", "N", "no gap within N bases of a read's end (4)", set_integer, map.scoring.gap_barrier, 1),
+    FLAG("ignore-quals", "give every mismatch the highest penalty", ignore_qualities, true),
+    FLAG("nofw", "do not align a read or fragment to the forward strand", map.no_forward, true),
+    FLAG("norc", "nor to the reverse strand", map.no_reverse, true),
 
     HEADING("Pairs"),
-    VALUE('I', "minins", "N", "shortest concordant fragment (0)", set_integer, map.pairs.shortest, 0),
-    VALUE('X', "maxins", "N", "longest concordant fragment (500)", set_integer, map.pairs.longest, 1),
-    CHOICE("fr", "mates face each other (the default)", map.pairs.orientation, NVB_FORWARD_REVERSE, KEEPS_MODE),
-    CHOICE("rf", "mates face away from each other", map.pairs.orientation, NVB_REVERSE_FORWARD, KEEPS_MODE),
-    CHOICE("ff", "mates are on one strand", map.pairs.orientation, NVB_FORWARD_FORWARD, KEEPS_MODE),
-    FLAG(0, "dovetail", "concordant mates may extend past each other", map.pairs.dovetail, true),
-    FLAG(0, "no-contain", "one may not lie inside the other", map.pairs.no_contain, true),
-    FLAG(0, "no-overlap", "they may not overlap", map.pairs.no_overlap, true),
-    FLAG(0, "no-discordant", "do not report discordant pairs", map.pairs.no_discordant, true),
-    FLAG(0, "no-mixed", "do not report the mates of an unaligned pair", map.pairs.no_mixed, true),
-    FLAG(0, "no-dovetail", NULL, map.pairs.dovetail, false),
-    FLAG(0, "contain", NULL, map.pairs.no_contain, false),
-    FLAG(0, "overlap", NULL, map.pairs.no_overlap, false),
+    VALUE("I minins", "N", "shortest concordant fragment (0)", set_integer, map.pairs.shortest, 0),
+    VALUE("X maxins", "N", "longest concordant fragment (500)", set_integer, map.pairs.longest, 1),
+    CHOICE("fr", "mates face each other (the default)", map.pairs.orientation, NVB_FORWARD_REVERSE),
+    CHOICE("rf", "mates face away from each other", map.pairs.orientation, NVB_REVERSE_FORWARD),
+    CHOICE("ff", "mates are on one strand", map.pairs.orientation, NVB_FORWARD_FORWARD),
+    FLAG("dovetail", "concordant mates may extend past each other", map.pairs.dovetail, true),
+    FLAG("no-contain", "one may not lie inside the other", map.pairs.no_contain, true),
+    FLAG("no-overlap", "they may not overlap", map.pairs.no_overlap, true),
+    FLAG("no-discordant", "do not report discordant pairs", map.pairs.no_discordant, true),
+    FLAG("no-mixed", "do not report the mates of an unaligned pair", map.pairs.no_mixed, true),
+    FLAG("no-dovetail", NULL, map.pairs.dovetail, false),
+    FLAG("contain", NULL, map.pairs.no_contain, false),
+    FLAG("overlap", NULL, map.pairs.no_overlap, false),
 
-    HEADING("Messages"),
-    FLAG(0, "quiet", "print no summary", quiet, true),
-    FLAG('t', "time", "print the time and the work of each stage", timed, true),
-    FLAG('h', "help", "print this", wants_help, true),
-    FLAG(0, "version", "print the version", wants_version, true),
+    HEADING("Other"),
+    {"config", "FILE", "read options from FILE, a name and a value to a line", NULL, 0, 0, KEEPS_MODE, false},
+    FLAG("quiet", "print no summary", quiet, true),
+    FLAG("t time", "print the time and the work of each stage", timed, true),
+    FLAG("h help usage", "print this", wants_help, true),
+    FLAG("version", "print the version", wants_version, true),
+
+    /* These concern the workings of Bowtie 2's engine. */
+    INERT("mm met-stderr metrics-stderr metrics-per-read met-read large-index debug verbose startverbose sanity "
+          "pause keep no-named-pipes shmem mmsweep filepar cache no-cache sse8 no-sse8 tri scan-narrowed", NULL, NULL, accept_option),
+    INERT("met met-file metrics metrics-file orig wrapper reads-per-batch thread-ceiling thread-piddir cachelim "
+          "cachesz seed-cache-sz local-seed-cache-sz cp-min cp-ival log-dp log-dp-opp", "VALUE", NULL, accept_option),
+    /* These tune parts of its search that have no counterpart in ours. */
+    INERT("exact-upfront no-exact-upfront ungapped no-ungapped desc-prioritize", NULL, NULL, accept_option),
+    INERT("M O seed-off seed-boost extends tighten 1mm-minlen fail-streak dp-fail-streak ee-fail-streak "
+          "ug-fail-streak dp-fails ug-fails desc-kb desc-landing desc-exp desc-fmops", "VALUE", NULL, accept_option),
+    /* These, which its manual omits, would change what is written. */
+    INERT("overhang bwa-sw-like 454 ion-torrent mapq-extra mapq-print-inputs read-times show-rand-seed seed-summ "
+          "seed-summary passthrough hadoopout refidx fullref arg-desc no-extend test-25", NULL, NULL, refuse_option),
+    INERT("log-file ref-string reference-string policy sample mapq-v Q quals Q1 Q2 partition sra-acc P preset "
+          "multiseed", "VALUE", NULL, refuse_option),
+
+    KEY("seed-len", "N", set_integer, map.seed_length, 1),
+    KEY("seed-freq", "F", set_spacing, map.seed_spacing, 0),
+    KEY("max-effort", "N", set_integer, map.persistence, 0),
+    KEY("max-reseed", "N", set_integer, map.reseedings, 0),
+    KEY("max-dist", "N", set_integer, map.band_padding, 0),
+    KEY("max-reads", "N", set_count, reading.most, 1),
+    KEY("mode", "MODE", set_mode, reports_all, 0),
+    KEY("max-hits max-effort-init min-ext max-ext rep-seeds subseed-len top rand no-rand ungapped-mates ug "
+        "batch-size stats", "N", accept_option, index, 0),
+    KEY("mapQ-filter", "0", accept_default, index, 0),
+    KEY("scoring", "sw", accept_default, index, 0),
+    KEY("scoring-scheme min-read-len", "VALUE", refuse_option, index, 0),
 };
 // clang-format on
 
 const size_t OPTION_COUNT = NVB_COUNT_OF(OPTIONS);
+
+bool next_option_name(option_name *name) {
+    const char *at = name->option ? name->text + name->length : NULL;
+    while (!at || !*at) {
+        name->option = name->option ? name->option + 1 : OPTIONS;
+        if (name->option == OPTIONS + OPTION_COUNT) return false;
+        at = name->option->names;
+    }
+    name->text = at + (*at == ' ');
+    name->length = (int)strcspn(name->text, " ");
+    return true;
+}

@@ -1,72 +1,34 @@
 #include "nvBowtie/settings.h"
 
-#include <getopt.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "nvBowtie/option_table.h"
+#include "nvBowtie/command.h"
+#include "nvBowtie/option_values.h"
 #include "nvbio/base/error.h"
 #include "nvbio/base/threads.h"
 
-enum { FIRST_LONG_CODE = 256, MOST_THREADS = 1024 };
+enum { MOST_THREADS = 1024 };
 
-/* The table in getopt's terms. */
-typedef struct {
-    struct option *names;
-    char *letters;
-} grammar;
-
-static int code_of(size_t row) {
-    return OPTIONS[row].letter ? OPTIONS[row].letter : FIRST_LONG_CODE + (int)row;
-}
-
-static void fill_grammar(const grammar *g) {
-    struct option *name = g->names;
-    char *letter = g->letters;
-    *letter++ = ':';
-    for (size_t row = 0; row < OPTION_COUNT; row++) {
-        const option_spec *o = &OPTIONS[row];
-        if (o->name) *name++ = (struct option){o->name, o->argument != NULL, NULL, code_of(row)};
-        if (o->letter) *letter++ = o->letter;
-        if (o->letter && o->argument) *letter++ = ':';
-    }
-}
-
-/* Sets *option to NULL at the end. */
-static nvb_status next_option(int argc, char **argv, const grammar *g, const option_spec **option,
-                              nvb_error *err) {
-    *option = NULL;
-    const int code = getopt_long(argc, argv, g->letters, g->names, NULL);
-    if (code == -1) return NVB_OK;
-    if (code == ':') return nvb_fail(err, NVB_ERR_ARGUMENT, "%s needs a value", argv[optind - 1]);
-    for (size_t row = 0; row < OPTION_COUNT; row++)
-        if (code_of(row) == code) *option = &OPTIONS[row];
-    if (*option) return NVB_OK;
-    const char letter[] = {'-', (char)optopt, '\0'};
-    const bool is_letter = optopt > 0 && optopt < FIRST_LONG_CODE && !strchr(g->letters, optopt);
-    return nvb_fail(err, NVB_ERR_ARGUMENT, "unknown or ambiguous option %s; see --help",
-                    is_letter ? letter : argv[optind - 1]);
-}
-
-/* The defaults depend on the mode, which may come last; so the options are read twice. */
-static nvb_status read_options(int argc, char **argv, const grammar *g, settings *s,
-                               nvb_error *err) {
-    const option_spec *o = NULL;
+/* The defaults depend on the mode, which may come last. */
+static bool is_local(const command *c) {
     bool local = false;
-    optind = 0;
-    do {
-        NVB_TRY(next_option(argc, argv, g, &o, err));
-        if (o && o->mode != KEEPS_MODE) local = o->mode == LOCAL;
-    } while (o);
-    s->map = nvb_map_defaults(local);
+    for (size_t i = 0; i < c->count; i++)
+        if (c->options[i].option->mode != KEEPS_MODE && !c->options[i].is_off)
+            local = c->options[i].option->mode == LOCAL;
+    return local;
+}
 
-    for (optind = 0; next_option(argc, argv, g, &o, err) == NVB_OK && o;) {
+static nvb_status apply_options(const command *c, settings *s, nvb_error *err) {
+    s->map = nvb_map_defaults(is_local(c));
+    for (size_t i = 0; i < c->count; i++) {
+        const given_option *given = &c->options[i];
+        option_spec option = *given->option;
+        if (given->is_off && option.apply != set_flag) continue;
+        if (given->is_off) option.value = !option.value;
         nvb_error cause;
-        const nvb_status status = o->apply(o, optarg, s, &cause);
-        if (status == NVB_OK) continue;
-        if (o->letter) return nvb_fail(err, status, "-%c: %s", o->letter, cause.message);
-        return nvb_fail(err, status, "--%s: %s", o->name, cause.message);
+        const nvb_status status = option.apply(&option, given->value, s, &cause);
+        if (status != NVB_OK) return nvb_fail(err, status, "%s: %s", given->origin, cause.message);
     }
     return NVB_OK;
 }
@@ -80,7 +42,7 @@ static bool names_reads(const settings *s) {
  * Only a name that looks like output is taken for it, since the file will be overwritten. */
 static nvb_status read_operands(char **operands, settings *s, nvb_error *err) {
     if (*operands && !s->index) s->index = *operands++;
-    if (*operands && !names_reads(s)) NVB_TRY(add_paths(&s->unpaired, *operands++, err));
+    if (*operands && !names_reads(s)) NVB_TRY(add_split(&s->unpaired, *operands++, ",", err));
     const char *suffix = *operands ? strrchr(*operands, '.') : NULL;
     if (!s->output.path && suffix && (strcmp(suffix, ".sam") == 0 || strcmp(suffix, ".bam") == 0))
         s->output.path = *operands++;
@@ -101,62 +63,31 @@ static nvb_status complete(settings *s, nvb_error *err) {
     if (!s->threads) s->threads = nvb_usable_cores();
     if (!s->output.path) s->output.path = "-";
     if (s->ignore_qualities) s->map.scoring.mismatch_least = s->map.scoring.mismatch_most;
+    if (s->reports_all) s->map.most_reported = NVB_REPORT_ALL;
+    if (s->bam.count && s->reading.keeps_bam_tags) { /* They come as the comment. */
+        s->map.style.appends_comments = true;
+        s->map.style.keeps_whole_titles = false;
+    }
     s->map.read_group = s->read_group_id;
     return nvb_map_options_check(&s->map, err);
 }
 
 nvb_status settings_parse(int argc, char **argv, settings *s, nvb_error *err) {
     *s = (settings){.device.which = NVB_DEVICE_AUTO, .output.compression = -1};
-    const grammar g = {calloc(OPTION_COUNT + 1, sizeof *g.names), calloc(OPTION_COUNT + 1, 2)};
-    char **words = calloc((size_t)argc + 1, sizeof *words); /* For getopt to reorder. */
-    nvb_status status = NVB_OK;
-    if (!g.names || !g.letters || !words) {
-        status = nvb_out_of_memory(err);
-        goto done;
-    }
-    fill_grammar(&g);
-    memcpy((void *)words, (void *)argv, (size_t)argc * sizeof *words);
-    status = read_options(argc, words, &g, s, err);
-    if (status != NVB_OK || s->wants_help || s->wants_version) goto done;
-    status = read_operands(words + optind, s, err);
-    if (status == NVB_OK) status = complete(s, err);
-done:
-    free((void *)words);
-    free(g.letters);
-    free(g.names);
+    command c = {0};
+    nvb_status status = read_command(argc, argv, &s->texts, &c, err);
+    if (status == NVB_OK) status = apply_options(&c, s, err);
+    const bool aligns = !s->wants_help && !s->wants_version;
+    if (status == NVB_OK && aligns) status = read_operands(c.operands, s, err);
+    if (status == NVB_OK && aligns) status = complete(s, err);
+    command_free(&c);
     return status;
 }
 
-static void free_list(text_list *list) {
-    for (size_t i = 0; i < list->count; i++) free(list->items[i]);
-    free((void *)list->items);
-}
-
 void settings_free(settings *s) {
-    free_list(&s->mates[0]);
-    free_list(&s->mates[1]);
-    free_list(&s->unpaired);
-    free_list(&s->interleaved);
-    free_list(&s->tab5);
-    free_list(&s->tab6);
-    free_list(&s->bam);
-    free_list(&s->read_group_fields);
+    text_list *const lists[] = {&s->mates[0],     &s->mates[1], &s->unpaired, &s->interleaved,
+                                &s->tab5,         &s->tab6,     &s->bam,      &s->read_group_fields,
+                                &s->unknown_tags, &s->texts};
+    for (size_t i = 0; i < NVB_COUNT_OF(lists); i++) text_list_free(lists[i]);
     free(s->read_group_id);
-}
-
-void print_help(void) {
-    puts("usage: nvBowtie -x PREFIX (-U READS | -1 MATES -2 MATES) [-S OUTPUT] [OPTION...]\n"
-         "Aligns reads to an index from nvBWT or bowtie2-build, on a GPU or on the CPU.");
-    for (const option_spec *o = OPTIONS; o < OPTIONS + OPTION_COUNT; o++) {
-        if (!o->help) continue;
-        if (!o->apply) {
-            printf("\n%s\n", o->help);
-            continue;
-        }
-        int width = printf("  ");
-        if (o->letter) width += printf("-%c%s", o->letter, o->name ? ", " : "");
-        if (o->name) width += printf("--%s", o->name);
-        if (o->argument) width += printf(" %s", o->argument);
-        printf("%*s%s\n", 25 - width, "", o->help);
-    }
 }

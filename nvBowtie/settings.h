@@ -1,15 +1,10 @@
 /* Everything that the command line says. */
 #pragma once
+#include "nvBowtie/text_list.h"
 #include "nvbio/io/alignment_writer.h"
 #include "nvbio/io/read_source.h"
 #include "nvbio/mapper/options.h"
 #include "nvbio/mapper/side_files.h"
-
-/* Owns its array and its strings. */
-typedef struct {
-    char **items;
-    size_t count;
-} text_list;
 
 typedef struct {
     const char *index;
@@ -21,14 +16,14 @@ typedef struct {
     nvb_device_request device;
     uint32_t threads;
     nvb_map_options map;
-    bool ignore_qualities;
+    bool ignore_qualities, reports_all;
+    text_list unknown_tags; /* That --sam-opt-config named. */
     char *read_group_id;
     text_list read_group_fields;
     bool no_header, no_contig_lines, quiet, timed, wants_help, wants_version;
+    text_list texts; /* What the rest borrows, besides the command line. */
 } settings;
 
 /* Reads and checks the command line. The settings borrow from `argv`; free them either way. */
 NVB_NODISCARD nvb_status settings_parse(int argc, char **argv, settings *s, nvb_error *err);
 void settings_free(settings *s);
-
-void print_help(void);

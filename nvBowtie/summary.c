@@ -56,10 +56,30 @@ void print_summary(const nvb_map_stats *stats, const nvb_pair_rules *rules) {
             percent(reads - stats->mates[0] - stats->unpaired[0], reads));
 }
 
-void print_stages(const nvb_map_stats *stats) {
+static void print_clock(const char *label, double seconds) {
+    const long whole = (long)seconds;
+    fprintf(stderr, "%s: %02ld:%02ld:%02ld\n", label, whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+/* The reference is loaded with the forward index, and the mirror index not at all. */
+void print_loading_times(run_times times) {
+    print_clock("Time loading reference", 0);
+    print_clock("Time loading forward index", times.loading);
+    print_clock("Time loading mirror index", 0);
+    print_clock("Multiseed full-index search", times.aligning);
+}
+
+void print_total_times(run_times times) {
+    print_clock("Time searching", times.loading + times.aligning);
+    print_clock("Overall time", times.loading + times.aligning);
+}
+
+void print_stages(const nvb_map_stats *stats, const char *device, run_times times) {
     static const char *const names[NVB_STAGES] = {"read",   "pack",   "seed",    "gather",
                                                   "score",  "trace",  "collect", "pair",
                                                   "rescue", "report", "write"};
+    fprintf(stderr, "On %s: %.3f s to start and load the index, %.3f s to align\n", device,
+            times.loading, times.aligning);
     fputs("Seconds, over all threads:", stderr);
     for (int stage = 0; stage < NVB_STAGES; stage++)
         fprintf(stderr, " %s %.3f", names[stage], stats->seconds[stage]);

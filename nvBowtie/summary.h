@@ -6,4 +6,12 @@
 /* In Bowtie 2's exact words and indents, which other tools parse. */
 void print_summary(const nvb_map_stats *stats, const nvb_pair_rules *rules);
 
-void print_stages(const nvb_map_stats *stats);
+typedef struct {
+    double loading, aligning; /* Seconds. */
+} run_times;
+
+void print_stages(const nvb_map_stats *stats, const char *device, run_times times);
+
+/* Bowtie 2's -t: the lines before its summary, and those after. */
+void print_loading_times(run_times times);
+void print_total_times(run_times times);

@@ -110,6 +110,7 @@ static void refuses_bad_fasta(test_run *t) {
         {">a\r\nAC\r\nA\1C\r\n", "ref.fa: line 3: this is binary data"},
         {">a\nNNNN\n>b\n", "no A, C, G or T"},
         {">chr1 one\nAC\n>chr10\nAC\n>chr1\ttwo\nGT\n", "two contigs are named 'chr1'"},
+        {">a\nAC\n> b\nAC\n> c\nAC\n>\t a x\nAC\n", "two contigs are named 'a'"},
         {">1\nAC\n>\nAC\n", "two contigs are named '1'"},
     };
     nvb_fasta *reference = NULL;

@@ -1,6 +1,7 @@
 #pragma once
 #include "nvbio/base/bytes.h"
 #include "nvbio/device/kernel.h"
+#include "nvbio/io/record/record.h"
 #include "nvbio/strings/seeds.h"
 #include "nvbio/strings/string_set.h"
 
@@ -75,7 +76,11 @@ NVB_HD void run_sink_script(const sink_script_args *args, uint64_t i) {
         switch (put.kind) {
         case PUT_CHAR: nvb_put_char(&sink, (char)put.value); break;
         case PUT_TEXT: nvb_put_text(&sink, args->text + put.value, put.length); break;
-        case PUT_REVERSED: nvb_put_reversed_text(&sink, args->text + put.value, put.length); break;
+        case PUT_REVERSED: {
+            const nvb_string string = {NULL, NULL, args->text + put.value, put.length, true};
+            nvb_put_qualities(&sink, &string, 0);
+            break;
+        }
         case PUT_DIGITS: nvb_put_digits(&sink, (uint32_t)put.value, put.length); break;
         case PUT_NUMBER: nvb_put_number(&sink, put.value); break;
         default: NVB_PUT_LITERAL(&sink, "\t"); NVB_PUT_LITERAL(&sink, "YT:Z:UU\n");

@@ -63,16 +63,34 @@ test_pair_options() {
 --dovetail
 --no-contain
 --no-discordant
+--no-mixed
 --no-mixed --no-discordant
 --nofw
 --norc --no-unal
 END
-    # With --no-mixed, Bowtie 2 drops discordant pairs whose mates are far apart.
-    sed -Ei '/^@r[0-9]*[04]\//,+3d' 1.fq 2.fq
-    aligns_alike -1 1.fq -2 2.fq --no-mixed
     # With --no-overlap, it squeezes dovetailed mates into worse alignments.
     sed -Ei '/^@r[0-9]*1\//,+3d' 1.fq 2.fq
     aligns_alike -1 1.fq -2 2.fq --no-overlap
+}
+
+test_trimming_and_sam_options() {
+    need_bowtie2
+    plant 60
+    each_aligns_alike -1 1.fq -2 2.fq -U 2.fq --no-discordant -X 3000 --dovetail <<'END'
+-3 7
+-5 4 -3 2
+--trim-to 70
+--trim-to 5:88 -5 1
+--xeq
+--xeq --local --soft-clipped-unmapped-tlen
+--sam-no-qname-trunc
+--sam-append-comment --rg-id x
+--sam-opt-config -md,-XN,YS,-nm
+--no-sq
+-k 1
+-k 3 --no-unal
+-a -D 20 -R 3 -N 1 -L 20 -i S,1,0.5 --dpad 40 --no-1mm-upfront --mm --met 5
+END
 }
 
 test_orientations() {

@@ -22,7 +22,7 @@ test_bad_options() {
 --frobnicate|unknown or ambiguous option --frobnicate
 --very|unknown or ambiguous option --very
 -Z|unknown or ambiguous option -Z
---policy x|--policy: this option of Bowtie 2 is not implemented
+--policy x|--policy: this option is not implemented
 --mp|--mp needs a value
 -1 a,b -2 c|-1 names 2 files but -2 names 1
 2.fq|unexpected argument '2.fq'
@@ -53,7 +53,7 @@ test_spellings_of_one_command() {
     records -U 1.fq --local --very-fast >expected.sam
     nvBowtie --quiet --no-head --very-fast-local index 1.fq out.sam
     expect_same_files expected.sam out.sam
-    records --unpaired=1.fq --end-to-end --very-fast --loc --reorder -q --phred33 -p 3 >out.sam
+    records --unpa=1.fq --end-to-end --very-fast --local --reorder -q --phred33 -p 3 >out.sam
     expect_same_files expected.sam out.sam
     mkdir elsewhere
     mv index.* elsewhere

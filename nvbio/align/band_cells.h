@@ -1,6 +1,7 @@
 /* What every implementation of the banded recurrence shares. */
 #pragma once
 #include "nvbio/align/banded.h"
+#include "nvbio/align/ungapped.h"
 
 /* A cell's trace is four bits: where its best score came from, and for each kind of gap that leaves
  * it, whether that gap was already open. */
@@ -16,6 +17,13 @@ NVB_HD uint32_t nvb_cell_origin(int32_t best, int32_t previous, int32_t diagonal
     if (best == diagonal && (!local || previous > 0)) return NVB_FROM_DIAGONAL;
     if (best == deletion) return NVB_FROM_DELETION;
     return !local || best == insertion ? NVB_FROM_INSERTION : NVB_FROM_DIAGONAL;
+}
+
+/* The rest of a cell's trace. */
+NVB_HD uint32_t nvb_open_gaps(const nvb_scoring *scoring, int32_t best, int32_t deletion,
+                              int32_t insertion) {
+    return (deletion > best - scoring->deletion.open ? NVB_DELETION_EXTENDS : 0) |
+           (insertion > best - scoring->insertion.open ? NVB_INSERTION_EXTENDS : 0);
 }
 
 /* The strides let neighbouring threads or lanes interleave their traces. */
@@ -67,13 +75,12 @@ NVB_HD uint32_t nvb_next_base(nvb_band_reader *reader, const nvb_genome_view *ge
 
 /* End to end, an alignment may start in columns from this one on... */
 NVB_HD uint32_t nvb_first_start(const nvb_band *band) {
-    return (uint32_t)NVB_MIN(NVB_MAX(band->low, band->diagonal) - band->diagonal, band->width);
+    return nvb_rows_before(band->low, band->diagonal, band->width);
 }
 
 /* ...and may end in columns before this one. */
 NVB_HD uint32_t nvb_past_last_end(const nvb_band *band, uint32_t length) {
-    const uint64_t first = band->diagonal + length - 1;
-    return (uint32_t)NVB_MIN(NVB_MAX(band->high, first) - first, band->width);
+    return nvb_rows_before(band->high, band->diagonal + length - 1, band->width);
 }
 
 /* Scores that descend from a forbidden step stay under `floor`. */

@@ -104,8 +104,7 @@ NVB_HD void nvb_fill_row(const nvb_scoring *scoring, const nvb_string *string, u
         if (!trace.units) continue;
         const uint32_t bits =
             nvb_cell_origin(best, previous, diagonal, deletion, insertion, scoring->local) |
-            (deletion > best - scoring->deletion.open ? NVB_DELETION_EXTENDS : 0) |
-            (insertion > new_insertion ? NVB_INSERTION_EXTENDS : 0);
+            nvb_open_gaps(scoring, best, deletion, insertion);
         const uint32_t nth = j % NVB_CELLS_PER_UNIT;
         unit = nvb_team_join_fours((NVB_TEAM == 1 && nth > 0 ? unit : 0) | bits << (4 * nth));
         if (nth == NVB_CELLS_PER_UNIT - 1) *nvb_trace_unit(trace, row, j) = (uint16_t)unit;

@@ -74,8 +74,7 @@ __device__ nvb_band_end fill_band(const nvb_align_problem &problem, const nvb_ba
             if (TRACE)
                 bits[j / 8] |=
                     (nvb_cell_origin(cell, best[j], diagonal, deletion, insertion, LOCAL) |
-                     (deletion > cell - scoring.deletion.open ? NVB_DELETION_EXTENDS : 0) |
-                     (insertion > cell - scoring.insertion.open ? NVB_INSERTION_EXTENDS : 0))
+                     nvb_open_gaps(&scoring, cell, deletion, insertion))
                     << (j % 8 * 4);
             best[j] = cell;
             deletion = __viaddmax_s32(deletion, -deletion_extend, cell - deletion_first);

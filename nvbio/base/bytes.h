@@ -84,27 +84,17 @@ NVB_HD uint64_t nvb_word_of(const char *text, uint32_t count) {
 #define NVB_PUT_LITERAL(sink, text)                                                                \
     nvb_put_bytes(sink, nvb_word_of(text, sizeof(text) - 1), sizeof(text) - 1)
 
+/* If it does, adds `bytes` to its count, so that the caller need not spell them. */
+NVB_HD bool nvb_sink_only_counts(nvb_text_sink *sink, uint32_t bytes) {
+    if (!sink->start) sink->length += bytes;
+    return !sink->start;
+}
+
 NVB_HD_SHARED void nvb_put_text(nvb_text_sink *sink, const char *text, uint32_t length) {
-    if (!sink->start) {
-        sink->length += length;
-        return;
-    }
+    if (nvb_sink_only_counts(sink, length)) return;
     for (uint32_t at = 0; at < length; at += 8) {
         const uint32_t count = NVB_MIN(length - at, 8);
         nvb_put_bytes(sink, nvb_load_bytes(text + at, count), count);
-    }
-}
-
-NVB_HD void nvb_put_reversed_text(nvb_text_sink *sink, const char *text, uint32_t length) {
-    if (!sink->start) {
-        sink->length += length;
-        return;
-    }
-    while (length > 0) {
-        const uint32_t count = NVB_MIN(length, 8);
-        length -= count;
-        const uint64_t word = nvb_reverse_bytes(nvb_load_bytes(text + length, count));
-        nvb_put_bytes(sink, word >> (64 - 8 * count), count);
     }
 }
 

@@ -313,17 +313,16 @@ static nvb_status parse_literal(parser *p, const char *sequence, nvb_error *err)
     return NVB_OK;
 }
 
-/* A contig's name in SAM is its header up to the first blank. */
-static size_t name_length(const char *header) { return strcspn(header, " \t\n\v\f"); }
-
 static const char *find_repeated_name(const nvb_fasta *fasta, const char **slots, uint64_t count) {
-    for (const char *name = fasta->names; *name; name = strchr(name, '\n') + 1) {
-        const size_t length = name_length(name);
+    for (const char *header = fasta->names; *header; header = strchr(header, '\n') + 1) {
+        const char *name = nvb_contig_name(header);
+        const size_t length = nvb_contig_name_length(name);
         uint64_t hash = 0;
         for (size_t i = 0; i < length; i++) hash = nvb_mix(hash + (unsigned char)name[i]);
         uint64_t slot = hash % count;
         for (; slots[slot]; slot = (slot + 1) % count)
-            if (name_length(slots[slot]) == length && memcmp(slots[slot], name, length) == 0)
+            if (nvb_contig_name_length(slots[slot]) == length &&
+                memcmp(slots[slot], name, length) == 0)
                 return name;
         slots[slot] = name;
     }
@@ -339,7 +338,7 @@ static nvb_status check_names(const nvb_fasta *fasta, const char *source, nvb_er
     if (!name) return NVB_OK;
     return nvb_fail(err, NVB_ERR_FORMAT,
                     "%s: two contigs are named '%.*s' (a name ends at the first blank)", source,
-                    (int)NVB_MIN(name_length(name), 200), name);
+                    (int)NVB_MIN(nvb_contig_name_length(name), 200), name);
 }
 
 static nvb_status finish(parser *p, const char *source, nvb_error *err) {

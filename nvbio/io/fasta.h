@@ -1,5 +1,7 @@
 /* Reads a reference from FASTA into the form that an index holds (docs/index-format.md). */
 #pragma once
+#include <string.h>
+
 #include "nvbio/base/progress.h"
 #include "nvbio/strings/dna.h"
 
@@ -42,3 +44,11 @@ void nvb_fasta_warning(const nvb_fasta *fasta, nvb_error *warning);
 
 /* The host memory that the reference takes, with the table that checks its names. */
 uint64_t nvb_fasta_memory(const nvb_fasta *fasta);
+
+/* A contig's name in SAM is the first word of its header. */
+static inline const char *nvb_contig_name(const char *header) {
+    return header + strspn(header, " \t");
+}
+static inline size_t nvb_contig_name_length(const char *name) {
+    return strcspn(name, " \t\n\v\f\r");
+}

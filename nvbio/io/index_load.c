@@ -4,12 +4,13 @@
 #include <unistd.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/io/fasta.h"
 
 static void read_contigs(const nvb_bt2_header *h, nvb_index *index, nvb_genome_layout *layout) {
     const char *line = h->names;
     for (uint64_t c = 0; c < h->contigs; c++, line = strchr(line, '\n') + 1) {
-        const char *name = line + strspn(line, " \t");
-        const size_t length = strcspn(name, " \t\n\v\f\r");
+        const char *name = nvb_contig_name(line);
+        const size_t length = nvb_contig_name_length(name);
         memcpy(index->names + layout->name_bytes, name, length);
         index->contigs[c] = (nvb_contig){.end = nvb_bt2_word(h->contig_lengths, h->word_bytes, c),
                                          .name = layout->name_bytes,

@@ -5,7 +5,7 @@
 #include "nvbio/device/groups.h"
 #include "nvbio/device/team.h"
 #include "nvbio/fmindex/rank.h"
-#include "nvbio/io/sam_record.h"
+#include "nvbio/io/record/record.h"
 #include "nvbio/mapper/plan.h"
 #include "nvbio/mapper/stats.h"
 
@@ -24,12 +24,14 @@ typedef struct {
 } nvb_place;
 
 typedef struct {
-    const char *name;
+    const char *title;
     uint64_t hash;     /* Of the name, the bases and the random seed. */
     nvb_place *places; /* Distinct, and ordered by strand and low diagonal. */
     uint32_t place_count;
-    uint32_t length, name_length, most_unknown;
+    uint32_t length, most_unknown;
+    uint32_t name_hash; /* Of the first word, by which mates should agree. */
     int32_t least_score, perfect_score;
+    uint16_t title_length, name_length;
     uint8_t filter;
     uint8_t strands; /* A bit for each strand that may be searched; none if filtered. */
 } nvb_read;

@@ -61,7 +61,8 @@ NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uin
     /* A gap alone would lose more than is lost now, or more than a valid alignment may. */
     const int32_t gap = nvb_cheapest_gap(&problem->scoring, 1);
     const bool gap_cannot_help =
-        read->perfect_score - gap < NVB_MAX(found.score, read->least_score);
+        read->perfect_score - gap < NVB_MAX(found.score, read->least_score) ||
+        !nvb_gaps_allowed(&problem->scoring, problem->scoring.gap_barrier, string.length);
 
     nvb_candidate c;
     c.diagonal = diagonal;

@@ -15,28 +15,43 @@ NVB_HD uint32_t nvb_first_place_from(const nvb_read *read, uint64_t key) {
     return low;
 }
 
+typedef struct {
+    uint32_t begin, end;
+} nvb_place_range;
+
+/* The places of a template's second read that may be concordant with one of its first. */
+NVB_HD nvb_place_range nvb_places_near(const nvb_pair_rules *rules, const nvb_read *reads,
+                                       const nvb_place *a) {
+    const uint64_t reach = NVB_MAX(rules->longest, reads[0].length) + 3 * (uint64_t)reads[1].length;
+    const uint32_t strand = nvb_partner_strand(rules, a->strand);
+    const uint64_t begin = a->alignment.begin, last = nvb_order_key(strand, begin + reach);
+    nvb_place_range near;
+    near.begin = near.end =
+        nvb_first_place_from(&reads[1], nvb_order_key(strand, begin - NVB_MIN(reach, begin)));
+    while (near.end < reads[1].place_count && nvb_place_key(&reads[1].places[near.end]) <= last)
+        near.end++;
+    return near;
+}
+
+NVB_HD uint32_t nvb_pair_lot(const nvb_read *reads, const nvb_place *a, const nvb_place *b) {
+    return nvb_lot(&reads[1], nvb_lot(&reads[0], nvb_place_key(a)) + nvb_place_key(b));
+}
+
 NVB_HD void nvb_choose_pair(const nvb_pair_rules *rules, const nvb_read *reads,
                             nvb_choice *choice) {
     const nvb_read *first = &reads[0], *second = &reads[1];
-    const uint64_t reach = NVB_MAX(rules->longest, first->length) + 3 * (uint64_t)second->length;
     nvb_contest own = nvb_open_contest();
     uint32_t partner = 0;
     NVB_TEAM_FOR(i, first->place_count) {
         const nvb_place a = first->places[i];
-        const uint32_t strand = nvb_partner_strand(rules, a.strand);
-        const uint64_t begin = a.alignment.begin, last = nvb_order_key(strand, begin + reach);
-        for (uint32_t j =
-                 nvb_first_place_from(second, nvb_order_key(strand, begin - NVB_MIN(reach, begin)));
-             j < second->place_count && nvb_place_key(&second->places[j]) <= last; j++) {
+        const nvb_place_range near = nvb_places_near(rules, reads, &a);
+        for (uint32_t j = near.begin; j < near.end; j++) {
             nvb_place *b = &second->places[j];
             if (!nvb_is_concordant(rules, &a, b)) continue;
             first->places[i].has_partner = b->has_partner = true;
             const int32_t score = a.alignment.score + b->alignment.score;
-            const uint32_t lot =
-                score < own.best
-                    ? 0
-                    : nvb_lot(second, nvb_lot(first, nvb_place_key(&a)) + nvb_place_key(b));
-            if (nvb_enter(&own, score, lot, i)) partner = j;
+            if (nvb_enter(&own, score, score < own.best ? 0 : nvb_pair_lot(reads, &a, b), i))
+                partner = j;
         }
     }
     const nvb_contest all = nvb_close_contest(own);

@@ -28,13 +28,15 @@ typedef struct {
 NVB_HD nvb_place_sources nvb_sources_of(const nvb_collect_args *args, uint64_t slot) {
     const nvb_read *read = nvb_slot_read(&args->pass, slot);
     const uint64_t *traced = &args->traced.offsets[slot], *fresh = &args->candidates.offsets[slot];
-    const uint32_t past_traced = read->place_count + (uint32_t)(traced[1] - traced[0]);
+    const uint64_t most = UINT64_C(1) << NVB_TAG_BITS; /* Only -a can find more. */
+    const uint32_t past_traced =
+        (uint32_t)NVB_MIN(read->place_count + (traced[1] - traced[0]), most);
     const nvb_place_sources sources = {read->places,
                                        args->traced.all + traced[0],
                                        args->candidates.all + fresh[0],
                                        read->place_count,
                                        past_traced,
-                                       past_traced + (uint32_t)(fresh[1] - fresh[0]),
+                                       (uint32_t)NVB_MIN(past_traced + (fresh[1] - fresh[0]), most),
                                        read->length};
     return sources;
 }

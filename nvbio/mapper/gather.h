@@ -127,7 +127,8 @@ NVB_HD uint32_t nvb_fit_band(const nvb_gather_args *args, uint64_t i, uint32_t l
 
     const uint32_t spread = (uint32_t)(all[last].diagonal - all[first].diagonal);
     const uint32_t padding = length > 400 ? (uint32_t)NVB_BAND_STEP : (uint32_t)EDGE;
-    c->band_width = (uint16_t)nvb_round_up(spread + padding, NVB_BAND_STEP);
+    c->band_width = (uint16_t)NVB_MAX(nvb_round_up(spread + padding, NVB_BAND_STEP),
+                                      args->pass.batch.plan.band_width);
     c->band_before = (uint16_t)(c->diagonal - all[first].diagonal + (c->band_width - spread) / 2);
     return votes;
 }

@@ -30,26 +30,55 @@ typedef struct {
     nvb_text_span *spans;
 } nvb_intake_args;
 
-NVB_HD uint32_t nvb_name_length(const char *title, uint32_t title_length, bool is_paired) {
-    uint32_t length = 0;
-    while (length < title_length && (uint8_t)title[length] > ' ') length++;
+/* Takes the title's first `length` bytes, less a mate's number. */
+NVB_HD uint32_t nvb_name_length(const char *title, uint32_t length, bool is_paired) {
     const bool numbers_mate = length >= 2 && title[length - 2] == '/' && title[length - 1] >= '1' &&
                               title[length - 1] <= '3';
     if (is_paired && numbers_mate) length -= 2;
     return NVB_MIN(length, (uint32_t)NVB_SAM_MOST_NAME);
 }
 
+NVB_HD void nvb_read_title(const nvb_batch *batch, const char *title, uint32_t length,
+                           nvb_read *read) {
+    while (length > 0 && (uint8_t)title[length - 1] <= ' ') length--;
+    uint32_t word = 0;
+    while (word < length && (uint8_t)title[word] > ' ') word++;
+    word = nvb_name_length(title, word, batch->mates == 2);
+    uint64_t hash = nvb_mix(batch->plan.random_seed);
+    for (uint32_t at = 0; at < word; at += 8)
+        hash = nvb_mix(hash + nvb_load_bytes(title + at, NVB_MIN(word - at, 8)));
+    read->title = title;
+    read->title_length = (uint16_t)length;
+    read->name_length = (uint16_t)(batch->plan.style.keeps_whole_titles
+                                       ? nvb_name_length(title, length, batch->mates == 2)
+                                       : word);
+    read->hash = hash;
+    read->name_hash = (uint32_t)hash;
+}
+
 NVB_HD void nvb_find_read(const nvb_intake_args *args, uint64_t r) {
-    const uint32_t mates = args->batch.mates, mate = (uint32_t)r & (mates - 1);
-    const nvb_fastq_record record =
-        args->templates.records[mate][(r >> (mates - 1)) * args->templates.stride];
+    const nvb_batch *batch = &args->batch;
+    const nvb_trimming *trim = &batch->plan.trimming;
+    const uint64_t index = r >> (batch->mates - 1);
+    const uint32_t mate = (uint32_t)r & (batch->mates - 1);
+    const nvb_fastq_record record = args->templates.records[mate][index * args->templates.stride];
     const char *text = args->templates.text[mate];
-    const nvb_text_span span = {text + record.letters, text + record.qualities, record.length};
+
+    uint32_t skipped = NVB_MIN(trim->left, record.length), length = record.length - skipped;
+    length -= NVB_MIN(trim->right, length);
+    const uint32_t excess = trim->longest && length > trim->longest ? length - trim->longest : 0;
+    length -= excess;
+    if (trim->shortens_at_left) skipped += excess;
+    const nvb_text_span span = {text + record.letters + skipped, text + record.qualities + skipped,
+                                length};
     args->spans[r] = span;
-    nvb_read *read = &args->batch.reads[r];
-    read->name = text + record.title;
-    read->name_length = nvb_name_length(read->name, record.title_length, mates == 2);
-    read->length = record.length;
+
+    nvb_read *read = &batch->reads[r];
+    nvb_read_title(batch, text + record.title, record.title_length, read);
+    if (batch->plan.draws_by_number)
+        read->hash = nvb_mix(read->hash + args->templates.first_number + index);
+    read->length = length;
+    read->filter = record.failed_qc && batch->plan.heeds_qc ? NVB_FAILED_QC : NVB_PASSED;
 }
 NVB_KERNEL(nvb_find_read, nvb_intake_args)
 
@@ -65,10 +94,8 @@ NVB_HD void nvb_assess_read(const nvb_intake_args *args, uint64_t r) {
     const nvb_batch *batch = &args->batch;
     nvb_read *read = &batch->reads[r];
     const nvb_string string = nvb_string_at(&batch->problem.strings, 2 * r);
-    uint64_t hash = nvb_mix(batch->plan.random_seed);
+    uint64_t hash = read->hash;
     uint32_t unknown = 0;
-    for (uint32_t at = 0; at < read->name_length; at += 8)
-        hash = nvb_mix(hash + nvb_load_bytes(read->name + at, NVB_MIN(read->name_length - at, 8)));
     for (uint32_t w = 0; w < nvb_divide_up(read->length, NVB_BASES_PER_WORD); w++) {
         hash = nvb_mix(hash + (string.bases[w] & ~(3 * string.unknown[w])));
         unknown += nvb_popcount64(string.unknown[w]);
@@ -83,7 +110,7 @@ NVB_HD void nvb_assess_read(const nvb_intake_args *args, uint64_t r) {
     read->filter = read->length < 2                          ? NVB_TOO_SHORT
                    : unknown > rules.most_unknown            ? NVB_TOO_MANY_NS
                    : read->perfect_score < read->least_score ? NVB_SCORE_OUT_OF_REACH
-                                                             : NVB_PASSED;
+                                                             : (nvb_filter)read->filter;
     read->strands = read->filter == NVB_PASSED
                         ? nvb_allowed_strands(&batch->plan, batch->mates, r & (batch->mates - 1))
                         : 0;

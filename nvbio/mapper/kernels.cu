@@ -5,5 +5,6 @@
 #include "nvbio/mapper/report.h"
 #include "nvbio/mapper/rescue.h"
 #include "nvbio/mapper/rounds.h"
+#include "nvbio/mapper/runners_up.h"
 #include "nvbio/mapper/score.h"
 #include "nvbio/mapper/seed.h"

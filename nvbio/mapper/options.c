@@ -27,6 +27,9 @@ nvb_map_options nvb_map_defaults(bool local) {
         .most_unknown = {NVB_LINEAR, 0, 0.15F},
         .pairs = {.longest = 500},
         .preset = NVB_SENSITIVE,
+        .persistence = NVB_BY_PRESET,
+        .reseedings = NVB_BY_PRESET,
+        .style.tags = NVB_USUAL_TAGS,
     };
 }
 
@@ -70,5 +73,10 @@ nvb_status nvb_map_options_check(const nvb_map_options *options, nvb_error *err)
     if (options->seed_length > NVB_MOST_SEED_BASES)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "seeds are at most %d bases long",
                         NVB_MOST_SEED_BASES);
+    if (options->seed_mismatches > 1)
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "a seed may have 0 or 1 mismatches");
+    if (options->style.tlen_omits_clips && !options->scoring.local)
+        return nvb_fail(err, NVB_ERR_ARGUMENT,
+                        "only local alignment has clips to leave out of TLEN");
     return NVB_OK;
 }

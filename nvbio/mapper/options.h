@@ -2,6 +2,7 @@
  * checks them once. The meanings are Bowtie 2's (docs/nvBowtie.md). */
 #pragma once
 #include "nvbio/align/scoring.h"
+#include "nvbio/io/record/style.h"
 NVB_BEGIN_DECLS
 
 typedef enum { NVB_CONSTANT, NVB_LINEAR, NVB_SQUARE_ROOT, NVB_LOGARITHM } nvb_growth;
@@ -23,6 +24,13 @@ typedef struct {
     bool dovetail, no_contain, no_overlap, no_discordant, no_mixed;
 } nvb_pair_rules;
 
+/* Bases taken off each read before all else, at its 5' and 3' ends, and then down to `longest`. */
+typedef struct {
+    uint32_t left, right, longest; /* A `longest` of 0 leaves reads as long as they are. */
+    bool shortens_at_left;
+} nvb_trimming;
+
+enum { NVB_BY_PRESET = -1, NVB_REPORT_ALL = INT32_MAX };
 enum { NVB_MOST_FRAGMENT = 1 << 24, NVB_MOST_SEED_BASES = 32 };
 
 typedef struct {
@@ -30,15 +38,23 @@ typedef struct {
     nvb_length_function least_score, most_unknown;
     bool no_forward, no_reverse;
     nvb_pair_rules pairs;
+    nvb_trimming trimming;
+    bool heeds_qc;
 
     nvb_preset preset;
     uint32_t seed_length; /* 0 leaves it, and the spacing below, to the preset. */
     bool has_seed_spacing;
     nvb_length_function seed_spacing;
-    uint64_t random_seed; /* Picks among equally good places. */
+    uint32_t seed_mismatches; /* 0 or 1. */
+    bool spares_short_reads;  /* Of the search for one mismatch that would spoil all their seeds. */
+    int32_t persistence, reseedings; /* Bowtie 2's -D and -R, or NVB_BY_PRESET. */
+    uint32_t band_padding;           /* Diagonals to look at on each side of a seed. */
+    uint64_t random_seed;            /* Picks among equally good places. */
+    bool draws_by_number;            /* Lets identical reads pick differently. */
 
     const char *read_group; /* May be NULL. */
-    bool omit_unaligned;
+    uint32_t most_reported; /* For each read or pair. 0 is the best alone, with a MAPQ. */
+    nvb_record_style style;
 } nvb_map_options;
 
 nvb_map_options nvb_map_defaults(bool local);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "nvbio/align/banded.h"
 #include "nvbio/io/fastq.h"
 
 typedef struct {
@@ -24,12 +25,47 @@ static double clamp(double value, double least, double most) {
     return fmin(fmax(value, least), most);
 }
 
+/* Seeds for -k and -a are shorter and closer, so that between them they hit whatever one of the
+ * usual length would, wherever it lay. */
+enum { DENSE_SHORTENING = 4, DENSE_SPACING = DENSE_SHORTENING + 1, SHORTEST_DENSE_SEED = 16 };
+
+static bool reports_many(const nvb_map_options *options) { return options->most_reported > 1; }
+
+/* -D and -R stand for the preset that has the nearest value in Bowtie 2. */
+static const preset_budgets *preset_for(const nvb_map_options *options, int round) {
+    const int32_t d = options->persistence, r = options->reseedings;
+    if (round == 0 && d != NVB_BY_PRESET) return &PRESETS[(d > 7) + (d > 12) + (d > 17)];
+    if (round == 1 && r != NVB_BY_PRESET)
+        return &PRESETS[r < 2 ? NVB_VERY_FAST : r > 2 ? NVB_VERY_SENSITIVE : NVB_SENSITIVE];
+    return &PRESETS[options->preset];
+}
+
+static void scale_for_many(nvb_effort *effort, uint32_t most_reported) {
+    enum { MOST_HITS = 1 << 19, MOST_SCALE = 1 << 12 };
+    const uint32_t scale = 2 * NVB_MIN(most_reported, MOST_SCALE);
+    effort->hits = NVB_MIN(effort->hits * scale, MOST_HITS);
+    effort->lengthen_above = NVB_MIN(effort->lengthen_above * scale, MOST_HITS);
+    effort->partnerless_bands = effort->bands *= scale;
+    effort->runner_up_anchors = effort->anchors *= scale;
+}
+
+static nvb_effort effort_for(const nvb_map_options *options, int round) {
+    nvb_effort effort = preset_for(options, round)->efforts[round];
+    if (round == 0) effort.seed_length = PRESETS[options->preset].efforts[0].seed_length;
+    if (options->seed_length && (round == 0 || options->seed_length < effort.seed_length))
+        effort.seed_length = options->seed_length;
+    if (!reports_many(options)) return effort;
+    scale_for_many(&effort, options->most_reported);
+    if (effort.seed_length > SHORTEST_DENSE_SEED && !options->seed_mismatches)
+        effort.seed_length = NVB_MAX(effort.seed_length - DENSE_SHORTENING, SHORTEST_DENSE_SEED);
+    return effort;
+}
+
 static nvb_length_rules rules_for(const nvb_map_options *options, uint32_t length) {
-    const preset_budgets *preset = &PRESETS[options->preset];
-    const nvb_length_function usual = {NVB_SQUARE_ROOT, 1, preset->first_spacing};
+    const nvb_length_function usual = {NVB_SQUARE_ROOT, 1, PRESETS[options->preset].first_spacing};
     const double spacing = clamp(
         nvb_length_function_at(options->has_seed_spacing ? options->seed_spacing : usual, length),
-        1, UINT16_MAX);
+        1, reports_many(options) ? DENSE_SPACING : UINT16_MAX);
     const double reach = -(double)NVB_NO_SCORE / 4;
     const double least = nvb_length_function_at(options->least_score, length);
     return (nvb_length_rules){
@@ -37,23 +73,30 @@ static nvb_length_rules rules_for(const nvb_map_options *options, uint32_t lengt
                                       options->scoring.match > 0 ? reach : 0),
         .most_unknown =
             (uint16_t)clamp(nvb_length_function_at(options->most_unknown, length), 0, UINT16_MAX),
-        .seed_spacing = {(uint16_t)spacing, (uint16_t)fmin(spacing, preset->second_spacing)},
+        .seed_spacing = {(uint16_t)spacing,
+                         (uint16_t)fmin(spacing, preset_for(options, 1)->second_spacing)},
     };
 }
 
 nvb_map_plan nvb_make_plan(const nvb_map_options *options, nvb_length_rules *table) {
+    enum { MOST_PADDING = 127 };
     nvb_map_plan plan = {.pairs = options->pairs,
-                         .rounds = NVB_ROUNDS,
+                         .rounds = options->reseedings == 0 ? 1 : NVB_ROUNDS,
+                         .band_width = (uint32_t)nvb_round_up(
+                             2 * NVB_MIN(options->band_padding, MOST_PADDING) + 1, NVB_BAND_STEP),
+                         .varies_seeds = options->seed_mismatches > 0,
+                         .varies_short_reads = !options->spares_short_reads,
                          .random_seed = options->random_seed,
                          .no_forward = options->no_forward,
                          .no_reverse = options->no_reverse,
-                         .omit_unaligned = options->omit_unaligned};
-    for (int round = 0; round < NVB_ROUNDS; round++) {
-        nvb_effort *effort = &plan.efforts[round];
-        *effort = PRESETS[options->preset].efforts[round];
-        if (options->seed_length && (round == 0 || options->seed_length < effort->seed_length))
-            effort->seed_length = options->seed_length;
-    }
+                         .heeds_qc = options->heeds_qc,
+                         .draws_by_number = options->draws_by_number,
+                         .trimming = options->trimming,
+                         .style = options->style,
+                         .most_reported = options->most_reported};
+    plan.style.is_bam &= !plan.style.appends_comments; /* htslib makes BAM of their text. */
+    for (int round = 0; round < NVB_ROUNDS; round++)
+        plan.efforts[round] = effort_for(options, round);
     for (uint32_t length = 0; length <= NVB_MOST_READ_BASES; length++)
         table[length] = rules_for(options, length);
     return plan;

@@ -30,7 +30,12 @@ typedef struct {
     uint32_t rounds;
     const nvb_length_rules *by_length; /* On the device, up to NVB_MOST_READ_BASES. */
     uint64_t random_seed;
-    bool no_forward, no_reverse, omit_unaligned;
+    nvb_trimming trimming;
+    nvb_record_style style;
+    uint32_t most_reported;
+    uint32_t band_width;                   /* The least. */
+    bool varies_seeds, varies_short_reads; /* In the first round; see nvb_seed_layout. */
+    bool no_forward, no_reverse, heeds_qc, draws_by_number;
 } nvb_map_plan;
 
 /* Fills everything but `by_length`, whose NVB_MOST_READ_BASES + 1 entries go to `table`. */

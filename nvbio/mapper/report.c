@@ -16,22 +16,42 @@ static uint64_t count_outcomes(const nvb_outcome *outcomes, uint64_t count, nvb_
     return records;
 }
 
+/* Returns how many there are, those that will be left out included. */
+static uint64_t describe_lines(nvb_stream *stream, nvb_report_args *args, uint64_t templates) {
+    uint64_t lines = templates * args->batch.mates;
+    const bool has_runners_up = args->batch.plan.most_reported > 1;
+    if (has_runners_up) {
+        args->runners_up = nvb_list_runners_up(stream, &args->batch, lines);
+        args->line_counts = NVB_SCRATCH(stream, uint32_t, templates);
+    }
+    args->outcomes = NVB_SCRATCH(stream, nvb_outcome, templates);
+    nvb_judge_template_each(stream, args, templates);
+    if (has_runners_up) {
+        args->lines_by_template = nvb_expand(stream, args->line_counts, templates);
+        lines = args->lines_by_template.total;
+    }
+    args->records = NVB_SCRATCH(stream, nvb_record, lines);
+    args->sizes = NVB_SCRATCH(stream, uint32_t, lines);
+    nvb_describe_line_each(stream, args, lines);
+    return lines;
+}
+
 void nvb_report_batch(nvb_worker *worker, const nvb_batch *batch, const nvb_report_request *request,
                       nvb_mapped *mapped) {
+    enum { MOST_STAGED_BYTES = 256 << 20 };
     nvb_stream *stream = worker->stream;
-    const uint64_t reads = request->templates * batch->mates;
     nvb_report_args args = {
         .batch = *batch,
-        .sam = {batch->problem.strings, batch->problem.genome, request->d_read_group,
-                request->read_group_length},
+        .context = {batch->problem.strings, batch->problem.genome, batch->plan.style,
+                    request->d_read_group, request->read_group_length},
         .first_number = request->first_number,
-        .records = NVB_SCRATCH(stream, nvb_sam_record, reads),
-        .outcomes = NVB_SCRATCH(stream, nvb_outcome, request->templates),
-        .sizes = NVB_SCRATCH(stream, uint32_t, reads),
     };
-    nvb_describe_read_each(stream, &args, reads);
-    const nvb_groups lines = nvb_scan(stream, args.sizes, reads);
+    const uint64_t line_count = describe_lines(stream, &args, request->templates);
+    const nvb_groups lines = nvb_scan(stream, args.sizes, line_count);
     args.offsets = lines.offsets;
+    if (lines.total > MOST_STAGED_BYTES && request->templates > 1)
+        nvb_stream_fail(stream, NVB_ERR_MEMORY, "the batch has too many records");
+    if (!nvb_stream_ok(stream)) return;
 
     const size_t end = nvb_round_up(lines.total, sizeof(uint64_t));
     const size_t outcome_bytes = request->templates * sizeof(nvb_outcome);
@@ -45,15 +65,15 @@ void nvb_report_batch(nvb_worker *worker, const nvb_batch *batch, const nvb_repo
     char *staged = mapped->staging.data;
     const bool is_copied = nvb_stream_on_card(stream);
     args.text = is_copied ? nvb_scratch(stream, lines.total) : staged;
-    nvb_spell_line_each(stream, &args, reads);
+    nvb_spell_line_each(stream, &args, line_count);
     if (is_copied) nvb_copy(stream, staged, args.text, lines.total);
     nvb_fetch(stream, staged + end, args.outcomes, outcome_bytes);
     if (!nvb_stream_ok(stream)) return;
 
     mapped->templates = request->templates;
     mapped->outcomes = (const nvb_outcome *)(staged + end);
-    mapped->records =
-        (nvb_records){staged, lines.total,
-                      count_outcomes(mapped->outcomes, request->templates, worker->stats), false};
+    mapped->records = (nvb_records){
+        staged, lines.total, count_outcomes(mapped->outcomes, request->templates, worker->stats),
+        batch->plan.style.is_bam};
     nvb_end_lap(worker, NVB_STAGE_REPORT);
 }

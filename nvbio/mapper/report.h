@@ -1,8 +1,9 @@
-/* Stage: turns each template's choice into SAM records, and spells them. */
+/* Stage: lists each template's records, and spells them as SAM or BAM. */
 #pragma once
 #include "nvbio/io/alignment_writer.h"
-#include "nvbio/mapper/batch.h"
-#include "nvbio/mapper/mapq.h"
+#include "nvbio/io/record/bam.h"
+#include "nvbio/io/record/sam.h"
+#include "nvbio/mapper/verdict.h"
 
 /* How a template fared. */
 typedef struct {
@@ -35,122 +36,77 @@ NVB_END_DECLS
 
 typedef struct {
     nvb_batch batch;
-    nvb_sam_context sam;
+    nvb_record_context context;
     uint64_t first_number;
-    nvb_sam_record *records;
+    nvb_runners_up runners_up;
     nvb_outcome *outcomes;
+    uint32_t *line_counts; /* These two only with runners-up; else each read has one line. */
+    nvb_groups lines_by_template;
+    nvb_record *records;
     uint32_t *sizes;
     const uint64_t *offsets;
     char *text;
 } nvb_report_args;
 
-NVB_HD nvb_locus nvb_locus_of(const nvb_genome_view *genome, const nvb_place *place) {
-    const nvb_locus locus = {place ? &genome->contigs[place->contig] : NULL,
-                             place ? place->alignment.begin : 0};
-    return locus;
-}
-
-/* The outer span with clips added back, positive for the mate that starts first. */
-NVB_HD int64_t nvb_fragment_length(const nvb_place *own, const nvb_place *other, uint32_t mate) {
-    if (own->contig != other->contig) return 0;
-    const nvb_alignment *a = &own->alignment, *b = &other->alignment;
-    const uint64_t a_begin = a->begin - a->clip_left, b_begin = b->begin - b->clip_left;
-    const uint64_t end =
-        NVB_MAX(nvb_alignment_end(a) + a->clip_right, nvb_alignment_end(b) + b->clip_right);
-    const int64_t length = (int64_t)(end - NVB_MIN(a_begin, b_begin));
-    const bool leads = a_begin != b_begin             ? a_begin < b_begin
-                       : own->strand != other->strand ? own->strand == NVB_FORWARD
-                                                      : (mate == 0) == (own->strand == NVB_FORWARD);
-    return leads ? length : -length;
-}
-
-NVB_HD nvb_pairing nvb_pairing_of(const nvb_batch *batch, const nvb_read *reads,
-                                  const nvb_choice *choice) {
-    if (batch->mates == 1) return NVB_UNPAIRED;
-    if (choice->is_concordant) return NVB_CONCORDANT;
-    const bool each_once = reads[0].place_count == 1 && reads[1].place_count == 1;
-    return each_once && !batch->plan.pairs.no_discordant ? NVB_DISCORDANT : NVB_MATES_APART;
-}
-
-/* The mates of a concordant or discordant pair share one MAPQ. */
-NVB_HD uint8_t nvb_mapq_of(const nvb_batch *batch, const nvb_read *reads, const nvb_choice *choice,
-                           uint32_t mate, bool is_together) {
-    const bool local = batch->problem.scoring.local;
-    if (!is_together)
-        return nvb_mapq(choice->best[mate]->alignment.score, choice->second_score[mate],
-                        reads[mate].least_score, reads[mate].perfect_score, local);
-    return nvb_mapq(choice->best[0]->alignment.score + choice->best[1]->alignment.score,
-                    choice->second_pair_score, reads[0].least_score + reads[1].least_score,
-                    reads[0].perfect_score + reads[1].perfect_score, local);
-}
-
-NVB_HD uint16_t nvb_flags_of(const nvb_place *own, const nvb_place *other, uint32_t mate,
-                             nvb_pairing pairing) {
-    uint32_t flags = !own ? NVB_SAM_UNMAPPED : own->strand ? NVB_SAM_REVERSE : 0;
-    if (pairing == NVB_UNPAIRED) return (uint16_t)flags;
-    flags |= NVB_SAM_PAIRED | (mate ? NVB_SAM_SECOND : NVB_SAM_FIRST);
-    flags |= !other ? NVB_SAM_MATE_UNMAPPED : other->strand ? NVB_SAM_MATE_REVERSE : 0;
-    return (uint16_t)(flags | (pairing == NVB_CONCORDANT ? NVB_SAM_PROPER : 0));
-}
-
-NVB_HD bool nvb_same_name(const nvb_read *a, const nvb_read *b) {
-    uint64_t differences = a->name_length ^ b->name_length;
-    for (uint32_t at = 0; at < a->name_length && !differences; at += 8) {
-        const uint32_t count = NVB_MIN(a->name_length - at, 8);
-        differences = nvb_load_bytes(a->name + at, count) ^ nvb_load_bytes(b->name + at, count);
-    }
-    return !differences;
-}
-
-NVB_HD void nvb_describe_read(const nvb_report_args *args, uint64_t r) {
+NVB_HD void nvb_judge_template(const nvb_report_args *args, uint64_t index) {
     const nvb_batch *batch = &args->batch;
-    const uint32_t mate = (uint32_t)r & (batch->mates - 1);
-    const uint64_t index = r >> (batch->mates - 1);
-    const nvb_read *reads = &batch->reads[r - mate];
-    const nvb_choice *choice = &batch->choices[index];
-    const nvb_pairing pairing = nvb_pairing_of(batch, reads, choice);
-    const bool is_together = pairing == NVB_CONCORDANT || pairing == NVB_DISCORDANT;
-    const bool is_withheld = pairing == NVB_MATES_APART && batch->plan.pairs.no_mixed;
-    const nvb_place *own = is_withheld ? NULL : choice->best[mate];
-    const nvb_place *other = is_withheld ? NULL : choice->best[!mate];
-
-    nvb_sam_record record;
-    record.name = reads[mate].name;
-    record.name_length = reads[mate].name_length;
-    record.number = args->first_number + index;
-    record.string = 2 * (uint32_t)r + (own ? own->strand : 0);
-    record.alignment = own ? &own->alignment : NULL;
-    record.locus = nvb_locus_of(&batch->problem.genome, own ? own : other);
-    record.mate_locus =
-        nvb_locus_of(&batch->problem.genome, other || pairing == NVB_UNPAIRED ? other : own);
-    record.fragment_length = is_together ? nvb_fragment_length(own, other, mate) : 0;
-    record.second_score = pairing == NVB_MATES_APART ? NVB_NO_SCORE : choice->second_score[mate];
-    record.mate_score = is_together ? other->alignment.score : NVB_NO_SCORE;
-    record.flags = nvb_flags_of(own, other, mate, pairing);
-    record.mapq = own ? nvb_mapq_of(batch, reads, choice, mate, is_together) : 0;
-    record.pairing = (uint8_t)pairing;
-    record.filter = reads[mate].filter;
-
-    /* When only mate 2 aligns, it comes first. */
-    const uint64_t line = (mate ? own && !other : other && !own) ? r ^ 1 : r;
-    const bool omits = batch->plan.omit_unaligned;
-    args->records[line] = record;
-    args->sizes[line] = omits && !own ? 0 : (uint32_t)nvb_spell_sam(&args->sam, &record, NULL);
-
-    nvb_outcome *outcome = &args->outcomes[index];
-    const int32_t second =
-        pairing == NVB_CONCORDANT ? choice->second_pair_score : choice->second_score[mate];
-    outcome->times[mate] = !own ? 0 : second == NVB_NO_SCORE ? 1 : 2;
-    outcome->aligns[mate] = choice->best[mate] != NULL;
-    if (mate > 0) return;
-    outcome->names_differ = batch->mates == 2 && !nvb_same_name(&reads[0], &reads[1]);
-    outcome->pairing = (uint8_t)pairing;
-    outcome->records = (uint32_t)(omits ? (own != NULL) + (other != NULL) : (int)batch->mates);
+    const nvb_verdict v = nvb_verdict_on(batch, &args->runners_up, index);
+    nvb_outcome outcome = {0,
+                           (uint8_t)v.pairing,
+                           {0, 0},
+                           {false, false},
+                           batch->mates == 2 && v.reads[0].name_hash != v.reads[1].name_hash};
+    uint32_t lines = 0;
+    NVB_UNROLL
+    for (uint32_t mate = 0; mate < 2; mate++) {
+        if (mate == batch->mates) break;
+        const uint32_t reported = v.reported[mate];
+        outcome.times[mate] = !reported                                          ? 0
+                              : nvb_rival_score(batch, &v, mate) == NVB_NO_SCORE ? 1
+                                                                                 : 2;
+        outcome.aligns[mate] = v.choice->best[mate] != NULL;
+        outcome.records += reported ? reported : !batch->plan.style.omits_unaligned;
+        lines += NVB_MAX(reported, 1);
+    }
+    args->outcomes[index] = outcome;
+    if (args->line_counts) args->line_counts[index] = lines;
 }
-NVB_KERNEL(nvb_describe_read, nvb_report_args)
+NVB_KERNEL(nvb_judge_template, nvb_report_args)
+
+NVB_HD uint32_t nvb_spell_record(const nvb_record_context *context, const nvb_record *record,
+                                 uint32_t size, char *to) {
+    return (uint32_t)(context->style.is_bam ? nvb_spell_bam(context, record, size, to)
+                                            : nvb_spell_sam(context, record, to));
+}
+
+/* Concordant pairs follow one another. Otherwise each read's alignments do, and unaligned reads
+ * come last. */
+NVB_HD void nvb_describe_line(const nvb_report_args *args, uint64_t line) {
+    const nvb_batch *batch = &args->batch;
+    const nvb_groups *lines = &args->lines_by_template;
+    const uint64_t index = args->line_counts ? lines->owners[line] : line >> (batch->mates - 1);
+    const nvb_verdict v = nvb_verdict_on(batch, &args->runners_up, index);
+    const uint32_t at =
+        (uint32_t)(line - (args->line_counts ? lines->offsets[index] : v.first_read));
+    const uint32_t leader = !v.reported[0] && v.reported[1],
+                   leading = NVB_MAX(nvb_reported(&v, leader), 1);
+    const bool alternates = v.pairing == NVB_CONCORDANT;
+    const uint32_t mate = alternates ? at % 2 : at < leading ? leader : !leader;
+    const uint32_t nth = alternates ? at / 2 : at < leading ? at : at - leading;
+
+    nvb_record record = nvb_record_of(batch, &args->runners_up, &v, mate, nth);
+    record.number = args->first_number + index;
+    args->records[line] = record;
+    args->sizes[line] = batch->plan.style.omits_unaligned && !record.alignment
+                            ? 0
+                            : nvb_spell_record(&args->context, &record, 0, NULL);
+}
+NVB_KERNEL(nvb_describe_line, nvb_report_args)
 
 NVB_HD void nvb_spell_line(const nvb_report_args *args, uint64_t line) {
-    if (args->sizes[line])
-        nvb_spell_sam(&args->sam, &args->records[line], args->text + args->offsets[line]);
+    const uint32_t size = args->sizes[line];
+    if (size)
+        nvb_spell_record(&args->context, &args->records[line], size,
+                         args->text + args->offsets[line]);
 }
 NVB_KERNEL(nvb_spell_line, nvb_report_args)

@@ -3,12 +3,18 @@
 static void open_windows(nvb_stream *stream, nvb_rescue_args *args) {
     const uint64_t slots = args->pass.slot_count;
     args->anchor_counts = NVB_SCRATCH(stream, uint32_t, slots);
-    nvb_count_anchors_each(stream, args, slots);
+    args->eligible_counts = NVB_SCRATCH(stream, uint32_t, slots);
+    nvb_find_anchors_each(stream, args, slots);
+    const nvb_groups eligible = nvb_scan(stream, args->eligible_counts, slots);
+    args->eligible_offsets = eligible.offsets;
+    args->eligible = NVB_SCRATCH(stream, uint64_t, eligible.total);
+    nvb_find_anchors_each(stream, args, slots);
+    nvb_sort_groups(stream, args->eligible, eligible.offsets, slots);
     args->anchors_by_slot = nvb_expand(stream, args->anchor_counts, slots);
     const uint64_t anchors = args->anchors_by_slot.total;
     args->anchors = NVB_SCRATCH(stream, nvb_anchor, anchors);
     args->tile_counts = NVB_SCRATCH(stream, uint32_t, anchors);
-    nvb_pick_anchors_each(stream, args, slots);
+
     nvb_open_window_each(stream, args, anchors);
     args->tiles_by_anchor = nvb_expand(stream, args->tile_counts, anchors);
 }

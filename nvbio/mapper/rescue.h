@@ -2,8 +2,8 @@
  * A window is cut into tiles of 32 diagonals, and shared 8-mers vote for the best in each. */
 #pragma once
 #include "nvbio/mapper/candidate.h"
-#include "nvbio/mapper/contest.h"
 #include "nvbio/mapper/fragment.h"
+#include "nvbio/mapper/ranking.h"
 
 NVB_BEGIN_DECLS
 /* Requires pairs, and their choices. */
@@ -16,13 +16,14 @@ enum { NVB_TILE = 32, NVB_MOST_RESCUE_WINDOW = 1 << 16 };
 typedef struct {
     const nvb_place *place;
     uint64_t first_diagonal;
-    uint32_t diagonals;
     bool is_exhaustive; /* Every tile gets a band, whatever its votes. */
 } nvb_anchor;
 
 typedef struct {
     nvb_pass pass;
-    uint32_t *anchor_counts;
+    uint32_t *eligible_counts, *anchor_counts;
+    const uint64_t *eligible_offsets;
+    uint64_t *eligible; /* Ranking keys of the places that could be anchors. */
     nvb_groups anchors_by_slot;
     nvb_anchor *anchors;
     uint32_t *tile_counts;
@@ -48,10 +49,11 @@ NVB_HD nvb_anchor_rule nvb_anchor_rule_for(const nvb_pass *pass, uint64_t slot) 
     const bool is_wanting =
         effort->is_thorough &&
         (!choice->is_concordant || nvb_is_poor(read, choice->best[nvb_slot_mate(pass, slot)]));
-    const nvb_anchor_rule rule = {choice->second_pair_score - read->perfect_score,
-                                  choice->is_concordant && !is_wanting ? effort->runner_up_anchors
-                                                                       : effort->anchors,
-                                  is_wanting};
+    const nvb_anchor_rule rule = {
+        pass->batch.plan.most_reported > 1 ? NVB_NO_SCORE
+                                           : choice->second_pair_score - read->perfect_score,
+        choice->is_concordant && !is_wanting ? effort->runner_up_anchors : effort->anchors,
+        is_wanting};
     return rule;
 }
 
@@ -59,43 +61,27 @@ NVB_HD bool nvb_can_anchor(const nvb_place *place, nvb_anchor_rule rule) {
     return (rule.is_wanting || !place->has_partner) && place->alignment.score >= rule.least_score;
 }
 
-NVB_HD void nvb_count_anchors(const nvb_rescue_args *args, uint64_t slot) {
+/* Counts the mate's eligible places and, once there is room for them, lists them. */
+NVB_HD void nvb_find_anchors(const nvb_rescue_args *args, uint64_t slot) {
     const nvb_pass *pass = &args->pass;
+    if (args->eligible && args->eligible_counts[slot] == 0) return;
     const nvb_read *mate = nvb_slot_read(pass, slot ^ 1);
     const nvb_anchor_rule rule = nvb_anchor_rule_for(pass, slot);
-    const uint32_t most = nvb_slot_read(pass, slot)->strands ? rule.most : 0;
+    const uint32_t places = nvb_slot_read(pass, slot)->strands ? mate->place_count : 0;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < mate->place_count && count < most; i++)
-        count += nvb_can_anchor(&mate->places[i], rule);
-    args->anchor_counts[slot] = count;
-}
-NVB_KERNEL(nvb_count_anchors, nvb_rescue_args)
-
-/* Takes the best by score, then by lot: each time, the best that ranks below the one before. */
-NVB_HD void nvb_pick_anchors(const nvb_rescue_args *args, uint64_t slot) {
-    const nvb_pass *pass = &args->pass;
-    const uint32_t wanted = args->anchor_counts[slot];
-    if (wanted == 0) return;
-    const nvb_read *mate = nvb_slot_read(pass, slot ^ 1);
-    const nvb_anchor_rule rule = nvb_anchor_rule_for(pass, slot);
-    nvb_anchor *anchors = args->anchors + args->anchors_by_slot.offsets[slot];
-    nvb_contest before = {INT32_MAX, 0, 0, 0};
-    for (uint32_t a = 0; a < wanted; a++) {
-        nvb_contest contest = nvb_open_contest();
-        NVB_TEAM_FOR(i, mate->place_count) {
-            const nvb_place *place = &mate->places[i];
-            const int32_t score = place->alignment.score;
-            if (score > before.best || score < contest.best || !nvb_can_anchor(place, rule))
-                continue;
-            const uint32_t lot = nvb_lot(mate, nvb_place_key(place));
-            if (score < before.best || lot < before.lot || (lot == before.lot && i > before.entry))
-                nvb_enter(&contest, score, lot, i);
-        }
-        before = nvb_close_contest(contest);
-        if (nvb_team_lane() == 0) anchors[a].place = &mate->places[before.entry];
+    for (uint32_t i = 0; i < places; i++) {
+        const nvb_place *place = &mate->places[i];
+        if (!nvb_can_anchor(place, rule)) continue;
+        if (args->eligible)
+            args->eligible[args->eligible_offsets[slot] + count] =
+                nvb_ranking_key((uint32_t)(mate->perfect_score - place->alignment.score),
+                                nvb_lot(mate, nvb_place_key(place)), i);
+        count++;
     }
+    args->eligible_counts[slot] = count;
+    args->anchor_counts[slot] = NVB_MIN(count, rule.most);
 }
-NVB_TEAM_KERNEL(nvb_pick_anchors, nvb_rescue_args)
+NVB_KERNEL(nvb_find_anchors, nvb_rescue_args)
 
 NVB_HD void nvb_open_window(const nvb_rescue_args *args, uint64_t a) {
     const nvb_pass *pass = &args->pass;
@@ -103,7 +89,10 @@ NVB_HD void nvb_open_window(const nvb_rescue_args *args, uint64_t a) {
     const uint32_t slot = args->anchors_by_slot.owners[a],
                    length = nvb_slot_read(pass, slot)->length;
     nvb_anchor *anchor = &args->anchors[a];
-    const nvb_place *place = anchor->place;
+    const uint64_t rank = a - args->anchors_by_slot.offsets[slot];
+    const nvb_place *place =
+        &nvb_slot_read(pass, slot ^ 1)
+             ->places[nvb_ranked_index(args->eligible[args->eligible_offsets[slot] + rank])];
     const nvb_contig *contig = &batch->problem.genome.contigs[place->contig];
     nvb_window window = nvb_partner_window(
         &batch->plan.pairs,
@@ -117,11 +106,12 @@ NVB_HD void nvb_open_window(const nvb_rescue_args *args, uint64_t a) {
     const bool is_open = window.begin < window.end && diagonals.begin < diagonals.end;
 
     anchor->first_diagonal = (uint64_t)diagonals.begin;
-    anchor->diagonals = is_open ? (uint32_t)(diagonals.end - diagonals.begin) : 0;
-    anchor->is_exhaustive =
-        a - args->anchors_by_slot.offsets[slot] < nvb_slot_effort(pass, slot)->full_windows &&
-        nvb_anchor_rule_for(pass, slot).is_wanting;
-    args->tile_counts[a] = (uint32_t)nvb_divide_up(anchor->diagonals, NVB_TILE);
+    anchor->place = place;
+    anchor->is_exhaustive = rank < nvb_slot_effort(pass, slot)->full_windows &&
+                            nvb_anchor_rule_for(pass, slot).is_wanting;
+    args->tile_counts[a] =
+        is_open ? (uint32_t)nvb_divide_up((uint64_t)(diagonals.end - diagonals.begin), NVB_TILE)
+                : 0;
 }
 NVB_KERNEL(nvb_open_window, nvb_rescue_args)
 

@@ -1,8 +1,18 @@
 #include "nvbio/mapper/score.h"
 
+static void choose_many_bands(nvb_stream *stream, nvb_score_args *args) {
+    args->costs = NVB_SCRATCH(stream, uint64_t, args->candidates.total);
+    nvb_bid_for_band_each(stream, args, args->candidates.total);
+    nvb_sort_groups(stream, args->costs, args->candidates.offsets, args->pass.slot_count);
+    nvb_grant_band_each(stream, args, args->candidates.total);
+}
+
 static void score_bands(nvb_stream *stream, nvb_score_args *args) {
     args->gets_band = NVB_SCRATCH(stream, uint32_t, args->candidates.total);
-    nvb_choose_bands_each(stream, args, args->pass.slot_count);
+    if (args->pass.batch.plan.most_reported > 1)
+        choose_many_bands(stream, args);
+    else
+        nvb_choose_bands_each(stream, args, args->pass.slot_count);
     args->banded = nvb_expand(stream, args->gets_band, args->candidates.total);
     const uint64_t count = args->banded.total;
     args->bands = NVB_SCRATCH(stream, nvb_band, count);

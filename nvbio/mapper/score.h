@@ -18,6 +18,7 @@ NVB_END_DECLS
 typedef struct {
     nvb_pass pass;
     nvb_candidates candidates;
+    uint64_t *costs; /* For -k and -a: each with the number of its candidate. */
     uint32_t *gets_band;
     nvb_groups banded; /* The candidates that do. */
     nvb_band *bands;
@@ -91,6 +92,37 @@ NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
     }
 }
 NVB_TEAM_KERNEL(nvb_choose_bands, nvb_score_args)
+
+/* The budgets of -k and -a are too large to spend one band at a time. Instead, a candidate gives
+ * way to any cheaper neighbour that covers it, and the rest are sorted. */
+NVB_HD void nvb_bid_for_band(const nvb_score_args *args, uint64_t i) {
+    const nvb_candidates *candidates = &args->candidates;
+    const nvb_candidate *c = &candidates->all[i];
+    const uint64_t *bounds = &candidates->offsets[candidates->slots[i]];
+    bool bids = c->need == NVB_BAND_WANTED || c->need == NVB_BAND_IF_BEST;
+    for (int step = -1; step <= 1; step += 2) {
+        for (uint64_t j = i + step; bids && j - bounds[0] < bounds[1] - bounds[0] &&
+                                    nvb_band_covers(&candidates->all[j], c);
+             j += step) {
+            const nvb_candidate *other = &candidates->all[j];
+            bids = other->need == NVB_NO_BAND || other->cost >= c->cost;
+        }
+    }
+    args->gets_band[i] = c->need == NVB_BAND_REQUIRED;
+    args->costs[i] = bids ? (uint64_t)c->cost << 32 | (i - bounds[0]) : UINT64_MAX;
+}
+NVB_KERNEL(nvb_bid_for_band, nvb_score_args)
+
+NVB_HD void nvb_grant_band(const nvb_score_args *args, uint64_t rank) {
+    const uint32_t slot = args->candidates.slots[rank];
+    const uint64_t first = args->candidates.offsets[slot], i = first + (uint32_t)args->costs[rank];
+    const nvb_effort *effort = nvb_slot_effort(&args->pass, slot);
+    if (args->costs[rank] == UINT64_MAX || rank - first >= effort->bands) return;
+    if (rank == first && effort->is_thorough) nvb_widen_band(&args->candidates.all[i]);
+    args->candidates.all[i].is_leading = true;
+    args->gets_band[i] = 1;
+}
+NVB_KERNEL(nvb_grant_band, nvb_score_args)
 
 NVB_HD void nvb_lay_band(const nvb_score_args *args, uint64_t b) {
     const uint32_t i = args->banded.owners[b];

@@ -30,18 +30,35 @@ typedef struct {
     nvb_seeding seeding;
 } nvb_seed_args;
 
-NVB_HD uint32_t nvb_slot_seed_length(const nvb_pass *pass, uint64_t slot) {
-    return NVB_MIN(nvb_slot_effort(pass, slot)->seed_length, nvb_slot_read(pass, slot)->length);
+/* A read's exact seeds come first. Then come *variants*, each with one base changed: of every seed
+ * under -N 1, or else of a short read's first, where all its seeds overlap. */
+typedef struct {
+    uint32_t length, strands;
+    uint32_t exact, variants; /* On each strand. */
+    uint32_t fixed;           /* Bases at a seed's start that no variant changes. */
+} nvb_seed_layout;
+
+NVB_HD nvb_seed_layout nvb_seed_layout_of(const nvb_pass *pass, uint64_t slot) {
+    const nvb_map_plan *plan = &pass->batch.plan;
+    const nvb_read *read = nvb_slot_read(pass, slot);
+    const uint32_t round = nvb_slot_unit(pass, slot)->round;
+    const uint32_t length = NVB_MIN(plan->efforts[round].seed_length, read->length);
+    const uint32_t count =
+        nvb_seed_count(read->length, length, plan->by_length[read->length].seed_spacing[round]);
+    nvb_seed_layout layout = {length, nvb_popcount32(read->strands),
+                              NVB_MIN(count, (uint32_t)NVB_MOST_SEEDS_PER_STRAND), 0, 0};
+    if (round == 0 && plan->varies_seeds) {
+        layout.variants = layout.exact * 3 * length;
+    } else if (round == 0 && plan->varies_short_reads && read->length < 2 * length) {
+        layout.fixed = read->length - length;
+        layout.variants = 3 * (length - layout.fixed);
+    }
+    return layout;
 }
 
 NVB_HD void nvb_count_seeds(const nvb_seed_args *args, uint64_t slot) {
-    const nvb_pass *pass = &args->pass;
-    const nvb_read *read = nvb_slot_read(pass, slot);
-    const uint32_t spacing =
-        pass->batch.plan.by_length[read->length].seed_spacing[nvb_slot_unit(pass, slot)->round];
-    const uint32_t count = nvb_seed_count(read->length, nvb_slot_seed_length(pass, slot), spacing);
-    args->counts[slot] =
-        nvb_popcount32(read->strands) * NVB_MIN(count, (uint32_t)NVB_MOST_SEEDS_PER_STRAND);
+    const nvb_seed_layout layout = nvb_seed_layout_of(&args->pass, slot);
+    args->counts[slot] = layout.strands * (layout.exact + layout.variants);
 }
 NVB_KERNEL(nvb_count_seeds, nvb_seed_args)
 
@@ -51,30 +68,36 @@ typedef struct {
     nvb_rows rows;
     uint32_t at, offset;
     uint32_t lengthen_above;
-    bool is_last; /* On its strand. */
+    uint32_t changed, change; /* That base is XORed with this. */
+    bool is_last;             /* On its strand. */
 } nvb_seed_search;
 
-/* Lays the seed down, with no rows if it holds an N. */
+/* Lays the seed down, with no rows if it holds an N. Where seeds vary, an N may be the change: its
+ * arbitrary base and the three variants make all four. */
 NVB_HD nvb_seed_search nvb_start_search(const nvb_seed_args *args, uint64_t i, nvb_seed *seed) {
     const nvb_pass *pass = &args->pass;
-    const nvb_groups *groups = &args->seeding.by_slot;
-    const uint32_t slot = groups->owners[i], strands = nvb_slot_read(pass, slot)->strands;
-    const uint32_t count = (uint32_t)(groups->offsets[slot + 1] - groups->offsets[slot]) >>
-                           (nvb_popcount32(strands) - 1);
-    const uint32_t nth = (uint32_t)(i - groups->offsets[slot]);
-    seed->strand = nth >= count || strands == 1 << NVB_REVERSE;
-    seed->length = (uint8_t)nvb_slot_seed_length(pass, slot);
+    const uint32_t slot = args->seeding.by_slot.owners[i];
+    const nvb_seed_layout layout = nvb_seed_layout_of(pass, slot);
+    uint32_t nth = (uint32_t)(i - args->seeding.by_slot.offsets[slot]), changed = 0, change = 0;
+    const bool is_variant = nth >= layout.strands * layout.exact;
+    if (is_variant) nth -= layout.strands * layout.exact;
+    const uint32_t per_strand = is_variant ? layout.variants : layout.exact;
+    seed->strand = nth >= per_strand || nvb_slot_read(pass, slot)->strands == 1 << NVB_REVERSE;
+    seed->length = (uint8_t)layout.length;
+    if (nth >= per_strand) nth -= per_strand;
+    if (is_variant) {
+        change = 1 + nth % 3;
+        changed = layout.fixed + nth / 3 % (layout.length - layout.fixed);
+        nth /= 3 * (layout.length - layout.fixed);
+    }
     const nvb_string string = nvb_slot_string(pass, slot, seed->strand);
-    const uint32_t offset =
-        nvb_seed_offset(string.length, seed->length, count, nth >= count ? nth - count : nth);
-    const bool has_n = nvb_dna_window(string.unknown, offset) & nvb_first_bases(seed->length);
-    const nvb_seed_search search = {string.bases,
-                                    string.unknown,
-                                    {0, has_n ? 0 : pass->batch.fm.length + 1},
-                                    offset + seed->length,
-                                    offset,
-                                    nvb_slot_effort(pass, slot)->lengthen_above,
-                                    nth + 1 == count || nth + 1 == 2 * count};
+    const uint32_t offset = nvb_seed_offset(string.length, layout.length, layout.exact, nth);
+    uint64_t ns = nvb_dna_window(string.unknown, offset) & nvb_first_bases(layout.length);
+    if (layout.variants) ns &= is_variant ? ~(UINT64_C(1) << (2 * changed)) : ns - 1;
+    const nvb_seed_search search = {
+        string.bases,           string.unknown, {0, ns ? 0 : pass->batch.fm.length + 1},
+        offset + layout.length, offset,         nvb_slot_effort(pass, slot)->lengthen_above,
+        offset + changed,       change,         nth + 1 == layout.exact};
     return search;
 }
 
@@ -89,7 +112,9 @@ NVB_HD bool nvb_search_goes_on(const nvb_seed_search *s) {
 /* Returns whether to go on. Lengthening stops short of losing every row, and for the last seed
  * short of losing nearly all: else one wrong base could lead every seed out of a tandem array. */
 NVB_HD bool nvb_search_step(const nvb_fm_view *fm, nvb_seed_search *s) {
-    const nvb_rows rows = nvb_fm_extend(fm, s->rows, nvb_dna_at(s->bases, s->at - 1));
+    const uint32_t base =
+        nvb_dna_at(s->bases, s->at - 1) ^ (s->at - 1 == s->changed ? s->change : 0);
+    const nvb_rows rows = nvb_fm_extend(fm, s->rows, base);
     const uint64_t too_few = s->is_last ? nvb_row_count(s->rows) / 64 : 0;
     if (s->at <= s->offset && nvb_row_count(rows) <= too_few) return false;
     s->rows = rows;
@@ -113,6 +138,8 @@ NVB_HD void nvb_search_seeds(const nvb_seed_args *args, uint64_t flight) {
         searches[k] = nvb_start_search(args, first + k, &seeds[k]);
         if (seeds[k].length < fm->prefix_length) continue;
         kmers[k] = nvb_kmer_before(searches[k].bases, searches[k].at, fm->prefix_length);
+        const uint32_t behind = searches[k].at - 1 - searches[k].changed;
+        if (behind < fm->prefix_length) kmers[k] ^= (uint64_t)searches[k].change << (2 * behind);
         nvb_number_prefetch(fm->prefix_rows, kmers[k]);
     }
 
@@ -149,19 +176,14 @@ NVB_KERNEL(nvb_search_seeds, nvb_seed_args)
 
 /* The hits of the seeds that have at most `most` each. */
 NVB_HD uint32_t nvb_hits_up_to(const nvb_seed *seeds, uint32_t count, uint32_t most) {
-    uint32_t hits = 0;
+    uint64_t hits = 0;
     for (uint32_t s = 0; s < count; s++) hits += seeds[s].rows <= most ? seeds[s].rows : 0;
-    return hits;
+    return (uint32_t)NVB_MIN(hits, UINT32_MAX);
 }
 
 /* The rarest seeds are located in full, and the next rarest is sampled with what remains. */
-NVB_HD void nvb_share_hits(const nvb_seed_args *args, uint64_t slot) {
-    const uint64_t first = args->seeding.by_slot.offsets[slot];
-    const uint32_t count = (uint32_t)(args->seeding.by_slot.offsets[slot + 1] - first);
-    const nvb_seed *seeds = args->seeding.seeds + first;
-    uint32_t *quotas = args->seeding.quotas + first;
-    const uint32_t budget = NVB_MAX(nvb_slot_effort(&args->pass, slot)->hits, 2 * count);
-
+NVB_HD void nvb_share_budget(const nvb_seed *seeds, uint32_t count, uint32_t budget,
+                             uint32_t *quotas) {
     uint32_t most = budget, spent = nvb_hits_up_to(seeds, count, most);
     if (spent > budget) {
         most = 0;
@@ -184,5 +206,17 @@ NVB_HD void nvb_share_hits(const nvb_seed_args *args, uint64_t slot) {
         quotas[s] = NVB_MIN(next_rarest, budget - spent);
         spent += quotas[s];
     }
+}
+
+/* Variants have a budget of their own: in a repeat, many are rarer than any exact seed. */
+NVB_HD void nvb_share_hits(const nvb_seed_args *args, uint64_t slot) {
+    const nvb_seed_layout layout = nvb_seed_layout_of(&args->pass, slot);
+    const uint32_t exact = layout.strands * layout.exact;
+    const uint32_t budget = NVB_MAX(nvb_slot_effort(&args->pass, slot)->hits, 2 * exact);
+    const nvb_seed *seeds = args->seeding.seeds + args->seeding.by_slot.offsets[slot];
+    uint32_t *quotas = args->seeding.quotas + args->seeding.by_slot.offsets[slot];
+    nvb_share_budget(seeds, exact, budget, quotas);
+    if (layout.variants)
+        nvb_share_budget(seeds + exact, layout.strands * layout.variants, budget, quotas + exact);
 }
 NVB_KERNEL(nvb_share_hits, nvb_seed_args)

@@ -1,0 +1,3 @@
+#pragma once
+
+void print_help(const char *program);

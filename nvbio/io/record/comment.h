@@ -1,0 +1,76 @@
+/* A title's comment, as the last fields of a SAM line. One that is a list of sound tags stays as it
+ * is. Any other becomes the value of a BC tag, which is where Bowtie 2 puts Illumina's. */
+#pragma once
+#include "nvbio/io/record/record.h"
+
+NVB_HD bool nvb_is_digit(char c) { return c >= '0' && c <= '9'; }
+NVB_HD bool nvb_is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
+
+NVB_HD bool nvb_is_tag_integer(const char *at, const char *end) {
+    const bool is_negative = at < end && *at == '-';
+    at += is_negative || (at < end && *at == '+');
+    if (at == end || end - at > 10) return false;
+    uint64_t value = 0;
+    for (; at < end && nvb_is_digit(*at); at++) value = 10 * value + (uint64_t)(*at - '0');
+    return at == end && value <= (is_negative ? UINT64_C(1) << 31 : UINT32_MAX);
+}
+
+NVB_HD bool nvb_is_tag_real(const char *at, const char *end) {
+    uint32_t digits = 0, points = 0;
+    at += at < end && (*at == '-' || *at == '+');
+    for (; at < end && (nvb_is_digit(*at) || *at == '.'); at++) *at == '.' ? points++ : digits++;
+    return digits > 0 && points < 2 &&
+           (at == end || ((*at | 0x20) == 'e' && nvb_is_tag_integer(at + 1, end)));
+}
+
+NVB_HD const char *nvb_find_byte(const char *at, const char *end, char byte) {
+    while (at < end && *at != byte) at++;
+    return at;
+}
+
+NVB_HD bool nvb_is_tag_array(const char *at, const char *end) {
+    const char type = at < end ? *at++ : '\0', lower = (char)(type | 0x20);
+    bool is_sound = type == 'f' || lower == 'c' || lower == 's' || lower == 'i';
+    for (const char *next; is_sound && at < end; at = next) {
+        next = nvb_find_byte(at + 1, end, ',');
+        is_sound = *at == ',' &&
+                   (type == 'f' ? nvb_is_tag_real(at + 1, next) : nvb_is_tag_integer(at + 1, next));
+    }
+    return is_sound;
+}
+
+NVB_HD bool nvb_is_tag(const char *at, const char *end) {
+    if (end - at < 5 || !nvb_is_letter(at[0]) || !(nvb_is_letter(at[1]) || nvb_is_digit(at[1])) ||
+        at[2] != ':' || at[4] != ':')
+        return false;
+    const char type = at[3], *value = at + 5;
+    for (at = value; at < end; at++)
+        if ((uint8_t)*at < ' ' || (type == 'H' && !nvb_is_digit(*at) && (*at < 'A' || *at > 'F')))
+            return false;
+    switch (type) {
+    case 'Z': return true;
+    case 'A': return end - value == 1;
+    case 'H': return (end - value) % 2 == 0;
+    case 'i': return nvb_is_tag_integer(value, end);
+    case 'f': return nvb_is_tag_real(value, end);
+    default: return type == 'B' && nvb_is_tag_array(value, end);
+    }
+}
+
+NVB_HD_SHARED void nvb_put_comment(nvb_text_sink *sink, const nvb_record *record) {
+    const char *comment = record->title, *end = comment + record->title_length;
+    while (comment < end && (uint8_t)*comment > ' ') comment++;
+    if (comment++ == end) return;
+    bool is_tags = true;
+    for (const char *at = comment, *next; is_tags && at < end; at = next + 1) {
+        next = nvb_find_byte(at, end, '\t');
+        is_tags = nvb_is_tag(at, next);
+    }
+    nvb_put_char(sink, '\t');
+    if (is_tags) {
+        nvb_put_text(sink, comment, (uint32_t)(end - comment));
+        return;
+    }
+    NVB_PUT_LITERAL(sink, "BC:Z:");
+    nvb_put_one_field(sink, comment, (uint32_t)(end - comment));
+}
