@@ -3,8 +3,8 @@
 #include "nvBowtie/settings.h"
 #include "nvbio/mapper/pipeline.h"
 
-/* Pairs first, as in Bowtie 2. Fails if a file cannot be read, or is also the output. The caller
- * frees *sources either way. */
+/* Pairs first, as in Bowtie 2. Fails if a file cannot be read, or if an output would overwrite it
+ * or another output. The caller frees *sources either way. */
 NVB_NODISCARD nvb_status list_sources(const settings *s, nvb_read_source **sources, size_t *count,
                                       nvb_error *err);
 

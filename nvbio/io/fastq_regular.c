@@ -1,7 +1,7 @@
 #include "nvbio/io/fastq_regular.h"
 
 nvb_regular_records nvb_find_regular_records(nvb_stream *stream, const char *d_text, uint64_t size,
-                                             uint64_t most) {
+                                             uint64_t most, uint32_t group) {
     const uint64_t segments = nvb_divide_up(size, NVB_TEXT_SEGMENT);
     nvb_regular_args args = {.text = d_text,
                              .size = size,
@@ -12,7 +12,7 @@ nvb_regular_records nvb_find_regular_records(nvb_stream *stream, const char *d_t
     nvb_mark_newlines_each(stream, &args, segments);
     const nvb_groups lines = nvb_scan(stream, args.newline_counts, segments);
 
-    args.count = NVB_MIN(lines.total / 4, most);
+    args.count = NVB_MIN(lines.total / 4, most) / group * group;
     args.lines_before = lines.offsets;
     args.line_ends = NVB_SCRATCH(stream, uint32_t, 4 * args.count);
     args.records = NVB_SCRATCH(stream, nvb_fastq_record, args.count);

@@ -1,5 +1,5 @@
 /* Finds FASTQ records on a device, all at once. It takes only *regular* ones: four lines, sound,
- * with no blanks beyond a CR. Anything else is for nvb_fastq_parse, which gives the same records.
+ * with no blanks beyond a CR. Anything else is for nvb_parse, which gives the same records.
  */
 #pragma once
 #include "nvbio/base/bytes.h"
@@ -14,9 +14,9 @@ typedef struct {
 } nvb_regular_records;
 
 NVB_BEGIN_DECLS
-/* Takes up to `most` whole records from the start of a text of under 4 GB. */
+/* Takes up to `most` whole records from the start of a text of under 4 GB, in whole groups. */
 nvb_regular_records nvb_find_regular_records(nvb_stream *stream, const char *d_text, uint64_t size,
-                                             uint64_t most);
+                                             uint64_t most, uint32_t group);
 NVB_END_DECLS
 
 enum { NVB_TEXT_SEGMENT = 64 };

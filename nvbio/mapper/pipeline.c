@@ -1,23 +1,17 @@
 #include "nvbio/mapper/pipeline.h"
 
-#include <inttypes.h>
 #include <pthread.h>
-#include <string.h>
 
 #include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
 #include "nvbio/base/timer.h"
+#include "nvbio/mapper/weave.h"
 
 enum { FIRST_FILE, SECOND_FILE, OUTPUT, TURNSTILES };
 
 /* A card needs large batches, and a few in flight to hide copies and stragglers. A core wants its
  * batch in the cache. */
-enum {
-    CARD_THREADS = 6,
-    READING_THREADS = 6,
-    CARD_BATCH_READS = 1 << 17,
-    HOST_BATCH_READS = 1 << 10
-};
+enum { CARD_THREADS = 6, CARD_BATCH_READS = 1 << 17, HOST_BATCH_READS = 1 << 10 };
 enum { SCRATCH_BYTES_PER_READ = 10 << 10, STAGING_BYTES_PER_READ = 4 << 10 };
 enum { LEAST_THREAD_SCRATCH = 16 << 20 }; /* Less memory goes to fewer threads. */
 
@@ -26,8 +20,8 @@ typedef struct {
     nvb_device *device;
     const nvb_pipeline_options *options;
     nvb_writer *writer;
-    uint64_t batch_reads, thread_scratch;
-    unsigned reading_threads;
+    nvb_side_files *side_files;
+    uint64_t thread_scratch;
 
     pthread_mutex_t lock; /* Guards this group. */
     pthread_cond_t turned;
@@ -36,24 +30,22 @@ typedef struct {
     nvb_map_stats stats;
 
     /* Each of these belongs to whoever has the turn. */
-    nvb_fastq *files[2]; /* Of the next batch's source. */
-    size_t next_source;
-    uint64_t templates;
-    bool second_file_failed;
+    nvb_feed feed;
+    bool second_file_failed, has_warned_of_names;
     nvb_status status;
     nvb_error error;
 } pipeline;
 
 /* A thread's batch. */
 typedef struct {
-    nvb_stream *stream;
-    uint64_t ticket, first_number;
-    const nvb_read_source *source; /* NULL if the input had ended. */
-    nvb_fastq *files[2];
-    bool closes_files; /* It has their last batch. */
-    nvb_fastq_chunk chunks[2];
-    nvb_mapped mapped;
+    nvb_worker worker;
+    uint64_t ticket;
+    nvb_portion portion;
+    nvb_templates left[2], part[2]; /* These and the yarns are of single reads, and of pairs. */
+    nvb_yarn yarns[2];
+    nvb_buffer woven;
     nvb_parcel parcel;
+    nvb_side_load side_load;
     nvb_status status;
     nvb_error error;
 } job;
@@ -83,123 +75,143 @@ static void end_turn(pipeline *p, int turnstile, bool closes) {
     pthread_mutex_unlock(&p->lock);
 }
 
-static nvb_status read_chunk(job *j, int mate, nvb_fastq_request request) {
-    return nvb_fastq_read(j->files[mate], j->stream, request, &j->chunks[mate], &j->error);
+static void warn(const pipeline *p, const nvb_error *warning) {
+    if (p->options->warn && *warning->message) p->options->warn(warning->message);
 }
 
-static void close_files(nvb_fastq *files[2]) {
-    for (int mate = 0; mate < 2; mate++) nvb_fastq_close(files[mate]);
+static nvb_status map_part(const pipeline *p, job *j, int kind) {
+    nvb_yarn *yarn = &j->yarns[kind];
+    NVB_TRY(nvb_mapper_map(p->mapper, &j->worker, &j->left[kind], &yarn->mapped, &j->error));
+    yarn->taken = yarn->taken_bytes = 0;
+    j->part[kind] = j->left[kind];
+    j->part[kind].count = yarn->mapped.templates;
+    nvb_drop_templates(&j->left[kind], yarn->mapped.templates);
+    return nvb_side_files_pack(p->side_files, &j->portion, &j->part[kind], yarn->mapped.outcomes,
+                               &j->side_load, &j->error);
 }
 
-static nvb_status read_first_file(pipeline *p, job *j) {
-    j->source = &p->options->sources[p->next_source];
-    j->first_number = p->templates;
-    for (int mate = 0; mate < 2 && j->source->paths[mate]; mate++) {
-        if (!p->files[mate])
-            NVB_TRY(nvb_fastq_open(j->source->paths[mate], p->reading_threads, &p->files[mate],
-                                   &j->error));
-    }
-    memcpy(j->files, p->files, sizeof j->files);
-    const uint64_t records = nvb_divide_up(p->batch_reads, j->source->paths[1] ? 2 : 1);
-    NVB_TRY(read_chunk(j, 0, (nvb_fastq_request){records, false}));
-    p->templates += j->chunks[0].count;
-    j->closes_files = j->chunks[0].is_last;
-    if (j->closes_files) {
-        p->files[0] = p->files[1] = NULL;
-        p->next_source++;
-    }
-    return NVB_OK;
-}
-
-/* At the end of the first file it asks for one record more, which must not be there. */
-static nvb_status read_second_file(job *j) {
-    const nvb_fastq_chunk *first = &j->chunks[0], *second = &j->chunks[1];
-    NVB_TRY(read_chunk(j, 1, (nvb_fastq_request){first->count + first->is_last, true}));
-    if (second->count != first->count) {
-        const int shorter = second->count < first->count;
-        return nvb_fail(&j->error, NVB_ERR_FORMAT,
-                        "%s: record %" PRIu64 ": the file has ended, but its mate file %s goes on",
-                        j->source->paths[shorter], nvb_fastq_records_read(j->files[1]) + shorter,
-                        j->source->paths[!shorter]);
+static nvb_status check_names(pipeline *p, job *j) {
+    const nvb_mapped *pairs = &j->yarns[1].mapped;
+    for (uint64_t i = 0; i < pairs->templates && !p->has_warned_of_names; i++) {
+        if (!pairs->outcomes[i].names_differ) continue;
+        nvb_error warning;
+        NVB_TRY(nvb_portion_name_pair(&j->portion, &j->part[1], i, &warning, &j->error));
+        warn(p, &warning);
+        p->has_warned_of_names = true;
     }
     return NVB_OK;
 }
 
-static void read_batch(pipeline *p, job *j, nvb_worker *worker) {
-    j->source = NULL;
-    j->closes_files = false;
+/* Keeps the turn at the output. After an earlier batch's failure, it fails with no message. */
+static nvb_status send(pipeline *p, job *j, nvb_records records) {
+    NVB_TRY(nvb_writer_pack(p->writer, j->worker.stream, records, &j->parcel, &j->error));
+    nvb_end_lap(&j->worker, NVB_STAGE_WRITE);
+    await_turn(p, OUTPUT, j);
+    NVB_TRY(p->status);
+    j->worker.lap_start = nvb_seconds();
+    NVB_TRY(check_names(p, j));
+    NVB_TRY(nvb_writer_send(p->writer, &j->parcel, &j->error));
+    NVB_TRY(nvb_side_files_send(p->side_files, &j->side_load, &j->error));
+    nvb_end_lap(&j->worker, NVB_STAGE_WRITE);
+    return NVB_OK;
+}
+
+static nvb_status map_mixture(pipeline *p, job *j, const bool *is_pair, const bool *end) {
+    while (is_pair < end) {
+        for (int kind = 0; kind < 2; kind++) {
+            const nvb_yarn *yarn = &j->yarns[kind];
+            if (yarn->taken == yarn->mapped.templates && j->left[kind].count > 0)
+                NVB_TRY(map_part(p, j, kind));
+        }
+        nvb_records woven;
+        NVB_TRY(nvb_weave(j->yarns, &is_pair, end, p->device, &j->woven, &woven, &j->error));
+        NVB_TRY(send(p, j, woven));
+    }
+    return NVB_OK;
+}
+
+/* What is too large to map at once is mapped and written in parts. */
+static nvb_status map_portion(pipeline *p, job *j) {
+    nvb_portion_templates(&j->portion, j->left);
+    for (int kind = 0; kind < 2; kind++) j->yarns[kind].mapped.templates = j->yarns[kind].taken = 0;
+    const bool *is_pair = j->portion.chunks[0].is_pair;
+    if (is_pair) return map_mixture(p, j, is_pair, is_pair + j->left[0].count + j->left[1].count);
+    for (const int kind = j->left[1].count > 0; j->left[kind].count > 0;) {
+        NVB_TRY(map_part(p, j, kind));
+        NVB_TRY(send(p, j, j->yarns[kind].mapped.records));
+    }
+    return NVB_OK;
+}
+
+static void read_first_file(pipeline *p, job *j) {
     const bool is_closing = await_turn(p, FIRST_FILE, j);
-    worker->lap_start = nvb_seconds();
-    if (!is_closing && j->status == NVB_OK) j->status = read_first_file(p, j);
-    if (j->source) nvb_end_lap(worker, NVB_STAGE_READ);
-    end_turn(p, FIRST_FILE, j->status != NVB_OK || p->next_source == p->options->source_count);
-
-    await_turn(p, SECOND_FILE, j);
-    worker->lap_start = nvb_seconds();
-    if (p->second_file_failed) j->source = NULL;
-    if (j->source && j->source->paths[1] && j->status == NVB_OK) {
-        j->status = read_second_file(j);
-        p->second_file_failed = j->status != NVB_OK;
-        nvb_end_lap(worker, NVB_STAGE_READ);
+    if (!is_closing && j->status == NVB_OK) {
+        j->worker.lap_start = nvb_seconds();
+        j->status = nvb_feed_first(&p->feed, &j->portion, &j->error);
+        nvb_end_lap(&j->worker, NVB_STAGE_READ);
     }
-    end_turn(p, SECOND_FILE, j->status != NVB_OK);
-    if (j->closes_files) close_files(j->files);
+    end_turn(p, FIRST_FILE, j->status != NVB_OK || nvb_feed_has_ended(&p->feed));
 }
 
-static nvb_status map_part(const pipeline *p, job *j, nvb_worker *worker, nvb_templates *left) {
-    NVB_TRY(nvb_mapper_map(p->mapper, worker, left, &j->mapped, &j->error));
-    nvb_drop_templates(left, j->mapped.templates);
-    NVB_TRY(nvb_writer_pack(p->writer, j->stream, j->mapped.records, &j->parcel, &j->error));
-    nvb_end_lap(worker, NVB_STAGE_WRITE);
+/* Second mates too long to hold at once are mapped as they come, all but the last within the turn.
+ */
+static nvb_status read_second_mates(pipeline *p, job *j) {
+    while (j->portion.wants_second) {
+        j->worker.lap_start = nvb_seconds();
+        NVB_TRY(nvb_feed_second(&p->feed, &j->portion, &j->error));
+        nvb_end_lap(&j->worker, NVB_STAGE_READ);
+        if (j->portion.wants_second) NVB_TRY(map_portion(p, j));
+    }
     return NVB_OK;
 }
 
-/* A batch too large to map at once keeps its turn at the output until its last part is written.
- * Failures take their turn too, so that the one reported is the first in the input. */
-static void map_and_write(pipeline *p, job *j, nvb_worker *worker) {
-    nvb_templates left = {0};
-    if (j->source && j->status == NVB_OK)
-        left = (nvb_templates){{j->chunks[0].d_text, j->chunks[1].d_text},
-                               {j->chunks[0].d_records, j->chunks[1].d_records},
-                               j->source->paths[1] ? 2 : 1,
-                               1,
-                               j->chunks[0].count,
-                               j->first_number};
-    j->mapped.templates = 0;
-    while (left.count && (j->status = map_part(p, j, worker, &left)) == NVB_OK) {
-        await_turn(p, OUTPUT, j);
-        if (p->status != NVB_OK) break;
-        worker->lap_start = nvb_seconds();
-        j->status = nvb_writer_send(p->writer, &j->parcel, &j->error);
-        nvb_end_lap(worker, NVB_STAGE_WRITE);
-        if (j->status != NVB_OK) break;
-    }
+static void read_second_file(pipeline *p, job *j) {
+    await_turn(p, SECOND_FILE, j);
+    j->worker.lap_start = nvb_seconds();
+    if (p->second_file_failed)
+        j->portion.source = NULL;
+    else if (j->status == NVB_OK)
+        j->status = read_second_mates(p, j);
+    p->second_file_failed |= j->status != NVB_OK;
+    end_turn(p, SECOND_FILE, j->status != NVB_OK);
+}
+
+/* Failures and warnings take their turn too, so that they come in the order of the input. */
+static void finish(pipeline *p, job *j) {
     await_turn(p, OUTPUT, j);
     if (p->status == NVB_OK && j->status != NVB_OK) {
         p->status = j->status;
         p->error = j->error;
     }
+    for (int mate = 0; mate < 2 && j->portion.closes_files && p->status == NVB_OK; mate++) {
+        if (!j->portion.files[mate]) continue;
+        nvb_error warning;
+        nvb_read_file_warning(j->portion.files[mate], &warning);
+        warn(p, &warning);
+    }
     end_turn(p, OUTPUT, p->status != NVB_OK);
+    nvb_portion_finish(&j->portion);
 }
 
 static void work(void *context) {
     pipeline *p = context;
     nvb_map_stats stats = {0};
-    nvb_worker worker = {.stats = &stats, .is_timed = p->options->is_timed};
-    job j = {0};
-    j.status = nvb_stream_create(p->device, 1, &j.stream, &j.error);
-    if (j.stream) nvb_scratch_limit(j.stream, p->thread_scratch);
-    worker.stream = j.stream;
+    job j = {.worker = {.stats = &stats, .is_timed = p->options->is_timed}};
+    j.status = nvb_stream_create(p->device, 1, &j.worker.stream, &j.error);
+    if (j.worker.stream) nvb_scratch_limit(j.worker.stream, p->thread_scratch);
+    j.portion.stream = j.worker.stream;
     while (take_ticket(p, &j)) {
-        read_batch(p, &j, &worker);
-        map_and_write(p, &j, &worker);
-        if (j.stream) nvb_scratch_release(j.stream, (nvb_scratch_level){0});
+        read_first_file(p, &j);
+        read_second_file(p, &j);
+        if (j.portion.source && j.status == NVB_OK) j.status = map_portion(p, &j);
+        finish(p, &j);
     }
-    nvb_stream_free(worker.stream);
-    nvb_fastq_chunk_free(&j.chunks[0]);
-    nvb_fastq_chunk_free(&j.chunks[1]);
-    nvb_buffer_free(&j.mapped.staging);
+    nvb_stream_free(j.worker.stream);
+    nvb_portion_free(&j.portion);
+    for (int kind = 0; kind < 2; kind++) nvb_buffer_free(&j.yarns[kind].mapped.staging);
+    nvb_buffer_free(&j.woven);
     nvb_parcel_free(&j.parcel);
+    nvb_side_load_free(&j.side_load);
     pthread_mutex_lock(&p->lock);
     nvb_map_stats_add(&p->stats, &stats);
     pthread_mutex_unlock(&p->lock);
@@ -216,21 +228,29 @@ nvb_status nvb_map_files(const nvb_mapper *mapper, nvb_device *device,
     const uint64_t affordable =
         NVB_MIN(unspent / SCRATCH_BYTES_PER_READ, memory / STAGING_BYTES_PER_READ) / threads;
     const uint64_t suitable = on_card ? CARD_BATCH_READS : HOST_BATCH_READS;
+    const unsigned spare = NVB_MAX(on_card ? options->threads : options->threads / 8, 1);
     pipeline p = {
         .mapper = mapper,
         .device = device,
         .options = options,
         .writer = writer,
-        .batch_reads =
-            options->batch_reads ? options->batch_reads : NVB_MIN(suitable, affordable + 1),
         .thread_scratch = unspent / threads,
-        .reading_threads = on_card ? NVB_MIN(options->threads / 2, READING_THREADS) : 1,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .turned = PTHREAD_COND_INITIALIZER,
         .is_closing = options->source_count == 0,
+        .feed = {.sources = options->sources,
+                 .source_count = options->source_count,
+                 .options = options->reading,
+                 .batch_reads = options->batch_reads ? options->batch_reads
+                                                     : NVB_MIN(suitable, affordable + 1),
+                 .threads = {spare, on_card ? NVB_MAX(spare / 2, 1) : spare}},
     };
+    *stats = p.stats;
+    NVB_TRY(nvb_side_files_open(options->side_files, on_card ? spare : 1, &p.side_files, err));
     nvb_run_threads(threads, work, &p);
-    close_files(p.files);
+    nvb_feed_close(&p.feed);
+    if (p.status == NVB_OK) p.status = nvb_side_files_publish(p.side_files, &p.error);
+    nvb_side_files_free(p.side_files);
     *stats = p.stats;
     if (p.status != NVB_OK && err) *err = p.error;
     return p.status;

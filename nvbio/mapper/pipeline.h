@@ -19,7 +19,8 @@ typedef struct {
     bool is_timed;
 } nvb_pipeline_options;
 
-/* On failure, the output holds the batches before the first faulty one. */
+/* On failure, the output holds the batches before the first faulty one, and no side file has
+ * taken its name. */
 NVB_NODISCARD nvb_status nvb_map_files(const nvb_mapper *mapper, nvb_device *device,
                                        const nvb_pipeline_options *options, nvb_writer *writer,
                                        nvb_map_stats *stats, nvb_error *err);

@@ -1,0 +1,209 @@
+#!/usr/bin/env bash
+# The formats that reads come in.
+source "$(dirname "$0")/harness.bash"
+source "$(dirname "$0")/planted.bash"
+
+SPECIMENS=$NVBIO_ROOT/../shared/specimens
+
+# Plants COUNT pairs, and writes them in every format.
+plant_formats() {
+    local mate
+    plant "$1"
+    for mate in 1 2; do
+        paste - - - - <$mate.fq | cut -c 2- | cut -f 1,2,4 >$mate.tab
+        awk -F '\t' '{ print ">" $1 "\n" substr($2, 1, 60) "\n" substr($2, 61) }' $mate.tab >$mate.fa
+        cut -f 2 $mate.tab >$mate.raw
+        awk -F '\t' -v OFS='\t' -v mate=$mate '{ gsub("N", ".", $2)
+            print "M", 1, 2, 3, 4, NR, 0, mate, $2, $3, (NR % 3 > 0) }' $mate.tab >$mate.qseq
+    done
+    paste 1.tab 2.tab | sed -E '3~4s/(\t[^\t]*){3}$//' >tab6
+    cut -f 1-3,5,6 tab6 >tab5
+    paste -d '\n' 1.tab 2.tab | sed '$d' >both.tab
+    awk -F '\t' '{ print "@" $1 "\n" $2 "\n+\n" $3 }' both.tab >both.fq
+    awk -F '\t' '{ print ">" $1 "\n" $2 }' both.tab >both.fa
+}
+
+# Both programs give the same records and summary with each line of standard input as the options.
+each_reads_alike() {
+    local options
+    while read -ra options; do
+        echo "with ${options[*]}"
+        bowtie2 -x index --no-hd "${options[@]}" >theirs.sam 2>theirs.log </dev/null
+        nvBowtie -x index --no-hd "${options[@]}" >ours.sam 2>ours.log </dev/null
+        [[ -s ours.sam ]] || fail "no records"
+        diff theirs.sam ours.sam
+        diff theirs.log ours.log
+    done
+}
+
+test_formats_as_in_bowtie2() {
+    need_bowtie2
+    plant_formats 30
+    each_reads_alike <<END
+-f -1 1.fa -2 2.fa
+-f -U 1.fa,2.fa
+-r -1 1.raw -2 2.raw
+-r -U 1.raw,2.raw -s 25 -u 10
+--qseq -1 1.qseq -2 2.qseq -U 2.qseq
+--tab5 tab5
+--tab6 tab6 -s 2 -u 20
+--interleaved both.fq -1 1.fq -2 2.fq -U 1.fq
+--interleaved both.fq -s 5 -u 7
+-f --interleaved both.fa
+-1 1.fq,1.fq -2 2.fq,2.fq -s 31 -u 100
+-F 40,333 -U ref.fa
+-c -U $(sed -n 1p 1.raw),$(sed -n 2p 1.tab | cut -f 2,3 | tr '\t' :)
+-c -1 $(head -n 3 1.raw | paste -sd,) -2 $(head -n 3 2.raw | paste -sd,)
+END
+}
+
+test_quality_scales_as_in_bowtie2() {
+    need_bowtie2
+    plant_formats 10
+    sed '4~4y/#+5?I/BJT^h/' 1.fq >old.fq
+    awk 'BEGIN { for (c = 33; c < 127; c++) { q = q sprintf("%c", c); s = s "A" }
+                 print "@all\n" s "\n+\n" q }' >solexa.fq
+    each_reads_alike <<'END'
+--phred64 -U old.fq
+--solexa-quals -U old.fq,solexa.fq
+--phred64 -f -U 1.fa
+END
+}
+
+test_integer_qualities() {
+    plant_formats 10
+    sed '4~4{s/5/20 /g; s/#/2 /g; s/+/10 /g; s/?/30 /g; s/I/40 /g}' 1.fq >numbers.fq
+    diff <(records -U 1.fq) <(records --int-quals -U numbers.fq)
+    expect_equal '"$&+' "$(records --int-quals --solexa-quals -c -U 'NNNN:-5 0 4 10' | cut -f 11)"
+}
+
+test_unaligned_bam() {
+    need samtools
+    plant_formats 30
+    samtools import -1 1.fq -2 2.fq -o pairs.bam
+    sed -i '1~4s,/1,,' 1.fq
+    samtools import -0 1.fq -u -o single.bam
+    diff <(records -1 1.fq -2 2.fq) <(records -b pairs.bam --align-paired-reads -p 16)
+    diff <(records -U 1.fq) <(records -b - <single.bam)
+    cp single.bam file:x # Which htslib would take for the URL of x.
+    diff <(records -b single.bam) <(records -b file:x)
+    need_bowtie2
+    each_reads_alike <<<'-b single.bam'$'\n''-b pairs.bam --align-paired-reads'
+}
+
+test_bam_records_that_are_passed_over() {
+    need samtools
+    plant 1
+    awk -v OFS='\t' 'BEGIN { print "@SQ", "SN:c", "LN:9" }
+        { aligns = $2 == 0; print $1, $2, aligns ? "c" : "*", aligns, 0, aligns ? "4M" : "*", "*", 0, 0, $3, $4 }' <<'END' |
+plain 4 AACN *
+reversed 20 AACG 1234
+placed 0 AAAA IIII
+secondary 260 AAAA IIII
+orphan 77 AAAA IIII
+swapped 141 CCCC IIII
+swapped 77 GGGG IIII
+last 141 AAAA IIII
+END
+        samtools view -b -o mixed.bam
+    nvBowtie -x index --no-hd --nofw --norc -b mixed.bam 2>log | cut -f 1,10,11 | xargs >reads
+    expect_equal 'plain AACN IIII reversed CGTT 4321' "$(<reads)"
+    expect_contains "$(grep Warning log)" mixed.bam '2 already aligned' '4 paired'
+    nvBowtie -x index --no-hd --nofw --norc -b mixed.bam --align-paired-reads 2>log |
+        cut -f 1,2,10 | xargs >reads
+    expect_equal 'swapped 77 GGGG swapped 141 CCCC' "$(<reads)"
+    expect_contains "$(grep Warning log)" '2 not paired' '2 with no unaligned mate'
+}
+
+test_damaged_bam() {
+    local threads
+    need samtools
+    plant 600
+    sed '1~4s,/1,,' 1.fq | samtools import -0 - -o whole.bam
+    head -c -28 whole.bam >unmarked.bam
+    head -c -1000 whole.bam >cut.bam
+    cp whole.bam flipped.bam
+    printf junk | dd of=flipped.bam bs=1 seek=9000 conv=notrunc status=none
+    for threads in 1 16; do
+        expect_failure 'record 601' 'no end marker' -- records -p $threads -b unmarked.bam >/dev/null
+        expect_failure 'no end marker' -- records -p $threads -b <(cat unmarked.bam) >/dev/null
+        expect_failure 'cut.bam: record' 'cut short' -- records -p $threads -b cut.bam >/dev/null
+        expect_failure 'flipped.bam: record' -- records -p $threads -b flipped.bam >/dev/null
+    done
+    expect_failure '1.fq: this is not BAM' -- records -b 1.fq
+    expect_equal '' "$(records -b /dev/null)"
+}
+
+test_every_format_as_people_save_it() {
+    local options file habit
+    plant_formats 8
+    for options in '-f -U 1.fa' '-F 70,9 -U 1.fa' '-r -U 1.raw' '--qseq -U 1.qseq' '--tab5 tab5' \
+        '--tab6 tab6' '--interleaved both.fq' '-f --interleaved both.fa'; do
+        read -ra options <<<"$options"
+        file=${options[-1]}
+        records "${options[@]}" >expected
+        for habit in 's/$/ \r/;G' '1s/^/\xef\xbb\xbf\n/'; do
+            sed "$habit" "$file" | head -c -1 | gzip | records "${options[@]::${#options[@]}-1}" - |
+                diff expected -
+        done
+        expect_equal '' "$(records "${options[@]::${#options[@]}-1}" /dev/null)"
+        tr '\n' '\r' <"$file" >mac
+        expect_failure 'mac: record 1: lines end in CR' -- records "${options[@]::${#options[@]}-1}" mac
+    done
+}
+
+test_fasta_with_no_bases() {
+    plant 1
+    printf '>a\nAC\n>b\n>c\nGT\n' >gap.fa
+    nvBowtie -x index --no-hd -f -U gap.fa 2>log | cut -f 1 | xargs >names
+    expect_equal 'a c' "$(<names)"
+    expect_contains "$(<log)" 'gap.fa: records were passed over: 1 with no bases'
+    expect_equal 'a a b b c c' "$(records -f -1 gap.fa -2 gap.fa | cut -f 1 | xargs)"
+    expect_contains "$(nvBowtie -x index -F 2,1 -U gap.fa 2>&1)" '1 shorter than a window'
+}
+
+test_reading_stops_at_the_limit() {
+    plant 10
+    echo junk >>1.fq
+    expect_equal 20 "$(records -1 1.fq -2 2.fq -u 10 | wc -l)"
+    expect_equal 3 "$(timeout 60 nvBowtie -x index --no-hd -r -s 2 -u 3 -U <(yes ACGT) | wc -l)"
+    expect_equal '' "$(records -U 2.fq -s 10)"
+}
+
+test_mates_whose_names_differ() {
+    plant 1500
+    expect_equal 0 "$(nvBowtie -x index -1 1.fq -2 2.fq 2>&1 >/dev/null | grep -c Warning)"
+    sed -Ei 's,^@r(700|7..|1400)/,@q\1/,' 2.fq
+    nvBowtie -x index -1 1.fq,1.fq -2 2.fq,2.fq -p 3 2>&1 >/dev/null | grep Warning >log
+    expect_equal "Warning: mates' names differ, first 'r700/1' in 1.fq and 'q700/2' in 2.fq" "$(<log)"
+}
+
+test_valid_specimens() {
+    local file format
+    [[ -d $SPECIMENS ]] || skip "there is no $SPECIMENS"
+    plant 1
+    for file in "$SPECIMENS"/valid/*; do
+        echo "$file"
+        format=-q
+        if [[ $file == *.@(fa|fasta|txt) ]]; then format=-f; fi
+        gzip -dcf "$file" | tr -d '\r' | awk -v format=$format '
+            function emit() { gsub(/[^ACGT]/, "N", bases); print bases == "" ? "*" : bases; bases = "" }
+            format == "-f" { if (!/^>/) { gsub(/[- ]/, ""); bases = bases toupper($0) } else if (bases) emit(); next }
+            state == 0 { state = /^@/; next }
+            state == 1 { if (/^\+/) { left = length(bases); emit(); state = 2 } else bases = bases toupper($0); next }
+            (left -= length) <= 0 { state = 0 }
+            END { if (bases) emit() }' >expected
+        records --device cpu --nofw --norc $format -U "$file" | cut -f 10 | diff expected -
+    done
+}
+
+test_invalid_specimens() {
+    local file
+    [[ -d $SPECIMENS ]] || skip "there is no $SPECIMENS"
+    plant 1
+    for file in "$SPECIMENS"/invalid/*.fastq; do
+        [[ $file == *diff_ids* ]] || expect_failure "$file: record " -- records -U "$file" >/dev/null
+    done
+}
+
+run_tests "$@"

@@ -1,0 +1,161 @@
+#include "nvbio/mapper/feed.h"
+
+#include <inttypes.h>
+
+#include "nvbio/base/error.h"
+
+/* Second mates may take this many times the usual text. The feed aims for half of that. */
+enum { SECOND_MATE_ROOM = 4 };
+enum { MOST_QUOTED_NAME = 200 };
+
+static void close_files(nvb_read_file *files[2]) {
+    for (int mate = 0; mate < 2; mate++) {
+        nvb_read_file_close(files[mate]);
+        files[mate] = NULL;
+    }
+}
+
+void nvb_feed_close(nvb_feed *feed) { close_files(feed->files); }
+
+static uint64_t usual_bytes(const nvb_feed *feed, const nvb_read_source *source) {
+    return NVB_USUAL_RECORD_BYTES * nvb_divide_up(feed->batch_reads, source->paths[1] ? 2 : 1);
+}
+
+static uint64_t batch_templates(nvb_feed *feed, const nvb_read_source *source) {
+    if (!source->paths[1])
+        return nvb_divide_up(feed->batch_reads, nvb_reads_per_template(source, &feed->options));
+    const uint64_t mate_bytes = __atomic_load_n(&feed->second_mate_bytes, __ATOMIC_RELAXED);
+    return NVB_MIN(nvb_divide_up(feed->batch_reads, 2),
+                   1 + SECOND_MATE_ROOM / 2 * usual_bytes(feed, source) / (mate_bytes + 1));
+}
+
+nvb_status nvb_feed_first(nvb_feed *feed, nvb_portion *portion, nvb_error *err) {
+    const nvb_read_source *source = &feed->sources[feed->next_source];
+    const int file_count = source->paths[1] ? 2 : 1;
+    for (int mate = 0; mate < file_count; mate++) {
+        if (!feed->files[mate])
+            NVB_TRY(nvb_read_file_open(source, mate, &feed->options, feed->threads[file_count - 1],
+                                       &feed->files[mate], err));
+        portion->files[mate] = feed->files[mate];
+    }
+    const uint64_t skipped = feed->options.skipped, most = feed->options.most;
+    const uint64_t stop = most && most < UINT64_MAX - skipped ? skipped + most : UINT64_MAX;
+    portion->is_skipped = feed->templates < skipped;
+    const uint64_t left = (portion->is_skipped ? skipped : stop) - feed->templates;
+    const uint64_t suitable = batch_templates(feed, source);
+    const nvb_chunk_request request = {NVB_MIN(suitable, left), usual_bytes(feed, source), false,
+                                       feed->templates};
+    nvb_read_chunk *chunk = &portion->chunks[0];
+    NVB_TRY(nvb_read_file_next(feed->files[0], portion->stream, request, chunk, err));
+
+    portion->source = source;
+    portion->first_number = feed->templates;
+    portion->matched = portion->chunks[1].singles = 0;
+    portion->before_second = nvb_scratch_mark(portion->stream);
+    portion->wants_second = file_count == 2;
+    feed->templates += nvb_chunk_templates(chunk);
+    portion->ends_files = chunk->is_last && feed->templates < stop;
+    portion->closes_files = chunk->is_last || feed->templates == stop;
+    if (portion->closes_files) {
+        feed->files[0] = feed->files[1] = NULL;
+        feed->next_source = portion->ends_files ? feed->next_source + 1 : feed->source_count;
+    }
+    return NVB_OK;
+}
+
+/* At the end of the first file it asks for one record more, which must not be there. */
+nvb_status nvb_feed_second(nvb_feed *feed, nvb_portion *portion, nvb_error *err) {
+    nvb_read_chunk *chunk = &portion->chunks[1];
+    portion->matched += chunk->singles;
+    chunk->singles = 0;
+    const uint64_t wanted = portion->chunks[0].singles - portion->matched;
+    portion->wants_second = wanted > 0 || portion->ends_files;
+    if (!portion->wants_second) return NVB_OK;
+
+    nvb_scratch_release(portion->stream, portion->before_second);
+    const nvb_chunk_request request = {wanted + portion->ends_files,
+                                       SECOND_MATE_ROOM * usual_bytes(feed, portion->source), true,
+                                       portion->first_number + portion->matched};
+    NVB_TRY(nvb_read_file_next(portion->files[1], portion->stream, request, chunk, err));
+    if (chunk->singles > wanted || (chunk->singles < wanted && chunk->is_last)) {
+        const char *const *paths = portion->source->paths;
+        const int shorter = chunk->singles < wanted;
+        return nvb_fail(err, NVB_ERR_FORMAT,
+                        "%s: record %" PRIu64 ": the file has ended, but its mate file %s goes on",
+                        paths[shorter], nvb_read_file_records(portion->files[1]) + shorter,
+                        paths[!shorter]);
+    }
+    if (chunk->singles > 0)
+        __atomic_store_n(&feed->second_mate_bytes, chunk->raw_bytes / chunk->singles,
+                         __ATOMIC_RELAXED);
+    portion->wants_second = chunk->singles < wanted || (portion->ends_files && !chunk->is_last);
+    return NVB_OK;
+}
+
+void nvb_portion_templates(const nvb_portion *portion, nvb_templates by_mates[2]) {
+    const nvb_read_chunk *first = &portion->chunks[0], *second = &portion->chunks[1];
+    by_mates[0] = by_mates[1] = (nvb_templates){0};
+    if (portion->is_skipped || nvb_chunk_templates(first) == 0) return;
+    if (portion->source->paths[1]) {
+        by_mates[1] =
+            (nvb_templates){.text = {first->d_text, second->d_text},
+                            .records = {first->d_records + portion->matched, second->d_records},
+                            .mates = 2,
+                            .stride = 1,
+                            .count = second->singles,
+                            .first_number = portion->first_number + portion->matched};
+        return;
+    }
+    by_mates[0] = (nvb_templates){.text = {first->d_text},
+                                  .records = {first->d_records + 2 * first->pairs},
+                                  .mates = 1,
+                                  .stride = 1,
+                                  .count = first->singles,
+                                  .first_number = portion->first_number + first->pairs};
+    by_mates[1] = (nvb_templates){.text = {first->d_text, first->d_text},
+                                  .records = {first->d_records, first->d_records + 1},
+                                  .mates = 2,
+                                  .stride = 2,
+                                  .count = first->pairs,
+                                  .first_number = portion->first_number};
+}
+
+nvb_status nvb_portion_fetch(nvb_portion *portion, nvb_error *err) {
+    for (int file = 0; file < 2 && portion->source->paths[file]; file++)
+        NVB_TRY(nvb_chunk_fetch(&portion->chunks[file], portion->stream, err));
+    return NVB_OK;
+}
+
+nvb_status nvb_portion_name_pair(nvb_portion *portion, const nvb_templates *pairs, uint64_t index,
+                                 nvb_error *warning, nvb_error *err) {
+    NVB_TRY(nvb_portion_fetch(portion, err));
+    nvb_line names[2];
+    for (int mate = 0; mate < 2; mate++) {
+        const nvb_read_chunk *chunk = nvb_portion_chunk(portion, mate);
+        const nvb_fastq_record *record =
+            &chunk->records[pairs->records[mate] - chunk->d_records] + index * pairs->stride;
+        nvb_line *name = &names[mate];
+        *name = (nvb_line){chunk->text + record->title, 0};
+        while (name->length < NVB_MIN(record->title_length, MOST_QUOTED_NAME) &&
+               (uint8_t)name->start[name->length] > ' ')
+            name->length++;
+    }
+    const char *const *paths = portion->source->paths;
+    nvb_explain(warning, "mates' names differ, first '%.*s' in %s and '%.*s' in %s",
+                (int)names[0].length, names[0].start, paths[0], (int)names[1].length,
+                names[1].start, paths[paths[1] ? 1 : 0]);
+    return NVB_OK;
+}
+
+void nvb_portion_finish(nvb_portion *portion) {
+    if (portion->closes_files) close_files(portion->files);
+    if (portion->stream) nvb_scratch_release(portion->stream, (nvb_scratch_level){0});
+    portion->files[0] = portion->files[1] = NULL;
+    portion->source = NULL;
+    portion->closes_files = portion->wants_second = false;
+}
+
+void nvb_portion_free(nvb_portion *portion) {
+    nvb_chunk_free(&portion->chunks[0]);
+    nvb_chunk_free(&portion->chunks[1]);
+}
