@@ -45,7 +45,7 @@ nvb_parsed nvb_parse_fasta(nvb_parser *p, nvb_lines *lines, nvb_error *err) {
 
 /* A sequence counts as too short until it has given a window. */
 static nvb_parsed begin_sequence(nvb_parser *p, nvb_lines *lines, nvb_error *err) {
-    nvb_window *w = &p->window;
+    nvb_kmer_window *w = &p->window;
     nvb_line title;
     NVB_PARSE(take_title(lines, &title, err));
     if (!title.start) return NVB_PARSED_SOME;
@@ -62,7 +62,7 @@ static nvb_parsed begin_sequence(nvb_parser *p, nvb_lines *lines, nvb_error *err
 }
 
 static nvb_parsed add_window(nvb_parser *p, nvb_error *err) {
-    nvb_window *w = &p->window;
+    nvb_kmer_window *w = &p->window;
     char suffix[24];
     const size_t digits = (size_t)snprintf(suffix, sizeof suffix, "_%" PRIu64, w->next_offset);
     const size_t length = p->options.kmer_length, start = w->next_offset % sizeof w->letters;
@@ -80,12 +80,12 @@ static nvb_parsed add_window(nvb_parser *p, nvb_error *err) {
 
 /* As in a reference, '-' takes a position and '.' does not. */
 nvb_parsed nvb_parse_kmers(nvb_parser *p, nvb_lines *lines, nvb_error *err) {
-    nvb_window *w = &p->window;
+    nvb_kmer_window *w = &p->window;
     if (!p->is_inside_line && (!w->has_begun || *lines->at == '>' || starts_comment(*lines->at)))
         return begin_sequence(p, lines, err);
     for (p->is_inside_line = true; p->is_inside_line && lines->at < lines->end;) {
         const char c = *lines->at++;
-        if (nvb_is_letter((uint8_t)c) || c == '-') {
+        if (nvb_is_read_letter((uint8_t)c) || c == '-') {
             w->letters[w->bases++ % sizeof w->letters] = (char)(c == '-' ? 'N' : c);
             if (w->bases == w->next_offset + p->options.kmer_length) return add_window(p, err);
         } else if (c == '\n') {

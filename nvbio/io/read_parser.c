@@ -46,7 +46,7 @@ nvb_parsed nvb_refuse_lone_returns(nvb_error *err) {
     return nvb_fail(err, NVB_PARSED_FAULT, "lines end in CR alone; convert them to LF");
 }
 
-static inline bool is_odd_letter(uint8_t c) { return !nvb_is_letter(c); }
+static inline bool is_odd_letter(uint8_t c) { return !nvb_is_read_letter(c); }
 static inline bool is_odd_quality(uint8_t c) { return (uint8_t)(c - '!') > MOST_PHRED; }
 
 /* Looks at 16 bytes at a time with no early exit, so that the compiler can use vectors. */
@@ -87,7 +87,7 @@ nvb_parsed nvb_add_letters(nvb_parser *p, nvb_fastq_record *read, nvb_line piece
         return NVB_PARSED_SOME;
     }
     for (const char *c = piece.start; c < piece.start + piece.length; c++) {
-        if (!nvb_is_letter((uint8_t)*c)) {
+        if (!nvb_is_read_letter((uint8_t)*c)) {
             if (*c && strchr(dropped, *c)) continue;
             if (*c != '.') return nvb_refuse_byte(*c, "bases", err);
         }

@@ -46,7 +46,7 @@ typedef struct {
     uint32_t name_length;
     char name[NVB_MOST_TITLE_BYTES];
     char letters[NVB_MOST_READ_BASES + 1]; /* A ring. */
-} nvb_window;
+} nvb_kmer_window;
 
 typedef struct {
     nvb_read_format format;
@@ -63,7 +63,7 @@ typedef struct {
 
     uint64_t records, omitted[NVB_OMISSIONS];
     bool is_inside_line;
-    nvb_window window;
+    nvb_kmer_window window;
 } nvb_parser;
 
 /* Requires all zeros. */
@@ -103,7 +103,7 @@ static inline bool nvb_next_line(nvb_lines *lines, nvb_line *out) {
     return true;
 }
 
-static inline bool nvb_is_letter(uint8_t c) { return (uint8_t)((c | 0x20) - 'a') <= 25; }
+static inline bool nvb_is_read_letter(uint8_t c) { return (uint8_t)((c | 0x20) - 'a') <= 25; }
 
 /* A read is made by one nvb_begin_read, then its title, its letters and its qualities, each in any
  * number of pieces, and then nvb_end_read. */
