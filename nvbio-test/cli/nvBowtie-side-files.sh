@@ -72,7 +72,7 @@ test_lines_are_copied() {
 test_reads_with_no_text_of_their_own_become_fastq() {
     need samtools
     plant_strangers 20
-    records -c -U ACGTACGTAAAAAAAA,CCCCCCCC:01234567 --un u >/dev/null
+    records --nofw --norc -c -U ACGTACGTAAAAAAAA,CCCCCCCC:01234567 --un u >/dev/null
     diff u <(printf '@0\nACGTACGTAAAAAAAA\n+\nIIIIIIIIIIIIIIII\n@1\nCCCCCCCC\n+\n01234567\n')
     records -F 50,3000 -U ref.fa --al a >expected
     diff expected <(records -U a)
