@@ -100,14 +100,14 @@ static uint8_t *records(test_run *t, size_t size) {
 }
 
 static void takes_every_size(test_run *t) {
-    const size_t edges[] = {BLOCK / 16, BLOCK / 8, 32768, BLOCK, 2 * BLOCK};
+    const size_t edges[] = {BLOCK / 32, BLOCK / 16, 32768, BLOCK, 2 * BLOCK};
     const uint8_t *bytes = patchwork(t, 3 * BLOCK), *zeros = test_alloc(t, 3 * BLOCK);
     for (size_t size = 0; size < 300; size++) {
         round_trip(t, bytes, size);
         round_trip(t, zeros, size);
     }
     for (size_t e = 0; e < NVB_COUNT_OF(edges); e++)
-        for (size_t size = edges[e] - 2; size <= edges[e] + 11; size++)
+        for (size_t size = edges[e] - 2; size <= edges[e] + 17; size++)
             round_trip(t, size % 2 ? bytes : zeros, size);
 }
 
@@ -138,7 +138,7 @@ static void codes_bytes_with_no_matches(test_run *t) {
 }
 
 static void finds_one_distance(test_run *t) {
-    const size_t periods[] = {1, 2, 3, 127, 128, 129, 258, 259, 4080, 32767, 32768, 32769};
+    const size_t periods[] = {1, 2, 3, 127, 128, 129, 258, 259, 2040, 32767, 32768, 32769};
     for (size_t i = 0; i < NVB_COUNT_OF(periods); i++) {
         const size_t period = periods[i], fresh = NVB_MIN(period, 1000);
         uint8_t *bytes = test_alloc(t, BLOCK);

@@ -1,10 +1,11 @@
 /* BGZF compression on a device, tuned for BAM records. Both back ends give the same bytes.
  *
  *   Hint    A crew to a block notes where each position's next 10 or 4 bytes were last seen.
- *   Parse   A team to a sixteenth of a block follows the hints, and counts the symbols it makes.
+ *   Parse   A team to a segment, a 32nd of a block, follows the hints and counts its symbols.
  *   Plan    A team to a block builds its Huffman codes. These and the counts give the place of
  *           every segment to the bit, and the block's size; a block that would grow is stored.
- *   Write   After a scan of the sizes, each segment's team writes straight into the result. */
+ *   Write   After a scan of the sizes, each segment's team writes straight into the result.
+ *   Frame   A team to a block adds its headers and CRC-32. */
 #pragma once
 #include "nvbio/device/stream.h"
 NVB_BEGIN_DECLS
@@ -19,7 +20,7 @@ typedef struct {
 
 /* Cuts d_bytes[0, size) every NVB_BGZF_BLOCK_BYTES and makes a whole BGZF block of each piece, back
  * to back, with no end-of-file block. Kernels load whole aligned words of the input. The result is
- * in scratch memory, of which the call takes 2.2 times `size` besides. Waits for the stream. A
+ * in scratch memory, of which the call takes 2.4 times `size` besides. Waits for the stream. A
  * failure is the stream's, and gives no blocks. */
 nvb_bgzf_blocks nvb_bgzf_compress(nvb_stream *stream, const char *d_bytes, uint64_t size);
 

@@ -41,16 +41,19 @@ NVB_HD uint32_t nvb_crc_add_word(const nvb_crc_table *table, uint32_t crc, uint3
 }
 
 NVB_HD uint32_t nvb_team_crc(const uint8_t *bytes, uint32_t size) {
+    enum { WORDS = 8 }; /* Loaded together, to wait for memory once. */
     NVB_TEAM_LOCAL(nvb_crc_table, table);
     nvb_crc_tabulate(table);
-    const uint32_t share = (uint32_t)nvb_divide_up(size, NVB_TEAM);
+    const uint32_t share = (uint32_t)nvb_round_up(nvb_divide_up(size, NVB_TEAM), 8 * WORDS);
     uint32_t at = NVB_MIN(nvb_team_lane() * share, size);
     const uint32_t end = NVB_MIN(at + share, size);
     uint32_t crc = nvb_team_lane() == 0 ? UINT32_MAX : 0;
-    for (; at + 8 <= end; at += 8) {
-        const uint64_t word = nvb_load_bytes(bytes + at, 8);
-        crc = nvb_crc_add_word(table, crc, (uint32_t)word);
-        crc = nvb_crc_add_word(table, crc, (uint32_t)(word >> 32));
+    for (uint64_t words[WORDS]; at + sizeof words <= end; at += sizeof words) {
+        for (size_t i = 0; i < WORDS; i++) words[i] = nvb_load_bytes(bytes + at + 8 * i, 8);
+        for (size_t i = 0; i < WORDS; i++) {
+            crc = nvb_crc_add_word(table, crc, (uint32_t)words[i]);
+            crc = nvb_crc_add_word(table, crc, (uint32_t)(words[i] >> 32));
+        }
     }
     for (; at < end; at++) crc = crc >> 8 ^ table->of[3][(crc ^ bytes[at]) & 255];
     nvb_team_sync();

@@ -6,7 +6,7 @@
 #include "nvbio/gzip/deflate_match.h"
 
 /* A match may come from anywhere earlier in its block, but ends with its segment. */
-enum { NVB_BGZF_SEGMENTS = 16, NVB_BGZF_SEGMENT_BYTES = NVB_BGZF_BLOCK_BYTES / NVB_BGZF_SEGMENTS };
+enum { NVB_BGZF_SEGMENTS = 32, NVB_BGZF_SEGMENT_BYTES = NVB_BGZF_BLOCK_BYTES / NVB_BGZF_SEGMENTS };
 enum { NVB_BGZF_HEAD_BYTES = 18, NVB_BGZF_TAIL_BYTES = 8, NVB_STORED_HEAD_BYTES = 5 };
 
 typedef struct {

@@ -6,100 +6,141 @@
 #include "nvbio/gzip/deflate_tokens.h"
 
 /* A hint is a distance, or 0 for none. A strong one promises a long match. */
-enum { NVB_SHORT_MATCH = 4, NVB_LONG_MATCH = 10, NVB_STRONG_HINT = 0x8000 };
+enum { NVB_SHORT_MATCH = 4, NVB_STRONG_HINT = 0x8000 };
 
 /* The positions of a window are looked up together and then entered together, so that the result
  * does not depend on the order of threads. Within a window only runs are found. */
 enum { NVB_HINT_WINDOW = 128, NVB_HINT_SLOT_BITS = 12, NVB_HINT_SLOTS = 1 << NVB_HINT_SLOT_BITS };
 
-/* An entry is a position plus one, above 16 more bits of its hash. */
+/* An entry is a position above 16 more bits of its hash. Position 0 is never entered. */
 typedef struct {
     uint32_t shorts[NVB_HINT_SLOTS], longs[NVB_HINT_SLOTS];
 } nvb_hint_tables;
 
+enum { NVB_HINT_TEXT_BYTES = 16 };
+
+/* The bytes from the one before position `at`, which start `skip` bits into the words. */
 typedef struct {
-    uint32_t short_hash, long_hash;
-    bool short_run, long_run; /* The bytes are all the same, */
-    bool run_goes_on;         /* and the first is the same as the one before. */
+    uint32_t words[NVB_HINT_TEXT_BYTES / 4], skip, at;
+} nvb_hint_text;
+
+NVB_HD nvb_hint_text nvb_hint_text_at(const uint8_t *block, uint32_t at) {
+    const uint8_t *from = block + at - 1;
+    nvb_hint_text text = {{0}, 0, at};
+#ifdef __CUDA_ARCH__
+    const uint32_t skip = (uintptr_t)from % 4;
+    for (int i = 0; i < 4; i++) text.words[i] = ((const uint32_t *)(from - skip))[i];
+    text.skip = 8 * skip;
+#else
+    memcpy(text.words, from, sizeof text.words);
+#endif
+    return text;
+}
+
+NVB_HD uint32_t nvb_hint_word(const nvb_hint_text *text, uint32_t i) {
+    return (uint32_t)(((uint64_t)text->words[i + 1] << 32 | text->words[i]) >> (text->skip + 8));
+}
+
+typedef struct {
+    uint32_t slot, entry;
+    bool is_run; /* All of its bytes are the same. */
 } nvb_hint_key;
 
-NVB_HD nvb_hint_key nvb_hint_key_at(const uint8_t *block, uint32_t at) {
-    const uint64_t head = nvb_load_bytes(block + at, 8);
-    const uint32_t first = (uint32_t)head, second = (uint32_t)(head >> 32);
-    const uint32_t third = block[at + 8] | (uint32_t)block[at + 9] << 8;
-    nvb_hint_key key;
-    key.short_hash = first * 0x9e3779b1U;
-    key.long_hash = (key.short_hash >> 15 ^ second) * 0x85ebca6bU + third * 0xc2b2ae35U;
-    key.long_hash += key.short_hash;
-    key.short_run = first == (first << 8 | first >> 24);
-    key.long_run = key.short_run && second == first && third == first >> 16;
-    key.run_goes_on = at > 0 && block[at - 1] == (uint8_t)first;
+NVB_HD nvb_hint_key nvb_hint_key_of(uint32_t hash, uint32_t at, bool is_run) {
+    const uint32_t check = hash >> (16 - NVB_HINT_SLOT_BITS) & 0xffff;
+    const nvb_hint_key key = {hash >> (32 - NVB_HINT_SLOT_BITS), at << 16 | check, is_run};
     return key;
 }
 
-NVB_HD uint32_t nvb_hint_slot(uint32_t hash) { return hash >> (32 - NVB_HINT_SLOT_BITS); }
+typedef struct {
+    nvb_hint_key short_key, long_key;
+    bool repeats; /* Its byte is the same as the one before. */
+} nvb_hint_position;
 
-NVB_HD uint32_t nvb_hint_entry(uint32_t hash, uint32_t at) {
-    return (at + 1) << 16 | (hash >> (16 - NVB_HINT_SLOT_BITS) & 0xffff);
+/* The short key is of 4 bytes, and the long one of 10. */
+NVB_HD nvb_hint_position nvb_hint_hash(const nvb_hint_text *text) {
+    const uint32_t first = nvb_hint_word(text, 0), second = nvb_hint_word(text, 1);
+    const uint32_t third = nvb_hint_word(text, 2) << 16;
+    const uint32_t short_hash = first * 0x9e3779b1U;
+    const uint32_t long_hash =
+        short_hash + (second ^ short_hash >> 15) * 0x85ebca6bU + third * 0xae35U;
+    const bool short_run = first == (first << 8 | first >> 24);
+    const bool long_run = short_run && second == first && third == first << 16;
+    const nvb_hint_position position = {nvb_hint_key_of(short_hash, text->at, short_run),
+                                        nvb_hint_key_of(long_hash, text->at, long_run),
+                                        (uint8_t)(text->words[0] >> text->skip ^ first) == 0};
+    return position;
 }
 
-NVB_HD uint32_t nvb_hint_lookup(const uint32_t *table, uint32_t hash, uint32_t at) {
-    const uint32_t entry = table[nvb_hint_slot(hash)], gap = nvb_hint_entry(hash, at) - entry;
+NVB_HD uint32_t nvb_hint_lookup(const uint32_t *table, nvb_hint_key key) {
+    const uint32_t entry = table[key.slot], gap = key.entry - entry;
     return entry != 0 && (gap & 0xffff) == 0 && gap >> 16 < NVB_STRONG_HINT ? gap >> 16 : 0;
 }
 
-NVB_HD uint32_t nvb_hint_for(const nvb_hint_tables *tables, nvb_hint_key key, uint32_t at) {
-    const uint32_t long_way = nvb_hint_lookup(tables->longs, key.long_hash, at);
-    const uint32_t short_way = nvb_hint_lookup(tables->shorts, key.short_hash, at);
-    if (key.long_run && key.run_goes_on) return NVB_STRONG_HINT | 1;
-    if (long_way) return NVB_STRONG_HINT | long_way;
-    return key.short_run && key.run_goes_on ? 1 : short_way;
+NVB_HD uint16_t nvb_hint_for(const nvb_hint_tables *tables, const nvb_hint_position *p) {
+    uint32_t strong = nvb_hint_lookup(tables->longs, p->long_key);
+    uint32_t weak = nvb_hint_lookup(tables->shorts, p->short_key);
+    if (p->repeats && p->long_key.is_run) strong = 1;
+    if (p->repeats && p->short_key.is_run) weak = 1;
+    return (uint16_t)(strong ? NVB_STRONG_HINT | strong : weak);
 }
 
 /* Runs need no entry, and would have the whole crew queue at one slot. */
-NVB_HD void nvb_hint_enter(nvb_hint_tables *tables, nvb_hint_key key, uint32_t at) {
-    if (!key.short_run)
-        nvb_local_raise(&tables->shorts[nvb_hint_slot(key.short_hash)],
-                        nvb_hint_entry(key.short_hash, at));
-    if (!key.long_run)
-        nvb_local_raise(&tables->longs[nvb_hint_slot(key.long_hash)],
-                        nvb_hint_entry(key.long_hash, at));
+NVB_HD void nvb_hint_enter(uint32_t *table, nvb_hint_key key) {
+    if (!key.is_run) nvb_local_raise(&table[key.slot], key.entry);
+}
+
+/* Gives hints to positions 1 to `last`. Members whose share passes `last` repeat its work. */
+NVB_HD void nvb_hint_windows(nvb_hint_tables *tables, const uint8_t *block, uint32_t last,
+                             uint16_t *hints) {
+    enum { SHARE = NVB_HINT_WINDOW / NVB_CREW };
+    nvb_hint_text texts[SHARE];
+    nvb_hint_position positions[SHARE];
+    uint32_t first = 1 + nvb_crew_lane() * SHARE;
+    for (uint32_t i = 0; i < SHARE; i++)
+        texts[i] = nvb_hint_text_at(block, NVB_MIN(first + i, last));
+    for (uint32_t done = 0; done < last; done += NVB_HINT_WINDOW) {
+        first += NVB_HINT_WINDOW;
+        for (uint32_t i = 0; i < SHARE; i++) { /* The next window's loads overlap this one. */
+            positions[i] = nvb_hint_hash(&texts[i]);
+            texts[i] = nvb_hint_text_at(block, NVB_MIN(first + i, last));
+        }
+        nvb_crew_sync();
+        for (uint32_t i = 0; i < SHARE; i++)
+            hints[positions[i].short_key.entry >> 16] = nvb_hint_for(tables, &positions[i]);
+        nvb_crew_sync();
+        for (uint32_t i = 0; i < SHARE; i++) {
+            nvb_hint_enter(tables->shorts, positions[i].short_key);
+            nvb_hint_enter(tables->longs, positions[i].long_key);
+        }
+    }
 }
 
 /* A crew gives each of a block's positions a hint. */
 NVB_HD void nvb_find_hints(const uint8_t *block, uint32_t size, uint16_t *hints) {
-    enum { SHARE = NVB_HINT_WINDOW / NVB_CREW };
     NVB_CREW_LOCAL(nvb_hint_tables, tables);
     for (uint32_t i = nvb_crew_lane(); i < NVB_HINT_SLOTS; i += NVB_CREW)
         tables->shorts[i] = tables->longs[i] = 0;
-    const uint32_t end = size - NVB_MIN(size, NVB_LONG_MATCH - 1);
-    for (uint32_t window = 0; window < end; window += NVB_HINT_WINDOW) {
-        const uint32_t first = window + nvb_crew_lane() * SHARE;
-        nvb_hint_key keys[SHARE];
-        for (uint32_t i = 0; i < SHARE; i++)
-            keys[i] = nvb_hint_key_at(block, NVB_MIN(first + i, end - 1));
-        nvb_crew_sync();
-        for (uint32_t i = 0; i < SHARE && first + i < end; i++)
-            hints[first + i] = (uint16_t)nvb_hint_for(tables, keys[i], first + i);
-        nvb_crew_sync();
-        for (uint32_t i = 0; i < SHARE && first + i < end; i++)
-            nvb_hint_enter(tables, keys[i], first + i);
-    }
-    for (uint32_t at = end + nvb_crew_lane(); at < size; at += NVB_CREW) hints[at] = 0;
+    const uint32_t last = size - NVB_MIN(size, NVB_HINT_TEXT_BYTES - 1);
+    if (last > 0) nvb_hint_windows(tables, block, last, hints);
+    for (uint32_t at = last + 1 + nvb_crew_lane(); at < size; at += NVB_CREW) hints[at] = 0;
+    if (nvb_crew_lane() == 0) hints[0] = 0;
     nvb_crew_sync();
 }
 
 /* A weak hint gives way to a strong one at the next position. */
-NVB_HD uint32_t nvb_hinted_distance(const uint16_t *hints, uint32_t at, uint32_t size) {
-    if (at + NVB_SHORT_MATCH > size) return 0;
-    const uint32_t hint = hints[at], next = hints[at + 1];
+NVB_HD uint32_t nvb_hinted_distance(const uint16_t *hints) {
+    const uint32_t hint = hints[0], next = hints[1];
     return next & ~hint & NVB_STRONG_HINT ? 0 : hint % NVB_STRONG_HINT;
 }
 
-NVB_HD uint32_t nvb_match_length(const uint8_t *bytes, const uint8_t *earlier, uint32_t most) {
+NVB_HD uint32_t nvb_match_length(const uint8_t *bytes, uint32_t distance, uint32_t most) {
     uint32_t length = UINT32_MAX;
-    for (uint32_t i = nvb_team_lane(); length == UINT32_MAX; i += NVB_TEAM)
-        length = nvb_team_min(i < most && bytes[i] == earlier[i] ? UINT32_MAX : i);
+    for (uint32_t i = nvb_team_lane(); length == UINT32_MAX; i += NVB_TEAM) {
+        const uint8_t *byte = bytes + NVB_MIN(i, most - 1);
+        const bool repeats = *byte == *(byte - distance);
+        length = nvb_team_min(repeats && i < most ? UINT32_MAX : i);
+    }
     return length;
 }
 
@@ -107,28 +148,28 @@ NVB_HD uint32_t nvb_match_length(const uint8_t *bytes, const uint8_t *earlier, u
  * Each turn takes the literals up to the next hint, and its match. */
 NVB_HD uint32_t nvb_follow_hints(const uint8_t *bytes, uint32_t size, uint16_t *tokens) {
     const uint32_t lane = nvb_team_lane();
-    uint32_t count = 0;
-    for (uint32_t at = 0; at < size;) {
-        const uint32_t own = nvb_hinted_distance(tokens, at + lane, size);
+    const uint16_t *hint = tokens + lane;
+    uint16_t *out = tokens + lane;
+    for (uint32_t left = size; left > 0;) {
+        const uint32_t own = lane + NVB_SHORT_MATCH <= left ? nvb_hinted_distance(hint) : 0;
         const uint32_t first = nvb_team_min(own ? lane << 16 | own : NVB_TEAM << 16);
         const uint32_t distance = first & 0xffff;
-        uint32_t literals = NVB_MIN(first >> 16, size - at), length = 0;
+        uint32_t literals = NVB_MIN(first >> 16, left), length = 0;
         if (distance) {
-            const uint8_t *match = bytes + at + literals;
-            length = nvb_match_length(match, match - distance,
-                                      NVB_MIN(size - at - literals, NVB_DEFLATE_LONGEST_MATCH));
+            length = nvb_match_length(bytes + literals, distance,
+                                      NVB_MIN(left - literals, NVB_DEFLATE_LONGEST_MATCH));
             if (length < NVB_SHORT_MATCH) length = 0, literals++;
         }
         nvb_team_sync();
-        if (lane < literals) tokens[count + lane] = bytes[at + lane];
-        count += literals;
+        if (lane < literals) *out = bytes[lane];
+        out += literals;
         if (length && lane == 0) {
-            tokens[count] = nvb_length_token(length);
-            tokens[count + 1] = nvb_distance_token(distance);
+            out[0] = nvb_length_token(length);
+            out[1] = nvb_distance_token(distance);
         }
-        count += length ? 2 : 0;
-        at += literals + length;
+        out += length ? 2 : 0;
+        bytes += literals + length, hint += literals + length, left -= literals + length;
     }
     nvb_team_sync();
-    return count;
+    return (uint32_t)(out - lane - tokens);
 }
