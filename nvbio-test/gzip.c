@@ -202,6 +202,9 @@ static void check_names_faults(test_run *t, bool uses_threads) {
     }
     append(t, &file, "more");
     CHECK_REFUSED(t, unzip(t, &file, file.size, 64, options, &text), "followed by other bytes");
+    file.bytes[end + 20] ^= 1; /* In the name, which the header's checksum covers. */
+    CHECK_REFUSED(t, unzip(t, &file, file.size, 64, options, &text), "damaged");
+    file.bytes[end + 20] ^= 1;
     file.bytes[end + 2] = 7;
     CHECK_REFUSED(t, unzip(t, &file, file.size, 64, options, &text), "damaged");
 }

@@ -79,7 +79,7 @@ static bool take_chunk(nvb_inflater *z, uint64_t block) {
         z->playing = next;
     }
     z->first_wanted++;
-    pthread_cond_broadcast(&z->freed);
+    pthread_cond_signal(&z->freed);
     pthread_mutex_unlock(&z->lock);
     return next.start == block;
 }
@@ -102,9 +102,7 @@ nvb_unpack_result nvb_inflater_read(nvb_inflater *z, uint8_t *to, size_t capacit
             if (result != NVB_UNPACK_GOES_ON) return result;
             next_script(z);
         }
-        size_t made = 0;
-        z->played = nvb_play_script(&z->player, script, to + *got, capacity - *got, &made);
-        *got += made;
+        z->played = nvb_play_script(&z->player, script, to, capacity, got);
     }
     return z->played;
 }

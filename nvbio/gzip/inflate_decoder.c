@@ -37,8 +37,9 @@ struct nvb_decoder {
 nvb_decoder *nvb_decoder_create(int descriptor, size_t chunk_bytes) {
     const size_t copies = COPIES_PER_BYTE * chunk_bytes + 4 * SPARE_ROOM;
     const size_t literals = LITERALS_PER_BYTE * chunk_bytes + 4 * SPARE_ROOM;
-    nvb_decoder *d = calloc(1, sizeof *d + copies * sizeof(nvb_copy) + literals + NVB_SCRIPT_SLACK);
+    nvb_decoder *d = malloc(sizeof *d + copies * sizeof(nvb_copy) + literals + NVB_SCRIPT_SLACK);
     if (!d) return NULL;
+    memset(d, 0, sizeof *d);
     d->descriptor = descriptor;
     d->most_copies = copies;
     d->most_literals = literals;

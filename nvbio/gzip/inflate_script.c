@@ -5,12 +5,14 @@
 #include "nvbio/base/bytes.h"
 
 enum { STRIDE = 16, MOST_WRITTEN = 2 * (UINT8_MAX + 2 * STRIDE) };
+enum { WRITE_AHEAD = 2048, READ_AHEAD = 256 };
 enum { SLICE_BYTES = 128 << 10 }; /* Its checksum is taken while it is in the cache. */
 
 typedef uint8_t stride __attribute__((vector_size(STRIDE), aligned(1), may_alias));
 
 typedef struct {
-    uint8_t *start, *at, *end;
+    uint8_t *at, *end;
+    const uint8_t *floor, *window_end; /* Where the text in memory begins, and the window ends. */
 } output;
 
 /* The two below write whole strides, so beyond their length. */
@@ -42,6 +44,8 @@ static uint8_t *play_quickly(nvb_script *script, const uint8_t *floor, uint8_t *
         const size_t count = copy->literals, length = copy->length, distance = copy->distance;
         uint8_t *match = at + count;
         if (distance - 1 >= (size_t)(match - floor)) break;
+        __builtin_prefetch(at + WRITE_AHEAD, 1);
+        nvb_prefetch(copy + READ_AHEAD);
         *(stride *)at = *(const stride *)literals;
         if (__builtin_expect(count > STRIDE, 0)) copy_apart(at, literals, count);
         literals += count;
@@ -65,8 +69,8 @@ static bool play_one(const nvb_script_player *player, nvb_script *script, output
         *out->at++ = *script->literals++;
     if (copy->length && out->at < out->end && copy->distance > member_bytes) return false;
     for (; copy->length && out->at < out->end; copy->length--) {
-        const ptrdiff_t from = out->at - out->start - copy->distance;
-        *out->at++ = from < 0 ? player->window[NVB_WINDOW_BYTES + from] : out->start[from];
+        const ptrdiff_t from = out->at - out->window_end - copy->distance;
+        *out->at++ = from < 0 ? player->window[NVB_WINDOW_BYTES + from] : out->window_end[from];
     }
     script->copies += !copy->literals && !copy->length;
     return true;
@@ -79,7 +83,7 @@ static bool at_member_end(const nvb_script *script) {
 static bool play_slice(nvb_script_player *player, nvb_script *script, output *out) {
     uint8_t *const first = out->at;
     const size_t room = (size_t)(out->end - first);
-    const uint8_t *floor = first - NVB_MIN(player->member_bytes, (size_t)(first - out->start));
+    const uint8_t *floor = first - NVB_MIN(player->member_bytes, (size_t)(first - out->floor));
     const uint8_t *limit = first + NVB_MIN(room - NVB_MIN(room, MOST_WRITTEN), SLICE_BYTES);
     bool is_sound = true;
     while (is_sound && out->at < first + NVB_MIN(room, SLICE_BYTES)) {
@@ -109,7 +113,7 @@ static void slide_window(uint8_t *window, const uint8_t *text, size_t size) {
 
 nvb_unpack_result nvb_play_script(nvb_script_player *player, nvb_script *script, uint8_t *to,
                                   size_t capacity, size_t *got) {
-    output out = {to, to, to + capacity};
+    output out = {to + *got, to + capacity, to, to + *got};
     nvb_unpack_result result = NVB_UNPACK_GOES_ON;
     while (result == NVB_UNPACK_GOES_ON && script->copies < script->end && out.at < out.end) {
         if (!play_slice(player, script, &out))
@@ -118,6 +122,6 @@ nvb_unpack_result nvb_play_script(nvb_script_player *player, nvb_script *script,
             result = NVB_UNPACK_WRONG_CHECKSUM;
     }
     *got = (size_t)(out.at - to);
-    slide_window(player->window, to, *got);
+    slide_window(player->window, out.window_end, (size_t)(out.at - out.window_end));
     return result;
 }

@@ -27,7 +27,7 @@ typedef struct {
     uint8_t window[NVB_WINDOW_BYTES]; /* The last text played, at its end. */
 } nvb_script_player;
 
-/* Uses up the script until it is empty or `to` is full, and checks each member that ends. It may
- * write anywhere in `to`. Even after a fault, *got bytes are there. */
+/* Adds to the *got bytes of text in `to`, until the script is used up or `to` is full, and checks
+ * each member that ends. It may spoil the rest of `to`. */
 nvb_unpack_result nvb_play_script(nvb_script_player *player, nvb_script *script, uint8_t *to,
                                   size_t capacity, size_t *got);
