@@ -70,21 +70,26 @@ mapping_target reload_target(test_run *t, const mapping_target *target, int devi
 }
 
 nvb_status try_mapping(test_run *t, const mapping_target *target, mapping_job job) {
-    const nvb_map_options options = job.options ? *job.options : nvb_map_defaults(false);
+    nvb_map_options options = job.options ? *job.options : nvb_map_defaults(false);
     const nvb_read_source source = {.paths = {job.paths[0], job.paths[1]}};
     const nvb_pipeline_options pipeline = {.sources = &source,
                                            .source_count = 1,
                                            .threads = job.threads ? job.threads : 2,
                                            .batch_reads = job.batch_reads};
-    const char *output = job.output ? job.output : test_path(t, "out.sam");
+    const nvb_output_options output = {.path = job.output ? job.output : test_path(t, "out.sam"),
+                                       .compression = -1};
+    const nvb_writer_setup setup = {.header = job.header ? job.header : "",
+                                    .device = nvb_stream_device(target->stream),
+                                    .deflates_on_device = nvb_stream_on_card(target->stream),
+                                    .threads = pipeline.threads};
     nvb_error *err = test_error(t);
     nvb_mapper *mapper = NULL;
     nvb_writer *writer = NULL;
     nvb_map_stats unwanted;
-    nvb_status status = nvb_mapper_create(target->index, &options, target->stream, &mapper, err);
+    nvb_status status = nvb_writer_open(&output, &setup, &writer, err);
+    options.style.is_bam = writer && nvb_writer_takes_bam(writer);
     if (status == NVB_OK)
-        status =
-            nvb_writer_open(output, job.header ? job.header : "", pipeline.threads, &writer, err);
+        status = nvb_mapper_create(target->index, &options, target->stream, &mapper, err);
     if (status == NVB_OK)
         status = nvb_map_files(mapper, nvb_stream_device(target->stream), &pipeline, writer,
                                job.stats ? job.stats : &unwanted, err);

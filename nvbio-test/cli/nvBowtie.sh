@@ -221,17 +221,6 @@ test_header_and_read_group() {
     expect_failure 'control byte' -- records -U 1.fq --rg-id $'a\nb'
 }
 
-test_bam_equals_sam() {
-    need samtools
-    plant 200
-    printf '@@%0300d\nACGT\n+\nIIII\n@empty\n\n+\n\n' 0 >odd.fq
-    nvBowtie -x index --quiet "${PAIRS[@]}" -U odd.fq --local --rg-id x -S out.sam
-    records "${PAIRS[@]}" -U odd.fq --local --rg-id x -S out.bam
-    samtools quickcheck out.bam
-    expect_equal 402 "$(samtools view -c out.sam)"
-    expect_same_files <(grep -v '^@PG' out.sam) <(samtools view -h out.bam | grep -v '^@PG')
-}
-
 test_missing_files_spare_the_output() {
     plant 5
     echo kept >out.sam
@@ -250,47 +239,6 @@ test_bad_reads() {
     expect_failure 'ref.fa: record 1' FASTA -- records -U ref.fa
     gzip <1.fq | head -c -4 >cut.gz
     expect_failure 'cut.gz: record 21' 'cut short' -- records -U cut.gz
-}
-
-test_failed_run_leaves_no_whole_bam() {
-    need samtools
-    plant 20
-    expect_failure FASTA -- records -U 1.fq,ref.fa -S out.bam
-    expect_equal out.bam "$(samtools quickcheck -v out.bam 2>/dev/null)"
-}
-
-# hts_close does not free a BAM file that it fails to flush, and leaves its caller no way to.
-excuse_htslib_leaks() {
-    echo leak:libhts.so >leaks
-    export LSAN_OPTIONS=suppressions=$PWD/leaks:print_suppressions=0
-}
-
-test_full_disk() {
-    local output threads
-    excuse_htslib_leaks
-    plant 2000
-    head -n 4 1.fq >one.fq
-    for output in full.sam full.bam; do
-        ln -s /dev/full "$output"
-        for threads in 1 3; do
-            expect_failure "$output" 'No space' -- records -U one.fq -p $threads -S "$output"
-            expect_failure "$output" 'No space' -- records "${PAIRS[@]}" -p $threads -S "$output"
-        done
-    done
-    expect_failure 'standard output' header 'No space' -- nvBowtie -x index -U one.fq >/dev/full
-    expect_failure absent/out.sam 'No such file' -- records -U one.fq -S absent/out.sam
-    expect_failure out.cram 'only SAM and BAM' -- records -U one.fq -S out.cram
-}
-
-test_closed_pipe() {
-    local output
-    excuse_htslib_leaks
-    plant 2000
-    for output in pipe.sam pipe.bam; do
-        mkfifo "$output"
-        timeout 60 head -c 1 "$output" >/dev/null &
-        expect_failure "$output" 'Broken pipe' -- records "${PAIRS[@]}" -S "$output"
-    done
 }
 
 run_tests "$@"

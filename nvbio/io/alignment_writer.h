@@ -1,6 +1,6 @@
-/* Writes SAM text as it is, or as BAM through htslib. One thread at a time may use a writer. */
+/* Writes a run's records as SAM, BAM or CRAM, as they come or sorted (docs/output.md). */
 #pragma once
-#include "nvbio/device/stream.h"
+#include "nvbio/io/index_load.h"
 
 typedef enum {
     NVB_OUTPUT_BY_NAME,
@@ -17,12 +17,23 @@ typedef struct {
     const char *temporary_folder, *reference; /* Either may be NULL. */
 } nvb_output_options;
 
+/* What the run around the writer supplies. */
+typedef struct {
+    const char *header;               /* With every contig. Only unsorted SAM can do with less. */
+    bool hides_header, hides_contigs; /* In SAM; the other formats need them. */
+    const nvb_index *index;           /* For CRAM, to check the reference or to embed. */
+    nvb_device *device;               /* Must outlive the writer. */
+    bool deflates_on_device;          /* At BAM's default level. Only a card does it quickly. */
+    unsigned threads;
+    uint64_t sort_memory;
+} nvb_writer_setup;
+
 typedef struct nvb_writer nvb_writer;
 
-/* A path that ends in .bam gets BAM, compressed on `threads` threads; "-" is standard output.
- * `path` must outlive the writer. BAM needs a header; for SAM it may be empty. */
-NVB_NODISCARD nvb_status nvb_writer_open(const char *path, const char *header, unsigned threads,
-                                         nvb_writer **out, nvb_error *err);
+/* Checks all that can be checked before there are records, and writes the header. */
+NVB_NODISCARD nvb_status nvb_writer_open(const nvb_output_options *options,
+                                         const nvb_writer_setup *setup, nvb_writer **out,
+                                         nvb_error *err);
 
 /* Whether it would rather be given BAM records than SAM lines. */
 bool nvb_writer_takes_bam(const nvb_writer *writer);
@@ -37,7 +48,7 @@ typedef struct {
 
 /* One thread's records on their way out. Start from all zeros, and reuse it. */
 typedef struct {
-    nvb_records records;
+    struct nvb_parcel_content *content;
 } nvb_parcel;
 
 /* Does what needs no order, so threads may call it at once. The records must stay until sent. */
@@ -49,10 +60,9 @@ NVB_NODISCARD nvb_status nvb_writer_send(nvb_writer *writer, nvb_parcel *parcel,
 
 void nvb_parcel_free(nvb_parcel *parcel);
 
-/* Flushes and frees. Only success here shows that everything was written. Accepts NULL. */
+/* Writes what is held, names the files and frees. Only success here shows that everything was
+ * written. Accepts NULL. */
 NVB_NODISCARD nvb_status nvb_writer_close(nvb_writer *writer, nvb_error *err);
 
-/* Frees after a failure. A BAM file is left without its end marker, so readers see it as cut. */
+/* Frees after a failure. No file appears, and a pipe gets no end marker. Accepts NULL. */
 void nvb_writer_abandon(nvb_writer *writer);
-
-bool nvb_is_bam_path(const char *path);

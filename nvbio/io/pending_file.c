@@ -40,6 +40,12 @@ static void release_list(const sigset_t *usual) {
     pthread_sigmask(SIG_SETMASK, usual, NULL);
 }
 
+static void list(nvb_pending_file *file) {
+    file->is_listed = true;
+    file->next = listed;
+    listed = file;
+}
+
 static void unlist(nvb_pending_file *file) {
     nvb_pending_file **link = &listed;
     while (*link != file) link = &(*link)->next;
@@ -102,9 +108,7 @@ static nvb_status create_partial(nvb_pending_file *file, nvb_error *err) {
         !is_open_as(file->descriptor, file->partial))
         return nvb_fail(err, NVB_ERR_IO, "%s: another process is writing it, or it is named twice",
                         file->name);
-    file->is_listed = true;
-    file->next = listed;
-    listed = file;
+    list(file);
     /* Truncating a new file too would make ext4 flush it when it is closed. */
     struct stat left;
     if (fstat(file->descriptor, &left) != 0 || (left.st_size && ftruncate(file->descriptor, 0)))
@@ -154,12 +158,50 @@ nvb_status nvb_pending_open(const char *path, nvb_pending_file **out, nvb_error 
     return status;
 }
 
+static nvb_status open_temporary(const char *start, const char *ending, bool is_pattern,
+                                 nvb_pending_file **out, nvb_error *err) {
+    *out = NULL;
+    nvb_pending_file *file = calloc(1, sizeof *file);
+    if (!file) return nvb_out_of_memory(err);
+    snprintf(file->partial, sizeof file->partial, "%s%s", start, ending);
+    const sigset_t usual = hold_list();
+    file->descriptor = is_pattern
+                           ? mkostemp(file->partial, O_CLOEXEC)
+                           : open(file->partial, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    const int cause = errno;
+    if (file->descriptor >= 0) list(file);
+    release_list(&usual);
+    if (file->descriptor < 0) {
+        free(file);
+        return nvb_fail(err, NVB_ERR_IO, "cannot make a temporary file %s %s: %s",
+                        is_pattern ? "in" : "beside", start, strerror(cause));
+    }
+    memcpy(file->name, file->partial, sizeof file->name);
+    *out = file;
+    return NVB_OK;
+}
+
+nvb_status nvb_pending_open_temporary(const char *folder, nvb_pending_file **out, nvb_error *err) {
+    return open_temporary(folder, "/nvbio.XXXXXX", true, out, err);
+}
+
+nvb_status nvb_pending_open_beside(const nvb_pending_file *temporary, const char *suffix,
+                                   nvb_pending_file **out, nvb_error *err) {
+    return open_temporary(temporary->name, suffix, false, out, err);
+}
+
 int nvb_pending_descriptor(const nvb_pending_file *file) { return file->descriptor; }
 
 const char *nvb_pending_name(const nvb_pending_file *file) { return file->name; }
 
 const char *nvb_pending_target(const nvb_pending_file *file) {
     return *file->target ? file->target : NULL;
+}
+
+nvb_descriptor_path nvb_pending_reopening_path(const nvb_pending_file *file) {
+    nvb_descriptor_path path;
+    snprintf(path.text, sizeof path.text, "/proc/self/fd/%d", file->descriptor);
+    return path;
 }
 
 size_t nvb_write_all(int descriptor, const void *bytes, size_t size) {

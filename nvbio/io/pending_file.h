@@ -9,11 +9,26 @@ typedef struct nvb_pending_file nvb_pending_file;
 /* Refuses a file that is already being written, by this process or another. */
 NVB_NODISCARD nvb_status nvb_pending_open(const char *path, nvb_pending_file **out, nvb_error *err);
 
+/* Files that are never published: one with a name of its own in a folder, and one whose name is
+ * that of such a file and a suffix. */
+NVB_NODISCARD nvb_status nvb_pending_open_temporary(const char *folder, nvb_pending_file **out,
+                                                    nvb_error *err);
+NVB_NODISCARD nvb_status nvb_pending_open_beside(const nvb_pending_file *temporary,
+                                                 const char *suffix, nvb_pending_file **out,
+                                                 nvb_error *err);
+
 int nvb_pending_descriptor(const nvb_pending_file *file);
 const char *nvb_pending_name(const nvb_pending_file *file); /* For messages. */
 
 /* The name that it will take, with links followed; NULL if it is written directly. */
 const char *nvb_pending_target(const nvb_pending_file *file);
+
+typedef struct {
+    char text[32];
+} nvb_descriptor_path;
+
+/* For a library that wants to open the file itself. */
+nvb_descriptor_path nvb_pending_reopening_path(const nvb_pending_file *file);
 
 NVB_NODISCARD nvb_status nvb_pending_write(const nvb_pending_file *file, const void *bytes,
                                            size_t size, nvb_error *err);

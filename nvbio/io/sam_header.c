@@ -47,7 +47,7 @@ nvb_status nvb_sam_header(const nvb_index *index, const nvb_header_options *opti
     size_t size = 0;
     FILE *to = open_memstream(text, &size);
     if (!to) return nvb_out_of_memory(err);
-    fputs("@HD\tVN:1.5\tSO:unsorted\tGO:query\n", to);
+    fprintf(to, "@HD\tVN:1.5\tSO:%s\n", options->is_sorted ? "coordinate" : "unsorted\tGO:query");
     for (const nvb_contig *c = index->contigs; c < index->contigs + index->contig_count; c++)
         fprintf(to, "@SQ\tSN:%.*s\tLN:%" PRIu64 "\n", (int)c->name_length, index->names + c->name,
                 c->end);

@@ -5,6 +5,7 @@ typedef struct {
     const char *read_group_id; /* NULL for no @RG line. */
     const char *const *read_group_fields;
     size_t read_group_field_count;
+    bool is_sorted;
     const char *program, *version;
     const char *const *arguments; /* The command line, ending in NULL. */
 } nvb_header_options;

@@ -1,0 +1,21 @@
+/* Turns bytes on the host into BGZF blocks on the host. */
+#pragma once
+#include "nvbio/device/stream.h"
+
+/* Start from all zeros, and reuse it. */
+typedef struct {
+    nvb_buffer bytes;
+    uint64_t *offsets; /* Where each block starts, and then `size`. */
+    uint64_t count, size;
+} nvb_blocks;
+
+enum { NVB_DEVICE_LEVEL = -1 }; /* Our kernel, on the stream. Levels 0 to 9 are htslib's. */
+
+/* `threads` serve htslib. A card copies fastest from staging memory. */
+NVB_NODISCARD nvb_status nvb_blocks_make(nvb_stream *stream, int level, unsigned threads,
+                                         const char *bytes, size_t size, nvb_blocks *blocks,
+                                         nvb_error *err);
+void nvb_blocks_free(nvb_blocks *blocks);
+
+/* The virtual offset of an uncompressed place, the end included, if the first block were at 0. */
+uint64_t nvb_blocks_locate(const nvb_blocks *blocks, uint64_t at, bool is_end);
