@@ -45,6 +45,7 @@ test_formats_as_in_bowtie2() {
 -r -1 1.raw -2 2.raw
 -r -U 1.raw,2.raw -s 25 -u 10
 --qseq -1 1.qseq -2 2.qseq -U 2.qseq
+--qseq -U 1.qseq --qc-filter
 --tab5 tab5
 --tab6 tab6 -s 2 -u 20
 --interleaved both.fq -1 1.fq -2 2.fq -U 1.fq
@@ -168,6 +169,41 @@ test_reading_stops_at_the_limit() {
     expect_equal 20 "$(records -1 1.fq -2 2.fq -u 10 | wc -l)"
     expect_equal 3 "$(timeout 60 nvBowtie -x index --no-hd -r -s 2 -u 3 -U <(yes ACGT) | wc -l)"
     expect_equal '' "$(records -U 2.fq -s 10)"
+}
+
+test_one_program_feeds_short_and_long_mates() {
+    plant 1
+    mkfifo short long
+    awk 'BEGIN { for (bases = "ACGTT"; length(bases) < 5000;) bases = bases bases
+                 for (;;) { print "A" >"short"; print bases >"long" } }' 2>/dev/null &
+    timeout 60 nvBowtie -x index --no-hd --nofw --norc -r -1 short -2 long -u 600 >out.sam
+    expect_equal 1200 "$(wc -l <out.sam)"
+}
+
+# In little memory a batch is mapped in parts, which end at other places for pairs and single reads.
+test_mixed_files_keep_their_order() {
+    local format
+    need samtools
+    plant_formats 400
+    cat tab6{,,} | sed -E '7~10s/^[^\t]*//' >mixed
+    awk -F '\t' '{ name = $1 == "" ? NR - 1 : $1; sub(NF > 3 ? "/.*" : " .*", "", name); print name }' mixed >names
+    records --tab6 mixed -p 1 -k 2 --al-conc c --al a >expected
+    awk '$2 < 128 || $2 >= 256 && $2 < 384 { print $1 }' expected | uniq | diff names -
+    for format in sam bam; do
+        nvBowtie -x index --tab6 mixed -k 2 --device cpu --memory 3M --al-conc d --al b -t -S out.$format
+        samtools view out.$format | diff expected -
+        cat c.1 a | cmp - <(cat d.1 b)
+    done
+    records --tab6 mixed -k 2 --no-unal | diff <(samtools view -F 4 out.bam) -
+}
+
+test_preserved_tags() {
+    need samtools
+    plant 1
+    printf 'r\t4\t*\t0\t0\t*\t*\t0\t0\tNN\tII\tAS:i:1\tBC:Z:a b\tNH:i:2\tXB:B:c,1,-2\tXA:A:x\n' |
+        samtools view -b -o tagged.bam
+    expect_equal $'YT:Z:UU\tYF:Z:NS\tBC:Z:a b\tXB:B:c,1,-2\tXA:A:x' "$(records -b tagged.bam --preserve-tags | cut -f 12-)"
+    expect_equal $'YT:Z:UU\tYF:Z:NS' "$(records -b tagged.bam | cut -f 12-)"
 }
 
 test_mates_whose_names_differ() {

@@ -1,12 +1,13 @@
 #include "nvbio/mapper/feed.h"
 
 #include <inttypes.h>
+#include <sys/stat.h>
 
 #include "nvbio/base/error.h"
 
 /* Second mates may take this many times the usual text. The feed aims for half of that. */
 enum { SECOND_MATE_ROOM = 4 };
-enum { MOST_QUOTED_NAME = 200 };
+enum { MOST_QUOTED_NAME = 200, PROBE_BYTES = 16 << 10 };
 
 static void close_files(nvb_read_file *files[2]) {
     for (int mate = 0; mate < 2; mate++) {
@@ -21,12 +22,21 @@ static uint64_t usual_bytes(const nvb_feed *feed, const nvb_read_source *source)
     return NVB_USUAL_RECORD_BYTES * nvb_divide_up(feed->batch_reads, source->paths[1] ? 2 : 1);
 }
 
-static uint64_t batch_templates(nvb_feed *feed, const nvb_read_source *source) {
-    if (!source->paths[1])
-        return nvb_divide_up(feed->batch_reads, nvb_reads_per_template(source, &feed->options));
+/* One program may be feeding both mates' pipes, and only so much of the second is read ahead. So
+ * little is asked of the first until the size of its mates is known. */
+static nvb_chunk_request size_batch(nvb_feed *feed, const nvb_read_source *source) {
+    const uint32_t reads = source->paths[1] ? 2 : nvb_reads_per_template(source, &feed->options);
+    nvb_chunk_request request = {nvb_divide_up(feed->batch_reads, reads), usual_bytes(feed, source),
+                                 false, feed->templates};
+    if (!source->paths[1]) return request;
     const uint64_t mate_bytes = __atomic_load_n(&feed->second_mate_bytes, __ATOMIC_RELAXED);
-    return NVB_MIN(nvb_divide_up(feed->batch_reads, 2),
-                   1 + SECOND_MATE_ROOM / 2 * usual_bytes(feed, source) / (mate_bytes + 1));
+    struct stat info;
+    if (mate_bytes > 0)
+        request.templates =
+            NVB_MIN(request.templates, 1 + SECOND_MATE_ROOM / 2 * request.bytes / mate_bytes);
+    else if (stat(source->paths[1], &info) != 0 || !S_ISREG(info.st_mode))
+        request.bytes = NVB_MIN(request.bytes, PROBE_BYTES);
+    return request;
 }
 
 nvb_status nvb_feed_first(nvb_feed *feed, nvb_portion *portion, nvb_error *err) {
@@ -42,9 +52,8 @@ nvb_status nvb_feed_first(nvb_feed *feed, nvb_portion *portion, nvb_error *err) 
     const uint64_t stop = most && most < UINT64_MAX - skipped ? skipped + most : UINT64_MAX;
     portion->is_skipped = feed->templates < skipped;
     const uint64_t left = (portion->is_skipped ? skipped : stop) - feed->templates;
-    const uint64_t suitable = batch_templates(feed, source);
-    const nvb_chunk_request request = {NVB_MIN(suitable, left), usual_bytes(feed, source), false,
-                                       feed->templates};
+    nvb_chunk_request request = size_batch(feed, source);
+    request.templates = NVB_MIN(request.templates, left);
     nvb_read_chunk *chunk = &portion->chunks[0];
     NVB_TRY(nvb_read_file_next(feed->files[0], portion->stream, request, chunk, err));
 
@@ -58,6 +67,7 @@ nvb_status nvb_feed_first(nvb_feed *feed, nvb_portion *portion, nvb_error *err) 
     portion->closes_files = chunk->is_last || feed->templates == stop;
     if (portion->closes_files) {
         feed->files[0] = feed->files[1] = NULL;
+        __atomic_store_n(&feed->second_mate_bytes, 0, __ATOMIC_RELAXED);
         feed->next_source = portion->ends_files ? feed->next_source + 1 : feed->source_count;
     }
     return NVB_OK;
@@ -85,7 +95,7 @@ nvb_status nvb_feed_second(nvb_feed *feed, nvb_portion *portion, nvb_error *err)
                         paths[shorter], nvb_read_file_records(portion->files[1]) + shorter,
                         paths[!shorter]);
     }
-    if (chunk->singles > 0)
+    if (chunk->singles > 0 && !portion->closes_files)
         __atomic_store_n(&feed->second_mate_bytes, chunk->raw_bytes / chunk->singles,
                          __ATOMIC_RELAXED);
     portion->wants_second = chunk->singles < wanted || (portion->ends_files && !chunk->is_last);
