@@ -1,20 +1,23 @@
 # A small genome with no repeats, and reads planted in it, for the tests of nvBowtie.
 
+AWK_DNA='
+    # Exact in doubles, so every awk draws the same numbers.
+    function below(n) { return int((state = state * 16807 % 2147483647) / 2147483647 * n) }
+    function letters(alphabet, n,    text) {
+        while (n-- > 0) text = text substr(alphabet, 1 + below(length(alphabet)), 1)
+        return text
+    }
+    function flip(text,    i, flipped) {
+        for (i = length(text); i > 0; i--)
+            flipped = flipped substr("TGCA", index("ACGT", substr(text, i, 1)), 1)
+        return flipped
+    }
+'
+
 # plant COUNT [fr|rf|ff]: writes ref.fa, its index `index`, and COUNT pairs in 1.fq and 2.fq. Errors
 # keep clear of each read's first 40 bases, so that any preset of either aligner finds it.
 plant() {
-    awk -v count="$1" -v layout="${2:-fr}" '
-        # Exact in doubles, so every awk draws the same numbers.
-        function below(n) { return int((state = state * 16807 % 2147483647) / 2147483647 * n) }
-        function letters(alphabet, n,    text) {
-            while (n-- > 0) text = text substr(alphabet, 1 + below(length(alphabet)), 1)
-            return text
-        }
-        function flip(text,    i, flipped) {
-            for (i = length(text); i > 0; i--)
-                flipped = flipped substr("TGCA", index("ACGT", substr(text, i, 1)), 1)
-            return flipped
-        }
+    awk -v count="$1" -v layout="${2:-fr}" "$AWK_DNA"'
         function splice(text, at, removed, added) {
             return substr(text, 1, at) added substr(text, at + removed + 1)
         }

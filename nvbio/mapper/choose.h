@@ -70,6 +70,9 @@ NVB_HD void nvb_choose_places(const nvb_pass *pass, uint64_t unit) {
     nvb_choice choice = {{NULL, NULL}, {NVB_NO_SCORE, NVB_NO_SCORE}, NVB_NO_SCORE, false};
     if (batch->mates == 2 && reads[0].place_count && reads[1].place_count)
         nvb_choose_pair(&batch->plan.pairs, reads, &choice);
+    nvb_team_sync();
+    /* Under --no-mixed, Bowtie 2's XS comes only from other concordant pairs. */
+    const bool needs_partner = choice.is_concordant && batch->plan.pairs.no_mixed;
 
     NVB_UNROLL
     for (uint32_t mate = 0; mate < 2; mate++) {
@@ -81,7 +84,7 @@ NVB_HD void nvb_choose_places(const nvb_pass *pass, uint64_t unit) {
         NVB_TEAM_FOR(i, read->place_count) {
             const nvb_place *place = &read->places[i];
             const int32_t score = place->alignment.score;
-            if (place == choice.best[mate]) continue;
+            if (place == choice.best[mate] || (needs_partner && !place->has_partner)) continue;
             nvb_enter(&contest, score,
                       score < contest.best ? 0 : nvb_lot(read, nvb_place_key(place)), i);
         }

@@ -42,7 +42,7 @@ static const preset_budgets *preset_for(const nvb_map_options *options, int roun
 
 static void scale_for_many(nvb_effort *effort, uint32_t most_reported) {
     enum { MOST_HITS = 1 << 19, MOST_SCALE = 1 << 12 };
-    const uint32_t scale = 2 * NVB_MIN(most_reported, MOST_SCALE);
+    const uint32_t scale = 2 + NVB_MIN(most_reported, MOST_SCALE);
     effort->hits = NVB_MIN(effort->hits * scale, MOST_HITS);
     effort->lengthen_above = NVB_MIN(effort->lengthen_above * scale, MOST_HITS);
     effort->partnerless_bands = effort->bands *= scale;
