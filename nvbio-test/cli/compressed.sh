@@ -45,20 +45,23 @@ check_maker() {
             for (j = 0; j < 900; j++) printf "%x", state = state * 16807 % 2147483647
             print "\nACGT\n+\nIIII" } }' >reads.fq
     records -U reads.fq >plain.sam
+    { echo title && "$1" <reads.fq; } >titled
+    { read -r && records -p 16 -U -; } <titled >out.sam
+    expect_same_files plain.sam out.sam
     local option state=${#1} at
     for option in "${@:2}"; do
         "$1" "$option" <reads.fq >packed
-        records -p 8 -U packed >out.sam
+        records -p 16 -U packed >out.sam
         expect_same_files plain.sam out.sam
         state=$((state * 950706376 % 2147483647))
         at=$((100 + state % ($(wc -c <packed) - 200)))
         head -c "$at" packed >short
-        expect_failure short 'cut short' -- records -p 8 -U short >/dev/null
+        expect_failure short 'cut short' -- records -p 16 -U short >/dev/null
         damage packed "$at" >changed
-        if records -p 8 -U changed >out.sam 2>/dev/null; then
+        if records -p 16 -U changed >out.sam 2>/dev/null; then
             expect_same_files plain.sam out.sam
         else
-            expect_failure changed -- records -p 8 -U changed >/dev/null
+            expect_failure changed -- records -p 16 -U changed >/dev/null
         fi
     done
 }

@@ -15,8 +15,7 @@ typedef struct {
 /* Returns NULL if threads cannot help: the file is under one chunk, or has no block that can be
  * found in its second, or the system refuses memory or threads. */
 nvb_inflater *nvb_inflater_start(nvb_inflater_options options);
-void nvb_inflater_stop(nvb_inflater *inflater); /* Accepts NULL. */
+void nvb_inflater_stop(nvb_inflater *z); /* Accepts NULL. */
 
 /* Fills `to`, unless the file ends or fails first: then it says so, now and ever after. */
-nvb_unpack_result nvb_inflater_read(nvb_inflater *inflater, uint8_t *to, size_t capacity,
-                                    size_t *got);
+nvb_unpack_result nvb_inflater_read(nvb_inflater *z, uint8_t *to, size_t capacity, size_t *got);

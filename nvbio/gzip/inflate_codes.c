@@ -44,8 +44,7 @@ static uint32_t next_reversed(uint32_t code, uint32_t bits) {
     return (code & (carry - 1)) | carry;
 }
 
-/* The table for each number of bits is the one before, twice over, plus the codes of that length.
- */
+/* The table for each length is the one before, twice over, plus the codes of that length. */
 static void fill_table(nvb_huffman_code *code, uint32_t table_bits) {
     const uint32_t *entry = code->sorted;
     code->table[0] = NVB_CODE_LONG;

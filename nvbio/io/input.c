@@ -21,7 +21,7 @@ struct nvb_input {
     nvb_read_ahead *ahead;
     bool has_begun;
     const nvb_packing *packing; /* NULL for plain text. */
-    nvb_inflater *inflater;     /* If there is one, the rest goes unused. */
+    nvb_inflater *inflater;     /* It takes the place of all below. */
     void *unpacker;
     nvb_unpack_result last_step;
     nvb_flow flow; /* Its input is what is left in `raw`, packed or not. */
