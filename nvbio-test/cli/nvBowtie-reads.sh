@@ -180,21 +180,25 @@ test_one_program_feeds_short_and_long_mates() {
     expect_equal 1200 "$(wc -l <out.sam)"
 }
 
-# In little memory a batch is mapped in parts, which end at other places for pairs and single reads.
+# In little memory, reads with many places are mapped in parts, which end at other templates for the
+# pairs than for the single reads.
 test_mixed_files_keep_their_order() {
-    local format
+    local format copy
     need samtools
-    plant_formats 400
-    cat tab6{,,} | sed -E '7~10s/^[^\t]*//' >mixed
-    awk -F '\t' '{ name = $1 == "" ? NR - 1 : $1; sub(NF > 3 ? "/.*" : " .*", "", name); print name }' mixed >names
-    records --tab6 mixed -p 1 -k 2 --al-conc c --al a >expected
-    awk '$2 < 128 || $2 >= 256 && $2 < 384 { print $1 }' expected | uniq | diff names -
+    plant_formats 250
+    for copy in {1..30}; do sed "s/^>/>$copy/" ref.fa; done >copies.fa
+    nvBWT -q --device cpu -t 4 copies.fa index
+    sed -E '7~12s/^[^\t]*//' tab6 >mixed
+    awk -F '\t' '{ sub(NF > 3 ? "/.*" : " .*", "", $1); print $1 == "" ? NR - 1 : $1 }' mixed >names
+    records --tab6 mixed -k 30 --al-conc c --al a >expected
+    cut -f 1 expected | uniq | diff names -
     for format in sam bam; do
-        nvBowtie -x index --tab6 mixed -k 2 --device cpu --memory 3M --al-conc d --al b -t -S out.$format
-        samtools view out.$format | diff expected -
+        nvBowtie -x index --tab6 mixed -k 30 --device cpu --memory 4M --al-conc d --al b \
+            -S out.$format
+        samtools view out.$format | cmp expected -
         cat c.1 a | cmp - <(cat d.1 b)
     done
-    records --tab6 mixed -k 2 --no-unal | diff <(samtools view -F 4 out.bam) -
+    records --tab6 mixed -k 30 --no-unal | cmp <(samtools view -F 4 out.bam) -
 }
 
 test_preserved_tags() {

@@ -93,6 +93,14 @@ static nvb_parsed add_tags(nvb_parser *p, nvb_fastq_record *read, const bam1_t *
     return NVB_PARSED_SOME;
 }
 
+static void reverse(char *text, size_t length) {
+    for (size_t i = 0; i < length / 2; i++) {
+        const char first = text[i];
+        text[i] = text[length - 1 - i];
+        text[length - 1 - i] = first;
+    }
+}
+
 /* A record flagged as reversed is turned back, to be the read that was sequenced. */
 static nvb_parsed add_read(nvb_parser *p, const bam1_t *record, kstring_t *tag, nvb_error *err) {
     const char *name = bam_get_qname(record);
@@ -104,16 +112,20 @@ static nvb_parsed add_read(nvb_parser *p, const bam1_t *record, kstring_t *tag, 
     if (p->options.keeps_bam_tags) NVB_PARSE(add_tags(p, read, record, tag, err));
 
     const uint32_t length = read->length = (uint32_t)record->core.l_qseq;
-    const bool is_reversed = bam_is_rev(record);
-    const char *alphabet = is_reversed ? "NTGKCYSBAWRDMHVN" : "NACMGRSVTWYHKDBN";
+    const char *alphabet = bam_is_rev(record) ? "NTGKCYSBAWRDMHVN" : "NACMGRSVTWYHKDBN";
     const uint8_t *bases = bam_get_seq(record), *phreds = bam_get_qual(record);
     char *letters = p->text + read->letters, *qualities = letters + length;
-    for (uint32_t i = 0; i < length; i++) {
-        const uint32_t to = is_reversed ? length - 1 - i : i;
-        letters[to] = alphabet[bam_seqi(bases, i)];
-        qualities[to] = (char)('!' + NVB_MIN(phreds[i], MOST_PHRED));
+    for (size_t i = 0; i < length; i += 2) { /* The qualities overwrite an odd one out. */
+        const uint8_t two = bases[i / 2];
+        letters[i] = alphabet[two >> 4];
+        letters[i + 1] = alphabet[two & 15];
     }
+    for (size_t i = 0; i < length; i++) qualities[i] = (char)('!' + NVB_MIN(phreds[i], MOST_PHRED));
     if (length > 0 && phreds[0] == ABSENT_QUALITY) memset(qualities, 'I', length);
+    if (bam_is_rev(record)) {
+        reverse(letters, length);
+        reverse(qualities, length);
+    }
     return nvb_end_read(p, read, length, err);
 }
 

@@ -23,7 +23,7 @@ static nvb_parsed take_title(nvb_lines *lines, nvb_line *title, nvb_error *err) 
 }
 
 nvb_parsed nvb_parse_fasta(nvb_parser *p, nvb_lines *lines, nvb_error *err) {
-    nvb_line line;
+    nvb_line line = {0};
     NVB_PARSE(take_title(lines, &line, err));
     if (!line.start) return NVB_PARSED_SOME;
     nvb_fastq_record *read = nvb_begin_read(p);
@@ -46,7 +46,7 @@ nvb_parsed nvb_parse_fasta(nvb_parser *p, nvb_lines *lines, nvb_error *err) {
 /* A sequence counts as too short until it has given a window. */
 static nvb_parsed begin_sequence(nvb_parser *p, nvb_lines *lines, nvb_error *err) {
     nvb_kmer_window *w = &p->window;
-    nvb_line title;
+    nvb_line title = {0};
     NVB_PARSE(take_title(lines, &title, err));
     if (!title.start) return NVB_PARSED_SOME;
     p->records += w->has_begun;
