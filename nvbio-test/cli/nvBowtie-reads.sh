@@ -125,6 +125,8 @@ test_damaged_bam() {
     head -c -1000 whole.bam >cut.bam
     cp whole.bam flipped.bam
     printf junk | dd of=flipped.bam bs=1 seek=9000 conv=notrunc status=none
+    echo leak:libhts.so >leaks # Its threads drop the blocks that they hold when one is damaged.
+    export LSAN_OPTIONS=suppressions=$PWD/leaks:print_suppressions=0
     for threads in 1 16; do
         expect_failure 'record 601' 'no end marker' -- records -p $threads -b unmarked.bam >/dev/null
         expect_failure 'no end marker' -- records -p $threads -b <(cat unmarked.bam) >/dev/null
@@ -218,23 +220,29 @@ test_mates_whose_names_differ() {
     expect_equal "Warning: mates' names differ, first 'r700/1' in 1.fq and 'q700/2' in 2.fq" "$(<log)"
 }
 
+# specimens_give PROGRAM OPTION FILE...: the files' reads are those that the awk program finds.
+specimens_give() {
+    local file files=("${@:3}")
+    for file in "${files[@]}"; do
+        gzip -dcf "$file" | tr -d '\r' | awk '
+            function emit() { gsub(/[^ACGT]/, "N", bases); print bases == "" ? "*" : bases; bases = "" }
+            END { if (bases) emit() }'"$1"
+    done >expected
+    records --nofw --norc "$2" "${files[@]/#/-U}" >all.sam
+    cut -f 10 all.sam | diff expected -
+}
+
 test_valid_specimens() {
-    local file format
     [[ -d $SPECIMENS ]] || skip "there is no $SPECIMENS"
     plant 1
-    for file in "$SPECIMENS"/valid/*; do
-        echo "$file"
-        format=-q
-        if [[ $file == *.@(fa|fasta|txt) ]]; then format=-f; fi
-        gzip -dcf "$file" | tr -d '\r' | awk -v format=$format '
-            function emit() { gsub(/[^ACGT]/, "N", bases); print bases == "" ? "*" : bases; bases = "" }
-            format == "-f" { if (!/^>/) { gsub(/[- ]/, ""); bases = bases toupper($0) } else if (bases) emit(); next }
-            state == 0 { state = /^@/; next }
-            state == 1 { if (/^\+/) { left = length(bases); emit(); state = 2 } else bases = bases toupper($0); next }
-            (left -= length) <= 0 { state = 0 }
-            END { if (bases) emit() }' >expected
-        records --device cpu --nofw --norc $format -U "$file" | cut -f 10 | diff expected -
-    done
+    # shellcheck disable=SC2016
+    specimens_give '/^>/ { if (bases) emit(); next } { gsub(/[- ]/, ""); bases = bases toupper($0) }' \
+        -f "$SPECIMENS"/valid/*.{fa,fasta,txt}
+    # shellcheck disable=SC2016
+    specimens_give 'state == 0 { state = /^@/; next }
+        state == 1 && /^\+/ { left = length(bases); emit(); state = 2; next }
+        state == 1 { bases = bases toupper($0); next }
+        (left -= length) <= 0 { state = 0 }' -q "$SPECIMENS"/valid/*.{fq,fastq*}
 }
 
 test_invalid_specimens() {

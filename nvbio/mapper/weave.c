@@ -8,7 +8,7 @@ static size_t record_size(const nvb_records *records, size_t at) {
     return (size_t)((const char *)memchr(start, '\n', records->size - at) + 1 - start);
 }
 
-nvb_status nvb_weave(nvb_yarn yarns[2], const bool **is_pair, const bool *end, nvb_device *device,
+nvb_status nvb_weave(nvb_yarn *yarns, const bool **is_pair, const bool *end, nvb_device *device,
                      nvb_buffer *staging, nvb_records *woven, nvb_error *err) {
     const size_t most = yarns[0].mapped.records.size + yarns[1].mapped.records.size;
     NVB_TRY(nvb_buffer_stage(device, nvb_round_up(most + 1, sizeof(uint64_t)), 0, staging, err));

@@ -11,7 +11,8 @@ typedef struct {
 } nvb_yarn;
 
 /* Takes templates in the order of *is_pair, and moves that on, until the one at `end` or one that
- * has not been mapped. The yarns are of single reads and of pairs. The records go to `staging`. */
-NVB_NODISCARD nvb_status nvb_weave(nvb_yarn yarns[2], const bool **is_pair, const bool *end,
+ * has not been mapped. The two yarns are of single reads and of pairs. The records go to `staging`.
+ */
+NVB_NODISCARD nvb_status nvb_weave(nvb_yarn *yarns, const bool **is_pair, const bool *end,
                                    nvb_device *device, nvb_buffer *staging, nvb_records *woven,
                                    nvb_error *err);
