@@ -38,6 +38,12 @@ foreach(program nvBowtie nvBWT nvbio-test)
   target_link_libraries(${program} PRIVATE nvbio)
 endforeach()
 target_link_libraries(nvbio-test PRIVATE nvbio_test_dependencies)
+set(architectures "the CPU alone")
+if(CMAKE_CUDA_COMPILER_LOADED)
+  list(JOIN CMAKE_CUDA_ARCHITECTURES ", " architectures)
+endif()
+set_property(SOURCE nvbio-test/printer.c PROPERTY COMPILE_DEFINITIONS
+             NVB_ARCHITECTURES="${architectures}")
 
 # Links under Bowtie 2's names, which the programs then answer to.
 include(GNUInstallDirs)

@@ -1,105 +1,149 @@
 /* nvbio-test: runs each subsystem against a naive reference, on the CPU and on a GPU. */
 #include <getopt.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "nvbio-test/suites.h"
-#include "nvbio/base/error.h"
+#include "nvbio-test/printer.h"
 #include "nvbio/base/timer.h"
+#include "programs/program.h"
 
 static const char USAGE[] =
-    "usage: nvbio-test [--device auto|cpu|N] [--list] [SUITE...]\n"
+    "usage: nvbio-test [OPTION...] [SUITE...]\n"
     "Runs the suites, or all of them, on the CPU and on a GPU.\n"
     "  --device auto|cpu|N  the card to test: the first if there is one, none, or card N\n"
+    "  --bench              also measure each subsystem's throughput\n"
+    "  --json               print JSON\n"
+    "  --time-limit SECONDS fail a test that takes longer (120)\n"
     "  --list               name the suites and their tests\n";
 
+enum { MOST_SUITES = 64, LONGEST_LIMIT = 1000000 };
+static const test_suite *suites[MOST_SUITES];
+static size_t suite_count;
+
+void test_enrol(const test_suite *suite) {
+    if (suite_count == MOST_SUITES) abort();
+    suites[suite_count++] = suite;
+}
+
 typedef struct {
-    nvb_device *cpu, *card;
-    nvb_error no_card;
-    unsigned passed, failed, skipped;
+    worker worker;
+    printer printer;
+    greeting hello;
+    bool lists, benches, wants_help, chosen[MOST_SUITES];
 } driver;
 
 static void run_test(driver *d, const test_suite *suite, const test_case *test, bool on_card) {
-    printf("%-11s %-52s %s  ", suite->name, test->name, on_card ? "gpu" : "cpu");
-    fflush(stdout);
-    if (on_card && !d->card) {
-        printf("skipped (%s)\n", d->no_card.message);
-        d->skipped++;
+    print_name(&d->printer, suite->name, test->name, on_card);
+    if (on_card && !d->hello.has_card) {
+        print_skip(&d->printer, d->hello.card.message);
         return;
     }
-    nvb_error why;
+    test_result result;
     const double start = nvb_seconds();
-    const bool passed = test_execute(test, on_card ? d->card : d->cpu, &why);
-    printf("%s %7.3f s\n", passed ? "passed" : "FAILED", nvb_seconds() - start);
-    if (!passed) printf("    %s\n", why.message);
-    d->passed += passed;
-    d->failed += !passed;
+    worker_run(&d->worker, test, on_card, &result);
+    print_result(&d->printer, &result, nvb_seconds() - start);
 }
 
 static void run_suite(driver *d, const test_suite *suite) {
-    for (size_t i = 0; i < suite->count; i++) {
-        run_test(d, suite, &suite->cases[i], false);
-        if (suite->cases[i].reach == BOTH_BACK_ENDS) run_test(d, suite, &suite->cases[i], true);
+    for (const test_case *test = suite->cases; test < suite->cases + suite->count; test++) {
+        if (test->reach == BENCHMARK && !d->benches) continue;
+        run_test(d, suite, test, false);
+        if (test->reach != HOST_ONLY) run_test(d, suite, test, true);
     }
 }
 
-static void list_suite(const test_suite *suite) {
-    printf("%s\n", suite->name);
-    for (size_t i = 0; i < suite->count; i++) printf("    %s\n", suite->cases[i].name);
+static nvb_status run_suites(driver *d, nvb_error *err) {
+    NVB_TRY(worker_start(&d->worker, &d->hello, err));
+    print_start(&d->printer, &d->hello, d->benches);
+    for (size_t s = 0; s < suite_count; s++)
+        if (d->chosen[s]) run_suite(d, suites[s]);
+    print_end(&d->printer);
+    return worker_stop(&d->worker, err);
 }
 
-static nvb_status open_devices(driver *d, int which, nvb_error *err) {
-    NVB_TRY(nvb_device_open(NVB_DEVICE_CPU, 0, &d->cpu, err));
-    int cards = 0;
-    if (which == NVB_DEVICE_CPU) return nvb_fail(&d->no_card, NVB_OK, "--device cpu");
-    if (which == NVB_DEVICE_AUTO && nvb_device_count_cards(&cards, &d->no_card) != NVB_OK)
-        return NVB_OK;
-    return nvb_device_open(which, 0, &d->card, err);
+static nvb_status run_in_folder(driver *d, nvb_error *err) {
+    char folder[4096];
+    snprintf(folder, sizeof folder, "%s/nvbio-test.XXXXXX",
+             getenv("TMPDIR") ? getenv("TMPDIR") : P_tmpdir);
+    if (!mkdtemp(folder)) return nvb_fail(err, NVB_ERR_IO, "%s: %s", folder, strerror(errno));
+    d->worker.folder = folder;
+    const nvb_status status = run_suites(d, err);
+    test_remove_folder(folder);
+    d->worker.folder = NULL;
+    return status;
 }
 
-static nvb_status choose_suites(char **names, int count, bool *chosen, nvb_error *err) {
-    for (size_t s = 0; s < NVB_COUNT_OF(SUITES); s++) chosen[s] = count == 0;
-    for (int i = 0; i < count; i++) {
-        size_t s = 0;
-        while (s < NVB_COUNT_OF(SUITES) && strcmp(SUITES[s]->name, names[i]) != 0) s++;
-        if (s == NVB_COUNT_OF(SUITES))
-            return nvb_fail(err, NVB_ERR_ARGUMENT, "no suite is called '%s'; see --list", names[i]);
-        chosen[s] = true;
+static void list_suites(const driver *d) {
+    for (size_t s = 0; s < suite_count; s++) {
+        if (!d->chosen[s]) continue;
+        if (s == 0 || strcmp(suites[s - 1]->name, suites[s]->name) != 0) puts(suites[s]->name);
+        for (const test_case *test = suites[s]->cases; test < suites[s]->cases + suites[s]->count;
+             test++)
+            printf("    %s%s\n", test->name, test->reach == BENCHMARK ? " (--bench)" : "");
+    }
+}
+
+static int compare_suites(const void *a, const void *b) {
+    const test_suite *x = *(const test_suite *const *)a, *y = *(const test_suite *const *)b;
+    const int order = strcmp(x->name, y->name);
+    return order ? order : strcmp(x->cases->name, y->cases->name);
+}
+
+static nvb_status choose_suites(char **names, bool *chosen, nvb_error *err) {
+    qsort((void *)suites, suite_count, sizeof(const test_suite *), compare_suites);
+    for (size_t s = 0; s < suite_count; s++) chosen[s] = !*names;
+    for (; *names; names++) {
+        bool is_known = false;
+        for (size_t s = 0; s < suite_count; s++)
+            if (strcmp(suites[s]->name, *names) == 0) is_known = chosen[s] = true;
+        if (!is_known)
+            return nvb_fail(err, NVB_ERR_ARGUMENT, "no suite is called '%s'; see --list", *names);
     }
     return NVB_OK;
 }
 
-int main(int argc, char **argv) {
+static nvb_status parse_limit(const char *text, int *seconds, nvb_error *err) {
+    char *end = NULL;
+    const long value = strtol(text, &end, 10);
+    if (*end || value < 1 || value > LONGEST_LIMIT)
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "--time-limit takes 1 to %d seconds, not '%s'",
+                        LONGEST_LIMIT, text);
+    *seconds = (int)value;
+    return NVB_OK;
+}
+
+static nvb_status parse(int argc, char **argv, driver *d, nvb_error *err) {
     static const struct option options[] = {{"device", required_argument, NULL, 'd'},
+                                            {"bench", no_argument, NULL, 'b'},
+                                            {"json", no_argument, NULL, 'j'},
+                                            {"time-limit", required_argument, NULL, 't'},
                                             {"list", no_argument, NULL, 'l'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
-    const char *device = "auto";
-    bool list = false, chosen[NVB_COUNT_OF(SUITES)];
-    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
         switch (option) {
-        case 'd': device = optarg; break;
-        case 'l': list = true; break;
-        case 'h': fputs(USAGE, stdout); return EXIT_SUCCESS;
-        default: return EXIT_FAILURE;
+        case 'd': NVB_TRY(nvb_device_parse(optarg, &d->worker.which, err)); break;
+        case 't': NVB_TRY(parse_limit(optarg, &d->worker.time_limit, err)); break;
+        case 'b': d->benches = true; break;
+        case 'j': d->printer.is_json = true; break;
+        case 'l': d->lists = true; break;
+        case 'h': d->wants_help = true; break;
+        default:
+            return nvb_fail(err, NVB_ERR_ARGUMENT, "%s is unknown, or lacks its value; see --help",
+                            argv[optind - 1]);
         }
     }
+    return choose_suites(argv + optind, d->chosen, err);
+}
 
-    driver d = {0};
+int main(int argc, char **argv) {
+    driver d = {.worker = {.which = NVB_DEVICE_AUTO, .time_limit = 120}};
     nvb_error err;
-    int which = 0;
-    nvb_status status = nvb_device_parse(device, &which, &err);
-    if (status == NVB_OK) status = choose_suites(argv + optind, argc - optind, chosen, &err);
-    if (status == NVB_OK && !list) status = open_devices(&d, which, &err);
-    if (status == NVB_OK) {
-        for (size_t s = 0; s < NVB_COUNT_OF(SUITES); s++)
-            if (chosen[s]) list ? list_suite(SUITES[s]) : run_suite(&d, SUITES[s]);
-        if (!list) printf("%u passed, %u failed, %u skipped\n", d.passed, d.failed, d.skipped);
-    } else {
-        fprintf(stderr, "nvbio-test: %s\n", err.message);
-    }
-    nvb_device_close(d.card);
-    nvb_device_close(d.cpu);
-    return status == NVB_OK && d.failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    nvb_status status = parse(argc, argv, &d, &err);
+    if (status == NVB_OK && d.wants_help)
+        fputs(USAGE, stdout);
+    else if (status == NVB_OK && d.lists)
+        list_suites(&d);
+    else if (status == NVB_OK)
+        status = run_in_folder(&d, &err);
+    const int exit_status = conclude("nvbio-test", status, &err);
+    return d.printer.failed ? EXIT_FAILURE : exit_status;
 }

@@ -9,7 +9,7 @@
 
 #include "nvbio/base/bits.h"
 #include "nvbio/base/error.h"
-#include "nvbio/base/threads.h"
+#include "nvbio/base/timer.h"
 
 typedef struct deferred {
     void (*release)(void *object);
@@ -19,9 +19,10 @@ typedef struct deferred {
 
 struct test_run {
     nvb_stream *stream;
-    nvb_error error, *why;
+    nvb_error error;
+    test_result *result;
     uint64_t draws;
-    const char *folder;
+    const char *root, *folder;
     deferred *latest;
     jmp_buf on_failure;
 };
@@ -35,12 +36,12 @@ bool test_error_says(test_run *t, const char *words) {
 }
 
 void test_fail(test_run *t, const char *file, int line, const char *format, ...) {
-    char detail[sizeof t->why->message];
+    char detail[sizeof t->error.message];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(detail, sizeof detail, format, arguments);
     va_end(arguments);
-    nvb_explain(t->why, "%s:%d: %s", basename(file), line, detail);
+    nvb_explain(&t->result->why, "%s:%d: %s", basename(file), line, detail);
     longjmp(t->on_failure, 1);
 }
 
@@ -93,14 +94,13 @@ static int remove_entry(const char *path, const struct stat *info, int kind, str
     return remove(path);
 }
 
-static void remove_folder(void *path) { nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS); }
+void test_remove_folder(void *path) { nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS); }
 
 const char *test_path(test_run *t, const char *name) {
     if (!t->folder) {
-        const char *root = getenv("TMPDIR");
-        char *folder = test_format(t, "%s/nvbio-test.XXXXXX", root ? root : P_tmpdir);
+        char *folder = test_format(t, "%s/XXXXXX", t->root);
         CHECK_THAT(t, mkdtemp(folder), "cannot create %s", folder);
-        test_defer(t, remove_folder, folder);
+        test_defer(t, test_remove_folder, folder);
         t->folder = folder;
     }
     return test_format(t, "%s/%s", t->folder, name);
@@ -128,17 +128,39 @@ char *test_read_file(test_run *t, const char *path, size_t *size) {
     return bytes;
 }
 
-static bool survives(const test_case *test, test_run *t) {
-    if (setjmp(t->on_failure)) return false;
-    test->run(t);
-    CHECK_OK(t, nvb_stream_finish(t->stream, &t->error));
-    return true;
+static int compare_seconds(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-bool test_execute(const test_case *test, nvb_device *device, nvb_error *why) {
-    test_run t = {.why = why};
-    if (nvb_stream_create(device, nvb_usable_cores(), &t.stream, why) != NVB_OK) return false;
-    const bool passed = survives(test, &t);
+void test_measure(test_run *t, const char *what, double work, const char *unit,
+                  void (*step)(test_run *t, void *context), void *context) {
+    double seconds[1 + 5];
+    for (size_t run = 0; run < NVB_COUNT_OF(seconds); run++) {
+        const double start = nvb_seconds();
+        step(t, context);
+        CHECK_OK(t, nvb_stream_finish(t->stream, &t->error));
+        seconds[run] = nvb_seconds() - start;
+    }
+    qsort(seconds + 1, NVB_COUNT_OF(seconds) - 1, sizeof *seconds, compare_seconds);
+    CHECK(t, t->result->figure_count < NVB_COUNT_OF(t->result->figures));
+    test_figure *figure = &t->result->figures[t->result->figure_count++];
+    snprintf(figure->what, sizeof figure->what, "%s", what);
+    snprintf(figure->unit, sizeof figure->unit, "%s", unit);
+    figure->rate = work / seconds[NVB_COUNT_OF(seconds) / 2];
+}
+
+static void attempt(const test_case *test, test_run *t) {
+    if (setjmp(t->on_failure)) return;
+    test->run(t);
+    CHECK_OK(t, nvb_stream_finish(t->stream, &t->error));
+}
+
+void test_execute(const test_case *test, nvb_device *device, const char *folder,
+                  test_result *result) {
+    *result = (test_result){0};
+    test_run t = {.result = result, .root = folder};
+    if (nvb_stream_create(device, 0, &t.stream, &result->why) != NVB_OK) return;
+    attempt(test, &t);
     nvb_stream_wait(t.stream);
     while (t.latest) {
         deferred *entry = t.latest;
@@ -147,5 +169,4 @@ bool test_execute(const test_case *test, nvb_device *device, nvb_error *why) {
         free(entry);
     }
     nvb_stream_free(t.stream);
-    return passed;
 }

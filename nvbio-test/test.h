@@ -5,7 +5,8 @@
 
 typedef struct test_run test_run;
 
-typedef enum { HOST_ONLY, BOTH_BACK_ENDS } test_reach;
+/* A benchmark runs on both back ends, and only under --bench. */
+typedef enum { HOST_ONLY, BOTH_BACK_ENDS, BENCHMARK } test_reach;
 
 typedef struct {
     const char *name;
@@ -19,7 +20,13 @@ typedef struct {
     size_t count;
 } test_suite;
 
-#define TEST_SUITE(symbol, name, cases) const test_suite symbol = {name, cases, NVB_COUNT_OF(cases)}
+/* Makes a file's cases known to the driver. Several files may add to one suite. */
+#define TEST_SUITE(symbol, name, cases)                                                            \
+    __attribute__((constructor)) static void enrol_##symbol(void) {                                \
+        static const test_suite suite = {name, cases, NVB_COUNT_OF(cases)};                        \
+        test_enrol(&suite);                                                                        \
+    }
+void test_enrol(const test_suite *suite);
 
 /* A stream on the back end under test. */
 nvb_stream *test_stream(test_run *t);
@@ -74,5 +81,24 @@ const char *test_write_file(test_run *t, const char *name, const void *bytes, si
 /* A file's bytes, terminated. `size` may be NULL. */
 char *test_read_file(test_run *t, const char *path, size_t *size);
 
-/* For the driver: runs one test, and explains a failure in `why`. */
-bool test_execute(const test_case *test, nvb_device *device, nvb_error *why);
+/* For benchmarks: times step(t, context) a few times after a first call, and reports `work` over
+ * the median time, in `unit` a second. */
+void test_measure(test_run *t, const char *what, double work, const char *unit,
+                  void (*step)(test_run *t, void *context), void *context);
+
+/* For the driver. */
+typedef struct {
+    char what[96], unit[32];
+    double rate;
+} test_figure;
+
+typedef struct {
+    nvb_error why; /* Empty if the test passed. */
+    test_figure figures[32];
+    size_t figure_count;
+} test_result;
+
+/* Makes the test's files in `folder`. */
+void test_execute(const test_case *test, nvb_device *device, const char *folder,
+                  test_result *result);
+void test_remove_folder(void *path);

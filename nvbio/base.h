@@ -12,6 +12,7 @@
 #define NVB_END_DECLS
 #endif
 
+#define NVB_API __attribute__((visibility("default")))
 #define NVB_NODISCARD __attribute__((warn_unused_result))
 #define NVB_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
@@ -52,3 +53,8 @@ typedef enum {
 typedef struct {
     char message[1024];
 } nvb_error;
+
+NVB_BEGIN_DECLS
+/* Such as "0.1.0". */
+NVB_API const char *nvb_version(void);
+NVB_END_DECLS

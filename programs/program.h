@@ -1,4 +1,4 @@
-/* What nvBowtie and nvBWT share. */
+/* What the programs share. */
 #pragma once
 #include <errno.h>
 #include <stdio.h>

@@ -51,6 +51,17 @@ NVB_HD uint64_t nvb_atomic_add(uint64_t *target, uint64_t value) {
 #endif
 }
 
+NVB_HD void nvb_atomic_max(uint64_t *target, uint64_t value) {
+#ifdef __CUDA_ARCH__
+    atomicMax((unsigned long long *)target, (unsigned long long)value);
+#else
+    uint64_t seen = __atomic_load_n(target, __ATOMIC_RELAXED);
+    while (seen < value && !__atomic_compare_exchange_n(target, &seen, value, true,
+                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+    }
+#endif
+}
+
 NVB_HD void nvb_atomic_or(uint64_t *target, uint64_t bits) {
 #ifdef __CUDA_ARCH__
     atomicOr((unsigned long long *)target, (unsigned long long)bits);

@@ -23,7 +23,7 @@ typedef struct {
 struct nvb_device {
     const nvb_backend *backend;
     int which;
-    char name[256];
+    char name[256], details[128];
     uint64_t budget, spent; /* `spent` changes atomically. */
     uint64_t limit;         /* The budget as a user would state it: with a card's allowance. */
 };

@@ -40,13 +40,18 @@ nvb_status open_card(nvb_device *device, nvb_error *err) {
     constexpr size_t runtime_reserve = size_t{384} << 20; /* Kernels' code and stacks. */
     cudaDeviceProp properties;
     size_t unused = 0, total = 0;
+    int driver = 0;
     cudaError_t result = cudaSetDevice(device->which);
     if (result == cudaSuccess) result = cudaGetDeviceProperties(&properties, device->which);
     if (result == cudaSuccess) result = cudaMemGetInfo(&unused, &total);
+    if (result == cudaSuccess) result = cudaDriverGetVersion(&driver);
     if (result != cudaSuccess)
         return nvb_fail(err, NVB_ERR_DEVICE, "cannot use GPU %d: %s", device->which,
                         cudaGetErrorString(result));
     snprintf(device->name, sizeof device->name, "GPU %d (%.200s)", device->which, properties.name);
+    snprintf(device->details, sizeof device->details,
+             "compute capability %d.%d, %zuM, driver for CUDA %d.%d", properties.major,
+             properties.minor, total >> 20, driver / 1000, driver % 1000 / 10);
     device->budget = unused - NVB_MIN(unused / 2, runtime_reserve);
     return NVB_OK;
 }

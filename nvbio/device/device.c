@@ -79,6 +79,8 @@ int nvb_device_number(const nvb_device *device) { return device->which; }
 
 const char *nvb_device_name(const nvb_device *device) { return device->name; }
 
+const char *nvb_device_details(const nvb_device *device) { return device->details; }
+
 uint64_t nvb_device_unspent(const nvb_device *device) {
     const uint64_t spent = __atomic_load_n(&device->spent, __ATOMIC_RELAXED);
     return spent < device->budget ? device->budget - spent : 0;

@@ -7,6 +7,7 @@
 
 #include "nvbio/base/bits.h"
 #include "nvbio/base/error.h"
+#include "nvbio/base/threads.h"
 #include "nvbio/device/backend.h"
 
 nvb_status nvb_stream_create(nvb_device *device, unsigned threads, nvb_stream **out,
@@ -15,7 +16,7 @@ nvb_status nvb_stream_create(nvb_device *device, unsigned threads, nvb_stream **
     nvb_stream *stream = calloc(1, sizeof *stream);
     if (!stream) return nvb_out_of_memory(err);
     stream->device = device;
-    stream->threads = threads;
+    stream->threads = threads ? threads : nvb_usable_cores();
     stream->scratch_limit = UINT64_MAX;
     stream->guarded = getenv("NVBIO_GUARD_SCRATCH") != NULL;
     device->backend->stream_open(stream);

@@ -7,14 +7,6 @@
 #include "nvbio/device/device.h"
 NVB_BEGIN_DECLS
 
-typedef struct nvb_stream nvb_stream;
-
-/* On the CPU, each kernel is spread over `threads` threads. */
-NVB_NODISCARD nvb_status nvb_stream_create(nvb_device *device, unsigned threads, nvb_stream **out,
-                                           nvb_error *err);
-void nvb_stream_free(nvb_stream *stream); /* Accepts NULL. */
-
-nvb_device *nvb_stream_device(const nvb_stream *stream);
 bool nvb_stream_on_card(const nvb_stream *stream);
 bool nvb_stream_ok(const nvb_stream *stream);
 
