@@ -33,6 +33,8 @@ nvbio_use(nvbio_dependencies bz2 bzlib.h libbz2-dev)
 nvbio_use(nvbio_dependencies lz4 lz4frame.h liblz4-dev)
 nvbio_use(nvbio_dependencies zstd zstd.h libzstd-dev)
 nvbio_use(nvbio_test_dependencies divsufsort divsufsort.h libdivsufsort-dev)
+nvbio_use(nvbio_test_dependencies edlib edlib.h libedlib-dev)
+nvbio_use(nvbio_test_dependencies parasail parasail.h libparasail-dev)
 nvbio_use(nvbio_test_dependencies z zlib.h zlib1g-dev)
 target_link_libraries(nvbio_dependencies INTERFACE m Threads::Threads)
 
