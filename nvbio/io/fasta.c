@@ -297,8 +297,8 @@ static nvb_status parse_file(parser *p, const char *path, chunk *chunks, nvb_err
                .err = err};
     p->source = path;
     p->place = AT_LINE_START;
-    NVB_TRY(nvb_input_open(path, (nvb_input_options){0}, &r.input, err));
     const unsigned threads = p->options.threads ? p->options.threads : nvb_usable_cores();
+    NVB_TRY(nvb_input_open(path, (nvb_input_options){.threads = threads}, &r.input, err));
     nvb_run_threads(NVB_MIN(threads, MOST_THREADS), run_relay, &r);
     nvb_input_close(r.input);
     if (r.status != NVB_OK || p->in_contig) return r.status;

@@ -50,6 +50,12 @@ void nvb_mapper_free(nvb_mapper *mapper) {
     free(mapper);
 }
 
+uint32_t nvb_mapper_weight(const nvb_mapper *mapper) {
+    enum { HEAVIEST = 32, VARIED_SEEDS = 4 };
+    const nvb_map_plan *plan = &mapper->blank.plan;
+    return NVB_MAX(NVB_MIN(plan->most_reported, HEAVIEST), plan->varies_seeds ? VARIED_SEEDS : 1);
+}
+
 void nvb_end_lap(nvb_worker *worker, nvb_stage stage) {
     if (!worker->is_timed) return;
     nvb_stream_wait(worker->stream);

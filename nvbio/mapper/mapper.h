@@ -13,6 +13,9 @@ NVB_NODISCARD nvb_status nvb_mapper_create(const nvb_index *index, const nvb_map
                                            nvb_stream *stream, nvb_mapper **out, nvb_error *err);
 void nvb_mapper_free(nvb_mapper *mapper); /* Accepts NULL. */
 
+/* How many times smaller than usual a batch should be, for the work that its options ask. */
+uint32_t nvb_mapper_weight(const nvb_mapper *mapper);
+
 /* Maps as many of the first templates as fit in memory at once, and at least one. `mapped` says
  * how many; on entry its count, unless 0, is the most to try. */
 NVB_NODISCARD nvb_status nvb_mapper_map(const nvb_mapper *mapper, nvb_worker *worker,

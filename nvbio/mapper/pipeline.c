@@ -227,7 +227,8 @@ nvb_status nvb_map_files(const nvb_mapper *mapper, nvb_device *device,
     const uint64_t memory = options->memory ? options->memory : nvb_available_memory();
     const uint64_t affordable =
         NVB_MIN(unspent / SCRATCH_BYTES_PER_READ, memory / STAGING_BYTES_PER_READ) / threads;
-    const uint64_t suitable = on_card ? CARD_BATCH_READS : HOST_BATCH_READS;
+    const uint64_t suitable =
+        (on_card ? CARD_BATCH_READS : HOST_BATCH_READS) / nvb_mapper_weight(mapper);
     const unsigned spare = NVB_MAX(on_card ? options->threads : options->threads / 8, 1);
     pipeline p = {
         .mapper = mapper,
