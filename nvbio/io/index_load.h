@@ -1,12 +1,13 @@
 /* A reference and its FM-index, ready on a device. */
 #pragma once
+#include "nvbio/fmindex.h"
 #include "nvbio/fmindex/fmindex.h"
 #include "nvbio/io/bt2.h"
 #include "nvbio/strings/genome.h"
 NVB_BEGIN_DECLS
 
 /* Immutable once loaded, so threads may share it. */
-typedef struct {
+struct nvb_index {
     nvb_fm_index fm;
     nvb_genome genome;
     /* On the host, for headers. A contig's end is its length, and its name stops at whitespace. */
@@ -14,7 +15,7 @@ typedef struct {
     char *names;
     uint64_t contig_count;
     nvb_error warning; /* Empty, or what indexing a FASTA file had to say. */
-} nvb_index;
+};
 
 /* Loads Bowtie 2's files onto the stream's device. `density` may be NULL, for what suits the memory
  * at hand. The caller releases *out with nvb_index_free. */
@@ -27,8 +28,6 @@ NVB_NODISCARD nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT
                                                bool large, nvb_stream *stream,
                                                const nvb_fm_density *density, nvb_index **out,
                                                nvb_error *err);
-
-void nvb_index_free(nvb_index *index); /* Accepts NULL. */
 
 /* Describes one direction's files, as nvb_fm_expand takes them. */
 NVB_NODISCARD nvb_status nvb_index_source(const nvb_bt2_header *h, const nvb_bt2_image *samples,
