@@ -176,6 +176,8 @@ test_formats_on_standard_output() {
         expect_equal "${format^^}" "$(format_of piped)"
         expect_same_records expected.sam piped
     done
+    write named.sam -U 1.fq --output-format bam
+    expect_equal BAM "$(format_of named.sam)"
     expect_files ''
     expect_equal '' "$(find . -name '*.bai' -o -name '*.crai')"
     expect_equal '@HD @PG' "$(write - -U /dev/null --no-sq | cut -f 1 | xargs)"
@@ -200,7 +202,6 @@ test_bad_options() {
         expect_failure "$words" -- write "${options[@]}" -U ref.fa
     done <<'END'
 out/a.sam.gz|only SAM, BAM and CRAM
-out/a.sam --output-format bam|contradicts --output-format
 out/a.bam --compression 10|not from 0 to 9
 out/a.sam --compression 1|--compression needs BAM or CRAM
 out/a.bam --reference ref.fa|--reference needs CRAM

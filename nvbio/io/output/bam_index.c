@@ -1,5 +1,6 @@
 #include "nvbio/io/output/bam_index.h"
 
+#include "nvbio/base/bits.h"
 #include "nvbio/io/output/bam_bytes.h"
 
 enum { LEAF_SHIFT = 14, BAI_LEVELS = 5 }; /* Each level of bins is eight times as wide. */
@@ -19,7 +20,10 @@ hts_idx_t *nvb_bam_index_create(const sam_hdr_t *header, uint64_t offset) {
 }
 
 void nvb_bam_index_list(nvb_records records, const nvb_blocks *blocks, nvb_index_entry *entries) {
-    for (size_t at = 0; at < records.size;) {
+    enum { AHEAD = 2048, LINE = 64 }; /* Each record's place waits on the one before it. */
+    for (size_t at = 0, fetched = 0; at < records.size;) {
+        for (; fetched < NVB_MIN(at + AHEAD, records.size); fetched += LINE)
+            nvb_prefetch(records.bytes + fetched);
         const char *record = records.bytes + at;
         const nvb_bam_fields fields = nvb_bam_fields_at(record);
         at += nvb_bam_bytes(fields);
