@@ -9,7 +9,6 @@
 #include "nvbio/io/output/bam_bytes.h"
 #include "nvbio/io/output/cram.h"
 #include "nvbio/io/output/index_names.h"
-#include "nvbio/io/output/write_behind.h"
 
 enum { DEFAULT_BAM_LEVEL = 1 };
 
@@ -21,16 +20,13 @@ struct nvb_encoder {
     const char *index_suffix;
     nvb_cram *cram;
     hts_idx_t *index;
-    nvb_write_behind behind;
     uint64_t records, size;
 };
 
 /* Returns the bytes written, as nvb_write_all does. */
 static size_t put(nvb_encoder *e, const void *bytes, size_t size) {
-    const int descriptor = nvb_pending_descriptor(e->file);
-    nvb_write_behind_note(&e->behind, descriptor, e->size);
     e->size += size;
-    return nvb_write_all(descriptor, bytes, size);
+    return nvb_write_all(nvb_pending_descriptor(e->file), bytes, size);
 }
 
 static nvb_status put_header(nvb_encoder *e, const void *bytes, size_t size, nvb_error *err) {
@@ -99,7 +95,6 @@ nvb_status nvb_encoder_open(const nvb_output_options *options, const nvb_writer_
 
 void nvb_encoder_free(nvb_encoder *e) {
     if (!e) return;
-    nvb_write_behind_stop(&e->behind);
     nvb_cram_free(e->cram);
     hts_idx_destroy(e->index);
     nvb_pending_free(e->index_file);
