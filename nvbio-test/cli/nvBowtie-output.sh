@@ -125,8 +125,8 @@ test_no_reads() {
 
 # Long comments make 20M of records from few reads.
 plant_bulk() {
-    plant 2000
-    sed "1~4s/comment/CO:Z:$(printf '%0500d' 0)/" 1.fq >long.fq
+    plant 300
+    sed "1~4s/comment/CO:Z:$(printf '%05000d' 0)/" 1.fq >long.fq
     BULK=(-U "$(printf 'long.fq,%.0s' {1..12})" --sam-append-comment -p 3)
 }
 
@@ -311,7 +311,7 @@ expect_too_large() (
 test_full_disk() {
     local output
     excuse_htslib_leaks
-    plant 2000
+    plant 400
     mkdir out
     for output in full.{sam,bam,cram}; do
         ln -s /dev/full "$output"
@@ -335,7 +335,7 @@ test_full_disk() {
 test_closed_pipe() {
     local output
     excuse_htslib_leaks
-    plant 2000
+    plant 1000
     for output in pipe.{sam,bam,cram}; do
         mkfifo "$output"
         timeout 60 head -c 1 "$output" >/dev/null &
