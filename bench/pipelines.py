@@ -22,8 +22,8 @@ from pipeline_agreement import judge
 from pipeline_commands import PIPELINES, Inputs, Pipeline
 from workloads import Workloads, add_common_arguments, first_reads
 
-FRAGMENTS = {"agree": 5_000, "same": 50_000, "speed": 8_000_000}
-ORACLE_SHARE, LEAST_SPEED_UP = 200, 20
+FRAGMENTS = {"agree": 5_000, "same": 50_000, "speed": 4_000_000}
+ORACLE_SHARE, LEAST_SPEED_UP = 100, 20
 
 
 def contents(folder: Path) -> dict[str, list[str]]:

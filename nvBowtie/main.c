@@ -51,7 +51,7 @@ static void warn_about(const settings *s, const nvb_index *index) {
 static nvb_status align(const settings *s, char **argv, resources *r, nvb_error *err) {
     const double start = nvb_seconds();
     nvb_pipeline_options pipeline = {.reading = s->reading,
-                                     .warn = s->quiet ? NULL : warn,
+                                     .warn = warn,
                                      .threads = s->threads,
                                      .memory = s->device.memory,
                                      .is_timed = s->timed && !stands_in_for_bowtie2()};

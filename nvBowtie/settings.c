@@ -68,6 +68,7 @@ static nvb_status complete(settings *s, nvb_error *err) {
         s->map.style.appends_comments = true;
         s->map.style.keeps_whole_titles = false;
     }
+    s->reading.drops_bam_groups = s->read_group_id != NULL;
     s->map.read_group = s->read_group_id;
     return nvb_map_options_check(&s->map, err);
 }

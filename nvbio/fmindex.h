@@ -12,7 +12,8 @@ typedef struct {
      * memory of the fastest form. It changes no result. */
     uint64_t expected_patterns;
 } nvb_index_options;
-#define NVB_INDEX_DEFAULTS {sizeof(nvb_index_options), 0}
+#define NVB_INDEX_DEFAULTS                                                                         \
+    { sizeof(nvb_index_options), 0 }
 
 /* `name` is the prefix of Bowtie 2's or nvBWT's files, or else a FASTA file to index in memory.
  * `options` may be NULL. The caller releases *out, which on failure is NULL. */

@@ -210,13 +210,16 @@ test_preserved_tags() {
         samtools view -b -o tagged.bam
     expect_equal $'YT:Z:UU\tYF:Z:NS\tBC:Z:a b\tXB:B:c,1,-2\tXA:A:x' "$(records -b tagged.bam --preserve-tags | cut -f 12-)"
     expect_equal $'YT:Z:UU\tYF:Z:NS' "$(records -b tagged.bam | cut -f 12-)"
+    printf 'r\t4\t*\t0\t0\t*\t*\t0\t0\tNN\tII\tRG:Z:old\n' | samtools view -b -o grouped.bam
+    expect_equal RG:Z:old "$(records -b grouped.bam --preserve-tags | cut -f 14-)"
+    expect_equal RG:Z:new "$(records -b grouped.bam --preserve-tags --rg-id new | cut -f 14-)"
 }
 
 test_mates_whose_names_differ() {
     plant 1500
     expect_equal 0 "$(nvBowtie -x index -1 1.fq -2 2.fq 2>&1 >/dev/null | grep -c Warning)"
     sed -Ei 's,^@r(700|7..|1400)/,@q\1/,' 2.fq
-    nvBowtie -x index -1 1.fq,1.fq -2 2.fq,2.fq -p 3 2>&1 >/dev/null | grep Warning >log
+    nvBowtie -x index -1 1.fq,1.fq -2 2.fq,2.fq -p 3 --quiet 2>&1 >/dev/null | grep Warning >log
     expect_equal "Warning: mates' names differ, first 'r700/1' in 1.fq and 'q700/2' in 2.fq" "$(<log)"
 }
 

@@ -86,7 +86,8 @@ static nvb_parsed add_tags(nvb_parser *p, nvb_fastq_record *read, const bam1_t *
         const nvb_line text = {tag->s, tag->l};
         if (!at || has_control_byte(text))
             return nvb_fail(err, NVB_PARSED_FAULT, "a tag is damaged");
-        if (is_aligners_tag(key)) continue;
+        if (is_aligners_tag(key) || (p->options.drops_bam_groups && memcmp(key, "RG", 2) == 0))
+            continue;
         NVB_PARSE(nvb_add_title(p, read, (nvb_line){"\t", 1}, err));
         NVB_PARSE(nvb_add_title(p, read, text, err));
     }

@@ -30,5 +30,6 @@ typedef struct {
     uint32_t kmer_length, kmer_step;
     bool takes_bam_pairs;   /* Rather than its single reads. */
     bool keeps_bam_tags;    /* They follow the name in the title, as SAM text, each after a tab. */
+    bool drops_bam_groups;  /* All but RG, that is. */
     uint64_t skipped, most; /* Templates, counted across the sources; a `most` of 0 takes all. */
 } nvb_read_options;
