@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -116,6 +117,20 @@ def first_reads(files: list[Path], fragments: int) -> list[Path]:
             with sample.open("wb") as out:
                 run("head", "-n", str(4 * fragments), file, out=out)
     return samples
+
+
+def zipped(*jobs: tuple[str, list[Path]]) -> list[list[Path]]:
+    """Has each program compress its files at level 6, all at once."""
+
+    def compress(program: str, file: Path) -> Path:
+        path = file.with_name(f"{program}-{file.name}.gz")
+        with path.open("wb") as out:
+            run(program, "-6", "-c", file, out=out)
+        return path
+
+    with ThreadPoolExecutor() as pool:
+        results = [[pool.submit(compress, name, file) for file in files] for name, files in jobs]
+    return [[future.result() for future in futures] for futures in results]
 
 
 def read_options(files: list[Path], times: int = 1) -> list[str]:

@@ -1,5 +1,4 @@
 /* nvBowtie: aligns reads to an index, on a GPU or on the CPU. */
-
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,13 +19,11 @@ typedef struct {
     nvb_stream *stream;
     nvb_index *index;
     nvb_mapper *mapper;
-
     nvb_writer *writer;
 } resources;
 
 static void release(resources *r) {
     nvb_writer_abandon(r->writer);
-
     nvb_mapper_free(r->mapper);
     nvb_index_free(r->index);
     nvb_stream_free(r->stream);
@@ -53,7 +50,8 @@ static nvb_status align(const settings *s, char **argv, resources *r, nvb_error 
     nvb_pipeline_options pipeline = {.reading = s->reading,
                                      .warn = warn,
                                      .threads = s->threads,
-                                     .memory = s->device.memory,
+                                     .memory = s->device.memory /
+                                               (s->output.sorts ? 2 : 1), /* The sort has half. */
                                      .is_timed = s->timed && !stands_in_for_bowtie2()};
     memcpy(pipeline.side_files, s->side_files, sizeof pipeline.side_files);
     NVB_TRY(list_sources(s, &r->sources, &pipeline.source_count, err));
