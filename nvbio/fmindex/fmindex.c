@@ -20,9 +20,12 @@ static uint64_t sample_bytes(uint64_t length, nvb_fm_density density) {
     return ((length >> density.sample_shift) + 1) * nvb_number_bytes(density.wide);
 }
 
+uint64_t nvb_fm_rank_bytes(uint64_t length) {
+    return block_count(length) * sizeof(nvb_rank_block) + superblock_bytes(length);
+}
+
 uint64_t nvb_fm_bytes(uint64_t length, nvb_fm_density density) {
-    return block_count(length) * sizeof(nvb_rank_block) + superblock_bytes(length) +
-           prefix_bytes(density) + sample_bytes(length, density);
+    return nvb_fm_rank_bytes(length) + prefix_bytes(density) + sample_bytes(length, density);
 }
 
 nvb_fm_density nvb_fm_choose_density(const nvb_fm_source *source, uint64_t bytes, uint64_t reads,
@@ -87,25 +90,44 @@ static void build_prefixes(nvb_stream *stream, nvb_expand_args *args) {
     nvb_close_prefixes_each(stream, args, 1);
 }
 
-nvb_fm_verdict nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
-                             nvb_fm_density density, uint64_t *d_text, bool recover_text) {
+static nvb_expand_args start_expanding(nvb_fm_index *index, nvb_stream *stream,
+                                       const nvb_fm_source *source) {
     const uint64_t n = source->length;
-    const nvb_scratch_level mark = nvb_scratch_mark(stream);
     nvb_expand_args args = {
-        .fm = {.length = n,
-               .marker_row = source->marker_row,
-               .prefix_length = density.prefix_length,
-               .sample_shift = density.sample_shift},
+        .fm = {.length = n, .marker_row = source->marker_row},
         .source = *source,
         .block_count = block_count(n),
-        .text = d_text,
-        .recover_text = recover_text,
         .findings = NVB_SCRATCH(stream, nvb_expand_findings, 1),
     };
     nvb_fill(stream, args.findings, 0, sizeof *args.findings);
     args.fm.blocks =
         nvb_stream_alloc(stream, args.block_count * sizeof(nvb_rank_block), &index->blocks);
     args.fm.superblocks = nvb_stream_alloc(stream, superblock_bytes(n), &index->superblocks);
+    return args;
+}
+
+nvb_fm_verdict nvb_fm_expand_ranks(nvb_fm_index *index, nvb_stream *stream,
+                                   const nvb_fm_source *source) {
+    const nvb_scratch_level mark = nvb_scratch_mark(stream);
+    nvb_expand_args args = start_expanding(index, stream, source);
+    const bool adds_up = build_ranks(stream, &args, source);
+    nvb_expand_findings found;
+    nvb_fetch(stream, &found, args.findings, sizeof found);
+    nvb_scratch_release(stream, mark);
+    nvb_scratch_trim(stream);
+    index->view = args.fm;
+    return nvb_stream_ok(stream) && (!adds_up || found.bad_counts) ? NVB_FM_BAD_BWT : NVB_FM_SOUND;
+}
+
+nvb_fm_verdict nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
+                             nvb_fm_density density, uint64_t *d_text, bool recover_text) {
+    const uint64_t n = source->length;
+    const nvb_scratch_level mark = nvb_scratch_mark(stream);
+    nvb_expand_args args = start_expanding(index, stream, source);
+    args.fm.prefix_length = density.prefix_length;
+    args.fm.sample_shift = density.sample_shift;
+    args.text = d_text;
+    args.recover_text = recover_text;
     const bool adds_up = build_ranks(stream, &args, source);
 
     args.fm.prefix_rows = (nvb_numbers){

@@ -15,10 +15,11 @@ typedef struct {
 
 /* How much memory to trade for speed. */
 typedef struct {
-    uint32_t prefix_length;  /* 1 to 15, or 0 to have the whole form chosen. */
-    uint32_t sample_shift;   /* At most the source's. */
-    bool wide;               /* Required from 2^32 - 1 bases on. */
-    uint64_t expected_reads; /* Guides that choice; 0 if unknown. */
+    uint32_t prefix_length;        /* 1 to 15, or 0 to have the whole form chosen. */
+    uint32_t sample_shift;         /* At most the source's. */
+    bool wide;                     /* Required from 2^32 - 1 bases on. */
+    uint64_t expected_reads;       /* Guides that choice; 0 if unknown. */
+    bool with_joins, with_reverse; /* Parts of an nvb_index that the mapper has no use for. */
 } nvb_fm_density;
 
 uint64_t nvb_fm_bytes(uint64_t length, nvb_fm_density density);
@@ -42,6 +43,12 @@ typedef enum { NVB_FM_SOUND, NVB_FM_BAD_BWT, NVB_FM_BAD_SAMPLES, NVB_FM_BAD_TEXT
  * stream's. Always call nvb_fm_free. */
 nvb_fm_verdict nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
                              nvb_fm_density density, uint64_t *d_text, bool recover_text);
+
+/* Builds only what the LF step needs, which takes nvb_fm_rank_bytes. */
+nvb_fm_verdict nvb_fm_expand_ranks(nvb_fm_index *index, nvb_stream *stream,
+                                   const nvb_fm_source *source);
+uint64_t nvb_fm_rank_bytes(uint64_t length);
+
 void nvb_fm_free(nvb_fm_index *index);
 
 NVB_END_DECLS

@@ -150,11 +150,14 @@ static nvb_status map_image(const nvb_index_files *files, int file, nvb_bt2_imag
 nvb_status nvb_index_build_images(const nvb_fasta *reference, const nvb_build_options *options,
                                   nvb_device *device, nvb_bt2_image images[NVB_BT2_FILES],
                                   nvb_error *err) {
-    const unsigned wanted = FORWARD_FILES | 1 << NVB_BT2_4;
+    const unsigned wanted =
+        FORWARD_FILES | 1 << NVB_BT2_4 | (options->reverse_images ? REVERSE_FILES : 0);
+    const uint64_t directions = options->reverse_images ? 2 : 1;
     memset(images, 0, sizeof *images * NVB_BT2_FILES);
     nvb_index_plan plan;
     NVB_TRY(make_plan(reference, options, &plan, err));
-    NVB_TRY(share_memory(&plan, options->memory, image_bytes(&plan), device, true, err));
+    NVB_TRY(
+        share_memory(&plan, options->memory, directions * image_bytes(&plan), device, true, err));
     nvb_index_files files;
     nvb_status status = nvb_index_files_create(NULL, plan.word_bytes == 8, wanted, &files, err);
     if (status == NVB_OK) status = fill_files(&plan, options->threads, device, &files, err);

@@ -13,6 +13,7 @@ typedef struct {
     uint32_t block_shift;   /* A block of the BWT has 2^block_shift bytes; 0 for the usual. */
     bool skip_bwt;          /* Leave out .1, .2, .rev.1 and .rev.2. */
     bool skip_text;         /* Leave out .3 and .4. */
+    bool reverse_images;    /* Have nvb_index_build_images make .rev.1 and .rev.2 too. */
     unsigned threads;       /* 0 for every usable core. */
     /* Bytes of host memory, the reference's included; 0 for what is free. A card's memory is
      * bounded by its nvb_device. Too little of either is refused before any work is done. */

@@ -1,6 +1,7 @@
 /* Steps that turn a piece of the suffix array into its part of the index files. */
 #pragma once
 #include "nvbio/device/kernel.h"
+#include "nvbio/fmindex/rank.h"
 #include "nvbio/sufsort/key.h"
 
 typedef struct {
@@ -31,13 +32,6 @@ typedef struct {
     const uint64_t *starts;
     uint64_t first_row, rows;
 } nvb_row_piece;
-
-NVB_HD void nvb_store_word(void *words, uint32_t word_bytes, uint64_t i, uint64_t value) {
-    if (word_bytes == 4)
-        ((uint32_t *)words)[i] = (uint32_t)value;
-    else
-        ((uint64_t *)words)[i] = value;
-}
 
 /* The piece begins at a block of the BWT. Sizes of blocks are in 64-bit words. */
 typedef struct {
@@ -92,23 +86,23 @@ NVB_HD void nvb_tally_block(const nvb_bwt_args *args, uint64_t block) {
 NVB_KERNEL(nvb_tally_block, nvb_bwt_args)
 
 NVB_HD void nvb_store_counts(const nvb_bwt_args *args, uint64_t block) {
-    uint64_t *counts = args->blocks + block * args->block_size + args->symbols_size;
+    const nvb_numbers counts = {args->blocks + block * args->block_size + args->symbols_size,
+                                args->word_bytes == 8};
     for (uint32_t base = 0; base < 4; base++) {
         const uint64_t *offsets = args->offsets + base * args->block_count;
-        nvb_store_word(counts, args->word_bytes, base,
-                       args->earlier[base] + offsets[block] - offsets[0]);
+        nvb_number_set(counts, base, args->earlier[base] + offsets[block] - offsets[0]);
     }
 }
 NVB_KERNEL(nvb_store_counts, nvb_bwt_args)
 
 typedef struct {
     const uint64_t *starts; /* From the first sampled row on. */
-    uint32_t word_bytes, sample_shift;
-    void *samples;
+    uint32_t sample_shift;
+    nvb_numbers samples;
 } nvb_sample_args;
 
 NVB_HD void nvb_take_sample(const nvb_sample_args *args, uint64_t i) {
-    nvb_store_word(args->samples, args->word_bytes, i, args->starts[i << args->sample_shift]);
+    nvb_number_set(args->samples, i, args->starts[i << args->sample_shift]);
 }
 NVB_KERNEL(nvb_take_sample, nvb_sample_args)
 

@@ -122,10 +122,11 @@ static void write_samples(direction *d, nvb_row_piece piece) {
     if (skip >= piece.rows) return;
     const uint64_t count = nvb_divide_up(piece.rows - skip, spacing);
     const size_t bytes = count * d->plan->word_bytes;
-    const nvb_sample_args args = {piece.starts + skip, d->plan->word_bytes, d->plan->sample_shift,
-                                  nvb_scratch(d->stream, bytes)};
+    const nvb_sample_args args = {piece.starts + skip,
+                                  d->plan->sample_shift,
+                                  {nvb_scratch(d->stream, bytes), d->plan->word_bytes == 8}};
     nvb_take_sample_each(d->stream, &args, count);
-    nvb_section_copy(&d->samples, args.samples, bytes);
+    nvb_section_copy(&d->samples, args.samples.data, bytes);
 }
 
 static void write_rows(direction *d, nvb_dna_view d_text, const char *stage) {

@@ -12,6 +12,7 @@ static void read_contigs(const nvb_bt2_header *h, nvb_index *index, nvb_genome_l
         const char *name = nvb_contig_name(line);
         const size_t length = nvb_contig_name_length(name);
         memcpy(index->names + layout->name_bytes, name, length);
+        memcpy(index->ended_names + layout->name_bytes + c, name, length);
         index->contigs[c] = (nvb_contig){.end = nvb_bt2_word(h->contig_lengths, h->word_bytes, c),
                                          .name = layout->name_bytes,
                                          .name_length = (uint32_t)length};
@@ -33,8 +34,9 @@ static void load_genome(const nvb_bt2_header *h, nvb_stream *stream, nvb_dna_vie
                         nvb_index *index) {
     index->contigs = calloc(h->contigs, sizeof *index->contigs);
     index->names = malloc(strlen(h->names));
+    index->ended_names = calloc(strlen(h->names), 1);
     nvb_run *runs = calloc(h->runs, sizeof *runs);
-    if (index->contigs && index->names && runs) {
+    if (index->contigs && index->names && index->ended_names && runs) {
         nvb_genome_layout layout = {index->contigs, runs, index->names, h->contigs, h->runs, 0};
         read_contigs(h, index, &layout);
         read_runs(h, runs);
@@ -45,16 +47,21 @@ static void load_genome(const nvb_bt2_header *h, nvb_stream *stream, nvb_dna_vie
     free(runs);
 }
 
+static nvb_fm_source describe_bwt(const nvb_bt2_header *h) {
+    nvb_fm_source source = {.length = h->length,
+                            .marker_row = h->marker_row,
+                            .bwt = h->bwt,
+                            .word_bytes = h->word_bytes,
+                            .block_bytes = h->block_bytes,
+                            .sample_shift = h->sample_shift};
+    for (int base = 0; base < 4; base++)
+        source.base_counts[base] = h->smaller[base + 1] - h->smaller[base];
+    return source;
+}
+
 nvb_status nvb_index_source(const nvb_bt2_header *h, const nvb_bt2_image *samples,
                             nvb_fm_source *source, nvb_error *err) {
-    *source = (nvb_fm_source){.length = h->length,
-                              .marker_row = h->marker_row,
-                              .bwt = h->bwt,
-                              .word_bytes = h->word_bytes,
-                              .block_bytes = h->block_bytes,
-                              .sample_shift = h->sample_shift};
-    for (int base = 0; base < 4; base++)
-        source->base_counts[base] = h->smaller[base + 1] - h->smaller[base];
+    *source = describe_bwt(h);
     return nvb_bt2_parse_samples(samples, h, &source->samples, err);
 }
 
@@ -70,6 +77,24 @@ static nvb_status read_source(const nvb_bt2_image images[], bool large, nvb_bt2_
                         "%s: the file is cut short, or does not belong with %s", text->path,
                         h->path);
     return nvb_index_source(h, &images[NVB_BT2_2], source, err);
+}
+
+static nvb_status load_reverse(const nvb_bt2_image *image, const nvb_bt2_header *forward,
+                               nvb_stream *stream, nvb_index *index, nvb_error *err) {
+    nvb_bt2_header h;
+    NVB_TRY(nvb_bt2_parse_header(image, forward->word_bytes == 8, &h, err));
+    if (!nvb_bt2_is_reversed(&h) || memcmp(h.smaller, forward->smaller, sizeof h.smaller) != 0)
+        return nvb_fail(err, NVB_ERR_FORMAT, "%s: this is not the reverse of %s", h.path,
+                        forward->path);
+    const nvb_fm_source source = describe_bwt(&h);
+    if (nvb_fm_expand_ranks(&index->reverse, stream, &source) != NVB_FM_SOUND)
+        nvb_stream_fail(stream, NVB_ERR_FORMAT, "%s: the file is damaged", h.path);
+    return nvb_stream_finish(stream, err);
+}
+
+static uint64_t extra_bytes(const nvb_bt2_header *h, nvb_fm_density asked) {
+    return (asked.with_joins ? nvb_joins_bytes(h->length, h->runs) : 0) +
+           (asked.with_reverse ? nvb_fm_rank_bytes(h->length) : 0);
 }
 
 /* What loading holds beside the text and the FM-index: the genome, or before it a card's copy of
@@ -108,8 +133,10 @@ nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES], bool
     nvb_fm_source source;
     NVB_TRY(read_source(images, large, &header, &source, err));
     const uint64_t text_bytes = nvb_dna_words(source.length) * sizeof(uint64_t);
-    const uint64_t others = text_bytes + loading_bytes(&header, images, nvb_stream_on_card(stream));
-    nvb_fm_density form = density ? *density : (nvb_fm_density){0};
+    const nvb_fm_density asked = density ? *density : (nvb_fm_density){0};
+    const uint64_t others = text_bytes + extra_bytes(&header, asked) +
+                            loading_bytes(&header, images, nvb_stream_on_card(stream));
+    nvb_fm_density form = asked;
     NVB_TRY(choose_density(&source, others, stream, &form, err));
     nvb_index *index = calloc(1, sizeof *index);
     if (!index) return nvb_out_of_memory(err);
@@ -135,8 +162,12 @@ nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES], bool
                         images[verdict == NVB_FM_BAD_SAMPLES ? NVB_BT2_2 : NVB_BT2_4].path,
                         header.path);
     }
-    const nvb_status status = nvb_stream_finish(stream, err);
+    if (asked.with_joins)
+        nvb_joins_init(&index->joins, stream, &index->fm.view, &index->genome.view);
+    nvb_status status = nvb_stream_finish(stream, err);
     nvb_buffer_free(&text);
+    if (status == NVB_OK && asked.with_reverse)
+        status = load_reverse(&images[NVB_BT2_REV_1], &header, stream, index, err);
     if (status == NVB_OK)
         *out = index;
     else
@@ -157,6 +188,8 @@ nvb_status nvb_index_load(const char *name, nvb_stream *stream, const nvb_fm_den
     if (status == NVB_OK) status = nvb_bt2_map(prefix, NVB_BT2_2, large, &images[NVB_BT2_2], err);
     if (status == NVB_OK && access(text_path, F_OK) == 0)
         status = nvb_bt2_map(prefix, NVB_BT2_4, large, &images[NVB_BT2_4], err);
+    if (status == NVB_OK && density && density->with_reverse)
+        status = nvb_bt2_map(prefix, NVB_BT2_REV_1, large, &images[NVB_BT2_REV_1], err);
     if (status == NVB_OK) status = nvb_index_from_images(images, large, stream, density, out, err);
     for (int file = 0; file < NVB_BT2_FILES; file++) nvb_bt2_unmap(&images[file]);
     return status;
@@ -165,8 +198,19 @@ nvb_status nvb_index_load(const char *name, nvb_stream *stream, const nvb_fm_den
 void nvb_index_free(nvb_index *index) {
     if (!index) return;
     nvb_fm_free(&index->fm);
+    nvb_fm_free(&index->reverse);
+    nvb_joins_free(&index->joins);
     nvb_genome_free(&index->genome);
     free(index->contigs);
     free(index->names);
+    free(index->ended_names);
     free(index);
+}
+
+uint64_t nvb_index_contig_count(const nvb_index *index) { return index->contig_count; }
+
+nvb_contig_info nvb_index_contig(const nvb_index *index, uint64_t contig) {
+    if (contig >= index->contig_count) return (nvb_contig_info){0};
+    return (nvb_contig_info){index->ended_names + index->contigs[contig].name + contig,
+                             index->contigs[contig].end};
 }

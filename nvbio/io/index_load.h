@@ -1,21 +1,8 @@
-/* A reference and its FM-index, ready on a device. */
+/* Makes an index on a device from Bowtie 2's files. */
 #pragma once
-#include "nvbio/fmindex.h"
-#include "nvbio/fmindex/fmindex.h"
+#include "nvbio/fmindex/index.h"
 #include "nvbio/io/bt2.h"
-#include "nvbio/strings/genome.h"
 NVB_BEGIN_DECLS
-
-/* Immutable once loaded, so threads may share it. */
-struct nvb_index {
-    nvb_fm_index fm;
-    nvb_genome genome;
-    /* On the host, for headers. A contig's end is its length, and its name stops at whitespace. */
-    nvb_contig *contigs;
-    char *names;
-    uint64_t contig_count;
-    nvb_error warning; /* Empty, or what indexing a FASTA file had to say. */
-};
 
 /* Loads Bowtie 2's files onto the stream's device. `density` may be NULL, for what suits the memory
  * at hand. The caller releases *out with nvb_index_free. */
@@ -23,7 +10,8 @@ NVB_NODISCARD nvb_status nvb_index_load(const char *name, nvb_stream *stream,
                                         const nvb_fm_density *density, nvb_index **out,
                                         nvb_error *err);
 
-/* The same from the bytes of the .1, .2 and .4 files. Without the last, the BWT gives the text. */
+/* The same from the bytes of the .1, .2 and .4 files, and of .rev.1 if `density` asks for it.
+ * Without .4, the BWT gives the text. */
 NVB_NODISCARD nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES],
                                                bool large, nvb_stream *stream,
                                                const nvb_fm_density *density, nvb_index **out,

@@ -51,11 +51,11 @@ uint64_t nvb_sufsort_least_memory(uint64_t length) {
     return least;
 }
 
-static uint64_t block_capacity(uint64_t length, uint32_t shift, uint64_t memory) {
+static uint64_t block_capacity(uint64_t length, uint32_t stride, uint32_t shift, uint64_t memory) {
     const uint64_t sample = sample_room(length, shift);
     const uint64_t affordable = sample + (memory - memory_for(length, shift)) / BYTES_PER_SUFFIX;
-    const uint64_t share = NVB_MIN(length / AMPLE_BLOCKS, AMPLE_CAPACITY);
-    const uint64_t ample = NVB_MAX(share, NVB_MIN(length + 1, SMALL_TEXT));
+    const uint64_t share = NVB_MIN(length / stride / AMPLE_BLOCKS, AMPLE_CAPACITY);
+    const uint64_t ample = NVB_MAX(share, NVB_MIN(length / stride + 1, SMALL_TEXT));
     return NVB_MAX(sample, NVB_MIN(affordable, ample));
 }
 
@@ -81,9 +81,9 @@ static void rank_sample(nvb_sufsort *s, nvb_dna_view d_text, uint32_t shift) {
 
 static void plan_blocks(nvb_sufsort *s, uint64_t length) {
     const nvb_suffix_block block = s->current.block;
-    const uint64_t blocks = length < block.capacity
-                                ? 1
-                                : nvb_divide_up(length + 1, block.capacity * PERCENT_FULL / 100);
+    const uint64_t rows = length / s->current.stride + 1;
+    const uint64_t blocks =
+        rows <= block.capacity ? 1 : nvb_divide_up(rows, block.capacity * PERCENT_FULL / 100);
     s->lasts = aligned_alloc(_Alignof(nvb_suffix), sizeof *s->lasts * blocks);
     if (!s->lasts) {
         nvb_stream_fail(s->stream, NVB_ERR_MEMORY, "out of memory");
@@ -99,6 +99,11 @@ static void plan_blocks(nvb_sufsort *s, uint64_t length) {
 }
 
 nvb_sufsort *nvb_sufsort_start(nvb_stream *stream, nvb_dna_view d_text, uint64_t memory) {
+    return nvb_sufsort_start_strided(stream, d_text, 1, memory);
+}
+
+nvb_sufsort *nvb_sufsort_start_strided(nvb_stream *stream, nvb_dna_view d_text, uint32_t stride,
+                                       uint64_t memory) {
     const uint64_t least = nvb_sufsort_least_memory(d_text.length);
     if (memory < least || least == UINT64_MAX)
         nvb_stream_fail(stream, NVB_ERR_MEMORY, "sorting needs %.0f bytes of memory, and has %.0f",
@@ -110,8 +115,10 @@ nvb_sufsort *nvb_sufsort_start(nvb_stream *stream, nvb_dna_view d_text, uint64_t
     }
     uint32_t shift = SHORTEST_COVER_SHIFT;
     while (memory_for(d_text.length, shift) > NVB_MIN(memory, UINT64_MAX - 1)) shift++;
-    const uint64_t capacity = block_capacity(d_text.length, shift, memory);
+    const uint64_t capacity = block_capacity(d_text.length, stride, shift, memory);
     s->stream = stream;
+    s->current.stride = stride;
+    for (uint32_t i = 0; i < NVB_BASES_PER_WORD; i += stride) s->current.multiples |= 1U << i;
     s->current.is_first = true;
     nvb_suffix_block *block = &s->current.block;
     block->capacity = capacity;

@@ -7,13 +7,16 @@ enum { NVB_GATHERED_WORDS = 32 };
 typedef struct {
     nvb_suffix_order order;
     nvb_suffix_block block;
+    uint32_t stride;        /* Only suffixes that start at its multiples are sorted. */
+    uint32_t multiples;     /* Marks those below 32. */
     bool is_first;          /* Then nothing comes before the block, and `after` is zeros. */
     nvb_suffix after, last; /* The block is the suffixes after the one, up to the other. */
 } nvb_block_args;
 
 NVB_HD void nvb_draw_suffix(const nvb_block_args *args, uint64_t i) {
     const nvb_dna_view text = args->order.text;
-    args->block.suffixes[i] = nvb_suffix_at(text, nvb_mix(i + 1) % text.length);
+    const uint64_t start = nvb_mix(i + 1) % text.length;
+    args->block.suffixes[i] = nvb_suffix_at(text, start - start % args->stride);
 }
 NVB_KERNEL(nvb_draw_suffix, nvb_block_args)
 
@@ -46,7 +49,9 @@ NVB_HD uint32_t nvb_select_suffixes(const nvb_block_args *args, uint64_t word) {
     } else if (first <= text.length) {
         chosen = doubtful = (uint32_t)nvb_low_mask((uint32_t)(text.length - first) + 1);
     }
-    for (; doubtful; doubtful &= doubtful - 1) {
+    if (args->stride > 1)
+        chosen &= args->multiples << (args->stride - first % args->stride) % args->stride;
+    for (doubtful &= chosen; doubtful; doubtful &= doubtful - 1) {
         const uint32_t i = nvb_lowest_bit(doubtful);
         if (!nvb_is_in_block(args, first + i)) chosen ^= 1U << i;
     }

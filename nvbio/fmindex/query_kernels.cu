@@ -1,0 +1,6 @@
+#include "nvbio/fmindex/joins_kernels.h"
+#include "nvbio/fmindex/locate_kernels.h"
+#include "nvbio/fmindex/matrix_kernels.h"
+#include "nvbio/fmindex/mem_kernels.h"
+#include "nvbio/fmindex/range_kernels.h"
+#include "nvbio/fmindex/wavelet_kernels.h"
