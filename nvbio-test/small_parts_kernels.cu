@@ -1,0 +1,1 @@
+#include "nvbio-test/small_parts_kernels.h"

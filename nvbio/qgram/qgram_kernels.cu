@@ -1,0 +1,2 @@
+#include "nvbio/qgram/bloom_kernels.h"
+#include "nvbio/qgram/filter_kernels.h"
