@@ -150,7 +150,7 @@ static void insert_reads_once(test_run *t, void *context) {
 }
 
 static void times_the_filter(test_run *t) {
-    const uint64_t count = benchmark_size(t, 1 << 20), bytes = benchmark_size(t, 32 << 20);
+    const uint64_t count = benchmark_size(t, 1 << 18), bytes = benchmark_size(t, 8 << 20);
     bench b = {create(t, 8 * bytes), random_dna(t, count / 128, 150), count,
                device_copy(t, random_words(t, count, UINT64_MAX), 8 * count),
                nvb_scratch(test_stream(t), count)};

@@ -152,7 +152,7 @@ static void play_once(test_run *t, void *context) {
 }
 
 static void times_primitives(test_run *t) {
-    bench b = {.count = benchmark_size(t, 1 << 19)};
+    bench b = {.count = benchmark_size(t, 1 << 17)};
     uint64_t *words = random_words(t, b.count, UINT64_MAX);
     b.d_random = device_copy(t, words, 8 * b.count);
     b.d_keys = NVB_SCRATCH(test_stream(t), uint64_t, b.count + 1);

@@ -277,11 +277,11 @@ static void locate_once(test_run *t, void *context) {
 }
 
 static void times_the_index(test_run *t) {
-    const uint64_t length = benchmark_size(t, 1 << 20);
+    const uint64_t length = benchmark_size(t, 1 << 18);
     genome g = make_genome(t, length, length / READ_LENGTH / 2);
     CHECK_OK(t, nvb_qgram_codes(test_stream(t), &g.reads, GENOME_Q, 1, g.codes, test_error(t)));
     g.d_counts = NVB_SCRATCH(test_stream(t), uint64_t, g.codes->total);
-    test_measure(t, test_format(t, "index the 16-mers of %d M random bases", (int)(length >> 20)),
+    test_measure(t, test_format(t, "index the 16-mers of 2^%d bases", __builtin_ctzll(length)),
                  (double)length, "q-grams", build_once, &g);
     test_measure(t, "count", (double)g.codes->total, "q-grams", count_once, &g);
     test_measure(t, "locate", (double)g.codes->total, "q-grams", locate_once, &g);

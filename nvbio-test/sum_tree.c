@@ -127,7 +127,7 @@ static void draw_once(test_run *t, void *context) {
 }
 
 static void times_the_tree(test_run *t) {
-    const uint64_t count = benchmark_size(t, 1 << 18);
+    const uint64_t count = benchmark_size(t, 1 << 16);
     const uint32_t *weights = random_weights(t, count);
     bench b = {build(t, weights, count),
                count,

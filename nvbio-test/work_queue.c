@@ -312,7 +312,7 @@ static void times_each_kind(test_run *t) {
     const bool on_card = nvb_stream_on_card(test_stream(t));
     for (int kind = 0; kind < KINDS; kind++) {
         for (uint32_t words = 1; words <= 256; words *= 4) {
-            const uint64_t leaves = (on_card ? 1 << 24 : 1 << 17) / NVB_MAX(words / 16, 1);
+            const uint64_t leaves = (on_card ? 1 << 24 : 1 << 16) / NVB_MAX(words / 16, 1);
             const nvb_scratch_level mark = nvb_scratch_mark(test_stream(t));
             trial run = new_trial(t, kind, leaves, on_card ? 1 << 18 : 1 << 14, words);
             run_trial(t, &run);
