@@ -14,27 +14,38 @@ include(cmake/Dependencies.cmake)
 add_compile_definitions(_GNU_SOURCE NVB_CUDA=$<BOOL:${CMAKE_CUDA_COMPILER_LOADED}>
                         NVB_VERSION="${PROJECT_VERSION}")
 
-# Every C file under a target's folder belongs to it, and every CUDA file if CUDA is on.
-function(nvbio_sources target)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${target}/*.c)
+# Every C file under the folder belongs to the target, and every CUDA file if CUDA is on.
+function(nvbio_sources target folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
   if(CMAKE_CUDA_COMPILER_LOADED)
-    file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${target}/*.cu)
+    file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${folder}/*.cu)
   endif()
   target_sources(${target} PRIVATE ${sources} ${kernels})
 endfunction()
 
-add_library(nvbio STATIC)
-nvbio_sources(nvbio)
+add_library(nvbio_objects OBJECT)
+nvbio_sources(nvbio_objects nvbio)
+set_target_properties(nvbio_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
+                      C_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64") # The library calls these only where they can run.
   set_property(SOURCE nvbio/align/banded_avx2.c PROPERTY COMPILE_OPTIONS -mavx2)
   set_property(SOURCE nvbio/align/banded_avx512.c PROPERTY COMPILE_OPTIONS -mavx512bw)
 endif()
-target_include_directories(nvbio PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(nvbio PUBLIC nvbio_dependencies)
+target_include_directories(nvbio_objects PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(nvbio_objects PUBLIC nvbio_dependencies)
+
+add_library(nvbio STATIC)
+target_link_libraries(nvbio PUBLIC nvbio_objects)
+add_library(nvbio_shared SHARED)
+target_link_libraries(nvbio_shared PRIVATE nvbio_objects)
+target_link_options(nvbio_shared PRIVATE
+                    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+set_target_properties(nvbio_shared PROPERTIES OUTPUT_NAME nvbio VERSION ${PROJECT_VERSION}
+                      SOVERSION 0)
 
 foreach(program nvBowtie nvBWT nvbio-test)
   add_executable(${program})
-  nvbio_sources(${program})
+  nvbio_sources(${program} ${program})
   target_link_libraries(${program} PRIVATE nvbio)
 endforeach()
 target_link_libraries(nvbio-test PRIVATE nvbio_test_dependencies)
@@ -45,20 +56,7 @@ endif()
 set_property(SOURCE nvbio-test/printer.c PROPERTY COMPILE_DEFINITIONS
              NVB_ARCHITECTURES="${architectures}")
 
-# Links under Bowtie 2's names, which the programs then answer to.
-include(GNUInstallDirs)
-install(TARGETS nvBowtie nvBWT)
-set(compat ${CMAKE_INSTALL_FULL_LIBEXECDIR}/nvbio/compat)
-file(RELATIVE_PATH from_compat ${compat} ${CMAKE_INSTALL_FULL_BINDIR})
-file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compat ${PROJECT_BINARY_DIR}/installed/compat)
-function(nvbio_stand_in name program)
-  file(CREATE_LINK ../${program} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compat/${name} SYMBOLIC)
-  file(CREATE_LINK ${from_compat}/${program} ${PROJECT_BINARY_DIR}/installed/compat/${name} SYMBOLIC)
-endfunction()
-nvbio_stand_in(bowtie2 nvBowtie)
-nvbio_stand_in(bowtie2-build nvBWT)
-nvbio_stand_in(bowtie2-inspect nvBWT)
-install(DIRECTORY ${PROJECT_BINARY_DIR}/installed/compat DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/nvbio)
+include(cmake/Install.cmake)
 
 enable_testing()
 add_test(NAME nvbio-test COMMAND nvbio-test)

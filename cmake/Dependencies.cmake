@@ -36,6 +36,7 @@ nvbio_use(nvbio_test_dependencies divsufsort divsufsort.h libdivsufsort-dev)
 nvbio_use(nvbio_test_dependencies edlib edlib.h libedlib-dev)
 nvbio_use(nvbio_test_dependencies parasail parasail.h libparasail-dev)
 nvbio_use(nvbio_test_dependencies z zlib.h zlib1g-dev)
+get_target_property(NVBIO_LIBRARY_FILES nvbio_dependencies INTERFACE_LINK_LIBRARIES)
 target_link_libraries(nvbio_dependencies INTERFACE m Threads::Threads)
 
 if(missing)

@@ -1,7 +1,7 @@
 #include "nvbio/device/sort.h"
 
+#include "nvbio/base/entries.h"
 #include "nvbio/device/backend.h"
-#include "nvbio/io/output/entries.h"
 
 static void sort_on_host(nvb_stream *stream, uint64_t *keys, uint64_t *values, uint64_t count) {
     nvb_sort_entry *entries = NVB_SCRATCH(stream, nvb_sort_entry, 2 * count);

@@ -50,6 +50,8 @@ void nvb_mapper_free(nvb_mapper *mapper) {
     free(mapper);
 }
 
+const nvb_device *nvb_mapper_device(const nvb_mapper *mapper) { return mapper->by_length.device; }
+
 uint32_t nvb_mapper_weight(const nvb_mapper *mapper) {
     enum { HEAVIEST = 32, VARIED_SEEDS = 4 };
     const nvb_map_plan *plan = &mapper->blank.plan;

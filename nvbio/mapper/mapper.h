@@ -5,13 +5,10 @@
 #include "nvbio/mapper/intake.h"
 #include "nvbio/mapper/report.h"
 
-/* Immutable, so threads may share it, each with a stream of its own on the index's device. */
-typedef struct nvb_mapper nvb_mapper;
-
 /* The index must outlive the mapper. */
 NVB_NODISCARD nvb_status nvb_mapper_create(const nvb_index *index, const nvb_map_options *options,
                                            nvb_stream *stream, nvb_mapper **out, nvb_error *err);
-void nvb_mapper_free(nvb_mapper *mapper); /* Accepts NULL. */
+const nvb_device *nvb_mapper_device(const nvb_mapper *mapper);
 
 /* How many times smaller than usual a batch should be, for the work that its options ask. */
 uint32_t nvb_mapper_weight(const nvb_mapper *mapper);

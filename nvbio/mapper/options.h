@@ -3,6 +3,7 @@
 #pragma once
 #include "nvbio/align/scoring.h"
 #include "nvbio/io/record/style.h"
+#include "nvbio/mapper.h"
 NVB_BEGIN_DECLS
 
 typedef enum { NVB_CONSTANT, NVB_LINEAR, NVB_SQUARE_ROOT, NVB_LOGARITHM } nvb_growth;
@@ -14,9 +15,6 @@ typedef struct {
 } nvb_length_function;
 
 double nvb_length_function_at(nvb_length_function f, uint32_t length);
-
-typedef enum { NVB_VERY_FAST, NVB_FAST, NVB_SENSITIVE, NVB_VERY_SENSITIVE } nvb_preset;
-typedef enum { NVB_FORWARD_REVERSE, NVB_REVERSE_FORWARD, NVB_FORWARD_FORWARD } nvb_orientation;
 
 typedef struct {
     uint32_t shortest, longest; /* The fragment, inclusive. */
@@ -30,7 +28,7 @@ typedef struct {
     bool shortens_at_left;
 } nvb_trimming;
 
-enum { NVB_BY_PRESET = -1, NVB_REPORT_ALL = INT32_MAX };
+enum { NVB_BY_PRESET = -1 };
 enum { NVB_MOST_FRAGMENT = 1 << 24, NVB_MOST_SEED_BASES = 32 };
 
 typedef struct {

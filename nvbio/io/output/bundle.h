@@ -2,8 +2,8 @@
 #pragma once
 #include <htslib/sam.h>
 
+#include "nvbio/base/entries.h"
 #include "nvbio/io/alignment_writer.h"
-#include "nvbio/io/output/entries.h"
 
 typedef struct {
     nvb_sort_entry *entries; /* The records follow them, in the same allocation. */

@@ -1,88 +1,53 @@
 #include "nvbio/io/output/relay.h"
 
-#include <pthread.h>
-#include <stdlib.h>
-
 #include "nvbio/base/error.h"
-#include "nvbio/base/threads.h"
+#include "nvbio/stages.h"
 
 typedef struct {
     const nvb_piece_source *source;
     const nvb_piece_sink *sink;
-    pthread_mutex_t claiming;
-    uint64_t tickets;
-
-    pthread_mutex_t lock; /* Guards the rest. */
-    pthread_cond_t turned;
-    uint64_t turns[NVB_RELAY_TURNS];
-    nvb_status status;
-    nvb_error *error;
+    size_t sink_offset; /* In an item, which is a piece and then what its thread owns of each. */
 } relay;
 
-static bool claim(relay *r, void *own, nvb_piece *piece, uint64_t *ticket) {
-    pthread_mutex_lock(&r->claiming);
-    const bool has_piece = r->source->claim(r->source->context, own, piece);
-    *ticket = r->tickets++;
-    pthread_mutex_unlock(&r->claiming);
-    return has_piece;
-}
+static void *source_part(void *item) { return (nvb_piece *)item + 1; }
+static void *sink_part(const relay *r, void *item) { return (char *)item + r->sink_offset; }
 
-/* Returns false once another thread has failed. */
-static bool await_turn(relay *r, int step, uint64_t ticket) {
-    pthread_mutex_lock(&r->lock);
-    while (r->status == NVB_OK && r->turns[step] != ticket) pthread_cond_wait(&r->turned, &r->lock);
-    const bool goes_on = r->status == NVB_OK;
-    pthread_mutex_unlock(&r->lock);
-    return goes_on;
-}
-
-static void end_turn(relay *r, int step) {
-    pthread_mutex_lock(&r->lock);
-    r->turns[step]++;
-    pthread_mutex_unlock(&r->lock);
-    pthread_cond_broadcast(&r->turned);
-}
-
-static nvb_status carry_pieces(relay *r, void *from, void *to, nvb_error *err) {
-    const nvb_piece_sink *sink = r->sink;
-    nvb_piece piece;
-    for (uint64_t ticket; claim(r, from, &piece, &ticket);) {
-        if (r->source->load) NVB_TRY(r->source->load(r->source->context, from, &piece, err));
-        NVB_TRY(sink->prepare(sink->context, to, piece, err));
-        for (int step = 0; step < NVB_RELAY_TURNS && sink->in_turn[step]; step++) {
-            if (!await_turn(r, step, ticket)) return NVB_OK;
-            NVB_TRY(sink->in_turn[step](sink->context, to, err));
-            end_turn(r, step);
-        }
-    }
+static nvb_status claim(void *context, void *item, bool *has_ended, nvb_error *err) {
+    (void)err;
+    const relay *r = context;
+    *has_ended = !r->source->claim(r->source->context, source_part(item), item);
     return NVB_OK;
 }
 
-static void work(void *context) {
-    relay *r = context;
-    void *from = calloc(1, r->source->own_bytes + 1), *to = calloc(1, r->sink->own_bytes);
-    nvb_error error;
-    const nvb_status status =
-        from && to ? carry_pieces(r, from, to, &error) : nvb_out_of_memory(&error);
-    pthread_mutex_lock(&r->lock);
-    if (r->status == NVB_OK && status != NVB_OK)
-        r->status = nvb_fail(r->error, status, "%s", error.message);
-    pthread_mutex_unlock(&r->lock);
-    pthread_cond_broadcast(&r->turned);
-    if (from && r->source->release) r->source->release(from);
-    if (to) r->sink->release(to);
-    free(from);
-    free(to);
+static nvb_status prepare(void *context, void *item, nvb_error *err) {
+    const relay *r = context;
+    if (r->source->load) NVB_TRY(r->source->load(r->source->context, source_part(item), item, err));
+    return r->sink->prepare(r->sink->context, sink_part(r, item), *(nvb_piece *)item, err);
+}
+
+static nvb_status write_out(void *context, void *item, nvb_error *err) {
+    const relay *r = context;
+    return r->sink->in_turn[0](r->sink->context, sink_part(r, item), err);
+}
+
+static nvb_status follow_up(void *context, void *item, nvb_error *err) {
+    const relay *r = context;
+    return r->sink->in_turn[1](r->sink->context, sink_part(r, item), err);
+}
+
+static void release(void *context, void *item) {
+    const relay *r = context;
+    if (r->source->release) r->source->release(source_part(item));
+    r->sink->release(sink_part(r, item));
 }
 
 nvb_status nvb_relay(const nvb_piece_source *source, const nvb_piece_sink *sink, unsigned threads,
                      nvb_error *err) {
-    relay r = {.source = source,
-               .sink = sink,
-               .claiming = PTHREAD_MUTEX_INITIALIZER,
-               .lock = PTHREAD_MUTEX_INITIALIZER,
-               .turned = PTHREAD_COND_INITIALIZER,
-               .error = err};
-    nvb_run_threads(threads, work, &r);
-    return r.status;
+    static const nvb_host_stage stages[] = {{prepare, false}, {write_out, true}, {follow_up, true}};
+    relay r = {source, sink,
+               nvb_round_up(sizeof(nvb_piece) + source->own_bytes, sizeof(max_align_t))};
+    const nvb_host_pipeline pipeline = {
+        sizeof pipeline,          &r,     threads, r.sink_offset + sink->own_bytes, claim, stages,
+        sink->in_turn[1] ? 3 : 2, release};
+    return nvb_run_stages(&pipeline, err);
 }

@@ -1,4 +1,4 @@
-#include "nvbio/io/output/entries.h"
+#include "nvbio/base/entries.h"
 
 #include <stdlib.h>
 #include <string.h>
