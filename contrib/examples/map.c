@@ -8,8 +8,8 @@ static void print(void *index, const nvb_mapping *m) {
     if (m->flags & 4)
         puts("unaligned");
     else
-        printf("%.*s:%" PRIu64 " %c score %d, MAPQ %u\n", (int)contig.name_length, contig.name,
-               m->position + 1, m->flags & 16 ? '-' : '+', m->score, m->mapq);
+        printf("%s:%" PRIu64 " %c score %d, MAPQ %u\n", contig.name, m->position + 1,
+               m->flags & 16 ? '-' : '+', m->score, m->mapq);
 }
 
 int main(int argc, char **argv) {
