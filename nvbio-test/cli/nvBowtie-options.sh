@@ -130,6 +130,11 @@ r XY:i:1 AB:Z:q|\tBC:Z:XY:i:1 AB:Z:q
 r XY:i:4294967296|\tBC:Z:XY:i:4294967296
 r XY:Z:a\tM01:2:000|\tBC:Z:XY:Z:a M01:2:000
 r XY:Z:a\001b|\tBC:Z:XY:Z:a b
+r XY:B:i,-1,4000000000|\tBC:Z:XY:B:i,-1,4000000000
+r XY:B:C,-1|\tBC:Z:XY:B:C,-1
+r XY:B:c,-128,127\tXZ:B:I,4294967295|\tXY:B:c,-128,127\tXZ:B:I,4294967295
+r XY:A:\0303|\tBC:Z:XY:A:\0303
+r XY:f:nan\tXZ:B:f,-inf,1e+20|\tXY:f:nan\tXZ:B:f,-inf,1e+20
 r XY:B:q,1|\tBC:Z:XY:B:q,1
 r XY:f:1.2.3|\tBC:Z:XY:f:1.2.3
 END

@@ -6,21 +6,25 @@
 NVB_HD bool nvb_is_digit(char c) { return c >= '0' && c <= '9'; }
 NVB_HD bool nvb_is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 
-NVB_HD bool nvb_is_tag_integer(const char *at, const char *end) {
+NVB_HD bool nvb_is_tag_integer(const char *at, const char *end, uint32_t most_negated,
+                               uint32_t most) {
     const bool is_negative = at < end && *at == '-';
     at += is_negative || (at < end && *at == '+');
     if (at == end || end - at > 10) return false;
     uint64_t value = 0;
     for (; at < end && nvb_is_digit(*at); at++) value = 10 * value + (uint64_t)(*at - '0');
-    return at == end && value <= (is_negative ? UINT64_C(1) << 31 : UINT32_MAX);
+    return at == end && value <= (is_negative ? most_negated : most);
 }
 
+/* htslib spells a BAM file's floats with printf, so they may be inf or nan. */
 NVB_HD bool nvb_is_tag_real(const char *at, const char *end) {
     uint32_t digits = 0, points = 0;
     at += at < end && (*at == '-' || *at == '+');
+    const uint64_t word = end - at == 3 ? nvb_load_bytes(at, 3) : 0;
+    if (word == nvb_word_of("inf", 3) || word == nvb_word_of("nan", 3)) return true;
     for (; at < end && (nvb_is_digit(*at) || *at == '.'); at++) *at == '.' ? points++ : digits++;
     return digits > 0 && points < 2 &&
-           (at == end || ((*at | 0x20) == 'e' && nvb_is_tag_integer(at + 1, end)));
+           (at == end || ((*at | 0x20) == 'e' && nvb_is_tag_integer(at + 1, end, 999, 999)));
 }
 
 NVB_HD const char *nvb_find_byte(const char *at, const char *end, char byte) {
@@ -31,10 +35,13 @@ NVB_HD const char *nvb_find_byte(const char *at, const char *end, char byte) {
 NVB_HD bool nvb_is_tag_array(const char *at, const char *end) {
     const char type = at < end ? *at++ : '\0', lower = (char)(type | 0x20);
     bool is_sound = type == 'f' || lower == 'c' || lower == 's' || lower == 'i';
+    const bool is_signed = type == lower;
+    const uint32_t most = UINT32_MAX >> ((lower == 'c' ? 24 : lower == 's' ? 16 : 0) + is_signed);
     for (const char *next; is_sound && at < end; at = next) {
         next = nvb_find_byte(at + 1, end, ',');
         is_sound = *at == ',' &&
-                   (type == 'f' ? nvb_is_tag_real(at + 1, next) : nvb_is_tag_integer(at + 1, next));
+                   (type == 'f' ? nvb_is_tag_real(at + 1, next)
+                                : nvb_is_tag_integer(at + 1, next, is_signed ? most + 1 : 0, most));
     }
     return is_sound;
 }
@@ -49,9 +56,9 @@ NVB_HD bool nvb_is_tag(const char *at, const char *end) {
             return false;
     switch (type) {
     case 'Z': return true;
-    case 'A': return end - value == 1;
+    case 'A': return end - value == 1 && (uint8_t)*value <= '~';
     case 'H': return (end - value) % 2 == 0;
-    case 'i': return nvb_is_tag_integer(value, end);
+    case 'i': return nvb_is_tag_integer(value, end, UINT32_C(1) << 31, UINT32_MAX);
     case 'f': return nvb_is_tag_real(value, end);
     default: return type == 'B' && nvb_is_tag_array(value, end);
     }
