@@ -1,4 +1,5 @@
 /* nvBowtie: aligns reads to an index, on a GPU or on the CPU. */
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,7 +85,15 @@ static nvb_status align(const settings *s, char **argv, resources *r, nvb_error 
     return NVB_OK;
 }
 
+/* A file would otherwise take a closed stream's number, and get its warnings. Each is opened the
+ * wrong way round, so that using it still fails. */
+static void hold_closed_streams(void) {
+    for (int stream = 0; stream < 3; stream++)
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream ? O_RDONLY : O_WRONLY);
+}
+
 int main(int argc, char **argv) {
+    hold_closed_streams();
     /* A closed pipe or a size limit is then a failed write, with a message like any other. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

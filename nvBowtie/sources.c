@@ -16,11 +16,13 @@ static bool is_standard_stream(const char *path) { return strcmp(path, "-") == 0
 typedef struct {
     struct stat place;
     char name[NAME_MAX + 1];
-    struct stat partial; /* A file that has the name which it takes until it is complete. */
 } destination;
 
+/* Each output file takes these names too, for a while. */
+static const char *const WORKING_SUFFIXES[] = {".partial", ".replaced"};
+
 typedef struct {
-    destination items[1 + 2 * NVB_SIDE_KINDS];
+    destination items[(1 + 2 * NVB_SIDE_KINDS) * (1 + NVB_COUNT_OF(WORKING_SUFFIXES))];
     size_t count;
 } destinations;
 
@@ -30,29 +32,39 @@ static bool is_same_file(const struct stat *a, const struct stat *b) {
 
 static bool locate(const char *path, destination *d) {
     if (is_standard_stream(path)) return fstat(STDOUT_FILENO, &d->place) == 0;
-    char other[PATH_MAX];
-    snprintf(other, sizeof other, "%s.partial", path);
-    if (stat(other, &d->partial) != 0) d->partial = (struct stat){0};
     if (stat(path, &d->place) == 0) return true;
     if (errno != ENOENT) return false;
     const char *slash = strrchr(path, '/');
-    snprintf(other, sizeof other, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
     snprintf(d->name, sizeof d->name, "%s", slash ? slash + 1 : path);
-    return stat(other, &d->place) == 0;
+    return stat(folder, &d->place) == 0;
 }
 
 /* Any number of outputs may go to a device, such as /dev/null. */
-static nvb_status add_output(destinations *outputs, const char *path, nvb_error *err) {
+static nvb_status add_destination(destinations *outputs, const char *path, nvb_error *err) {
     const char *name = is_standard_stream(path) ? "standard output" : path;
-    if (nvb_bt2_prefix_length(path))
-        return nvb_fail(err, NVB_ERR_ARGUMENT, "%s: the output has the name of an index file",
-                        path);
     destination *d = &outputs->items[outputs->count++];
     if (!locate(path, d)) return nvb_fail(err, NVB_ERR_IO, "%s: %s", name, strerror(errno));
     for (const destination *other = outputs->items; other < d; other++)
         if (!S_ISCHR(d->place.st_mode) && is_same_file(&d->place, &other->place) &&
             strcmp(d->name, other->name) == 0)
             return nvb_fail(err, NVB_ERR_ARGUMENT, "%s: two outputs would go to this file", name);
+    return NVB_OK;
+}
+
+static nvb_status add_output(destinations *outputs, const char *path, nvb_error *err) {
+    if (nvb_bt2_prefix_length(path))
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "%s: the output has the name of an index file",
+                        path);
+    const destination *d = &outputs->items[outputs->count];
+    NVB_TRY(add_destination(outputs, path, err));
+    if (is_standard_stream(path) || !(*d->name || S_ISREG(d->place.st_mode))) return NVB_OK;
+    for (size_t i = 0; i < NVB_COUNT_OF(WORKING_SUFFIXES); i++) {
+        char working[PATH_MAX];
+        snprintf(working, sizeof working, "%s%s", path, WORKING_SUFFIXES[i]);
+        NVB_TRY(add_destination(outputs, working, err));
+    }
     return NVB_OK;
 }
 
@@ -72,8 +84,7 @@ static nvb_status check_not_output(const char *path, const struct stat *in,
                                    const destinations *outputs, nvb_error *err) {
     const bool is_at_risk = S_ISREG(in->st_mode) || S_ISFIFO(in->st_mode);
     for (size_t i = 0; i < outputs->count && is_at_risk; i++)
-        if (is_same_file(in, &outputs->items[i].place) ||
-            is_same_file(in, &outputs->items[i].partial))
+        if (is_same_file(in, &outputs->items[i].place))
             return nvb_fail(err, NVB_ERR_ARGUMENT, "%s: the output would overwrite this input",
                             path);
     return NVB_OK;

@@ -245,20 +245,65 @@ test_failed_run_leaves_a_pipe_no_end_marker() {
 }
 
 test_interrupted_run_leaves_nothing() {
-    local aligner status=0
+    local aligner signal status
     plant 20
     mkdir out
     mkfifo reads
     echo kept >out/a.bam
     exec 3<>reads
-    nvBowtie -x index -U reads --sort -S out/a.bam 3>&- &
-    aligner=$!
-    until [[ -s out/a.bam.partial ]]; do kill -0 $aligner; done
-    (expect_failure 'another process' -- write out/a.bam -U 1.fq)
-    kill -TERM $aligner
-    wait $aligner || status=$?
-    expect_equal '143 kept' "$status $(<out/a.bam)"
-    expect_files a.bam
+    for signal in TERM USR2; do
+        nvBowtie -x index -U reads --sort -S out/a.bam 3>&- &
+        aligner=$! status=0
+        until [[ -s out/a.bam.partial ]]; do kill -0 $aligner; done
+        (expect_failure 'another process' -- write out/a.bam -U 1.fq)
+        kill -$signal $aligner
+        wait $aligner || status=$?
+        expect_equal "$((128 + $(kill -l $signal))) kept" "$status $(<out/a.bam)"
+        expect_files a.bam
+    done
+}
+
+test_warnings_stay_out_of_the_output_when_stderr_is_closed() {
+    plant 5
+    sed -i '1s/r0/other/' 2.fq
+    records "${PAIRS[@]}" >expected.sam 2>log
+    expect_contains "$(<log)" Warning
+    records "${PAIRS[@]}" -S out.sam 2>&-
+    expect_same_files expected.sam out.sam
+    expect_failure 'standard output' -- records -U 1.fq >&-
+    expect_failure 'Bad file' -- records -U - <&-
+}
+
+# Workflow managers make the output files beforehand, and may allow nothing else.
+test_files_that_cannot_be_renamed_are_written_directly() {
+    local folder unprivileged=()
+    plant 5
+    records -U 1.fq --al expected.fq >expected.sam
+    mkdir closed
+    ((EUID > 0)) || unprivileged=(setpriv --bounding-set '-dac_override,-fowner')
+    "${unprivileged[@]}" true || skip 'root cannot give up its privileges'
+    ((EUID > 0)) || mkdir -m 1777 sticky
+    for folder in */; do
+        echo old | tee "$folder"a.{sam,fq} >/dev/null
+        chmod 666 "$folder"a.*
+    done
+    chmod 555 closed
+    ((EUID > 0)) || chown -R 65534 sticky
+    for folder in */; do
+        "${unprivileged[@]}" nvBowtie -x index --no-hd -U 1.fq -S "$folder"a.sam --al "$folder"a.fq
+        expect_same_files expected.sam "$folder"a.sam
+        expect_same_files expected.fq "$folder"a.fq
+    done
+    expect_failure closed/new.sam 'Permission denied' -- \
+        "${unprivileged[@]}" nvBowtie -x index -U 1.fq -S closed/new.sam
+}
+
+test_contigs_that_sam_cannot_name() {
+    local name
+    for name in '*' =; do
+        printf '>%s\nGATTACAGATTACCA\n' "$name" >ref.fa
+        expect_failure "contig named '$name'" -- nvBowtie -x ref.fa -c GATTACA
+    done
 }
 
 test_old_indexes_go() {

@@ -134,6 +134,7 @@ test_damaged_bam() {
         expect_failure 'flipped.bam: record' -- records -p $threads -b flipped.bam >/dev/null
     done
     expect_failure '1.fq: this is not BAM' -- records -b 1.fq
+    expect_failure 'whole.bam: record 1: this is BAM' -- records -U whole.bam
     expect_equal '' "$(records -b /dev/null)"
 }
 

@@ -158,17 +158,21 @@ test_nothing_is_overwritten() {
     plant 10
     ln -s 1.fq link
     cp 1.fq u.partial
+    cp 1.fq u.replaced
     cksum ./* >before
     expect_failure '1.fq: the output would overwrite' -- records "${PAIRS[@]}" --un-conc %.fq
     expect_failure '1.fq: the output would overwrite' -- records -U 1.fq --al-gz link
     expect_failure 'would overwrite' -- records -U - --un link <1.fq
     expect_failure 'u.partial: the output would overwrite' -- records -U u.partial --un u
+    expect_failure 'u.replaced: the output would overwrite' -- records -U u.replaced -S u
     expect_failure 'ref.fa: the output would overwrite' -- nvBowtie -x ref.fa -U 1.fq --un ref.fa
     expect_failure 'index file' -- records "${PAIRS[@]}" --un-conc index.bt2
     expect_failure 'two outputs' -- records -U 1.fq --un x --al ./x
     expect_failure 'two outputs' -- records "${PAIRS[@]}" --un-conc x -S x.2
     expect_failure 'two outputs' -- records "${PAIRS[@]}" --un-conc x% --al-conc x%
     expect_failure 'two outputs' -- records -U 1.fq --un -
+    expect_failure 'two outputs' -- records -U 1.fq -S x --un x.partial
+    expect_failure 'two outputs' -- records -U 1.fq -S x --un x.replaced
     cksum ./* | grep -v before | diff before -
     records "${PAIRS[@]}" --un /dev/null --un-conc /dev/null -S /dev/null
 }

@@ -9,8 +9,9 @@
 #include <unistd.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/io/record/style.h"
 
-enum { MOST_PHRED = '~' - '!', ABSENT_QUALITY = 0xff };
+enum { ABSENT_QUALITY = 0xff };
 
 struct nvb_bam_reads {
     BGZF *file;
@@ -65,8 +66,7 @@ void nvb_bam_reads_close(nvb_bam_reads *bam) {
 }
 
 static bool is_aligners_tag(const uint8_t *key) {
-    static const char keys[] = "ASXSXNXMXOXGNMMDYSYTYFMCMQNH";
-    for (const char *own = keys; *own; own += 2)
+    for (const char *own = NVB_TAG_NAMES; *own; own += 2)
         if (memcmp(own, key, 2) == 0) return true;
     return false;
 }
@@ -121,7 +121,8 @@ static nvb_parsed add_read(nvb_parser *p, const bam1_t *record, kstring_t *tag, 
         letters[i] = alphabet[two >> 4];
         letters[i + 1] = alphabet[two & 15];
     }
-    for (size_t i = 0; i < length; i++) qualities[i] = (char)('!' + NVB_MIN(phreds[i], MOST_PHRED));
+    for (size_t i = 0; i < length; i++)
+        qualities[i] = (char)('!' + NVB_MIN(phreds[i], NVB_MOST_PHRED));
     if (length > 0 && phreds[0] == ABSENT_QUALITY) memset(qualities, 'I', length);
     if (bam_is_rev(record)) {
         reverse(letters, length);

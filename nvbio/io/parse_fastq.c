@@ -7,6 +7,8 @@ static nvb_parsed parse_title(nvb_parser *p, nvb_lines *lines, nvb_fastq_record 
     while (nvb_is_blank(*lines->at)) lines->at++;
     if (*lines->at == '>')
         return nvb_fail(err, NVB_PARSED_FAULT, "this is FASTA, not FASTQ; give -f");
+    if (lines->end - lines->at >= 4 && memcmp(lines->at, "BAM\1", 4) == 0)
+        return nvb_fail(err, NVB_PARSED_FAULT, "this is BAM, not FASTQ; give -b");
     if (*lines->at != '@')
         return nvb_fail(err, NVB_PARSED_FAULT, "a FASTQ record must start with '@'");
     nvb_line line;

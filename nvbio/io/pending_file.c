@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -61,11 +62,12 @@ static void remove_listed_and_end(int number) {
 }
 
 void nvb_pending_remove_on_signals(void) {
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    /* Schedulers end jobs with the last three. */
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGXCPU, SIGUSR1, SIGUSR2};
     struct sigaction action = {.sa_handler = remove_listed_and_end}, old;
     for (size_t i = 0; i < NVB_COUNT_OF(numbers); i++) sigaddset(&action.sa_mask, numbers[i]);
     for (size_t i = 0; i < NVB_COUNT_OF(numbers); i++)
-        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+        if (sigaction(numbers[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
             sigaction(numbers[i], &action, NULL);
 }
 
@@ -122,6 +124,19 @@ static nvb_status use_directly(nvb_pending_file *file, int descriptor, nvb_error
     return descriptor < 0 ? fail_on(file->name, errno, err) : NVB_OK;
 }
 
+/* Not a file that is mounted into a container, one in a folder that we may not change, or another
+ * user's in a folder like /tmp. */
+static bool can_be_replaced(const char *target, const struct statx *old) {
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", target);
+    const char *folder = dirname(copy);
+    struct stat info;
+    if (!S_ISREG(old->stx_mode) || old->stx_attributes & STATX_ATTR_MOUNT_ROOT ||
+        access(folder, W_OK) != 0 || stat(folder, &info) != 0)
+        return false;
+    return !(info.st_mode & S_ISVTX) || geteuid() == old->stx_uid || geteuid() == info.st_uid;
+}
+
 static nvb_status open_file(nvb_pending_file *file, const char *path, nvb_error *err) {
     const bool is_standard = strcmp(path, "-") == 0;
     if (!*path || strlen(path) >= PATH_MAX)
@@ -132,10 +147,9 @@ static nvb_status open_file(nvb_pending_file *file, const char *path, nvb_error 
     if (inherited >= 0) return use_directly(file, fcntl(inherited, F_DUPFD_CLOEXEC, 0), err);
 
     struct statx old;
-    const bool exists = statx(AT_FDCWD, path, 0, STATX_TYPE | STATX_MODE, &old) == 0;
+    const bool exists = statx(AT_FDCWD, path, 0, STATX_TYPE | STATX_MODE | STATX_UID, &old) == 0;
     if (exists ? access(path, W_OK) != 0 : errno != ENOENT) return fail_on(path, errno, err);
-    /* A file that is mounted into a container cannot be renamed. */
-    if (exists && (!S_ISREG(old.stx_mode) || old.stx_attributes & STATX_ATTR_MOUNT_ROOT))
+    if (exists && !can_be_replaced(file->target, &old))
         return use_directly(file, open(path, O_WRONLY | O_TRUNC | O_CLOEXEC), err);
 
     const sigset_t usual = hold_list();

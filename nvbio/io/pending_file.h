@@ -1,6 +1,7 @@
 /* An output that takes its name only when it is complete. Until then it is NAME.partial, and an
  * older file of that name is untouched. A symbolic link is followed. What cannot be replaced is
- * written directly: a device, a pipe, /dev/stdout and its like, and "-" for standard output. */
+ * written directly: a device, a pipe, /dev/stdout and its like, "-" for standard output, and a
+ * file that may be written but not renamed. */
 #pragma once
 #include "nvbio/base.h"
 
@@ -41,8 +42,8 @@ NVB_NODISCARD nvb_status nvb_pending_publish(nvb_pending_file *const *files, siz
 /* Removes the file unless it was published. Accepts NULL. */
 void nvb_pending_free(nvb_pending_file *file);
 
-/* For programs: SIGINT, SIGTERM and SIGHUP, unless ignored, remove the pending files before they
- * end the process. */
+/* For programs: the signals that users and schedulers end a process with remove the pending files
+ * first, unless they are ignored or handled. */
 void nvb_pending_remove_on_signals(void);
 
 /* Returns the bytes written, which are fewer than `size` only if errno says why. */

@@ -4,15 +4,13 @@
 
 #include "nvbio/base/error.h"
 
-enum { MOST_PHRED = '~' - '!' };
-
 /* Four bytes a base allow for the narrowest wrapping, with CRLF. */
 enum { MOST_RECORD_BYTES = 2 * NVB_MOST_TITLE_BYTES + 8 * NVB_MOST_READ_BASES };
 
 /* 0 if the scale has no such value. */
 static char to_phred33(nvb_quality_scale scale, int value) {
     if (scale == NVB_SOLEXA) value = (int)lround(10 * log10(1 + pow(10, value / 10.0)));
-    return (char)(value < 0 ? 0 : '!' + NVB_MIN(value, MOST_PHRED));
+    return (char)(value < 0 ? 0 : '!' + NVB_MIN(value, NVB_MOST_PHRED));
 }
 
 void nvb_parser_init(nvb_parser *p, nvb_read_format format, const nvb_read_options *options,
@@ -47,7 +45,7 @@ nvb_parsed nvb_refuse_lone_returns(nvb_error *err) {
 }
 
 static inline bool is_odd_letter(uint8_t c) { return !nvb_is_read_letter(c); }
-static inline bool is_odd_quality(uint8_t c) { return (uint8_t)(c - '!') > MOST_PHRED; }
+static inline bool is_odd_quality(uint8_t c) { return (uint8_t)(c - '!') > NVB_MOST_PHRED; }
 
 /* Looks at 16 bytes at a time with no early exit, so that the compiler can use vectors. */
 static inline bool has_odd_byte(nvb_line line, bool (*is_odd)(uint8_t)) {

@@ -6,6 +6,8 @@
 #include "nvbio/io/fastq.h"
 #include "nvbio/io/read_source.h"
 
+enum { NVB_MOST_PHRED = '~' - '!' };
+
 /* The most that a record adds to the text; a title may grow by a number. */
 enum { NVB_MOST_PARSED_BYTES = 2 * (NVB_MOST_TITLE_BYTES + 32 + 2 * NVB_MOST_READ_BASES) };
 

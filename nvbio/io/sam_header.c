@@ -30,6 +30,17 @@ static nvb_status check_read_group(const nvb_header_options *options, nvb_error 
     return NVB_OK;
 }
 
+/* In a record, these two mean no contig and the mate's. */
+static nvb_status check_contigs(const nvb_index *index, nvb_error *err) {
+    for (const nvb_contig *c = index->contigs; c < index->contigs + index->contig_count; c++) {
+        const char *name = index->names + c->name;
+        if (c->name_length == 1 && (*name == '*' || *name == '='))
+            return nvb_fail(err, NVB_ERR_FORMAT, "SAM cannot hold a contig named '%c'; rename it",
+                            *name);
+    }
+    return NVB_OK;
+}
+
 static void print_program(FILE *to, const nvb_header_options *options) {
     fprintf(to, "@PG\tID:%s\tPN:%s\tVN:%s\tCL:\"", options->program, options->program,
             options->version);
@@ -44,6 +55,7 @@ nvb_status nvb_sam_header(const nvb_index *index, const nvb_header_options *opti
                           nvb_error *err) {
     *text = NULL;
     NVB_TRY(check_read_group(options, err));
+    NVB_TRY(check_contigs(index, err));
     size_t size = 0;
     FILE *to = open_memstream(text, &size);
     if (!to) return nvb_out_of_memory(err);
