@@ -112,7 +112,7 @@ static void measure(test_run *t, const char *what, void (*step)(test_run *, void
 }
 
 static void measures_searches(test_run *t) {
-    const uint64_t n = nvb_stream_on_card(test_stream(t)) ? 1 << 24 : 1 << 18;
+    const uint64_t n = nvb_stream_on_card(test_stream(t)) ? 1 << 24 : 1 << 17;
     workload w = {.index = open_index(t),
                   .d_counts = test_on_device(t, NULL, n * sizeof(uint64_t))};
     w.patterns = draw(t, w.index, n, KMER)->view;

@@ -211,7 +211,7 @@ static void check_matches(test_run *t, indexed x, naive_set patterns, uint32_t l
     CHECK_OK(t, nvb_index_smems(test_stream(t), x.index, &set, least, &lists, test_error(t)));
     const host_lists smems = test_take_lists(t, &lists, set.count, sizeof(nvb_infix));
     matches *found = TEST_ARRAY(t, matches, 1);
-    for (size_t i = 0, m = 0, s = 0; i < set.count; i++) {
+    for (size_t i = 0, m = 0, s = 0; i < patterns.count; i++) {
         for (size_t begin = 0, reach = 0; patterns.letters[i][begin]; begin++) {
             find_matches(x.contigs, patterns.letters[i], begin, least, found);
             const size_t size = found->count <= most ? found->mem_count : 0;

@@ -45,7 +45,7 @@ nvb_status nvb_contig_literals(nvb_stream *stream, const nvb_strings *contigs,
     nvb_status status = nvb_stream_finish(stream, err);
     nvb_owned_strings_free(&copy);
     const nvb_strings on_host = {words, bounds, contigs->count, 0, NVB_DNA_N, NVB_CONCATENATED};
-    if (status == NVB_OK && bounds) status = spell_contigs(&on_host, names, out, err);
+    if (status == NVB_OK && words && bounds) status = spell_contigs(&on_host, names, out, err);
     free(bounds);
     free(words);
     return status;
