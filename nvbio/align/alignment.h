@@ -1,6 +1,6 @@
 /* Where and how a string lies on a genome. */
 #pragma once
-#include "nvbio/align/scoring.h"
+#include "nvbio/align/trace.h"
 #include "nvbio/strings/genome.h"
 #include "nvbio/strings/string_set.h"
 
@@ -10,13 +10,6 @@ typedef struct {
     nvb_string_set strings;
     nvb_genome_view genome;
 } nvb_align_problem;
-
-/* An edit is length << 4 | operation, as in BAM. */
-enum { NVB_EDIT_MATCH, NVB_EDIT_INSERT, NVB_EDIT_DELETE };
-
-NVB_HD uint32_t nvb_edit(uint32_t operation, uint32_t length) { return length << 4 | operation; }
-NVB_HD uint32_t nvb_edit_operation(uint32_t edit) { return edit & 15; }
-NVB_HD uint32_t nvb_edit_length(uint32_t edit) { return edit >> 4; }
 
 typedef struct {
     uint64_t begin;

@@ -3,44 +3,6 @@
 #include "nvbio/align/banded.h"
 #include "nvbio/align/ungapped.h"
 
-/* A cell's trace is four bits: where its best score came from, and for each kind of gap that leaves
- * it, whether that gap was already open. */
-enum { NVB_FROM_DIAGONAL, NVB_FROM_DELETION, NVB_FROM_INSERTION, NVB_FROM_NOTHING };
-enum { NVB_FROM_MASK = 3, NVB_DELETION_EXTENDS = 4, NVB_INSERTION_EXTENDS = 8 };
-enum { NVB_CELLS_PER_UNIT = 4 };
-
-/* `previous` is the score on the diagonal before the cell. A local alignment never keeps a piece
- * worth 0, but takes a gap rather than start afresh for the same score. */
-NVB_HD uint32_t nvb_cell_origin(int32_t best, int32_t previous, int32_t diagonal, int32_t deletion,
-                                int32_t insertion, bool local) {
-    if (local && best == 0) return NVB_FROM_NOTHING;
-    if (best == diagonal && (!local || previous > 0)) return NVB_FROM_DIAGONAL;
-    if (best == deletion) return NVB_FROM_DELETION;
-    return !local || best == insertion ? NVB_FROM_INSERTION : NVB_FROM_DIAGONAL;
-}
-
-/* The rest of a cell's trace. */
-NVB_HD uint32_t nvb_open_gaps(const nvb_scoring *scoring, int32_t best, int32_t deletion,
-                              int32_t insertion) {
-    return (deletion > best - scoring->deletion.open ? NVB_DELETION_EXTENDS : 0) |
-           (insertion > best - scoring->insertion.open ? NVB_INSERTION_EXTENDS : 0);
-}
-
-/* The strides let neighbouring threads or lanes interleave their traces. */
-typedef struct {
-    uint16_t *units;
-    size_t row_stride, unit_stride;
-} nvb_trace;
-
-NVB_HD uint16_t *nvb_trace_unit(nvb_trace trace, uint32_t row, uint32_t column) {
-    return trace.units + row * trace.row_stride + column / NVB_CELLS_PER_UNIT * trace.unit_stride;
-}
-
-NVB_HD uint32_t nvb_trace_at(nvb_trace trace, uint32_t row, uint32_t column) {
-    return (uint32_t)*nvb_trace_unit(trace, row, column) >> (4 * (column % NVB_CELLS_PER_UNIT)) &
-           15;
-}
-
 /* Positions out of bounds. Any cost keeps a local alignment off them; end to end, the first and
  * last rows do. */
 enum { NVB_WALL = NVB_N + 1, NVB_WALL_COST = 1 };

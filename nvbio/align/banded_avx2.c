@@ -1,6 +1,8 @@
 enum { LANES = 16 };
-#include "nvbio/align/banded_lanes.h"
+#include "nvbio/align/lanes_vector.h"
 
-void nvb_align_in_16_lanes(nvb_stream *stream, const nvb_band_batch *batch) {
-    align_in_lanes(stream, batch);
-}
+#include "nvbio/align/aligners.h"
+#include "nvbio/align/banded_lanes.h"
+#include "nvbio/align/strips_host.h"
+
+const nvb_aligners nvb_aligners_of_16_lanes = {align_in_lanes, align_in_strips};

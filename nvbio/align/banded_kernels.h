@@ -1,7 +1,8 @@
 /* Sorts bands by kind, and aligns those that no vectorised kind takes, a team to each. */
 #pragma once
+#include "nvbio/align/team_cells.h"
 #include "nvbio/align/traceback.h"
-#include "nvbio/device/team.h"
+#include "nvbio/align/turns.h"
 
 enum { NVB_ROW_CLASS = 16 };
 enum { NVB_BAND_NARROW, NVB_BAND_WIDE, NVB_BAND_ANY, NVB_BAND_KINDS };
@@ -17,9 +18,7 @@ typedef struct {
     uint32_t *lists[NVB_BAND_KINDS];
     nvb_band_census *census;
     uint32_t *sizes;
-    const uint64_t *offsets;
-    uint64_t first;
-    char *workspace;
+    nvb_turn turn;
 } nvb_banded_args;
 
 NVB_HD uint32_t nvb_band_rows(const nvb_band_batch *batch, const nvb_band *band) {
@@ -53,8 +52,6 @@ typedef struct {
     uint32_t base;           /* A ring: the band slides one base along with each row. */
 } nvb_band_column;
 
-enum { NVB_WORKSPACE_UNIT = 16 };
-
 NVB_HD void nvb_size_workspace(const nvb_banded_args *args, uint64_t i) {
     const nvb_band_batch *batch = &args->batch;
     const nvb_band *band = &batch->bands[batch->chosen[i]];
@@ -72,8 +69,6 @@ NVB_HD int32_t nvb_column_score(const nvb_scoring *scoring, uint32_t read_base, 
     return genome_base == read_base ? scoring->match : -mismatch;
 }
 
-/* A deletion gains nothing from closing and opening again, so the best one into a cell is a running
- * maximum over the row, which a team can find together. */
 NVB_HD void nvb_fill_row(const nvb_scoring *scoring, const nvb_string *string, uint32_t row,
                          nvb_band_column *columns, uint32_t width, nvb_trace trace) {
     const uint32_t base = nvb_string_base(string, row), turn = row % width;
@@ -88,26 +83,11 @@ NVB_HD void nvb_fill_row(const nvb_scoring *scoring, const nvb_string *string, u
         const int32_t diagonal = previous + nvb_column_score(scoring, base, mismatch, genome_base);
         const int32_t insertion = j + 1 < width ? columns[j + 1].insertion : NVB_NO_SCORE;
         nvb_team_sync();
-        int32_t best = NVB_MAX(diagonal, insertion);
-        if (scoring->local) best = NVB_MAX(best, 0);
-        const int32_t slope = (int32_t)j * scoring->deletion.extend;
-        const int32_t opening =
-            nvb_team_max_before(best - scoring->deletion.open + slope, &best_opening);
-        const int32_t deletion = may_delete ? opening - slope : NVB_NO_SCORE;
-        best = NVB_MAX(best, deletion);
-
-        const int32_t new_insertion = best - scoring->insertion.open;
-        columns[j].best = best;
-        columns[j].insertion = may_insert_next
-                                   ? NVB_MAX(insertion, new_insertion) - scoring->insertion.extend
-                                   : NVB_NO_SCORE;
-        if (!trace.units) continue;
-        const uint32_t bits =
-            nvb_cell_origin(best, previous, diagonal, deletion, insertion, scoring->local) |
-            nvb_open_gaps(scoring, best, deletion, insertion);
-        const uint32_t nth = j % NVB_CELLS_PER_UNIT;
-        unit = nvb_team_join_fours((NVB_TEAM == 1 && nth > 0 ? unit : 0) | bits << (4 * nth));
-        if (nth == NVB_CELLS_PER_UNIT - 1) *nvb_trace_unit(trace, row, j) = (uint16_t)unit;
+        const nvb_cell cell =
+            nvb_team_cell(scoring, previous, diagonal, insertion, j, may_delete, &best_opening);
+        columns[j].best = cell.best;
+        columns[j].insertion = may_insert_next ? cell.next_insertion : NVB_NO_SCORE;
+        if (trace.units) nvb_team_record(trace, row, j, width, cell.trace, &unit);
     }
     nvb_team_sync();
 }
@@ -123,14 +103,12 @@ NVB_HD nvb_band_end nvb_team_best_end(nvb_band_end own) {
 NVB_HD void nvb_align_any_band(const nvb_banded_args *args, uint64_t item) {
     const nvb_band_batch *batch = &args->batch;
     const nvb_align_problem *problem = &batch->problem;
-    const uint64_t i = args->first + item;
+    const uint64_t i = args->turn.first + item;
     const uint32_t b = batch->chosen[i];
     const nvb_band band = batch->bands[b];
     const nvb_string string = nvb_string_at(&problem->strings, band.string);
     const bool local = problem->scoring.local;
-    void *room =
-        args->workspace + (args->offsets[i] - args->offsets[args->first]) * NVB_WORKSPACE_UNIT;
-    nvb_band_column *columns = (nvb_band_column *)room;
+    nvb_band_column *columns = (nvb_band_column *)nvb_workspace_of(&args->turn, i);
     const nvb_trace trace = {batch->alignments ? (uint16_t *)(columns + band.width) : NULL,
                              band.width / NVB_CELLS_PER_UNIT, 1};
 

@@ -1,31 +1,10 @@
-/* Aligns one band in each 16-bit lane of a vector. A file defines LANES and includes this, once for
- * each instruction set. */
+/* Aligns one band in each lane of a vector. Include it after lanes_vector.h. */
 #pragma once
 #include "nvbio/align/banded_vector.h"
+#include "nvbio/align/lanes_trace.h"
 #include "nvbio/align/traceback.h"
 
 enum { MOST_WIDTH = 2 * NVB_BAND_STEP, FORBIDDEN = 2 * NVB_VECTOR_SCORE_RANGE + 1 };
-
-typedef int16_t lanes __attribute__((vector_size(2 * LANES)));
-typedef uint16_t unsigned_lanes __attribute__((vector_size(2 * LANES)));
-
-#define INLINE static inline __attribute__((always_inline))
-
-INLINE lanes splat(int32_t value) { return (lanes){0} + (int16_t)value; }
-
-INLINE lanes choose(lanes mask, lanes yes, lanes no) { return (mask & yes) | (~mask & no); }
-
-INLINE lanes larger(lanes a, lanes b) {
-    lanes result;
-    for (int l = 0; l < LANES; l++) result[l] = NVB_MAX(a[l], b[l]);
-    return result;
-}
-
-INLINE lanes smaller(lanes a, lanes b) {
-    lanes result;
-    for (int l = 0; l < LANES; l++) result[l] = NVB_MIN(a[l], b[l]);
-    return result;
-}
 
 /* A position of the genome. Its score is held to [least, most], which is how Ns and walls count. */
 typedef struct {
@@ -138,17 +117,6 @@ typedef struct {
     lanes best[MOST_WIDTH], insertion[MOST_WIDTH + 1];
 } lane_state;
 
-/* As nvb_cell_origin. */
-INLINE lanes cell_origin(lanes best, lanes previous, lanes diagonal, lanes deletion,
-                         lanes insertion, bool local) {
-    lanes origin = splat(NVB_FROM_INSERTION);
-    if (local) origin &= best == insertion;
-    origin = choose(best == deletion, splat(NVB_FROM_DELETION), origin);
-    if (!local) return origin & (best != diagonal);
-    origin &= ~((best == diagonal) & (previous > 0));
-    return origin | ((best == 0) & splat(NVB_FROM_NOTHING));
-}
-
 /* Returns the row's highest scores. A barred gap is only made dear, which needs no branch. */
 INLINE lanes fill_row(const nvb_band_batch *batch, const lane_group *group, uint32_t row,
                       lane_state *state, bool local, lanes *trace) {
@@ -162,8 +130,7 @@ INLINE lanes fill_row(const nvb_band_batch *batch, const lane_group *group, uint
     const read_row read = group->reads[row];
     const lanes reward = read.cost + splat(scoring->match);
     const uint32_t width = batch->width;
-    lanes deletion = splat(-FORBIDDEN), highest = splat(0);
-    unsigned_lanes unit = {0};
+    lanes deletion = splat(-FORBIDDEN), highest = splat(0), unit = splat(0);
 #pragma GCC unroll 4
     for (uint32_t j = 0; j < width; j++) {
         const genome_column *column = &group->genome[row + j];
@@ -177,12 +144,10 @@ INLINE lanes fill_row(const nvb_band_batch *batch, const lane_group *group, uint
         best = larger(best, deletion);
         const lanes new_insertion = best - insertion_open;
         if (trace) {
-            const lanes bits =
-                cell_origin(best, state->best[j], diagonal, deletion, insertion, local) |
-                ((deletion > best - deletion_open) & splat(NVB_DELETION_EXTENDS)) |
-                ((insertion > new_insertion) & splat(NVB_INSERTION_EXTENDS));
-            unit = unit >> 4 | (unsigned_lanes)bits << 12;
-            trace[j / NVB_CELLS_PER_UNIT] = (lanes)unit;
+            unit = push_cell(
+                unit, cell_origin(best, state->best[j], diagonal, deletion, insertion, local) |
+                          open_gaps(deletion, best - deletion_open, insertion, new_insertion));
+            trace[j / NVB_CELLS_PER_UNIT] = unit;
         }
         state->best[j] = best;
         state->insertion[j] = larger(insertion, new_insertion) - insertion_extend;
@@ -195,12 +160,6 @@ INLINE lanes fill_row(const nvb_band_batch *batch, const lane_group *group, uint
 typedef struct {
     lanes score, row, column;
 } lane_ends;
-
-INLINE bool any(lanes mask) {
-    int16_t all = 0;
-    for (int l = 0; l < LANES; l++) all = (int16_t)(all | mask[l]);
-    return all != 0;
-}
 
 /* Offers the row's cells before `past` as ends, in the lanes of `wanted`. */
 INLINE void offer_ends(const lane_state *state, uint32_t row, uint32_t width, lanes wanted,

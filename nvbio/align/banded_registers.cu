@@ -1,4 +1,5 @@
 /* One band to a thread, with a whole row in registers. */
+#include "nvbio/align/aligners.h"
 #include "nvbio/align/banded_kernels.h"
 #include "nvbio/align/banded_vector.h"
 

@@ -1,7 +1,6 @@
 /* The fast paths, for bands of 32 or 64: SIMD lanes on the CPU, registers on a card. */
 #pragma once
 #include "nvbio/align/band_cells.h"
-NVB_BEGIN_DECLS
 
 /* Every true score lies within this of 0, so that 16 bits hold it and a forbidden step's cost. */
 enum { NVB_VECTOR_SCORE_RANGE = 3500, NVB_VECTOR_ROWS = 1024 };
@@ -15,12 +14,3 @@ static inline uint32_t nvb_vector_rows(const nvb_scoring *scoring) {
     if (step > INT8_MAX || gap >= NVB_VECTOR_SCORE_RANGE) return 0;
     return (uint32_t)NVB_MIN((NVB_VECTOR_SCORE_RANGE - gap - 1) / step, NVB_VECTOR_ROWS);
 }
-
-/* Each leaves its scratch memory for the caller to release. On x86, 16 lanes need AVX2 and 32 need
- * AVX-512. */
-void nvb_align_in_8_lanes(nvb_stream *stream, const nvb_band_batch *batch);
-void nvb_align_in_16_lanes(nvb_stream *stream, const nvb_band_batch *batch);
-void nvb_align_in_32_lanes(nvb_stream *stream, const nvb_band_batch *batch);
-void nvb_align_in_registers(nvb_stream *stream, const nvb_band_batch *batch);
-
-NVB_END_DECLS

@@ -2,12 +2,6 @@
 #pragma once
 #include "nvbio/align/band_cells.h"
 
-/* Each gap loses at least the cheapest gap's cost, which bounds their number. */
-NVB_HD uint32_t nvb_most_edits(const nvb_scoring *scoring, uint32_t length, int32_t score) {
-    const int32_t loss = (int32_t)length * scoring->match - score;
-    return 2 * NVB_MIN((uint32_t)(loss / nvb_cheapest_gap(scoring, 1)), length) + 1;
-}
-
 NVB_HD void nvb_shift_gaps_left(const nvb_genome_view *genome, const nvb_string *string,
                                 const nvb_alignment *a, uint32_t *edits) {
     uint64_t position = a->begin;
@@ -43,9 +37,7 @@ NVB_HD void nvb_trace_back(const nvb_band_batch *batch, uint32_t b, nvb_trace tr
 
     uint32_t rows = end.row + 1, column = end.column, edit = nvb_edit(NVB_EDIT_MATCH, 0);
     for (uint32_t step = NVB_FROM_DIAGONAL; step != NVB_FROM_NOTHING;) {
-        const uint32_t operation = step == NVB_FROM_DIAGONAL   ? NVB_EDIT_MATCH
-                                   : step == NVB_FROM_DELETION ? NVB_EDIT_DELETE
-                                                               : NVB_EDIT_INSERT;
+        const uint32_t operation = nvb_operation_of(step);
         if (operation != nvb_edit_operation(edit)) {
             *--edits = edit;
             edit = nvb_edit(operation, 0);
@@ -54,11 +46,7 @@ NVB_HD void nvb_trace_back(const nvb_band_batch *batch, uint32_t b, nvb_trace tr
         rows -= operation != NVB_EDIT_DELETE;
         column += (uint32_t)(operation == NVB_EDIT_INSERT) - (operation == NVB_EDIT_DELETE);
         if (rows == 0) break;
-        const uint32_t cell = nvb_trace_at(trace, rows - 1, column);
-        const uint32_t extends = operation == NVB_EDIT_DELETE   ? NVB_DELETION_EXTENDS
-                                 : operation == NVB_EDIT_INSERT ? NVB_INSERTION_EXTENDS
-                                                                : 0;
-        if (!(cell & extends)) step = cell & NVB_FROM_MASK;
+        step = nvb_next_step(step, nvb_trace_at(trace, rows - 1, column));
     }
     *--edits = edit;
 

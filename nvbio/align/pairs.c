@@ -1,0 +1,185 @@
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "nvbio/align/aligners.h"
+#include "nvbio/align/pair_kernels.h"
+#include "nvbio/base/error.h"
+#include "nvbio/base/options.h"
+#include "nvbio/device/call.h"
+#include "nvbio/strings/alphabet.h"
+
+static bool is_cost(int32_t cost) { return cost >= 0 && cost <= NVB_MOST_COST; }
+
+/* NULL if all is well. */
+static const char *fault_of(const nvb_align_options *options, const nvb_pair_batch *batch) {
+    const nvb_alphabet ours = batch->patterns.alphabet, theirs = batch->texts.alphabet;
+    if (ours != theirs && NVB_MAX(ours, theirs) > NVB_DNA_N)
+        return "the patterns and the texts have different alphabets";
+    if ((unsigned)options->mode > NVB_ALIGN_LOCAL) return "there is no such mode of alignment";
+    if (!is_cost(options->match) || !is_cost(options->mismatch) || !is_cost(options->gap_open) ||
+        !is_cost(options->gap_extend))
+        return "a match and each cost must lie between 0 and 1000";
+    if (options->gap_extend == 0) return "extending a gap must cost at least 1";
+    if (!options->qualities) return NULL;
+    if (options->matrix) return "qualities cannot weight a matrix";
+    if (options->mismatch_least < 0 || options->mismatch_least > options->mismatch)
+        return "mismatch_least must lie between 0 and mismatch";
+    if (options->qualities->alphabet != NVB_ASCII ||
+        options->qualities->count != batch->patterns.count)
+        return "the qualities must be in ASCII, with a string for each pattern";
+    return NULL;
+}
+
+static void take_matrix(nvb_stream *stream, const int8_t *matrix, nvb_pair_batch *batch) {
+    const size_t columns = batch->text_symbols;
+    const size_t bytes = (batch->pattern_symbols + 1) * (columns + 1);
+    int8_t *padded = calloc(bytes, 1), *d_matrix = nvb_scratch(stream, bytes);
+    if (!padded) nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
+    nvb_scoring *scoring = &batch->scoring;
+    scoring->match = scoring->mismatch_most = 0;
+    for (size_t at = 0; padded && at < batch->pattern_symbols * columns; at++) {
+        padded[at + at / columns] = matrix[at];
+        scoring->match = NVB_MAX(scoring->match, matrix[at]);
+        scoring->mismatch_most = NVB_MAX(scoring->mismatch_most, -matrix[at]);
+    }
+    nvb_copy(stream, d_matrix, padded, bytes);
+    nvb_stream_wait(stream);
+    free(padded);
+    batch->matrix = d_matrix;
+}
+
+static void take_scoring(nvb_stream *stream, const nvb_align_options *options,
+                         nvb_pair_args *args) {
+    nvb_pair_batch *batch = &args->batch;
+    const nvb_gap_cost gap = {options->gap_open, options->gap_extend};
+    batch->mode = options->mode;
+    batch->scoring = (nvb_scoring){.match = options->match,
+                                   .mismatch_most = options->mismatch,
+                                   .mismatch_least = options->mismatch_least,
+                                   .deletion = gap,
+                                   .insertion = gap,
+                                   .local = options->mode == NVB_ALIGN_LOCAL};
+    batch->pattern_symbols = nvb_alphabet_size(batch->patterns.alphabet);
+    batch->text_symbols = nvb_alphabet_size(batch->texts.alphabet);
+    batch->banded = options->band != NVB_ALIGN_FULL;
+    if (options->qualities) batch->qualities = *options->qualities;
+    if (options->matrix) take_matrix(stream, options->matrix, batch);
+    args->band = options->band;
+    args->by_strips = options->matrix ? batch->texts.alphabet != NVB_ASCII
+                                      : options->match + options->mismatch <= NVB_STRIP_SPREAD;
+    args->by_bits = !options->matrix && !options->qualities && !batch->banded &&
+                    !batch->scoring.local && options->match == 0 && options->mismatch == 1 &&
+                    gap.open == 0 && gap.extend == 1;
+}
+
+static void align_any(nvb_stream *stream, nvb_pair_args *args) {
+    const uint64_t count = args->batch.census.count;
+    nvb_size_pair_each(stream, args, count);
+    nvb_turns turns = nvb_plan_turns(stream, args->sizes, count);
+    while (nvb_next_turn(stream, &turns, &args->turn))
+        (args->by_bits ? nvb_pair_by_bits_each : nvb_pair_by_rows_each)(stream, args,
+                                                                        args->turn.count);
+}
+
+/* Neighbouring lanes and threads wait for the largest of their pairs. */
+static void sort_by_shape(nvb_stream *stream, nvb_pair_args *args, uint64_t *d_list) {
+    const nvb_frame_census *census = &args->batch.census;
+    if (census->shape == (uint32_t)~census->inverted_shape) return;
+    const uint64_t runs = nvb_divide_up(census->count, NVB_SORTED_RUN);
+    args->runs = NVB_SCRATCH(stream, uint64_t, runs + 1);
+    nvb_bound_run_each(stream, args, runs + 1);
+    nvb_sort_groups(stream, d_list, args->runs, runs);
+}
+
+/* Aligns the pairs that have been enlisted. */
+static void run_pass(nvb_stream *stream, nvb_pair_args *args, nvb_pair_aligner *aligner) {
+    static const char *const faults[] = {
+        [NVB_PAIR_MISSING] = "names a string that its set lacks",
+        [NVB_PAIR_QUALITIES] = "has a pattern and qualities of different lengths",
+        [NVB_PAIR_LENGTH] = "is too long: its lengths times the largest cost must be under 2^28",
+        [NVB_PAIR_TRACE] = "needs a trace of more than 2^32 cells for its CIGAR: set a band"};
+    nvb_pair_census census;
+    nvb_fetch(stream, &census, args->census, sizeof census);
+    if (census.first_fault)
+        nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "pair %" PRIu64 " %s",
+                        ~census.first_fault / NVB_PAIR_FAULTS,
+                        faults[~census.first_fault % NVB_PAIR_FAULTS]);
+    for (uint32_t kind = 0; kind < NVB_PAIR_KINDS && nvb_stream_ok(stream); kind++) {
+        const uint64_t count = census.kinds[kind].count;
+        if (count == 0) continue;
+        const nvb_scratch_level mark = nvb_scratch_mark(stream);
+        args->batch.chosen = args->lists[kind];
+        args->batch.census = census.kinds[kind];
+        sort_by_shape(stream, args, args->lists[kind]);
+        if (kind == NVB_PAIR_ANY)
+            align_any(stream, args);
+        else if (nvb_stream_ok(stream))
+            (aligner ? aligner : nvb_pick_aligners(stream, count)->pairs)(stream, &args->batch);
+        nvb_scratch_release(stream, mark);
+    }
+}
+
+static void find_ends(nvb_stream *stream, nvb_pair_args *args, uint64_t count,
+                      nvb_pair_aligner *aligner) {
+    args->batch.frames = NVB_SCRATCH(stream, nvb_frame, count);
+    args->sizes = NVB_SCRATCH(stream, uint32_t, count);
+    for (int kind = 0; kind < NVB_PAIR_KINDS; kind++)
+        args->lists[kind] = NVB_SCRATCH(stream, uint64_t, count);
+    args->census = NVB_SCRATCH(stream, nvb_pair_census, 1);
+    nvb_fill(stream, args->census, 0, sizeof *args->census);
+    nvb_frame_pair_each(stream, args, count);
+    run_pass(stream, args, aligner);
+}
+
+static void find_cigars(nvb_stream *stream, nvb_pair_args *args, uint64_t count,
+                        nvb_pair_aligner *aligner, nvb_lists *out) {
+    nvb_pair_batch *batch = &args->batch;
+    batch->tracing = batch->banded = true;
+    args->by_bits = false;
+    nvb_fill(stream, args->census, 0, sizeof *args->census);
+    nvb_narrow_frame_each(stream, args, count);
+    const nvb_groups room = nvb_scan(stream, args->sizes, count);
+    batch->edit_offsets = room.offsets;
+    batch->edits = NVB_SCRATCH(stream, uint32_t, room.total);
+    batch->edit_counts = NVB_SCRATCH(stream, uint32_t, count);
+    run_pass(stream, args, aligner);
+    const nvb_groups cigars = nvb_scan(stream, batch->edit_counts, count);
+    args->cigar_offsets = cigars.offsets;
+    args->cigars = nvb_make_lists(stream, cigars, count, sizeof *args->cigars, out);
+    nvb_copy_cigar_each(stream, args, count);
+}
+
+nvb_status nvb_align_with(nvb_pair_aligner *aligner, nvb_stream *stream,
+                          const nvb_strings *patterns, const nvb_strings *texts,
+                          const nvb_align_pair *d_pairs, uint64_t count,
+                          const nvb_align_options *options, nvb_align_result *d_results,
+                          nvb_lists *cigars, nvb_error *err) {
+    if (cigars) *cigars = (nvb_lists){0};
+    nvb_align_options taken = NVB_ALIGN_DEFAULTS;
+    NVB_TRY(nvb_take_options(&taken, options, err));
+    nvb_pair_args args = {
+        .batch = {.patterns = *patterns, .texts = *texts, .pairs = d_pairs, .results = d_results}};
+    const nvb_scratch_level mark = nvb_scratch_mark(stream);
+    nvb_check_strings(stream, patterns);
+    nvb_check_strings(stream, texts);
+    if (taken.qualities) nvb_check_strings(stream, taken.qualities);
+    const char *fault = count > UINT32_MAX    ? "a batch must have fewer than 2^32 pairs"
+                        : count && !d_results ? "there is no room for the results"
+                                              : fault_of(&taken, &args.batch);
+    if (fault) nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "%s", fault);
+    if (!nvb_stream_ok(stream)) return nvb_end_call(stream, mark, err);
+
+    take_scoring(stream, &taken, &args);
+    find_ends(stream, &args, count, aligner);
+    if (!cigars) return nvb_end_call(stream, mark, err);
+    find_cigars(stream, &args, count, aligner, cigars);
+    return nvb_end_call_with(stream, mark, cigars, err);
+}
+
+nvb_status nvb_align(nvb_stream *stream, const nvb_strings *patterns, const nvb_strings *texts,
+                     const nvb_align_pair *d_pairs, uint64_t count,
+                     const nvb_align_options *options, nvb_align_result *d_results,
+                     nvb_lists *cigars, nvb_error *err) {
+    return nvb_align_with(NULL, stream, patterns, texts, d_pairs, count, options, d_results, cigars,
+                          err);
+}
