@@ -9,6 +9,7 @@ NAME picks the pipelines whose names contain it. Exits 1 if any falls short. Sta
 """
 
 import argparse
+import gzip
 import itertools
 import shutil
 import sys
@@ -18,7 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pipeline_agreement
-from pipeline_agreement import judge
+
 from pipeline_commands import PIPELINES, Inputs, Pipeline
 from workloads import Workloads, add_common_arguments, first_reads
 
@@ -26,9 +27,13 @@ FRAGMENTS = {"agree": 5_000, "same": 50_000, "speed": 4_000_000}
 ORACLE_SHARE, LEAST_SPEED_UP = 100, 20
 
 
-def contents(folder: Path) -> dict[str, list[str]]:
-    """Compressed files may be cut into members differently, so their text is compared."""
-    return {path.name: list(judge.open_text(str(path))) for path in folder.iterdir()}
+def text_of(path: Path) -> bytes:
+    """Compressed files may be cut into members differently."""
+    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+
+def contents(folder: Path) -> dict[str, bytes]:
+    return {path.name: text_of(path) for path in folder.iterdir()}
 
 
 @dataclass
@@ -74,10 +79,8 @@ class Trial:
         ours = self.fragments / self.seconds(self.inputs.compat, self.files)
         start_up, whole = (self.seconds(self.bowtie2, first_reads(self.files, n)) for n in (1, few))
         theirs, mates = few / (whole - start_up), self.pipeline.mates_used
-        print(
-            f"| {self.pipeline.name} | {mates * ours / 1e6:.3g} | {mates * theirs / 1e6:.3f} | {ours / theirs:.0f} |",
-            flush=True,
-        )
+        cells = f"{mates * ours / 1e6:.3g} | {mates * theirs / 1e6:.3f} | {ours / theirs:.0f}"
+        print(f"| {self.pipeline.name} | {cells} |", flush=True)
         if ours < LEAST_SPEED_UP * theirs:
             yield f"under {LEAST_SPEED_UP} times as fast"
 

@@ -41,12 +41,12 @@ static const char **draw(test_run *t, const char *letters, size_t count) {
     return strings;
 }
 
-/* `words` owns the set's words. */
-static void check_set(test_run *t, const nvb_owned_strings *set, const nvb_owned_strings *words,
+/* `owner` has the words of the strings. */
+static void check_set(test_run *t, const nvb_owned_strings *strings, const nvb_owned_strings *owner,
                       const char *const *expected, size_t count) {
-    nvb_strings view = set->view;
-    view.d_words = test_fetch(t, view.d_words, words->words.bytes);
-    view.d_bounds = test_fetch(t, view.d_bounds, set->bounds.bytes);
+    nvb_strings view = strings->view;
+    view.d_words = test_fetch(t, view.d_words, owner->words.bytes);
+    view.d_bounds = test_fetch(t, view.d_bounds, strings->bounds.bytes);
     CHECK_EQUAL(t, view.count, count);
     const uint32_t bits = BITS[view.alphabet];
     for (size_t i = 0; i < count; i++) {
@@ -61,8 +61,8 @@ static void check_set(test_run *t, const nvb_owned_strings *set, const nvb_owned
             CHECK_EQUAL(t, nvb_text_at(nvb_text_infix(text, from, at + 1), at - from), symbol);
         }
         nvb_text fetched;
-        CHECK_OK(t, nvb_strings_text(test_stream(t), &set->view, i, &fetched, test_error(t)));
-        CHECK(t, fetched.d_words - set->view.d_words == text.d_words - view.d_words &&
+        CHECK_OK(t, nvb_strings_text(test_stream(t), &strings->view, i, &fetched, test_error(t)));
+        CHECK(t, fetched.d_words - strings->view.d_words == text.d_words - view.d_words &&
                      fetched.begin == text.begin && fetched.length == text.length &&
                      fetched.stride == text.stride);
     }

@@ -12,6 +12,10 @@ NVB_END_DECLS
 
 enum { NVB_TILE = 32, NVB_MOST_RESCUE_WINDOW = 1 << 16 };
 
+/* Bands over a whole window cost the square of a read's length, and a long read has votes enough.
+ */
+enum { NVB_LONGEST_EXHAUSTIVE_READ = 1000 };
+
 /* Belongs to the slot of the read that is sought. */
 typedef struct {
     const nvb_place *place;
@@ -108,6 +112,7 @@ NVB_HD void nvb_open_window(const nvb_rescue_args *args, uint64_t a) {
     anchor->first_diagonal = (uint64_t)diagonals.begin;
     anchor->place = place;
     anchor->is_exhaustive = rank < nvb_slot_effort(pass, slot)->full_windows &&
+                            length <= NVB_LONGEST_EXHAUSTIVE_READ &&
                             nvb_anchor_rule_for(pass, slot).is_wanting;
     args->tile_counts[a] =
         is_open ? (uint32_t)nvb_divide_up((uint64_t)(diagonals.end - diagonals.begin), NVB_TILE)
