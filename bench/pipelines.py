@@ -19,7 +19,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pipeline_agreement
-
 from pipeline_commands import PIPELINES, Inputs, Pipeline
 from workloads import Workloads, add_common_arguments, first_reads
 
