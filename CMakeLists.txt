@@ -28,8 +28,8 @@ nvbio_sources(nvbio_objects nvbio)
 set_target_properties(nvbio_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                       C_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64") # The library calls these only where they can run.
-  set_property(SOURCE nvbio/align/banded_avx2.c PROPERTY COMPILE_OPTIONS -mavx2)
-  set_property(SOURCE nvbio/align/banded_avx512.c PROPERTY COMPILE_OPTIONS -mavx512bw)
+  set_property(SOURCE nvbio/align/lanes_avx2.c PROPERTY COMPILE_OPTIONS -mavx2)
+  set_property(SOURCE nvbio/align/lanes_avx512.c PROPERTY COMPILE_OPTIONS -mavx512bw)
 endif()
 target_include_directories(nvbio_objects PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(nvbio_objects PUBLIC nvbio_dependencies)

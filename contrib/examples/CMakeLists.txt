@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.22)
 project(nvbio-examples LANGUAGES C)
 find_package(nvbio 0.1 REQUIRED)
 
-foreach(example map mems protein_search)
+foreach(example align map mems protein_search)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE nvbio::nvbio)
 endforeach()

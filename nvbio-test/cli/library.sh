@@ -60,6 +60,7 @@ read 0: GGCTTAACC at second:8
 read 1: GTTGCATCC at first:25
 read 1: TTGACCATG at second:0' "$(examples/mems)"
     expect_contains "$(examples/protein_search)" 'CCTS: 1 found, protein 0 at 5' 'YL: 2 found' 'CNFV: 0 found'
+    expect_contains "$(examples/align)" 'score 30: 15M' 'score 36: 12M3D13M' '[4, 25) on [15, 34), score 27: 9M2I10M'
     [[ ! -e examples/queue ]] || expect_equal 5 "$(examples/queue | grep -c '77031 takes longest, 350 steps')"
 }
 
