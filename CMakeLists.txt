@@ -57,6 +57,7 @@ set_property(SOURCE nvbio-test/printer.c PROPERTY COMPILE_DEFINITIONS
              NVB_ARCHITECTURES="${architectures}")
 
 include(cmake/Install.cmake)
+include(cmake/Packages.cmake)
 
 enable_testing()
 add_test(NAME nvbio-test COMMAND nvbio-test)

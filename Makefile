@@ -3,7 +3,7 @@ BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 
-.PHONY: all configure demo test lint format clean distclean
+.PHONY: all configure demo test package lint format clean distclean
 
 all: configure
 	@MAKEFLAGS=--no-print-directory contrib/with-deps cmake --build "$(BUILD)" --parallel $(JOBS)
@@ -17,6 +17,9 @@ demo: all
 
 test: all
 	@contrib/with-deps ctest --test-dir "$(BUILD)" --verbose --no-tests=error
+
+package: all
+	@contrib/with-deps cpack --config "$(BUILD)/CPackConfig.cmake"
 
 lint: configure
 	@contrib/with-deps contrib/lint check "$(BUILD)"

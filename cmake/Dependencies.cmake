@@ -10,10 +10,9 @@ if(EXISTS ${deps}/include)
                   OUTPUT_VARIABLE CMAKE_LIBRARY_ARCHITECTURE OUTPUT_STRIP_TRAILING_WHITESPACE)
   list(APPEND CMAKE_PREFIX_PATH ${deps})
   list(APPEND CMAKE_BUILD_RPATH ${deps}/lib/${CMAKE_LIBRARY_ARCHITECTURE})
-  list(APPEND CMAKE_INSTALL_RPATH ${CMAKE_BUILD_RPATH})
-  # Makes that an RPATH, which unlike a RUNPATH also serves the libraries' own dependencies.
-  target_link_options(nvbio_dependencies INTERFACE LINKER:--disable-new-dtags)
 endif()
+# Asks for an RPATH, which unlike a RUNPATH also serves the libraries' own dependencies.
+target_link_options(nvbio_dependencies INTERFACE LINKER:--disable-new-dtags)
 
 function(nvbio_use target library header package)
   find_path(NVBIO_${library}_INCLUDE_DIR ${header})

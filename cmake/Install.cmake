@@ -1,10 +1,38 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-install(TARGETS nvBowtie nvBWT nvbio-test)
+install(TARGETS nvBowtie nvBWT nvbio-test RUNTIME_DEPENDENCY_SET needed)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY contrib/examples contrib/workflow DESTINATION ${CMAKE_INSTALL_DOCDIR}/contrib
+        PATTERN __pycache__ EXCLUDE)
+
+# A tarball carries the libraries that not every Linux has, as does an installation that would
+# otherwise lean on .deps/.
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/.deps/usr/include)
+  set(only_on_request EXCLUDE_FROM_ALL)
+endif()
+install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${CMAKE_INSTALL_LIBDIR}/nvbio
+        COMPONENT dependencies ${only_on_request} DIRECTORIES ${CMAKE_BUILD_RPATH}
+        PRE_EXCLUDE_REGEXES "^(ld-.*|lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc[+][+]))[.]so")
+file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_property(TARGET nvBowtie nvBWT nvbio-test PROPERTY INSTALL_RPATH $ORIGIN/${to_libraries}/nvbio)
+set_property(TARGET nvbio_shared PROPERTY INSTALL_RPATH $ORIGIN/nvbio)
+
+set(staged ${PROJECT_BINARY_DIR}/installed)
+function(nvbio_document program purpose)
+  add_custom_command(TARGET ${program} POST_BUILD VERBATIM
+    COMMAND ${PROJECT_SOURCE_DIR}/contrib/packaging/man-page $<TARGET_FILE:${program}>
+            ${PROJECT_VERSION} ${purpose} ${staged}/${program}.1)
+  install(FILES ${staged}/${program}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES contrib/packaging/completion.bash RENAME ${program}
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endfunction()
+nvbio_document(nvBowtie "align reads to a reference")
+nvbio_document(nvBWT "build, verify and inspect Bowtie 2 indexes")
+nvbio_document(nvbio-test "test and time the nvbio library")
 
 # Links under Bowtie 2's names, which the programs then answer to.
-set(staged ${PROJECT_BINARY_DIR}/installed)
 file(RELATIVE_PATH from_compat ${CMAKE_INSTALL_FULL_LIBEXECDIR}/nvbio/compat
      ${CMAKE_INSTALL_FULL_BINDIR})
 file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/compat ${staged}/compat)
@@ -29,6 +57,9 @@ if(CMAKE_CUDA_COMPILER_LOADED)
                HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES})
   list(APPEND static_needs ${NVBIO_CUDA_RUNTIME} -lstdc++ -ldl -lrt)
 endif()
+foreach(folder IN LISTS CMAKE_BUILD_RPATH) # That of .deps/.
+  list(APPEND static_needs "-Wl,--disable-new-dtags,-rpath,${folder}")
+endforeach()
 list(JOIN static_needs " " static_flags)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/nvbio)

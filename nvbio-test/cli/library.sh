@@ -45,7 +45,7 @@ test_pkg_config() {
     maps_two_reads ./shared
     rm "$LIBRARY"*
     read -ra flags < <(PKG_CONFIG_PATH=${LIBRARY%/*}/pkgconfig pkg-config --static --cflags --libs nvbio)
-    cc "$NVBIO_ROOT/contrib/examples/map.c" "${flags[@]}" "-Wl,--disable-new-dtags,-rpath,$(echo "$NVBIO_ROOT"/.deps/usr/lib/*-linux-gnu)" -o static
+    cc "$NVBIO_ROOT/contrib/examples/map.c" "${flags[@]}" -o static
     maps_two_reads ./static
 }
 

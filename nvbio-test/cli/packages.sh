@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# The tarball and the .deb, unpacked away from the checkout.
+source "$(dirname "$0")/harness.bash"
+source "$(dirname "$0")/planted.bash"
+
+# package GENERATOR
+package() {
+    need cpack nm
+    [[ -e $NVBIO_BIN/../CPackConfig.cmake ]] || skip 'the programs are not in their build folder'
+    [[ $(nm "$NVBIO_BIN/nvBWT") != *__asan_init* ]] || skip 'sanitized programs are not packaged'
+    cpack --config "$NVBIO_BIN/../CPackConfig.cmake" -G "$1" -B "$PWD/made"
+}
+
+# does_the_main_job PREFIX
+does_the_main_job() {
+    plant 20
+    env -i "$1/libexec/nvbio/compat/bowtie2-build" -q ref.fa new
+    env -i "$1/bin/nvBowtie" -x new -1 1.fq -2 2.fq --quiet --no-hd -S out.sam
+    expect_same_files <(records -1 1.fq -2 2.fq) out.sam
+}
+
+test_tarball_carries_its_libraries() {
+    package TGZ
+    mkdir 'some where'
+    tar -xf made/nvbio-*.tar.gz -C 'some where' --strip-components 1
+    does_the_main_job "$PWD/some where"
+    expect_equal '' "$(ldd 'some where'/{bin/nvBowtie,lib/libnvbio.so} | grep '=>' |
+        grep -vE 'some where|lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\+\+)\.so')"
+    [[ -e 'some where/share/doc/nvbio/docs/library/README.md' ]]
+}
+
+test_deb_names_its_libraries() {
+    need dpkg-shlibdeps file
+    [[ ! -d $NVBIO_ROOT/.deps/usr/include ]] || skip 'a .deb needs the libraries installed, not in .deps/'
+    package DEB
+    expect_contains "$(dpkg-deb --field made/nvbio_*.deb Depends)" libhts libisal libzstd
+    dpkg-deb --extract made/nvbio_*.deb root
+    [[ ! -e root/usr/lib/nvbio ]]
+    does_the_main_job "$PWD/root/usr"
+}
+
+test_man_page_has_every_option() {
+    local page option
+    need man
+    "$NVBIO_ROOT/contrib/packaging/man-page" "$NVBIO_BIN/nvBowtie" 1.0 'align reads' page.1
+    page=$(MANWIDTH=300 man --warnings -l page.1 2>log)
+    expect_equal '' "$(<log)"
+    while read -r option; do expect_contains "$page" "$option"; done < <(nvBowtie --help | sed -E 's/ {2,}/\n/g')
+}
+
+test_completion() {
+    # shellcheck source=contrib/packaging/completion.bash
+    source "$NVBIO_ROOT/contrib/packaging/completion.bash"
+    _nvbio nvBowtie --very
+    expect_equal '--very-fast --very-sensitive' "${COMPREPLY[*]}"
+    _nvbio nvBWT --ver
+    expect_equal '--verify --version' "${COMPREPLY[*]}"
+}
+
+run_tests "$@"
