@@ -141,7 +141,7 @@ test_failed_writes() {
     expect_failure 'pipe: Broken pipe' -- records -U 1.fq --al pipe -S /dev/null
     (
         ulimit -f 20
-        expect_failure 'big.1: File too large' -- records "${PAIRS[@]}" --al-conc big -S /dev/null
+        expect_failure ': big.' ': File too large' -- records "${PAIRS[@]}" --al-conc big -S /dev/null
     )
     expect_equal 'big*' "$(echo big*)"
 }

@@ -17,7 +17,7 @@ test_card_tests_are_skipped_with_the_reason() {
 # sabotage SIGNAL: sends it to the process that runs the first test. Prints the driver's status.
 sabotage() {
     local driver status=0
-    nvbio-test --device cpu --time-limit 3 --json sufsort >report 2>/dev/null &
+    nvbio-test --device cpu --time-limit 3 --json sufsort sum-tree >report 2>/dev/null &
     driver=$!
     until grep -q back_end report; do sleep 0.01; done
     kill "-$1" "$(xargs <"/proc/$driver/task/$driver/children")"
