@@ -377,6 +377,21 @@ static void refuses_malformed_records(test_run *t) {
     }
 }
 
+static void recognises_bam_however_little_is_read(test_run *t) {
+    const nvb_read_source source = {{test_write_file(t, "bam", "BAM\1\0\0", 6)}, NVB_FASTQ, false};
+    nvb_read_chunk *chunk = TEST_ARRAY(t, nvb_read_chunk, 1);
+    test_defer(t, free_chunk, chunk);
+    for (size_t bytes = 1; bytes <= 6; bytes++) {
+        nvb_read_file *file = NULL;
+        CHECK_OK(t,
+                 nvb_read_file_open(&source, 0, &(nvb_read_options){0}, 1, &file, test_error(t)));
+        test_defer(t, close_file, file);
+        const nvb_chunk_request request = {1, bytes, false, 0};
+        CHECK_REFUSED(t, nvb_read_file_next(file, test_stream(t), request, chunk, test_error(t)),
+                      "bam: record 1: this is BAM");
+    }
+}
+
 static const test_case CASES[] = {
     {"reads FASTQ as people save it", reads_fastq_as_people_save_it, BOTH_BACK_ENDS},
     {"keeps mates in step across buffers", keeps_mates_in_step_across_buffers, BOTH_BACK_ENDS},
@@ -387,5 +402,6 @@ static const test_case CASES[] = {
     {"pairs the reads of one file", pairs_the_reads_of_one_file, BOTH_BACK_ENDS},
     {"slides windows over long sequences", slides_windows_over_long_sequences, BOTH_BACK_ENDS},
     {"refuses malformed records of every format", refuses_malformed_records, BOTH_BACK_ENDS},
+    {"recognises BAM however little is read", recognises_bam_however_little_is_read, HOST_ONLY},
 };
 TEST_SUITE(io_suite, "io", CASES);
