@@ -4,6 +4,8 @@ project(nvbio-fuzz LANGUAGES C)
 
 set(NVBIO_CUDA OFF CACHE BOOL "")
 add_compile_options(-O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
+# htslib's headers load unaligned numbers on x86, which clang's UBSan would report.
+add_compile_definitions(HTS_ALLOW_UNALIGNED=0)
 add_subdirectory(.. nvbio EXCLUDE_FROM_ALL)
 get_directory_property(definitions DIRECTORY .. COMPILE_DEFINITIONS)
 
