@@ -54,7 +54,7 @@ const option_spec OPTIONS[] = {
     CHOICE("bam", NULL, output.format, NVB_OUTPUT_BAM),
     FLAG("sort", "sort by position, and index a BAM or CRAM file", output.sorts, true),
     VALUE("compression", "LEVEL", "0 to 9; above 1 is smaller and slower", set_level, output.compression, 0),
-    VALUE("reference", "FASTA", "the index's reference, for CRAM (else it is embedded)", set_text, output.reference, 0),
+    VALUE("reference", "FASTA", "the index's reference, for CRAM (else the file needs none)", set_text, output.reference, 0),
     VALUE("temp-directory", "DIR", "for what a sort cannot keep in memory", set_text, output.temporary_folder, 0),
     INERT("reorder", NULL, "accepted; unsorted output is always in input order", accept_option),
     FLAG("no-unal", "leave out the records of unaligned reads", map.style.omits_unaligned, true),
