@@ -8,8 +8,8 @@ set(CMAKE_C_EXTENSIONS OFF)
 # -Wpsabi notes how vector arguments are passed, which does not matter to inline functions.
 set(c_flags -Wall -Wextra -Wshadow -Wvla -Wno-psabi)
 # Headers shared with C use enums as integer constants, which C++ warns of under -Wextra
-# and -Wenum-compare.
-set(cuda_flags -Xcompiler=-Wall,-Wno-enum-compare)
+# and -Wenum-compare. CUDA 12.8 and later call Pascal and Volta deprecated.
+set(cuda_flags -Xcompiler=-Wall,-Wno-enum-compare -Wno-deprecated-gpu-targets)
 
 if(NVBIO_WERROR)
   list(APPEND c_flags -Werror)

@@ -152,8 +152,8 @@ template <typename Work> struct callbacks {
         void *arguments[] = {work, const_cast<nvb_queue_launch *>(at)};
         cudaError_t result = cudaSetDevice(at->card);
         if (result == cudaSuccess)
-            result = cudaLaunchKernel(kernel, blocks, BLOCK, arguments, 0,
-                                      static_cast<cudaStream_t>(at->cuda_stream));
+            result = cudaLaunchKernel(reinterpret_cast<const void *>(kernel), blocks, BLOCK,
+                                      arguments, 0, static_cast<cudaStream_t>(at->cuda_stream));
         if (result == cudaSuccess) return nullptr;
         cudaGetLastError(); /* Or the next launch would be blamed for it. */
         return cudaGetErrorString(result);

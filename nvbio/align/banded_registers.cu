@@ -15,6 +15,14 @@ __device__ uint2 row_scores(const nvb_scoring &scoring, uint32_t base, uint32_t 
     return {bases, uint8_t(-scoring.unknown) | uint32_t{uint8_t(-NVB_WALL_COST)} << 8};
 }
 
+__device__ int32_t plus_signed_byte(int32_t sum, uint32_t bytes, int which) {
+#if __CUDA_ARCH__ >= 610
+    return __dp4a(int32_t(bytes), 1 << (8 * which), sum);
+#else
+    return sum + int8_t(bytes >> (8 * which));
+#endif
+}
+
 /* The genome bases under a row, four bits each, ready to select from row_scores. */
 template <int WIDTH> struct band_window {
     uint32_t words[WIDTH / 8];
@@ -68,7 +76,7 @@ __device__ nvb_band_end fill_band(const nvb_align_problem &problem, const nvb_ba
         for (int j = 0; j < WIDTH; j++) {
             if (j % 4 == 0)
                 scores = __byte_perm(table.x, table.y, window.words[j / 8] >> (j % 8 * 4));
-            const int32_t diagonal = __dp4a(int32_t(scores), 1 << (8 * (j % 4)), best[j]);
+            const int32_t diagonal = plus_signed_byte(best[j], scores, j % 4);
             const int32_t insertion = j + 1 < WIDTH ? insertions[j + 1] : -FORBIDDEN;
             const int32_t cell = LOCAL ? __vimax3_s32_relu(diagonal, deletion, insertion)
                                        : __vimax3_s32(diagonal, deletion, insertion);
@@ -99,7 +107,7 @@ __device__ nvb_band_end fill_band(const nvb_align_problem &problem, const nvb_ba
 }
 
 template <int WIDTH, bool LOCAL>
-__global__ void score_bands_kernel(const __grid_constant__ nvb_band_batch batch) {
+__global__ void score_bands_kernel(const NVB_GRID_CONSTANT nvb_band_batch batch) {
     for (uint64_t i = nvb_thread_index(); i < batch.count; i += nvb_thread_count()) {
         const uint32_t b = batch.chosen[i];
         const nvb_band band = batch.bands[b];
@@ -110,7 +118,7 @@ __global__ void score_bands_kernel(const __grid_constant__ nvb_band_batch batch)
 
 /* Each thread of the grid has room for one trace, interleaved row by row with the others'. */
 template <int WIDTH, bool LOCAL>
-__global__ void trace_bands_kernel(const __grid_constant__ nvb_band_batch batch, uint16_t *units) {
+__global__ void trace_bands_kernel(const NVB_GRID_CONSTANT nvb_band_batch batch, uint16_t *units) {
     constexpr size_t units_per_row = WIDTH / NVB_CELLS_PER_UNIT;
     const nvb_trace trace = {units + nvb_thread_index() * units_per_row,
                              nvb_thread_count() * units_per_row, 1};

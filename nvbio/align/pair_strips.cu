@@ -9,8 +9,8 @@ namespace {
 
 template <score_lookup LOOKUP, bool LOCAL, bool BANDED, bool TRACING>
 __global__ void __launch_bounds__(NVB_BLOCK_THREADS, TRACING ? 2 : 3)
-    strips_kernel(const __grid_constant__ nvb_pair_batch batch,
-                  const __grid_constant__ strip_layout layout, lanes *room, uint64_t workers) {
+    strips_kernel(const NVB_GRID_CONSTANT nvb_pair_batch batch,
+                  const NVB_GRID_CONSTANT strip_layout layout, lanes *room, uint64_t workers) {
     const uint64_t worker = nvb_thread_index();
     if (worker >= workers) return;
     for (uint64_t first = worker * LANES; first < batch.census.count; first += workers * LANES)

@@ -41,9 +41,16 @@ NVB_END_DECLS
 #ifdef __CUDACC__
 #include "nvbio/device/cuda.cuh"
 
+/* Lets a kernel point at its parameter, of which each thread on Pascal must make a copy. */
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define NVB_GRID_CONSTANT
+#else
+#define NVB_GRID_CONSTANT __grid_constant__
+#endif
+
 /* `threads` neighbours call the step for each item. */
 #define NVB_SHARED_KERNEL(step, args_type, threads)                                                \
-    static __global__ void step##_kernel(const __grid_constant__ args_type args, uint64_t count) { \
+    static __global__ void step##_kernel(const NVB_GRID_CONSTANT args_type args, uint64_t count) { \
         for (uint64_t i = nvb_thread_index() / threads; i < count;                                 \
              i += nvb_thread_count() / threads)                                                    \
             step(&args, i);                                                                        \

@@ -3,6 +3,7 @@
 #include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_select.cuh>
+#include <cub/version.cuh>
 #include <thrust/iterator/counting_iterator.h>
 
 #include "nvbio/device/cuda.cuh"
@@ -21,12 +22,6 @@ struct workspace {
         free += size;
         bytes -= size;
         return items;
-    }
-};
-
-struct key_of {
-    __host__ __device__ cuda::std::tuple<uint64_t &> operator()(nvb_suffix &suffix) const {
-        return {suffix.key};
     }
 };
 
@@ -56,6 +51,21 @@ __global__ void move_ties(nvb_suffix *all, const uint32_t *places, nvb_suffix *t
     }
 }
 
+void merge_sort(nvb_stream *stream, const nvb_suffix_order *order, nvb_suffix *suffixes,
+                uint64_t count, workspace space) {
+    nvb_cuda_check(stream,
+                   cub::DeviceMergeSort::SortKeys(space.free, space.bytes, suffixes, count,
+                                                  suffix_less{*order}, nvb_cuda_stream(stream)),
+                   "sorting suffixes");
+}
+
+#if CUB_VERSION >= 200200
+struct key_of {
+    __host__ __device__ cuda::std::tuple<uint64_t &> operator()(nvb_suffix &suffix) const {
+        return {suffix.key};
+    }
+};
+
 void sort_by_key(nvb_stream *stream, nvb_suffix *suffixes, uint64_t count, workspace space) {
     cub::DoubleBuffer<nvb_suffix> buffers(suffixes, space.take<nvb_suffix>(count));
     nvb_cuda_check(stream,
@@ -65,14 +75,13 @@ void sort_by_key(nvb_stream *stream, nvb_suffix *suffixes, uint64_t count, works
     if (buffers.Current() != suffixes)
         nvb_copy(stream, suffixes, buffers.Current(), sizeof *suffixes * count);
 }
-
-void merge_sort(nvb_stream *stream, const nvb_suffix_order *order, nvb_suffix *suffixes,
-                uint64_t count, workspace space) {
-    nvb_cuda_check(stream,
-                   cub::DeviceMergeSort::SortKeys(space.free, space.bytes, suffixes, count,
-                                                  suffix_less{*order}, nvb_cuda_stream(stream)),
-                   "sorting suffixes");
+#else /* Before CUDA 12.3, the radix sort takes only plain numbers. */
+void sort_by_key(nvb_stream *stream, nvb_suffix *suffixes, uint64_t count, workspace space) {
+    nvb_suffix_order by_key = {};
+    by_key.kind = NVB_BY_KEY;
+    merge_sort(stream, &by_key, suffixes, count, space);
 }
+#endif
 
 /* Lists their places at the start of the workspace, and returns how many there are. */
 uint64_t list_ties(nvb_stream *stream, nvb_suffix_block block, uint64_t count, workspace space) {
