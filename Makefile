@@ -1,5 +1,6 @@
 # A front end to CMake that first fetches what the machine lacks. See docs/building.md.
 BUILD ?= build
+RELEASE_BUILD ?= $(BUILD)-release
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 
@@ -18,8 +19,10 @@ demo: all
 test: all
 	@contrib/with-deps ctest --test-dir "$(BUILD)" --verbose --no-tests=error
 
-package: all
-	@contrib/with-deps cpack --config "$(BUILD)/CPackConfig.cmake"
+# A package has code for every family of cards, which would slow the other targets' build.
+package:
+	@CUDAARCHS=release $(MAKE) --no-print-directory all BUILD="$(RELEASE_BUILD)"
+	@contrib/with-deps cpack --config "$(RELEASE_BUILD)/CPackConfig.cmake"
 
 lint: configure
 	@contrib/with-deps contrib/lint check "$(BUILD)"
@@ -28,7 +31,7 @@ format:
 	@contrib/lint format
 
 clean:
-	rm -rf "$(BUILD)"
+	rm -rf "$(BUILD)" "$(RELEASE_BUILD)"
 
 distclean: clean
 	rm -rf .deps
