@@ -1,22 +1,39 @@
 #!/usr/bin/env bash
-# The tarball and the .deb, unpacked away from the checkout.
+# An installation, the tarball and the .deb, away from the checkout.
 source "$(dirname "$0")/harness.bash"
 source "$(dirname "$0")/planted.bash"
 
-# package GENERATOR
-package() {
-    need cpack nm
+need_build_folder() {
+    need cmake cpack nm
     [[ -e $NVBIO_BIN/../CPackConfig.cmake ]] || skip 'the programs are not in their build folder'
     [[ $(nm "$NVBIO_BIN/nvBWT") != *__asan_init* ]] || skip 'sanitized programs are not packaged'
+}
+
+# package GENERATOR
+package() {
+    need_build_folder
     cpack --config "$NVBIO_BIN/../CPackConfig.cmake" -G "$1" -B "$PWD/made"
 }
 
 # does_the_main_job PREFIX
 does_the_main_job() {
+    local program
+    for program in "$1"/bin/*; do
+        [[ -s $1/share/man/man1/${program##*/}.1 ]] || fail "$program has no man page"
+        grep -q "^complete .* ${program##*/}\b" "$1/share/bash-completion/completions/${program##*/}"
+    done
     plant 20
     env -i "$1/libexec/nvbio/compat/bowtie2-build" -q ref.fa new
     env -i "$1/bin/nvBowtie" -x new -1 1.fq -2 2.fq --quiet --no-hd -S out.sam
     expect_same_files <(records -1 1.fq -2 2.fq) out.sam
+}
+
+test_installation_can_be_moved() {
+    need_build_folder
+    cmake --install "$NVBIO_BIN/.." --prefix first
+    mv first 'some where'
+    does_the_main_job "$PWD/some where"
+    expect_equal '' "$(ldd 'some where'/bin/* | grep -F "$NVBIO_ROOT/")"
 }
 
 test_tarball_carries_its_libraries() {
