@@ -43,7 +43,7 @@ target_link_options(nvbio_shared PRIVATE
 set_target_properties(nvbio_shared PROPERTIES OUTPUT_NAME nvbio VERSION ${PROJECT_VERSION}
                       SOVERSION 0)
 
-foreach(program nvBowtie nvBWT nvbio-test)
+foreach(program nvBowtie nvBWT nvFM-server nvbio-test)
   add_executable(${program})
   nvbio_sources(${program} ${program})
   target_link_libraries(${program} PRIVATE nvbio)
@@ -53,8 +53,8 @@ set(architectures "the CPU alone")
 if(CMAKE_CUDA_COMPILER_LOADED)
   list(JOIN CMAKE_CUDA_ARCHITECTURES ", " architectures)
 endif()
-set_property(SOURCE nvbio-test/printer.c PROPERTY COMPILE_DEFINITIONS
-             NVB_ARCHITECTURES="${architectures}")
+set_property(SOURCE nvbio/device/cuda_cards.cu nvBowtie/device_list.c nvbio-test/printer.c
+             PROPERTY COMPILE_DEFINITIONS NVB_ARCHITECTURES="${architectures}")
 
 include(cmake/Install.cmake)
 include(cmake/Packages.cmake)

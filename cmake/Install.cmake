@@ -1,7 +1,8 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-install(TARGETS nvBowtie nvBWT nvbio-test RUNTIME_DEPENDENCY_SET needed)
+set(programs nvBowtie nvBWT nvFM-server nvbio-test)
+install(TARGETS ${programs} RUNTIME_DEPENDENCY_SET needed)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY contrib/examples contrib/workflow DESTINATION ${CMAKE_INSTALL_DOCDIR}/contrib
@@ -16,7 +17,7 @@ install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${CMAKE_INSTALL_LIBDIR}/nvbio
         COMPONENT dependencies ${only_on_request} DIRECTORIES ${CMAKE_BUILD_RPATH}
         PRE_EXCLUDE_REGEXES "^(ld-.*|lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc[+][+]))[.]so")
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_property(TARGET nvBowtie nvBWT nvbio-test PROPERTY INSTALL_RPATH $ORIGIN/${to_libraries}/nvbio)
+set_property(TARGET ${programs} PROPERTY INSTALL_RPATH $ORIGIN/${to_libraries}/nvbio)
 set_property(TARGET nvbio_shared PROPERTY INSTALL_RPATH $ORIGIN/nvbio)
 
 set(staged ${PROJECT_BINARY_DIR}/installed)
@@ -30,6 +31,7 @@ function(nvbio_document program purpose)
 endfunction()
 nvbio_document(nvBowtie "align reads to a reference")
 nvbio_document(nvBWT "build, verify and inspect Bowtie 2 indexes")
+nvbio_document(nvFM-server "keep an index loaded for nvBowtie")
 nvbio_document(nvbio-test "test and time the nvbio library")
 
 # Links under Bowtie 2's names, which the programs then answer to.

@@ -32,61 +32,69 @@ static nvb_status read_reference(const options *o, nvb_progress progress, nvb_fa
 
 typedef struct {
     const options *options;
-    nvb_device *device;
-    nvb_status status;
-    nvb_error error;
-} opening;
+    nvb_build_options settings;
+    pthread_t reader;
+    bool is_reading;
+    nvb_fasta reference;
+    nvb_status read_status;
+    nvb_error read_error;
+} building;
 
-static void *run_opening(void *context) {
-    opening *task = context;
-    task->status = nvb_device_open_requested(task->options->device, &task->device, &task->error);
+static void *run_reader(void *context) {
+    building *b = context;
+    b->read_status =
+        read_reference(b->options, b->settings.progress, &b->reference, &b->read_error);
     return NULL;
 }
 
-/* A card takes most of a second to start, and does so while the reference is read. */
-static nvb_status read_and_open(const options *o, nvb_progress progress, nvb_fasta *reference,
-                                nvb_device **device, nvb_error *err) {
-    opening task = {.options = o};
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, run_opening, &task) != 0) return nvb_out_of_memory(err);
-    const nvb_status status = read_reference(o, progress, reference, err);
-    pthread_join(thread, NULL);
-    *device = task.device;
-    if (status != NVB_OK || task.status == NVB_OK) return status;
-    *err = task.error;
-    return task.status;
+static void await_reader(building *b) {
+    if (b->is_reading) pthread_join(b->reader, NULL);
+    b->is_reading = false;
 }
 
-static void warn(const char *prefix, const nvb_fasta *reference, bool large) {
+/* A bad reference is no fault of the device's, so it is reported apart. */
+static nvb_status build_on(void *context, unsigned nth, nvb_device *device, nvb_error *err) {
+    (void)nth;
+    building *b = context;
+    await_reader(b);
+    if (b->read_status != NVB_OK) return NVB_OK;
+    return nvb_index_build(&b->reference, &b->settings, device, b->options->prefix, err);
+}
+
+static void report(const building *b, const nvb_device *device, double seconds) {
+    const options *o = b->options;
+    const nvb_fasta *reference = &b->reference;
+    const bool large = nvb_index_is_large(reference, &b->settings);
     nvb_error warning;
     nvb_fasta_warning(reference, &warning);
-    if (*warning.message) fprintf(stderr, "nvBWT: warning: %s\n", warning.message);
+    if (*warning.message) warn(warning.message);
     char small[NVB_BT2_PATH_BYTES];
-    if (large && nvb_bt2_path(prefix, NVB_BT2_1, false, small, NULL) == NVB_OK &&
-        access(small, F_OK) == 0)
-        fprintf(stderr, "nvBWT: warning: aligners will take the older %s before the new index\n",
-                small);
+    if (large && nvb_bt2_path(o->prefix, NVB_BT2_1, false, small, NULL) == NVB_OK &&
+        access(small, F_OK) == 0) {
+        nvb_explain(&warning, "aligners will take the older %s before the new index", small);
+        warn(warning.message);
+    }
+    if (o->quiet) return;
+    fprintf(stands_in_for_bowtie2() ? stdout : stderr,
+            "nvBWT: wrote %s.*.bt2%s: %" PRIu64 " bases in %" PRIu64 " contig%s, in %.1f s on %s\n",
+            o->prefix, large ? "l" : "", reference->text.length, reference->contigs,
+            reference->contigs == 1 ? "" : "s", seconds, nvb_device_name(device));
 }
 
+/* A card takes most of a second to start, and does so while the reference is read. */
 nvb_status build_index(const options *o, nvb_error *err) {
     progress_line line;
-    nvb_build_options settings = o->build;
-    settings.progress = progress_start(&line, o->quiet || stands_in_for_bowtie2());
-    nvb_fasta reference = {0};
-    nvb_device *device = NULL;
-    nvb_status status = read_and_open(o, settings.progress, &reference, &device, err);
-    const bool large = nvb_index_is_large(&reference, &settings);
+    building b = {.options = o, .settings = o->build, .is_reading = true};
+    b.settings.progress = progress_start(&line, o->quiet || stands_in_for_bowtie2());
     nvb_pending_remove_on_signals();
-    if (status == NVB_OK) status = nvb_index_build(&reference, &settings, device, o->prefix, err);
+    if (pthread_create(&b.reader, NULL, run_reader, &b) != 0) return nvb_out_of_memory(err);
+    nvb_device_set set;
+    nvb_status status = nvb_devices_open(&o->device, (nvb_preparation){build_on, &b}, &set, err);
+    await_reader(&b);
+    if (b.read_status != NVB_OK) status = nvb_fail(err, b.read_status, "%s", b.read_error.message);
     progress_clear(&line);
-    if (status == NVB_OK) warn(o->prefix, &reference, large);
-    if (status == NVB_OK && !o->quiet)
-        fprintf(
-            stands_in_for_bowtie2() ? stdout : stderr,
-            "nvBWT: wrote %s.*.bt2%s: %" PRIu64 " bases in %" PRIu64 " contig%s, in %.1f s on %s\n",
-            o->prefix, large ? "l" : "", reference.text.length, reference.contigs,
-            reference.contigs == 1 ? "" : "s", nvb_seconds() - line.start, nvb_device_name(device));
-    nvb_device_close(device);
-    nvb_fasta_free(&reference);
+    if (status == NVB_OK) report(&b, set.devices[0], nvb_seconds() - line.start);
+    nvb_devices_close(&set);
+    nvb_fasta_free(&b.reference);
     return status;
 }

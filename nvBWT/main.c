@@ -16,20 +16,31 @@ nvb_status find_index(const options *o, char prefix[NVB_BT2_PATH_BYTES], bool *l
     return NVB_OK;
 }
 
-static nvb_status verify_index(const options *o, nvb_error *err) {
+typedef struct {
     char prefix[NVB_BT2_PATH_BYTES];
-    bool large = false;
-    NVB_TRY(find_index(o, prefix, &large, err));
+    bool large;
+    unsigned threads;
+} verification;
 
-    nvb_device *device = NULL;
+static nvb_status verify_on(void *context, unsigned nth, nvb_device *device, nvb_error *err) {
+    (void)nth;
+    const verification *v = context;
     nvb_stream *stream = NULL;
-    nvb_status status = nvb_device_open_requested(o->device, &device, err);
-    if (status == NVB_OK) status = nvb_stream_create(device, o->build.threads, &stream, err);
-    if (status == NVB_OK) status = nvb_index_verify(prefix, large, stream, err);
-    if (status == NVB_OK && !o->quiet)
-        printf("%s.*.bt2%s: whole and consistent\n", prefix, large ? "l" : "");
+    NVB_TRY(nvb_stream_create(device, v->threads, &stream, err));
+    const nvb_status status = nvb_index_verify(v->prefix, v->large, stream, err);
     nvb_stream_free(stream);
-    nvb_device_close(device);
+    return status;
+}
+
+static nvb_status verify_index(const options *o, nvb_error *err) {
+    verification v = {.threads = o->build.threads};
+    NVB_TRY(find_index(o, v.prefix, &v.large, err));
+    nvb_device_set set;
+    const nvb_status status =
+        nvb_devices_open(&o->device, (nvb_preparation){verify_on, &v}, &set, err);
+    nvb_devices_close(&set);
+    if (status == NVB_OK && !o->quiet)
+        printf("%s.*.bt2%s: whole and consistent\n", v.prefix, v.large ? "l" : "");
     return status;
 }
 
@@ -46,6 +57,7 @@ static nvb_status run(const options *o, nvb_error *err) {
 }
 
 int main(int argc, char **argv) {
+    begin_program();
     signal(SIGXFSZ, SIG_IGN); /* Passing `ulimit -f` is then a failed write like any other. */
     options o;
     nvb_error err;

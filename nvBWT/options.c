@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -27,7 +28,7 @@ const char USAGE[] =
     "  --memory SIZE        host memory to stay within, such as 800M or 16G (what is free)\n"
     "\n"
     "Building and verifying:\n"
-    "  --device auto|cpu|N  the first GPU if there is one, the CPU, or GPU N (auto)\n"
+    "  --device auto|cpu|N  the first usable GPU, the CPU, or GPU N (auto)\n"
     "  --gpu-memory SIZE    GPU memory to stay within (what is free)\n"
     "  --threads N          (every core)\n"
     "  -q, --quiet          print only warnings and errors\n"
@@ -40,6 +41,8 @@ const char USAGE[] =
     "  --large-index        take the .bt2l files even if there are .bt2 ones (--verify too)\n"
     "\n"
     "  -h, --help, --version\n";
+
+void warn(const char *message) { fprintf(stderr, "nvBWT: warning: %s\n", message); }
 
 enum {
     IGNORED = 256,
@@ -144,7 +147,7 @@ static nvb_status apply_build_option(int option, const char *word, options *o, n
     case THREADS: return parse_number("--threads", 1, MOST_THREADS, &build->threads, err);
     case MEMORY: return parse_size("--memory", &build->memory, err);
     case GPU_MEMORY: return parse_size("--gpu-memory", &o->device.gpu_memory, err);
-    case DEVICE: return nvb_device_parse(optarg, &o->device.which, err);
+    case DEVICE: return nvb_device_parse(optarg, 1, &o->device, err);
     case UNSUPPORTED:
         return nvb_fail(err, NVB_ERR_ARGUMENT, "%s is not supported: it makes a nonstandard index",
                         word);
@@ -182,7 +185,7 @@ bool is_bowtie2_inspect(void) {
 }
 
 nvb_status parse_options(int argc, char **argv, options *o, nvb_error *err) {
-    *o = (options){.device.which = NVB_DEVICE_AUTO, .build = nvb_build_defaults(), .across = 60};
+    *o = (options){.device.warn = warn, .build = nvb_build_defaults(), .across = 60};
     o->build.threads = nvb_usable_cores();
     if (is_bowtie2_inspect()) o->job = INSPECT;
     /* bowtie2-build and bowtie2-inspect give -a, -o and -s different meanings. */

@@ -1,4 +1,5 @@
 #pragma once
+#include "nvbio/device/request.h"
 #include "nvbio/io/index_build.h"
 
 typedef enum { BUILD, INSPECT, VERIFY, SHOW_HELP, SHOW_VERSION } job;
@@ -20,5 +21,6 @@ typedef struct {
 extern const char USAGE[];
 
 bool is_bowtie2_inspect(void);
+void warn(const char *message);
 
 NVB_NODISCARD nvb_status parse_options(int argc, char **argv, options *o, nvb_error *err);

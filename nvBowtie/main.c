@@ -1,34 +1,28 @@
 /* nvBowtie: aligns reads to an index, on a GPU or on the CPU. */
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "nvBowtie/device_list.h"
+#include "nvBowtie/fleet.h"
 #include "nvBowtie/help.h"
 #include "nvBowtie/output.h"
 #include "nvBowtie/sources.h"
 #include "nvBowtie/summary.h"
 #include "nvbio/base/error.h"
 #include "nvbio/base/timer.h"
-#include "nvbio/io/index_open.h"
 #include "programs/program.h"
 
 typedef struct {
     nvb_read_source *sources;
-    nvb_device *device;
-    nvb_stream *stream;
-    nvb_index *index;
-    nvb_mapper *mapper;
+    fleet fleet;
     nvb_writer *writer;
 } resources;
 
 static void release(resources *r) {
     nvb_writer_abandon(r->writer);
-    nvb_mapper_free(r->mapper);
-    nvb_index_free(r->index);
-    nvb_stream_free(r->stream);
-    nvb_device_close(r->device);
+    fleet_free(&r->fleet);
     free(r->sources);
 }
 
@@ -57,21 +51,18 @@ static nvb_status align(const settings *s, char **argv, resources *r, nvb_error 
     memcpy(pipeline.side_files, s->side_files, sizeof pipeline.side_files);
     NVB_TRY(list_sources(s, &r->sources, &pipeline.source_count, err));
     pipeline.sources = r->sources;
-    NVB_TRY(nvb_device_open_requested(s->device, &r->device, err));
-    NVB_TRY(nvb_stream_create(r->device, pipeline.threads, &r->stream, err));
-    const nvb_open_options opening = {estimate_reads(r->sources, pipeline.source_count),
-                                      pipeline.threads, s->device.memory};
-    NVB_TRY(nvb_index_open(s->index, &opening, r->stream, &r->index, err));
+    NVB_TRY(fleet_open(&r->fleet, s, estimate_reads(r->sources, pipeline.source_count), warn, err));
+    const nvb_index *index = r->fleet.indexes[0];
 
-    NVB_TRY(open_output(s, argv, r->index, r->device, &r->writer, err));
+    NVB_TRY(open_output(s, argv, index, r->fleet.set.devices[0], &r->writer, err));
     nvb_map_options mapping = s->map;
     mapping.style.is_bam = nvb_writer_takes_bam(r->writer);
-    NVB_TRY(nvb_mapper_create(r->index, &mapping, r->stream, &r->mapper, err));
-    warn_about(s, r->index);
+    NVB_TRY(fleet_create_mappers(&r->fleet, &mapping, err));
+    warn_about(s, index);
 
     const double loaded = nvb_seconds();
     nvb_map_stats stats;
-    NVB_TRY(nvb_map_files(r->mapper, r->device, &pipeline, r->writer, &stats, err));
+    NVB_TRY(nvb_map_files(&r->fleet.mappers, &pipeline, r->writer, &stats, err));
     nvb_writer *finished = r->writer;
     r->writer = NULL;
     NVB_TRY(nvb_writer_close(finished, err));
@@ -81,19 +72,12 @@ static nvb_status align(const settings *s, char **argv, resources *r, nvb_error 
     if (times_as_bowtie2) print_loading_times(times);
     if (!s->quiet) print_summary(&stats, &s->map.pairs);
     if (times_as_bowtie2) print_total_times(times);
-    if (pipeline.is_timed) print_stages(&stats, nvb_device_name(r->device), times);
+    if (pipeline.is_timed) print_stages(&stats, r->fleet.names, times);
     return NVB_OK;
 }
 
-/* A file would otherwise take a closed stream's number, and get its warnings. Each is opened the
- * wrong way round, so that using it still fails. */
-static void hold_closed_streams(void) {
-    for (int stream = 0; stream < 3; stream++)
-        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream ? O_RDONLY : O_WRONLY);
-}
-
 int main(int argc, char **argv) {
-    hold_closed_streams();
+    begin_program();
     /* A closed pipe or a size limit is then a failed write, with a message like any other. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -105,6 +89,8 @@ int main(int argc, char **argv) {
         print_help(program_invocation_short_name);
     else if (status == NVB_OK && s.wants_version)
         print_version("nvBowtie", "bowtie2-align-s");
+    else if (status == NVB_OK && s.wants_devices)
+        list_devices(&s.device);
     else if (status == NVB_OK)
         status = align(&s, argv, &r, &err);
     const int exit_status = conclude("nvBowtie", status, &err);

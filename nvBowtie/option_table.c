@@ -21,7 +21,7 @@
 
 const option_spec OPTIONS[] = {
     HEADING("Input; FILES are between commas, may be compressed, and - is standard input"),
-    VALUE("x index", "PREFIX", "the index PREFIX.1.bt2 and so on, or a FASTA file to index in memory", set_text, index, 0),
+    VALUE("x index", "PREFIX", "the index PREFIX.1.bt2 and so on, a FASTA file to index in memory, or an nvFM-server's NAME", set_text, index, 0),
     VALUE("U unpaired reads", "FILES", "single reads", set_paths, unpaired, 0),
     VALUE("1", "FILES", "first mates", set_paths, mates[0], 0),
     VALUE("2", "FILES", "second mates", set_paths, mates[1], 0),
@@ -80,9 +80,10 @@ const option_spec OPTIONS[] = {
     SIDE_FILES("un-pairs", "pairs in which neither mate aligned, as FASTQ", NVB_SIDE_UNALIGNED_PAIRS),
 
     HEADING("Where it runs"),
-    VALUE("device", "auto|cpu|N", "the first GPU if there is one, the CPU, or GPU N (auto)", set_device, device.which, 0),
+    VALUE("device", "DEVICES", "auto, cpu, all, or GPUs' numbers such as 0,1 (auto: the first usable GPU, else the CPU)", set_device, device, 0),
+    FLAG("list-devices", "show the devices, and why any cannot be used", wants_devices, true),
     VALUE("p threads", "N", "threads on the CPU (all the cores that it may use)", set_integer, threads, 1),
-    VALUE("gpu-memory", "SIZE", "GPU memory to stay within, such as 7G (what is free)", set_size, device.gpu_memory, 0),
+    VALUE("gpu-memory", "SIZE", "memory of each GPU to stay within, such as 7G (what is free)", set_size, device.gpu_memory, 0),
     VALUE("memory", "SIZE", "host memory to stay within (what is free)", set_size, device.memory, 0),
 
     HEADING("What is reported; by default the best alignment, with a MAPQ"),

@@ -175,7 +175,7 @@ OPTION_FN(set_paths) { return add_split(field_of(option, s), text, ",", err); }
 
 OPTION_FN(set_device) {
     (void)option;
-    return nvb_device_parse(text, &s->device.which, err);
+    return nvb_device_parse(text, NVB_MOST_DEVICES, &s->device, err);
 }
 
 OPTION_FN(set_size) {

@@ -74,11 +74,11 @@ static nvb_status complete(settings *s, nvb_error *err) {
 }
 
 nvb_status settings_parse(int argc, char **argv, settings *s, nvb_error *err) {
-    *s = (settings){.device.which = NVB_DEVICE_AUTO, .output.compression = -1};
+    *s = (settings){.output.compression = -1};
     command c = {0};
     nvb_status status = read_command(argc, argv, &s->texts, &c, err);
     if (status == NVB_OK) status = apply_options(&c, s, err);
-    const bool aligns = !s->wants_help && !s->wants_version;
+    const bool aligns = !s->wants_help && !s->wants_version && !s->wants_devices;
     if (status == NVB_OK && aligns) status = read_operands(c.operands, s, err);
     if (status == NVB_OK && aligns) status = complete(s, err);
     command_free(&c);

@@ -1,6 +1,7 @@
 /* Everything that the command line says. */
 #pragma once
 #include "nvBowtie/text_list.h"
+#include "nvbio/device/request.h"
 #include "nvbio/io/alignment_writer.h"
 #include "nvbio/io/read_source.h"
 #include "nvbio/mapper/options.h"
@@ -20,7 +21,7 @@ typedef struct {
     text_list unknown_tags; /* That --sam-opt-config named. */
     char *read_group_id;
     text_list read_group_fields;
-    bool no_header, no_contig_lines, quiet, timed, wants_help, wants_version;
+    bool no_header, no_contig_lines, quiet, timed, wants_help, wants_version, wants_devices;
     text_list texts; /* What the rest borrows, besides the command line. */
 } settings;
 

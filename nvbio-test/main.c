@@ -3,6 +3,7 @@
 
 #include "nvbio-test/printer.h"
 #include "nvbio/base/timer.h"
+#include "nvbio/device/request.h"
 #include "programs/program.h"
 
 static const char USAGE[] =
@@ -118,9 +119,10 @@ static nvb_status parse(int argc, char **argv, driver *d, nvb_error *err) {
                                             {"list", no_argument, NULL, 'l'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
+    nvb_device_request request = {0};
     for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
         switch (option) {
-        case 'd': NVB_TRY(nvb_device_parse(optarg, &d->worker.which, err)); break;
+        case 'd': NVB_TRY(nvb_device_parse(optarg, 1, &request, err)); break;
         case 't': NVB_TRY(parse_limit(optarg, &d->worker.time_limit, err)); break;
         case 'b': d->benches = true; break;
         case 'j': d->printer.is_json = true; break;
@@ -131,11 +133,12 @@ static nvb_status parse(int argc, char **argv, driver *d, nvb_error *err) {
                             argv[optind - 1]);
         }
     }
+    d->worker.which = request.count ? request.which[0] : NVB_DEVICE_AUTO;
     return choose_suites(argv + optind, d->chosen, err);
 }
 
 int main(int argc, char **argv) {
-    driver d = {.worker = {.which = NVB_DEVICE_AUTO, .time_limit = 120}};
+    driver d = {.worker = {.time_limit = 120}};
     nvb_error err;
     nvb_status status = parse(argc, argv, &d, &err);
     if (status == NVB_OK && d.wants_help)

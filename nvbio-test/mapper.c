@@ -365,6 +365,9 @@ static void gives_the_same_records_anyhow(test_run *t) {
             check_same_text(t, i ? "another batch and density" : "on the CPU",
                             map_to_text(t, &others[i], job), expected);
         }
+        job.batch_reads = 14;
+        job.helper = &others[run % 2];
+        check_same_text(t, "on two devices", map_to_text(t, &target, job), expected);
     }
 }
 

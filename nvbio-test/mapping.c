@@ -83,21 +83,22 @@ nvb_status try_mapping(test_run *t, const mapping_target *target, mapping_job jo
                                     .deflates_on_device = nvb_stream_on_card(target->stream),
                                     .threads = pipeline.threads};
     nvb_error *err = test_error(t);
-    nvb_mapper *mapper = NULL;
+    nvb_mappers mappers = {0};
     nvb_writer *writer = NULL;
     nvb_map_stats unwanted;
     nvb_status status = nvb_writer_open(&output, &setup, &writer, err);
     options.style.is_bam = writer && nvb_writer_takes_bam(writer);
+    const mapping_target *const targets[] = {target, job.helper, NULL};
+    for (const mapping_target *const *on = targets; *on && status == NVB_OK; on++)
+        status = nvb_mapper_create((*on)->index, &options, (*on)->stream,
+                                   &mappers.items[mappers.count++], err);
     if (status == NVB_OK)
-        status = nvb_mapper_create(target->index, &options, target->stream, &mapper, err);
-    if (status == NVB_OK)
-        status = nvb_map_files(mapper, nvb_stream_device(target->stream), &pipeline, writer,
-                               job.stats ? job.stats : &unwanted, err);
+        status = nvb_map_files(&mappers, &pipeline, writer, job.stats ? job.stats : &unwanted, err);
     if (status == NVB_OK)
         status = nvb_writer_close(writer, err);
     else
         nvb_writer_abandon(writer);
-    nvb_mapper_free(mapper);
+    for (unsigned i = 0; i < mappers.count; i++) nvb_mapper_free(mappers.items[i]);
     return status;
 }
 

@@ -42,6 +42,7 @@ typedef struct {
     uint64_t batch_reads;
     const char *output, *header;
     nvb_map_stats *stats;
+    const mapping_target *helper; /* Takes some of the batches. */
 } mapping_job;
 
 nvb_status try_mapping(test_run *t, const mapping_target *target, mapping_job job);

@@ -42,8 +42,8 @@ NVB_API NVB_NODISCARD nvb_status nvb_stream_copy(nvb_stream *stream, void *to, c
 typedef struct {
     void *data;
     size_t bytes;
-    nvb_device *device; /* These two are the library's. */
-    bool staging;
+    nvb_device *device; /* These three are the library's. */
+    int kind, descriptor;
 } nvb_buffer;
 
 /* The memory is uninitialised. On failure *out is empty, here and wherever a buffer is returned. */

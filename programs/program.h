@@ -1,11 +1,30 @@
 /* What the programs share. */
 #pragma once
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/base/log.h"
+#include "nvbio/base/timer.h"
+
+static inline void show_debug_line(const char *line) {
+    static double start;
+    if (start == 0) start = nvb_seconds();
+    fprintf(stderr, "debug: %7.3f s: %s\n", nvb_seconds() - start, line);
+}
+
+static inline void begin_program(void) {
+    /* A file would otherwise take a closed stream's number, and get its warnings. Each is opened
+     * the wrong way round, so that using it still fails. */
+    for (int stream = 0; stream < 3; stream++)
+        if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream ? O_RDONLY : O_WRONLY);
+    const char *level = getenv("NVBIO_LOG");
+    if (level && strcmp(level, "debug") == 0) nvb_log_to(show_debug_line);
+    nvb_debug("%s " NVB_VERSION, program_invocation_short_name);
+}
 
 /* Whether it was started through one of the links in compat/. */
 static inline bool stands_in_for_bowtie2(void) {
@@ -26,6 +45,7 @@ static inline int conclude(const char *program, nvb_status status, nvb_error *er
     if (status == NVB_OK && (fflush(stdout) != 0 || ferror(stdout)))
         status = nvb_fail(err, NVB_ERR_IO, "standard output: %s", strerror(errno));
     if (status == NVB_OK) return EXIT_SUCCESS;
-    fprintf(stderr, "%s: %s\n", program, err->message);
+    fprintf(stderr, "%s: %s%s\n", program, err->message,
+            status == NVB_ERR_DEVICE ? ", or use --device cpu" : "");
     return EXIT_FAILURE;
 }

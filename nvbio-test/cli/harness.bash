@@ -49,6 +49,10 @@ need_bowtie2() {
     PATH=$NVBIO_BIN:$NVBIO_BOWTIE2:$PATH
 }
 
+need_card() {
+    [[ $(nvBowtie --list-devices --device 0) == *'compute capability'* ]] || skip 'there is no GPU'
+}
+
 # expect_equal EXPECTED ACTUAL
 expect_equal() {
     [[ $1 == "$2" ]] || fail "expected '$1', got '$2'"

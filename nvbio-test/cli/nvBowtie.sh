@@ -157,7 +157,7 @@ test_memory_changes_no_record() {
 }
 
 test_gpu_memory_changes_no_record() {
-    nvBWT -q --device 0 -c ACGT probe || skip 'there is no GPU'
+    need_card
     least_memory 0 --gpu-memory
 }
 

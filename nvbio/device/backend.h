@@ -1,13 +1,24 @@
 /* What the host and CUDA each supply. Private to this module and to kernel launchers. */
 #pragma once
 #include "nvbio/device/stream.h"
+#include "nvbio/device/tenancy.h"
 NVB_BEGIN_DECLS
 
 /* Operations on a stream report failure through nvb_stream_fail, and are not called after one. */
 typedef struct {
-    nvb_status (*open)(nvb_device *device, nvb_error *err); /* Sets `name` and `budget`. */
+    /* Of cards only. After a failure *is_present, if asked for, says whether there is one even so.
+     */
+    nvb_status (*count)(int *count, bool *is_present, nvb_error *err);
+    nvb_status (*identify)(nvb_device *device, nvb_error *err); /* Takes none of its memory. */
+    nvb_status (*start)(nvb_device *card, nvb_error *err);      /* May be called again. */
+    nvb_status (*measure)(const nvb_device *device, uint64_t *free_bytes, nvb_error *err);
+
     void *(*alloc)(const nvb_device *device, size_t bytes, bool staging);
     void (*release)(const nvb_device *device, void *memory, bool staging);
+    int (*create_shared)(const nvb_device *device, size_t bytes); /* A descriptor, or -1. */
+    void *(*map)(const nvb_device *device, int descriptor, size_t bytes, bool is_writable);
+    void (*unmap)(const nvb_device *device, void *memory, size_t bytes);
+
     void (*stream_open)(nvb_stream *stream);
     void (*stream_close)(nvb_stream *stream);
     void (*copy)(nvb_stream *stream, void *to, const void *from, size_t bytes);
@@ -24,8 +35,12 @@ struct nvb_device {
     const nvb_backend *backend;
     int which;
     char name[256], details[128];
+    uint64_t key;           /* Of a card, the same in every process; 0 for the CPU. */
     uint64_t budget, spent; /* `spent` changes atomically. */
     uint64_t limit;         /* The budget as a user would state it: with a card's allowance. */
+    nvb_tenancy tenancy;
+    bool shares;
+    bool ran_short; /* Tells a lack of its memory from a lack of the host's. Set atomically. */
 };
 
 typedef struct nvb_scratch_block nvb_scratch_block;
@@ -44,7 +59,17 @@ struct nvb_stream {
 
 extern const nvb_backend nvb_host_backend;
 const nvb_backend *nvb_cuda_backend(void);
-nvb_status nvb_cuda_count_cards(int *count, nvb_error *err);
+
+/* A device that has a name, but no budget yet. */
+NVB_NODISCARD nvb_status nvb_device_identify(const nvb_backend *backend, int which,
+                                             nvb_device **out, nvb_error *err);
+
+/* `limit`, unless 0, bounds the budget and the allowance together. */
+void nvb_device_set_budget(nvb_device *device, uint64_t budget, uint64_t limit);
+uint64_t nvb_device_allowance(const nvb_device *device);
+
+/* Tells the card's other tenants what is left of the budget. */
+void nvb_device_renew_promise(const nvb_device *device);
 
 /* Gives all of a stream's scratch memory back to the device. */
 void nvb_scratch_free(nvb_stream *stream);

@@ -12,10 +12,6 @@ cudaStream_t nvb_cuda_stream(const nvb_stream *stream);
 /* Turns a CUDA failure into the stream's. Returns whether the call succeeded. */
 bool nvb_cuda_check(nvb_stream *stream, cudaError_t result, const char *doing);
 
-/* Does a large copy from ordinary host memory to the card, and waits. Returns false for any other.
- */
-bool nvb_cuda_upload_on_threads(nvb_stream *stream, void *to, const void *from, size_t bytes);
-
 /* Blocks for one thread per item. Kernels stride, so the cap loses nothing. */
 inline unsigned nvb_grid_for(uint64_t count) {
     constexpr uint64_t most_blocks = 1 << 22;

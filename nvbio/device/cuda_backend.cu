@@ -1,13 +1,10 @@
-#include <cstdio>
 #include <cub/device/device_scan.cuh>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
 #include "nvbio/base/bits.h"
-#include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
-#include "nvbio/device/backend.h"
-#include "nvbio/device/cuda.cuh"
+#include "nvbio/device/cuda_backend.cuh"
 #include "nvbio/device/groups_kernels.h"
 
 cudaStream_t nvb_cuda_stream(const nvb_stream *stream) {
@@ -15,46 +12,9 @@ cudaStream_t nvb_cuda_stream(const nvb_stream *stream) {
     return static_cast<cudaStream_t>(stream->cuda);
 }
 
-bool nvb_cuda_check(nvb_stream *stream, cudaError_t result, const char *doing) {
-    if (result == cudaSuccess) return true;
-    cudaGetLastError(); /* Or the next launch would be blamed for it. */
-    nvb_stream_fail(stream, result == cudaErrorMemoryAllocation ? NVB_ERR_MEMORY : NVB_ERR_DEVICE,
-                    "%s failed (%s): %s", stream->device->name, doing, cudaGetErrorString(result));
-    return false;
-}
-
-extern "C" nvb_status nvb_cuda_count_cards(int *count, nvb_error *err) {
-    int driver = 0;
-    if (cudaDriverGetVersion(&driver) == cudaSuccess && driver == 0)
-        return nvb_fail(err, NVB_ERR_DEVICE, "no GPU: no NVIDIA driver is installed");
-    const cudaError_t result = cudaGetDeviceCount(count);
-    if (result == cudaSuccess) return NVB_OK;
-    return nvb_fail(err, NVB_ERR_DEVICE, "no GPU: %s", cudaGetErrorString(result));
-}
-
 namespace {
 
 constexpr size_t PAGE_BYTES = 4096, MAILBOX_BYTES = 64;
-
-nvb_status open_card(nvb_device *device, nvb_error *err) {
-    constexpr size_t runtime_reserve = size_t{384} << 20; /* Kernels' code and stacks. */
-    cudaDeviceProp properties;
-    size_t unused = 0, total = 0;
-    int driver = 0;
-    cudaError_t result = cudaSetDevice(device->which);
-    if (result == cudaSuccess) result = cudaGetDeviceProperties(&properties, device->which);
-    if (result == cudaSuccess) result = cudaMemGetInfo(&unused, &total);
-    if (result == cudaSuccess) result = cudaDriverGetVersion(&driver);
-    if (result != cudaSuccess)
-        return nvb_fail(err, NVB_ERR_DEVICE, "cannot use GPU %d: %s", device->which,
-                        cudaGetErrorString(result));
-    snprintf(device->name, sizeof device->name, "GPU %d (%.200s)", device->which, properties.name);
-    snprintf(device->details, sizeof device->details,
-             "compute capability %d.%d, %zuM, driver for CUDA %d.%d", properties.major,
-             properties.minor, total >> 20, driver / 1000, driver % 1000 / 10);
-    device->budget = unused - NVB_MIN(unused / 2, runtime_reserve);
-    return NVB_OK;
-}
 
 /* Staging is mapped first, on huge pages, so that the driver has few pages to pin. */
 void *allocate(const nvb_device *device, size_t bytes, bool staging) {
@@ -190,8 +150,22 @@ void sort_groups(nvb_stream *stream, uint64_t *keys, const uint64_t *offsets, ui
 } // namespace
 
 extern "C" const nvb_backend *nvb_cuda_backend(void) {
-    static const nvb_backend backend = {open_card,    allocate,   release,    open_stream,
-                                        close_stream, copy,       fetch,      fill,
-                                        wait,         prefix_sum, sort_groups};
+    static const nvb_backend backend = {nvb_cuda_count,
+                                        nvb_cuda_identify,
+                                        nvb_cuda_start,
+                                        nvb_cuda_measure,
+                                        allocate,
+                                        release,
+                                        nvb_cuda_create_shared,
+                                        nvb_cuda_map,
+                                        nvb_cuda_unmap,
+                                        open_stream,
+                                        close_stream,
+                                        copy,
+                                        fetch,
+                                        fill,
+                                        wait,
+                                        prefix_sum,
+                                        sort_groups};
     return &backend;
 }

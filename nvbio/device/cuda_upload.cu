@@ -4,8 +4,7 @@
 #include <cstring>
 
 #include "nvbio/base/threads.h"
-#include "nvbio/device/backend.h"
-#include "nvbio/device/cuda.cuh"
+#include "nvbio/device/cuda_backend.cuh"
 
 namespace {
 

@@ -1,14 +1,22 @@
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "nvbio/base/memory.h"
 #include "nvbio/device/backend.h"
 
-static nvb_status open_host(nvb_device *device, nvb_error *err) {
+static nvb_status identify(nvb_device *device, nvb_error *err) {
     (void)err;
     snprintf(device->name, sizeof device->name, "the CPU");
-    device->budget = nvb_available_memory();
+    return NVB_OK;
+}
+
+static nvb_status measure(const nvb_device *device, uint64_t *bytes, nvb_error *err) {
+    (void)device, (void)err;
+    *bytes = nvb_available_memory();
     return NVB_OK;
 }
 
@@ -20,6 +28,28 @@ static void *allocate(const nvb_device *device, size_t bytes, bool staging) {
 static void release(const nvb_device *device, void *memory, bool staging) {
     (void)device, (void)staging;
     free(memory);
+}
+
+/* The pages are taken now, since running short of them later would be a crash. */
+static int create_shared(const nvb_device *device, size_t bytes) {
+    (void)device;
+    const int descriptor = memfd_create("nvbio", MFD_CLOEXEC);
+    if (descriptor < 0 || fallocate(descriptor, 0, 0, (off_t)NVB_MAX(bytes, 1)) == 0)
+        return descriptor;
+    close(descriptor);
+    return -1;
+}
+
+static void *map(const nvb_device *device, int descriptor, size_t bytes, bool is_writable) {
+    (void)device;
+    void *memory = mmap(NULL, NVB_MAX(bytes, 1), PROT_READ | (is_writable ? PROT_WRITE : 0),
+                        MAP_SHARED, descriptor, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+static void unmap(const nvb_device *device, void *memory, size_t bytes) {
+    (void)device;
+    munmap(memory, NVB_MAX(bytes, 1));
 }
 
 /* Host work is done when its call returns, so there is nothing to open, close or wait for. */
@@ -66,9 +96,13 @@ static void sort_groups(nvb_stream *stream, uint64_t *keys, const uint64_t *offs
 }
 
 const nvb_backend nvb_host_backend = {
-    .open = open_host,
+    .identify = identify,
+    .measure = measure,
     .alloc = allocate,
     .release = release,
+    .create_shared = create_shared,
+    .map = map,
+    .unmap = unmap,
     .stream_open = nothing_to_do,
     .stream_close = nothing_to_do,
     .copy = copy,

@@ -41,9 +41,10 @@ static nvb_scratch_block *new_block(nvb_stream *stream, size_t bytes) {
     nvb_scratch_trim(stream); /* They are all too small, and would pile up over a long run. */
     const uint64_t room = stream->scratch_limit - stream->scratch_bytes;
     if (bytes > room) {
-        nvb_stream_fail(stream, NVB_ERR_MEMORY,
-                        "out of memory on %s: one thread needs more than its share of %.1fM",
-                        stream->device->name, (double)stream->scratch_limit / (1 << 20));
+        nvb_stream_fail(
+            stream, NVB_ERR_MEMORY,
+            "out of memory on %s: one thread needs more than its share of %.1fM; allow more",
+            stream->device->name, (double)stream->scratch_limit / (1 << 20));
         return NULL;
     }
     if (!stream->guarded) {

@@ -50,7 +50,7 @@ static nvb_status make_plan(const nvb_fasta *reference, const nvb_build_options 
 
 /* `held` is host memory that the finished files will take. */
 static nvb_status share_memory(nvb_index_plan *plan, uint64_t limit, uint64_t held,
-                               const nvb_device *device, bool sorts, nvb_error *err) {
+                               nvb_device *device, bool sorts, nvb_error *err) {
     enum { PROGRAM_MEMORY = 24 << 20, WRITER_SHARE = 64, SHARE_LEFT_FREE = 8 };
     const bool on_card = nvb_device_is_card(device);
     const uint64_t available = nvb_available_memory();

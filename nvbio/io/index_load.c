@@ -1,24 +1,26 @@
 #include "nvbio/io/index_load.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/base/log.h"
 #include "nvbio/io/fasta.h"
 
-static void read_contigs(const nvb_bt2_header *h, nvb_index *index, nvb_genome_layout *layout) {
+static uint64_t read_contigs(const nvb_bt2_header *h, nvb_contig *contigs, char *names) {
     const char *line = h->names;
+    uint64_t name_bytes = 0;
     for (uint64_t c = 0; c < h->contigs; c++, line = strchr(line, '\n') + 1) {
         const char *name = nvb_contig_name(line);
         const size_t length = nvb_contig_name_length(name);
-        memcpy(index->names + layout->name_bytes, name, length);
-        memcpy(index->ended_names + layout->name_bytes + c, name, length);
-        index->contigs[c] = (nvb_contig){.end = nvb_bt2_word(h->contig_lengths, h->word_bytes, c),
-                                         .name = layout->name_bytes,
-                                         .name_length = (uint32_t)length};
-        layout->name_bytes += length;
+        memcpy(names + name_bytes, name, length);
+        contigs[c] = (nvb_contig){.end = nvb_bt2_word(h->contig_lengths, h->word_bytes, c),
+                                  .name = name_bytes,
+                                  .name_length = (uint32_t)length};
+        name_bytes += length;
     }
-    index->contig_count = h->contigs;
+    return name_bytes;
 }
 
 static void read_runs(const nvb_bt2_header *h, nvb_run *runs) {
@@ -30,21 +32,44 @@ static void read_runs(const nvb_bt2_header *h, nvb_run *runs) {
     }
 }
 
+void nvb_index_list_contigs(nvb_index *index, uint64_t count, nvb_stream *stream) {
+    const nvb_genome *genome = &index->genome;
+    index->contigs = calloc(count, sizeof *index->contigs);
+    index->names = malloc(genome->names.bytes + 1);
+    index->ended_names = calloc(genome->names.bytes + count, 1);
+    if (!index->contigs || !index->names || !index->ended_names) {
+        nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
+        return;
+    }
+    nvb_fetch(stream, index->contigs, genome->contigs.data, count * sizeof *index->contigs);
+    nvb_fetch(stream, index->names, genome->names.data, genome->names.bytes);
+    for (uint64_t c = 0; c < count; c++) {
+        nvb_contig *contig = &index->contigs[c];
+        memcpy(index->ended_names + contig->name + c, index->names + contig->name,
+               contig->name_length);
+        contig->end -= contig->begin;
+        contig->begin = 0;
+    }
+    index->contig_count = count;
+}
+
 static void load_genome(const nvb_bt2_header *h, nvb_stream *stream, nvb_dna_view d_text,
                         nvb_index *index) {
-    index->contigs = calloc(h->contigs, sizeof *index->contigs);
-    index->names = malloc(strlen(h->names));
-    index->ended_names = calloc(strlen(h->names), 1);
+    nvb_contig *contigs = calloc(h->contigs, sizeof *contigs);
+    char *names = malloc(strlen(h->names));
     nvb_run *runs = calloc(h->runs, sizeof *runs);
-    if (index->contigs && index->names && index->ended_names && runs) {
-        nvb_genome_layout layout = {index->contigs, runs, index->names, h->contigs, h->runs, 0};
-        read_contigs(h, index, &layout);
+    if (contigs && names && runs) {
+        const nvb_genome_layout layout = {contigs,    runs,    names,
+                                          h->contigs, h->runs, read_contigs(h, contigs, names)};
         read_runs(h, runs);
         nvb_genome_init(&index->genome, stream, &layout, d_text);
+        nvb_index_list_contigs(index, h->contigs, stream);
     } else {
         nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
     }
     free(runs);
+    free(names);
+    free(contigs);
 }
 
 static nvb_fm_source describe_bwt(const nvb_bt2_header *h) {
@@ -113,7 +138,7 @@ static nvb_status choose_density(const nvb_fm_source *source, uint64_t others,
                                  const nvb_stream *stream, nvb_fm_density *density,
                                  nvb_error *err) {
     enum { LEAST_FOR_BATCHES = 2 << 20 };
-    const nvb_device *device = nvb_stream_device(stream);
+    nvb_device *device = nvb_stream_device(stream);
     const uint64_t unspent = nvb_device_unspent(device);
     if (!density->prefix_length) {
         const uint64_t spare = unspent - NVB_MIN(unspent, others + LEAST_FOR_BATCHES);
@@ -121,6 +146,9 @@ static nvb_status choose_density(const nvb_fm_source *source, uint64_t others,
         *density =
             nvb_fm_choose_density(source, spare - spare / 4, reads, nvb_stream_on_card(stream));
     }
+    nvb_debug("%s: loading the index with a table of %u-mers and one row in %u: %" PRIu64 "M",
+              nvb_device_name(device), density->prefix_length, 1U << density->sample_shift,
+              nvb_fm_bytes(source->length, *density) >> 20);
     return nvb_device_check_room(
         device, nvb_fm_bytes(source->length, *density) + others + LEAST_FOR_BATCHES, err);
 }

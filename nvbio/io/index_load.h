@@ -17,6 +17,9 @@ NVB_NODISCARD nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT
                                                const nvb_fm_density *density, nvb_index **out,
                                                nvb_error *err);
 
+/* Fills the host's tables of `count` contigs from the index's genome. Failure is the stream's. */
+void nvb_index_list_contigs(nvb_index *index, uint64_t count, nvb_stream *stream);
+
 /* Describes one direction's files, as nvb_fm_expand takes them. */
 NVB_NODISCARD nvb_status nvb_index_source(const nvb_bt2_header *h, const nvb_bt2_image *samples,
                                           nvb_fm_source *source, nvb_error *err);

@@ -1,8 +1,10 @@
 #include "nvbio/mapper/mapper.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/base/log.h"
 #include "nvbio/base/timer.h"
 #include "nvbio/mapper/rounds.h"
 
@@ -50,7 +52,7 @@ void nvb_mapper_free(nvb_mapper *mapper) {
     free(mapper);
 }
 
-const nvb_device *nvb_mapper_device(const nvb_mapper *mapper) { return mapper->by_length.device; }
+nvb_device *nvb_mapper_device(const nvb_mapper *mapper) { return mapper->by_length.device; }
 
 uint32_t nvb_mapper_weight(const nvb_mapper *mapper) {
     enum { HEAVIEST = 32, VARIED_SEEDS = 4 };
@@ -90,6 +92,7 @@ nvb_status nvb_mapper_map(const nvb_mapper *mapper, nvb_worker *worker,
     for (;; part.count = nvb_divide_up(part.count, 2)) {
         const nvb_status status = map_part(mapper, worker, &part, mapped, err);
         if (status != NVB_ERR_MEMORY || part.count == 1) return status;
+        nvb_debug("halving a batch of %" PRIu64 " for want of memory", part.count);
         nvb_scratch_trim(worker->stream);
     }
 }

@@ -8,7 +8,7 @@
 /* The index must outlive the mapper. */
 NVB_NODISCARD nvb_status nvb_mapper_create(const nvb_index *index, const nvb_map_options *options,
                                            nvb_stream *stream, nvb_mapper **out, nvb_error *err);
-const nvb_device *nvb_mapper_device(const nvb_mapper *mapper);
+nvb_device *nvb_mapper_device(const nvb_mapper *mapper);
 
 /* How many times smaller than usual a batch should be, for the work that its options ask. */
 uint32_t nvb_mapper_weight(const nvb_mapper *mapper);

@@ -1,8 +1,10 @@
 #include "nvbio/mapper/pipeline.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/base/log.h"
 #include "nvbio/base/memory.h"
 #include "nvbio/base/timer.h"
 #include "nvbio/mapper/weave.h"
@@ -15,16 +17,23 @@ enum { CARD_THREADS = 6, CARD_BATCH_READS = 1 << 17, HOST_BATCH_READS = 1 << 10 
 enum { SCRATCH_BYTES_PER_READ = 10 << 10, STAGING_BYTES_PER_READ = 4 << 10 };
 enum { LEAST_THREAD_SCRATCH = 16 << 20 }; /* Less memory goes to fewer threads. */
 
+/* A mapper, and the threads that feed its device. */
 typedef struct {
     const nvb_mapper *mapper;
-    nvb_device *device;
+    unsigned threads;
+    uint64_t thread_scratch, batch_reads;
+} lane;
+
+typedef struct {
+    lane lanes[NVB_MOST_DEVICES];
+    unsigned lane_count;
     const nvb_pipeline_options *options;
     nvb_writer *writer;
     nvb_side_files *side_files;
-    uint64_t thread_scratch;
 
     pthread_mutex_t lock; /* Guards this group. */
     pthread_cond_t turned;
+    unsigned lane_turn;
     uint64_t tickets, turns[TURNSTILES];
     bool is_closing; /* No further batch is started. */
     nvb_map_stats stats;
@@ -38,6 +47,7 @@ typedef struct {
 
 /* A thread's batch. */
 typedef struct {
+    const nvb_mapper *mapper;
     nvb_worker worker;
     uint64_t ticket;
     nvb_portion portion;
@@ -81,7 +91,7 @@ static void warn(const pipeline *p, const nvb_error *warning) {
 
 static nvb_status map_part(const pipeline *p, job *j, int kind) {
     nvb_yarn *yarn = &j->yarns[kind];
-    NVB_TRY(nvb_mapper_map(p->mapper, &j->worker, &j->left[kind], &yarn->mapped, &j->error));
+    NVB_TRY(nvb_mapper_map(j->mapper, &j->worker, &j->left[kind], &yarn->mapped, &j->error));
     yarn->taken = yarn->taken_bytes = 0;
     j->part[kind] = j->left[kind];
     j->part[kind].count = yarn->mapped.templates;
@@ -124,7 +134,8 @@ static nvb_status map_mixture(pipeline *p, job *j, const bool *is_pair, const bo
                 NVB_TRY(map_part(p, j, kind));
         }
         nvb_records woven;
-        NVB_TRY(nvb_weave(j->yarns, &is_pair, end, p->device, &j->woven, &woven, &j->error));
+        NVB_TRY(nvb_weave(j->yarns, &is_pair, end, nvb_mapper_device(j->mapper), &j->woven, &woven,
+                          &j->error));
         NVB_TRY(send(p, j, woven));
     }
     return NVB_OK;
@@ -193,12 +204,23 @@ static void finish(pipeline *p, job *j) {
     nvb_portion_finish(&j->portion);
 }
 
+static const lane *take_lane(pipeline *p) {
+    pthread_mutex_lock(&p->lock);
+    lane *taken = NULL;
+    do taken = &p->lanes[p->lane_turn++ % p->lane_count];
+    while (taken->threads == 0);
+    taken->threads--;
+    pthread_mutex_unlock(&p->lock);
+    return taken;
+}
+
 static void work(void *context) {
     pipeline *p = context;
+    const lane *own = take_lane(p);
     nvb_map_stats stats = {0};
-    job j = {.worker = {.stats = &stats, .is_timed = p->options->is_timed}};
-    j.status = nvb_stream_create(p->device, 1, &j.worker.stream, &j.error);
-    if (j.worker.stream) nvb_scratch_limit(j.worker.stream, p->thread_scratch);
+    job j = {.mapper = own->mapper, .worker = {.stats = &stats, .is_timed = p->options->is_timed}};
+    j.status = nvb_stream_create(nvb_mapper_device(j.mapper), 1, &j.worker.stream, &j.error);
+    if (j.worker.stream) nvb_scratch_limit(j.worker.stream, own->thread_scratch);
     j.portion.stream = j.worker.stream;
     while (take_ticket(p, &j)) {
         read_first_file(p, &j);
@@ -217,35 +239,54 @@ static void work(void *context) {
     pthread_mutex_unlock(&p->lock);
 }
 
-nvb_status nvb_map_files(const nvb_mapper *mapper, nvb_device *device,
-                         const nvb_pipeline_options *options, nvb_writer *writer,
-                         nvb_map_stats *stats, nvb_error *err) {
+static lane plan_lane(const nvb_mappers *mappers, unsigned nth,
+                      const nvb_pipeline_options *options) {
+    const nvb_mapper *mapper = mappers->items[nth];
+    const nvb_device *device = nvb_mapper_device(mapper);
+    unsigned sharers = 1;
+    for (unsigned i = 0; i < mappers->count; i++)
+        sharers += i != nth && nvb_mapper_device(mappers->items[i]) == device;
     const bool on_card = nvb_device_is_card(device);
-    const uint64_t unspent = nvb_device_unspent(device);
+    const uint64_t unspent = nvb_device_unspent(device) / sharers;
     const unsigned wanted = on_card ? CARD_THREADS : options->threads;
     const unsigned threads = (unsigned)NVB_MAX(NVB_MIN(wanted, unspent / LEAST_THREAD_SCRATCH), 1);
-    const uint64_t memory = options->memory ? options->memory : nvb_available_memory();
+    const uint64_t memory =
+        (options->memory ? options->memory : nvb_available_memory()) / mappers->count;
     const uint64_t affordable =
         NVB_MIN(unspent / SCRATCH_BYTES_PER_READ, memory / STAGING_BYTES_PER_READ) / threads;
     const uint64_t suitable =
         (on_card ? CARD_BATCH_READS : HOST_BATCH_READS) / nvb_mapper_weight(mapper);
+    const lane planned = {mapper, threads, unspent / threads,
+                          options->batch_reads ? options->batch_reads
+                                               : NVB_MIN(suitable, affordable + 1)};
+    nvb_debug("%s: %u threads, with %" PRIu64 "M each for batches of up to %" PRIu64 " reads",
+              nvb_device_name(device), threads, planned.thread_scratch >> 20, planned.batch_reads);
+    return planned;
+}
+
+nvb_status nvb_map_files(const nvb_mappers *mappers, const nvb_pipeline_options *options,
+                         nvb_writer *writer, nvb_map_stats *stats, nvb_error *err) {
+    const bool on_card = nvb_device_is_card(nvb_mapper_device(mappers->items[0]));
     const unsigned spare = NVB_MAX(on_card ? options->threads : options->threads / 8, 1);
     pipeline p = {
-        .mapper = mapper,
-        .device = device,
+        .lane_count = mappers->count,
         .options = options,
         .writer = writer,
-        .thread_scratch = unspent / threads,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .turned = PTHREAD_COND_INITIALIZER,
         .is_closing = options->source_count == 0,
         .feed = {.sources = options->sources,
                  .source_count = options->source_count,
                  .options = options->reading,
-                 .batch_reads = options->batch_reads ? options->batch_reads
-                                                     : NVB_MIN(suitable, affordable + 1),
+                 .batch_reads = UINT64_MAX,
                  .threads = {spare, on_card ? NVB_MAX(spare / 2, 1) : spare}},
     };
+    unsigned threads = 0;
+    for (unsigned i = 0; i < p.lane_count; i++) {
+        p.lanes[i] = plan_lane(mappers, i, options);
+        threads += p.lanes[i].threads;
+        p.feed.batch_reads = NVB_MIN(p.feed.batch_reads, p.lanes[i].batch_reads);
+    }
     *stats = p.stats;
     NVB_TRY(nvb_side_files_open(options->side_files, on_card ? spare : 1, &p.side_files, err));
     nvb_run_threads(threads, work, &p);

@@ -2,6 +2,7 @@
  * second's and at the output in the order of the batches; so reading, mapping and writing overlap,
  * and the output keeps the input's order. */
 #pragma once
+#include "nvbio/device/request.h"
 #include "nvbio/io/alignment_writer.h"
 #include "nvbio/io/read_source.h"
 #include "nvbio/mapper/mapper.h"
@@ -19,8 +20,14 @@ typedef struct {
     bool is_timed;
 } nvb_pipeline_options;
 
+/* They have the same options and reference, and batches go to whichever is free. */
+typedef struct {
+    unsigned count;
+    nvb_mapper *items[NVB_MOST_DEVICES];
+} nvb_mappers;
+
 /* On failure, the output holds the batches before the first faulty one, and no side file has
  * taken its name. */
-NVB_NODISCARD nvb_status nvb_map_files(const nvb_mapper *mapper, nvb_device *device,
+NVB_NODISCARD nvb_status nvb_map_files(const nvb_mappers *mappers,
                                        const nvb_pipeline_options *options, nvb_writer *writer,
                                        nvb_map_stats *stats, nvb_error *err);

@@ -61,7 +61,8 @@ nvb_status nvb_map_fastq(nvb_stream *stream, const nvb_index *index,
     nvb_status status = nvb_writer_open(&output, &setup, &writer, err);
     if (status == NVB_OK)
         status = create(stream, index, options, nvb_writer_takes_bam(writer), &mapper, err);
-    if (status == NVB_OK) status = nvb_map_files(mapper, device, &pipeline, writer, &stats, err);
+    if (status == NVB_OK)
+        status = nvb_map_files(&(nvb_mappers){1, {mapper}}, &pipeline, writer, &stats, err);
     if (status == NVB_OK)
         status = nvb_writer_close(writer, err);
     else

@@ -1,0 +1,103 @@
+#include "nvBowtie/fleet.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "nvbio/base/error.h"
+#include "nvbio/base/log.h"
+#include "nvbio/io/index_open.h"
+#include "nvbio/server/exchange.h"
+
+typedef struct {
+    fleet *fleet;
+    const char *index;
+    nvb_open_options options;
+    void (*warn)(const char *message);
+    nvb_offer offer;
+    atomic_bool has_loaded;
+} loading;
+
+static void do_without_server(const loading *l, const char *cause) {
+    nvb_error line;
+    nvb_explain(&line, "not sharing nvFM-server's copy of %s: %s. Loading the files instead.",
+                l->index, cause);
+    l->warn(line.message);
+}
+
+/* Files come before a server's name. */
+static void find_server(loading *l) {
+    nvb_address address;
+    struct stat info;
+    const bool is_index = nvb_address_of_index(l->index, &address, NULL) == NVB_OK;
+    if (!is_index && stat(l->index, &info) == 0 && !S_ISDIR(info.st_mode)) return;
+    if (!is_index) address = nvb_address_of_name(l->index);
+    nvb_error cause;
+    if (nvb_offer_fetch(&address, &l->offer, &cause) != NVB_OK) do_without_server(l, cause.message);
+    if (l->offer.terms.copy_count == 0) return;
+    if (!is_index) l->index = l->offer.terms.prefix;
+    if (nvb_offer_is_current(&l->offer, l->index)) return;
+    do_without_server(l, "the files have changed since it loaded them, so restart it");
+    l->offer.terms.copy_count = 0;
+    nvb_offer_close(&l->offer);
+}
+
+static nvb_status open_index(loading *l, nvb_stream *stream, nvb_index **index, nvb_error *err) {
+    if (l->offer.terms.copy_count > 0 && nvb_offer_take(&l->offer, stream, index, err) == NVB_OK) {
+        nvb_debug("%s: attached to nvFM-server %d", stream->device->name, l->offer.server);
+        return NVB_OK;
+    }
+    if (l->offer.terms.copy_count > 0) do_without_server(l, err->message);
+    struct stat info;
+    if (atomic_exchange(&l->has_loaded, true) && stat(l->index, &info) == 0 &&
+        S_ISFIFO(info.st_mode))
+        return nvb_fail(err, NVB_ERR_ARGUMENT,
+                        "%s is a pipe, and must be read again for %s: save it as a file", l->index,
+                        stream->device->name);
+    return nvb_index_open(l->index, &l->options, stream, index, err);
+}
+
+static nvb_status prepare(void *context, unsigned nth, nvb_device *device, nvb_error *err) {
+    loading *l = context;
+    nvb_stream *stream = NULL;
+    NVB_TRY(nvb_stream_create(device, l->options.threads, &stream, err));
+    const nvb_status status = open_index(l, stream, &l->fleet->indexes[nth], err);
+    if (status == NVB_OK)
+        l->fleet->streams[nth] = stream;
+    else
+        nvb_stream_free(stream);
+    return status;
+}
+
+nvb_status fleet_open(fleet *f, const settings *s, uint64_t expected_reads,
+                      void (*warn)(const char *message), nvb_error *err) {
+    loading l = {f, s->index, {expected_reads, s->threads, s->device.memory}, .warn = warn};
+    nvb_device_request request = s->device;
+    request.warn = warn;
+    find_server(&l);
+    const nvb_status status =
+        nvb_devices_open(&request, (nvb_preparation){prepare, &l}, &f->set, err);
+    nvb_offer_close(&l.offer);
+    for (unsigned nth = 0; nth < f->set.count; nth++) {
+        const size_t length = strlen(f->names);
+        snprintf(f->names + length, sizeof f->names - length, "%s%s", nth ? ", " : "",
+                 nvb_device_name(f->set.devices[nth]));
+    }
+    return status;
+}
+
+nvb_status fleet_create_mappers(fleet *f, const nvb_map_options *options, nvb_error *err) {
+    for (unsigned nth = 0; nth < f->set.count; nth++, f->mappers.count++)
+        NVB_TRY(nvb_mapper_create(f->indexes[nth], options, f->streams[nth], &f->mappers.items[nth],
+                                  err));
+    return NVB_OK;
+}
+
+void fleet_free(fleet *f) {
+    for (unsigned nth = 0; nth < NVB_MOST_DEVICES; nth++) {
+        nvb_mapper_free(f->mappers.items[nth]);
+        nvb_index_free(f->indexes[nth]);
+        nvb_stream_free(f->streams[nth]);
+    }
+    nvb_devices_close(&f->set);
+}

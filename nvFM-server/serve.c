@@ -1,0 +1,124 @@
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "nvFM-server/jobs.h"
+#include "nvbio/base/error.h"
+#include "nvbio/server/exchange.h"
+
+typedef struct {
+    nvb_device_set devices;
+    nvb_index *indexes[NVB_MOST_DEVICES];
+    const char *prefix;
+} holding;
+
+typedef struct {
+    struct pollfd listeners[2];
+    nfds_t listener_count;
+    holding asked, host; /* The second, if the first is on cards. */
+    nvb_offer offer;
+} server;
+
+/* Clients are refused until the listening starts, and load their own copies. */
+static nvb_status claim(server *s, const nvb_address *address, const char *what, nvb_error *err) {
+    const int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (listener >= 0) s->listeners[s->listener_count++] = (struct pollfd){listener, POLLIN, 0};
+    if (listener >= 0 &&
+        bind(listener, (const struct sockaddr *)&address->socket, address->length) == 0)
+        return NVB_OK;
+    return nvb_fail(err, NVB_ERR_IO, "cannot serve %s: %s", what,
+                    errno == EADDRINUSE ? "another server has it; see --list" : strerror(errno));
+}
+
+static nvb_status identify(server *s, const service *wanted, nvb_error *err) {
+    nvb_offer_terms *terms = &s->offer.terms;
+    char found[NVB_BT2_PATH_BYTES], here[NVB_BT2_PATH_BYTES] = "";
+    bool large = false;
+    NVB_TRY(nvb_bt2_find(wanted->prefix, found, &large, err));
+    if ((*found != '/' && !getcwd(here, sizeof here)) ||
+        snprintf(terms->prefix, sizeof terms->prefix, "%s%s%s", here, *here ? "/" : "", found) >=
+            (int)sizeof terms->prefix)
+        return nvb_fail(err, NVB_ERR_IO, "%s: give the index's full path", wanted->prefix);
+    snprintf(terms->release, sizeof terms->release, NVB_OFFER_RELEASE);
+    terms->stamp = nvb_stamp_index(terms->prefix);
+
+    nvb_address address;
+    NVB_TRY(nvb_address_of_index(terms->prefix, &address, err));
+    NVB_TRY(claim(s, &address, wanted->prefix, err));
+    if (!wanted->name) return NVB_OK;
+    snprintf(terms->name, sizeof terms->name, "%s", wanted->name);
+    address = nvb_address_of_name(wanted->name);
+    return claim(s, &address, wanted->name, err);
+}
+
+static nvb_status load_copy(void *context, unsigned nth, nvb_device *device, nvb_error *err) {
+    holding *h = context;
+    if (device->shares && device->spent > 0) return NVB_OK; /* The card was named twice. */
+    nvb_stream *stream = NULL;
+    nvb_status status = nvb_device_share(device, err);
+    if (status == NVB_OK) status = nvb_stream_create(device, 0, &stream, err);
+    if (status == NVB_OK) status = nvb_index_load(h->prefix, stream, NULL, &h->indexes[nth], err);
+    nvb_stream_free(stream);
+    return status;
+}
+
+static nvb_status hold(holding *h, const nvb_device_request *request, nvb_offer *offer,
+                       nvb_error *err) {
+    h->prefix = offer->terms.prefix;
+    NVB_TRY(nvb_devices_open(request, (nvb_preparation){load_copy, h}, &h->devices, err));
+    for (unsigned nth = 0; nth < h->devices.count; nth++) {
+        if (h->indexes[nth]) nvb_offer_add(offer, h->indexes[nth]);
+        nvb_tenancy_end(&h->devices.devices[nth]->tenancy); /* No job should wait for it to end. */
+    }
+    return NVB_OK;
+}
+
+static void let_go(holding *h) {
+    for (unsigned nth = 0; nth < NVB_MOST_DEVICES; nth++) nvb_index_free(h->indexes[nth]);
+    nvb_devices_close(&h->devices);
+}
+
+static nvb_status load(server *s, const service *wanted, nvb_error *err) {
+    const nvb_device_request host = {
+        .count = 1, .which = {NVB_DEVICE_CPU}, .memory = wanted->devices.memory};
+    NVB_TRY(hold(&s->asked, &wanted->devices, &s->offer, err));
+    if (nvb_device_is_card(s->asked.devices.devices[0]))
+        NVB_TRY(hold(&s->host, &host, &s->offer, err));
+    if (nvb_offer_is_current(&s->offer, s->offer.terms.prefix)) return NVB_OK;
+    return nvb_fail(err, NVB_ERR_IO, "%s changed while it was being loaded", wanted->prefix);
+}
+
+/* Nothing needs clearing up: clients hold what they use, and Linux frees the rest. */
+static void stop(int signal_number) {
+    (void)signal_number;
+    _exit(EXIT_SUCCESS);
+}
+
+static nvb_status answer(server *s, nvb_error *err) {
+    signal(SIGINT, stop);
+    signal(SIGTERM, stop);
+    for (nfds_t i = 0; i < s->listener_count; i++)
+        if (listen(s->listeners[i].fd, SOMAXCONN) != 0)
+            return nvb_fail(err, NVB_ERR_IO, "cannot listen: %s", strerror(errno));
+    const nvb_offer_terms *terms = &s->offer.terms;
+    printf("Serving %s%s%s\n", terms->prefix, *terms->name ? " as " : "", terms->name);
+    fflush(stdout);
+    while (poll(s->listeners, s->listener_count, -1) >= 0 || errno == EINTR)
+        for (nfds_t i = 0; i < s->listener_count; i++)
+            if (s->listeners[i].revents) nvb_offer_send(&s->offer, s->listeners[i].fd);
+    return nvb_fail(err, NVB_ERR_IO, "cannot wait for clients: %s", strerror(errno));
+}
+
+nvb_status serve(const service *wanted, nvb_error *err) {
+    server s = {0};
+    nvb_status status = identify(&s, wanted, err);
+    if (status == NVB_OK) status = load(&s, wanted, err);
+    if (status == NVB_OK) status = answer(&s, err);
+    let_go(&s.host);
+    let_go(&s.asked);
+    while (s.listener_count > 0) close(s.listeners[--s.listener_count].fd);
+    return status;
+}

@@ -1,0 +1,200 @@
+#!/usr/bin/env bash
+# nvFM-server and its clients, on the GPU if there is one.
+source "$(dirname "$0")/harness.bash"
+source "$(dirname "$0")/planted.bash"
+
+PAIRS=(-1 1.fq -2 2.fq)
+NAME="test $$"
+
+# serve COMMAND...: returns when the server is ready, with its process in `server`.
+serve() {
+    local line
+    exec {from_server}< <(exec "$@")
+    server=$!
+    servers+=("$server")
+    trap 'kill -9 "${servers[@]}" 2>/dev/null || true' EXIT
+    read -r -u "$from_server" line
+    expect_contains "$line" 'Serving /'
+}
+
+# stop SIGNAL: returns when the server is gone.
+stop() {
+    kill "-$1" "$server"
+    wait "$server" || [[ $1 == KILL ]]
+}
+
+prepare() {
+    plant 40
+    records "${PAIRS[@]}" >expected.sam
+}
+
+# expect_attached yes|no ARGUMENT...: the client's records are right; its warnings are left in `log`.
+expect_attached() {
+    local attached=no
+    NVBIO_LOG=debug nvBowtie --quiet --no-hd "${PAIRS[@]}" "${@:2}" >out.sam 2>debug
+    expect_same_files expected.sam out.sam
+    if grep -q 'attached to nvFM-server' debug && ! grep -q 'loading the index' debug; then attached=yes; fi
+    expect_equal "$1" $attached
+    grep -v ^debug debug >log || true
+}
+
+listed() {
+    nvFM-server --list | grep -F "$PWD/" || true
+}
+
+test_bad_commands() {
+    expect_contains "$(nvFM-server --help)" 'usage: nvFM-server' --list
+    expect_contains "$(nvFM-server --version)" 'nvFM-server version '
+    expect_failure 'no index' -- nvFM-server
+    expect_failure 'no index is called absent' -- nvFM-server absent
+    expect_failure "unexpected argument 'c'" -- nvFM-server a b c
+    expect_failure "unexpected argument 'a'" -- nvFM-server --list a
+    expect_failure '--frobnicate is unknown' -- nvFM-server --frobnicate a
+    expect_failure "'0,' is not auto" -- nvFM-server --device 0, a
+    expect_failure 'a NAME has 1 to 64' -- nvFM-server a "$(printf %065d 0)"
+    plant 1
+    expect_failure 'too little memory' 'raise --memory' -- nvFM-server --device cpu --memory 1M index
+    expect_failure GPU -- nvFM-server --device 99 index
+    truncate -s 100 index.2.bt2
+    expect_failure index.2.bt2 -- nvFM-server index
+}
+
+test_clients_attach_by_any_path_or_by_name() {
+    local file
+    prepare
+    mkdir links copies
+    for file in index.*; do ln -s "../$file" "links/other${file#index}"; done
+    cp index.* copies
+    serve nvFM-server index "$NAME"
+    for file in index "$PWD/copies/../index" links/other "$NAME"; do
+        expect_attached yes -x "$file"
+        expect_equal '' "$(<log)"
+    done
+    BOWTIE2_INDEXES=links expect_attached yes -x other
+    expect_attached yes -x "$NAME" --device cpu
+    expect_attached no -x copies/index
+    expect_equal '' "$(<log)"
+    cp ref.fa "$NAME"
+    expect_attached no -x "$NAME"
+}
+
+test_a_served_index_gives_the_same_header_and_cram() {
+    need samtools
+    plant 400
+    sed -i 's/^>chr2/NNNN&/; s/NNNN>/NNNNACGTNN\n>/' ref.fa
+    nvBWT -q --large-index ref.fa large
+    nvBowtie -x large "${PAIRS[@]}" --quiet --sort -S own.sam
+    serve nvFM-server large
+    NVBIO_LOG=debug nvBowtie -x large "${PAIRS[@]}" --quiet --sort -S shared.cram 2>debug
+    grep -q attached debug
+    expect_same_files <(grep ^@SQ own.sam) <(samtools view -H shared.cram | grep ^@SQ | cut -f 1-3)
+    expect_same_files <(samtools view own.sam | cut -f 1-4,6,10) \
+        <(REF_PATH=$PWD samtools view shared.cram | cut -f 1-4,6,10)
+}
+
+test_list_and_second_servers() {
+    plant 1
+    nvBWT -q -c ACGTACGTAA other
+    expect_equal '' "$(listed)"
+    serve nvFM-server index "$NAME"
+    expect_contains "$(listed)" "$server"$'\t'"$NAME"$'\t'"$PWD/index"$'\tcurrent\t' 'M on the CPU'
+    expect_failure 'cannot serve ./index' 'another server has it' -- nvFM-server ./index
+    expect_failure "cannot serve $NAME" 'another server has it' -- nvFM-server other "$NAME"
+    serve nvFM-server other
+    expect_equal 2 "$(listed | wc -l)"
+}
+
+test_changed_files_are_noticed() {
+    prepare
+    mkdir new
+    mv index.* new
+    tr ACGT TGCA <ref.fa >other.fa
+    nvBWT -q -t 4 other.fa index
+    cp -p index.1.bt2 time
+    serve nvFM-server index "$NAME"
+    cp new/* .
+    touch -r time index.*
+    for name in index "$NAME"; do
+        expect_attached no -x "$name"
+        expect_contains "$(<log)" 'not sharing' 'files have changed'
+    done
+    expect_contains "$(listed)" 'changed since loading'
+}
+
+test_a_client_outlives_its_server() {
+    local signal client
+    prepare
+    mkfifo reads
+    records -U 1.fq >expected-single.sam
+    for signal in TERM KILL; do
+        serve nvFM-server index "$NAME"
+        NVBIO_LOG=debug nvBowtie -x "$NAME" --quiet --no-hd -U reads >late.sam 2>late.log &
+        client=$!
+        exec {to_client}>reads
+        stop $signal
+        cat 1.fq >&"$to_client"
+        exec {to_client}>&-
+        wait $client
+        grep -q attached late.log
+        expect_same_files expected-single.sam late.sam
+        expect_equal '' "$(listed)"
+        expect_attached no -x index
+        expect_equal '' "$(<log)"
+        expect_failure 'no index is called' -- nvBowtie -x "$NAME" -U 1.fq
+    done
+    serve nvFM-server index "$NAME"
+    expect_attached yes -x "$NAME"
+}
+
+test_a_suspended_server_is_done_without() {
+    prepare
+    serve nvFM-server index
+    kill -STOP "$server"
+    expect_attached no -x index
+    expect_contains "$(<log)" 'not sharing' 'does not answer'
+    kill -CONT "$server"
+    expect_attached yes -x index
+}
+
+test_a_card_with_no_copy_loads_its_own() {
+    need_card
+    prepare
+    serve nvFM-server --device cpu index "$NAME"
+    expect_attached no -x "$NAME" --device 0
+    expect_contains "$(<log)" 'not sharing' 'no copy on GPU 0'
+    stop TERM
+    serve nvFM-server --device 0,0 index
+    expect_attached yes -x index --device 0,0
+}
+
+# bytes_from USER ADDRESS: how much a server sends that user.
+bytes_from() {
+    python3 -c '
+import os, socket, sys
+link = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+os.setuid(int(sys.argv[1]))
+link.connect("\0" + sys.argv[2])
+print(len(link.recv(64)))' "$@"
+}
+
+test_only_the_same_user_is_served_or_believed() {
+    ((EUID == 0)) || skip 'changing users needs root'
+    need python3
+    prepare
+    serve nvFM-server index "$NAME"
+    expect_equal 64 "$(bytes_from 0 "nvFM-server/0/name/$NAME")"
+    expect_equal 0 "$(bytes_from 65534 "nvFM-server/0/name/$NAME")"
+    stop TERM
+    serve python3 -c '
+import os, signal, socket, sys
+link = socket.socket(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+os.setuid(65534)
+link.bind("\0" + sys.argv[1])
+link.listen()
+print("Serving /", flush=True)
+signal.pause()' "nvFM-server/0/name/$NAME"
+    nvBowtie -x "$NAME" -U 1.fq 2>log && fail 'it took the index of another user'
+    expect_contains "$(<log)" "it is another user's" 'no index is called'
+}
+
+run_tests "$@"

@@ -1,0 +1,42 @@
+/* Opens the devices that a program's user asks for, among the other jobs that use them. */
+#pragma once
+#include "nvbio/device/backend.h"
+NVB_BEGIN_DECLS
+
+enum { NVB_MOST_DEVICES = 16, NVB_DEVICE_ALL = -3 };
+
+/* All zeros asks for "auto", with what memory is free. */
+typedef struct {
+    unsigned count;
+    int which[NVB_MOST_DEVICES];
+    uint64_t memory;     /* The budget if the device is the CPU. */
+    uint64_t gpu_memory; /* All that the process may take of each card, the allowance included. */
+    void (*warn)(const char *message);
+    const nvb_backend *cards; /* For tests, in place of CUDA. */
+    double patience;          /* For tests: the seconds that "auto" waits for a card. */
+} nvb_device_request;
+
+/* Reads "auto", "cpu", a card's number, or if `most` is above 1, "all" or several numbers. */
+NVB_NODISCARD nvb_status nvb_device_parse(const char *text, unsigned most,
+                                          nvb_device_request *request, nvb_error *err);
+
+/* A card that was named twice is the same device twice. */
+typedef struct {
+    unsigned count;
+    nvb_device *devices[NVB_MOST_DEVICES];
+} nvb_device_set;
+
+/* Puts on the nth device what is to stay there, such as an index. Cards get a thread each. If it
+ * fails it must hold nothing, since it may be called again: with more memory, or on the CPU. */
+typedef struct {
+    nvb_status (*run)(void *context, unsigned nth, nvb_device *device, nvb_error *err);
+    void *context;
+} nvb_preparation;
+
+/* Close the set either way, after releasing what was prepared. */
+NVB_NODISCARD nvb_status nvb_devices_open(const nvb_device_request *request,
+                                          nvb_preparation preparation, nvb_device_set *set,
+                                          nvb_error *err);
+void nvb_devices_close(nvb_device_set *set);
+
+NVB_END_DECLS
