@@ -1,4 +1,5 @@
 #include <cub/device/device_scan.cuh>
+#include <cub/version.cuh>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
@@ -89,6 +90,8 @@ struct widened_count {
 };
 
 void prefix_sum(nvb_stream *stream, const uint32_t *counts, uint64_t n, uint64_t *offsets) {
+    if (CUB_VERSION < 200800 && n >= INT32_MAX) /* It would cut the count to an int. */
+        nvb_stream_fail(stream, NVB_ERR_DEVICE, "summing 2^31 items needs a build with CUDA 12.9");
     const auto input = thrust::make_transform_iterator(thrust::counting_iterator<uint64_t>(0),
                                                        widened_count{counts, n});
     nvb_cub_run(stream, "summing", [&](void *temporary, size_t &bytes, cudaStream_t cuda) {
