@@ -17,7 +17,7 @@ package() {
 
 # does_the_main_job PREFIX
 does_the_main_job() {
-    local program
+    local program line
     for program in "$1"/bin/*; do
         [[ -s $1/share/man/man1/${program##*/}.1 ]] || fail "$program has no man page"
         grep -q "^complete .* ${program##*/}\b" "$1/share/bash-completion/completions/${program##*/}"
@@ -26,6 +26,13 @@ does_the_main_job() {
     env -i "$1/libexec/nvbio/compat/bowtie2-build" -q ref.fa new
     env -i "$1/bin/nvBowtie" -x new -1 1.fq -2 2.fq --quiet --no-hd -S out.sam
     expect_same_files <(records -1 1.fq -2 2.fq) out.sam
+
+    coproc SERVER { exec env -i "$1/bin/nvFM-server" new "packaged $$"; }
+    trap 'kill "$SERVER_PID"' EXIT
+    read -r -u "${SERVER[0]}" line
+    expect_contains "$line" Serving
+    env -i "$1/bin/nvBowtie" -x "packaged $$" -1 1.fq -2 2.fq --quiet --no-hd -S served.sam
+    expect_same_files out.sam served.sam
 }
 
 test_installation_can_be_moved() {
@@ -72,6 +79,8 @@ test_completion() {
     expect_equal '--very-fast --very-sensitive' "${COMPREPLY[*]}"
     _nvbio nvBWT --ver
     expect_equal '--verify --version' "${COMPREPLY[*]}"
+    _nvbio nvFM-server --l
+    expect_equal --list "${COMPREPLY[*]}"
 }
 
 run_tests "$@"
