@@ -1,11 +1,7 @@
 #include "nvBWT/progress.h"
 
-#include <stdio.h>
-#include <unistd.h>
-
 #include "nvbio/base/timer.h"
-
-#define CLEAR_LINE "\r\033[K"
+#include "programs/status_line.h"
 
 static void show(void *context, const char *stage, uint64_t done, uint64_t total) {
     const double pause = 0.1, now = nvb_seconds();
@@ -14,11 +10,10 @@ static void show(void *context, const char *stage, uint64_t done, uint64_t total
     line->stage = stage;
     line->last_shown = now;
     if (total)
-        fprintf(stderr, CLEAR_LINE "%s: %.0f%% (%.0f s)", stage,
-                100.0 * (double)done / (double)total, now - line->start);
+        draw_status("%s: %.0f%% (%.0f s)", stage, 100.0 * (double)done / (double)total,
+                    now - line->start);
     else
-        fprintf(stderr, CLEAR_LINE "%s: %.0f Mbp (%.0f s)", stage, (double)done / 1e6,
-                now - line->start);
+        draw_status("%s: %.0f Mbp (%.0f s)", stage, (double)done / 1e6, now - line->start);
 }
 
 nvb_progress progress_start(progress_line *line, bool quiet) {
@@ -27,5 +22,5 @@ nvb_progress progress_start(progress_line *line, bool quiet) {
 }
 
 void progress_clear(const progress_line *line) {
-    if (line->stage) fputs(CLEAR_LINE, stderr);
+    if (line->stage) erase_status();
 }

@@ -8,6 +8,8 @@
 #include "nvBowtie/fleet.h"
 #include "nvBowtie/help.h"
 #include "nvBowtie/output.h"
+#include "nvBowtie/progress.h"
+#include "nvBowtie/report/report.h"
 #include "nvBowtie/sources.h"
 #include "nvBowtie/summary.h"
 #include "nvbio/base/error.h"
@@ -18,26 +20,54 @@ typedef struct {
     nvb_read_source *sources;
     fleet fleet;
     nvb_writer *writer;
+    report report;
 } resources;
 
 static void release(resources *r) {
     nvb_writer_abandon(r->writer);
+    report_free(&r->report);
     fleet_free(&r->fleet);
     free(r->sources);
 }
 
-static void warn(const char *message) { fprintf(stderr, "Warning: %s\n", message); }
+static void warn(const char *message) {
+    fprintf(stderr, "%sWarning: %s\n", progress_eraser(), message);
+}
 
 static void warn_about(const settings *s, const nvb_index *index) {
     if (*index->warning.message) warn(index->warning.message);
     if (s->read_group_fields.count && !s->read_group_id) warn("--rg without --rg-id has no effect");
     for (size_t i = 0; i < s->unknown_tags.count; i++)
-        fprintf(stderr, "Warning: --sam-opt-config: nvBowtie writes no tag '%s'\n",
-                s->unknown_tags.items[i]);
+        fprintf(stderr, "%sWarning: --sam-opt-config: nvBowtie writes no tag '%s'\n",
+                progress_eraser(), s->unknown_tags.items[i]);
     const nvb_length_function least = s->map.least_score;
     if (s->map.scoring.match == 0 && (nvb_length_function_at(least, 2) > 0 ||
                                       nvb_length_function_at(least, NVB_MOST_READ_BASES) > 0))
         warn("where --score-min is above 0, which no alignment can be, 0 is used");
+}
+
+static nvb_status load(const settings *s, char **argv, size_t source_count, resources *r,
+                       nvb_error *err) {
+    progress_enter("loading");
+    NVB_TRY(fleet_open(&r->fleet, s, estimate_reads(r->sources, source_count), warn, err));
+    const nvb_index *index = r->fleet.indexes[0];
+    NVB_TRY(open_output(s, argv, index, r->fleet.set.devices[0], &r->writer, err));
+    nvb_map_options mapping = s->map;
+    mapping.style.is_bam = nvb_writer_takes_bam(r->writer);
+    NVB_TRY(fleet_create_mappers(&r->fleet, &mapping, err));
+    if (wants_report(s)) NVB_TRY(report_open(&r->report, s, &r->fleet, err));
+    warn_about(s, index);
+    return NVB_OK;
+}
+
+static bool prints_stages(const settings *s) { return s->timed && !stands_in_for_bowtie2(); }
+
+static void sum_up(const settings *s, const run_facts *run, const char *devices) {
+    const bool times_as_bowtie2 = s->timed && stands_in_for_bowtie2();
+    if (times_as_bowtie2) print_loading_times(run->times);
+    if (!s->quiet) print_summary(run->stats, &s->map.pairs);
+    if (times_as_bowtie2) print_total_times(run->times);
+    if (prints_stages(s)) print_stages(run->stats, devices, run->times);
 }
 
 static nvb_status align(const settings *s, char **argv, resources *r, nvb_error *err) {
@@ -47,32 +77,33 @@ static nvb_status align(const settings *s, char **argv, resources *r, nvb_error 
                                      .threads = s->threads,
                                      .memory = s->device.memory /
                                                (s->output.sorts ? 2 : 1), /* The sort has half. */
-                                     .is_timed = s->timed && !stands_in_for_bowtie2()};
+                                     .is_timed = prints_stages(s) || wants_report(s)};
     memcpy(pipeline.side_files, s->side_files, sizeof pipeline.side_files);
     NVB_TRY(list_sources(s, &r->sources, &pipeline.source_count, err));
     pipeline.sources = r->sources;
-    NVB_TRY(fleet_open(&r->fleet, s, estimate_reads(r->sources, pipeline.source_count), warn, err));
-    const nvb_index *index = r->fleet.indexes[0];
-
-    NVB_TRY(open_output(s, argv, index, r->fleet.set.devices[0], &r->writer, err));
-    nvb_map_options mapping = s->map;
-    mapping.style.is_bam = nvb_writer_takes_bam(r->writer);
-    NVB_TRY(fleet_create_mappers(&r->fleet, &mapping, err));
-    warn_about(s, index);
+    if (!s->quiet && !getenv("NVBIO_LOG") && has_terminal_to_spare(s)) progress_start();
+    pipeline.progress = progress_of_reads();
+    NVB_TRY(load(s, argv, pipeline.source_count, r, err));
 
     const double loaded = nvb_seconds();
     nvb_map_stats stats;
     NVB_TRY(nvb_map_files(&r->fleet.mappers, &pipeline, r->writer, &stats, err));
+    if (wants_report(s)) NVB_TRY(report_collect(&r->report, &r->fleet, err));
+
+    const double aligned = nvb_seconds();
+    if (s->output.sorts) progress_enter("sorting");
     nvb_writer *finished = r->writer;
     r->writer = NULL;
     NVB_TRY(nvb_writer_close(finished, err));
+    progress_stop();
 
-    const run_times times = {loaded - start, nvb_seconds() - loaded};
-    const bool times_as_bowtie2 = s->timed && stands_in_for_bowtie2();
-    if (times_as_bowtie2) print_loading_times(times);
-    if (!s->quiet) print_summary(&stats, &s->map.pairs);
-    if (times_as_bowtie2) print_total_times(times);
-    if (pipeline.is_timed) print_stages(&stats, r->fleet.names, times);
+    const run_times times = {loaded - start, aligned - loaded, nvb_seconds() - aligned};
+    run_facts run = {argv,          s->index, r->sources, pipeline.source_count, .stats = &stats,
+                     .times = times};
+    for (; run.device_count < r->fleet.set.count; run.device_count++)
+        run.devices[run.device_count] = nvb_device_name(r->fleet.set.devices[run.device_count]);
+    if (wants_report(s)) NVB_TRY(report_publish(&r->report, &run, r->fleet.indexes[0], err));
+    sum_up(s, &run, r->fleet.names);
     return NVB_OK;
 }
 
@@ -93,6 +124,7 @@ int main(int argc, char **argv) {
         list_devices(&s.device);
     else if (status == NVB_OK)
         status = align(&s, argv, &r, &err);
+    progress_stop();
     const int exit_status = conclude("nvBowtie", status, &err);
     release(&r);
     settings_free(&s);

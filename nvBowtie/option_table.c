@@ -1,8 +1,19 @@
 #include "nvBowtie/option_table.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "nvBowtie/option_values.h"
+
+/* For the original nvBowtie, this key is a switch that has no counterpart here. */
+static nvb_status set_stats_key(const option_spec *option, const char *text, settings *s,
+                                nvb_error *err) {
+    static const char *const switches[] = {"true", "false", "yes", "no"};
+    bool is_switch = text[strspn(text, "0123456789")] == '\0';
+    for (size_t i = 0; i < NVB_COUNT_OF(switches); i++)
+        is_switch |= strcasecmp(text, switches[i]) == 0;
+    return is_switch ? NVB_OK : set_text(option, text, s, err);
+}
 
 // clang-format off
 #define AT(member) offsetof(settings, member)
@@ -142,7 +153,10 @@ const option_spec OPTIONS[] = {
 
     HEADING("Other"),
     {"config", "FILE", "read options from FILE, a name and a value to a line", NULL, 0, 0, KEEPS_MODE, false},
-    FLAG("quiet", "print no summary", quiet, true),
+    KEY("stats", "FILE", set_stats_key, reports[STATS_FILE], 0), /* A file's key finds the first row. */
+    VALUE("stats", "FILE", "write the run's figures as JSON", set_text, reports[STATS_FILE], 0),
+    VALUE("report", "FILE", "or as a web page with plots", set_text, reports[REPORT_PAGE], 0),
+    FLAG("quiet", "print no summary, and no progress on a terminal", quiet, true),
     FLAG("t time", "print the time and the work of each stage", timed, true),
     FLAG("h help usage", "print this", wants_help, true),
     FLAG("version", "print the version", wants_version, true),
@@ -152,6 +166,7 @@ const option_spec OPTIONS[] = {
           "pause keep no-named-pipes shmem mmsweep filepar cache no-cache sse8 no-sse8 tri scan-narrowed", NULL, NULL, accept_option),
     INERT("met met-file metrics metrics-file orig wrapper reads-per-batch thread-ceiling thread-piddir cachelim "
           "cachesz seed-cache-sz local-seed-cache-sz cp-min cp-ival log-dp log-dp-opp", "VALUE", NULL, accept_option),
+    INERT("st sta", NULL, NULL, accept_option), /* Short for startverbose, not for stats. */
     /* These tune parts of its search that have no counterpart in ours. */
     INERT("exact-upfront no-exact-upfront ungapped no-ungapped desc-prioritize", NULL, NULL, accept_option),
     INERT("M O seed-off seed-boost extends tighten 1mm-minlen fail-streak dp-fail-streak ee-fail-streak "
@@ -170,7 +185,7 @@ const option_spec OPTIONS[] = {
     KEY("max-reads", "N", set_count, reading.most, 1),
     KEY("mode", "MODE", set_mode, reports_all, 0),
     KEY("max-hits max-effort-init min-ext max-ext rep-seeds subseed-len top rand no-rand ungapped-mates ug "
-        "batch-size stats", "N", accept_option, index, 0),
+        "batch-size", "N", accept_option, index, 0),
     KEY("mapQ-filter", "0", accept_default, index, 0),
     KEY("scoring", "sw", accept_default, index, 0),
     KEY("scoring-scheme min-read-len", "VALUE", refuse_option, index, 0),

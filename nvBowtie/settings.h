@@ -7,6 +7,8 @@
 #include "nvbio/mapper/options.h"
 #include "nvbio/mapper/side_files.h"
 
+enum { STATS_FILE, REPORT_PAGE, REPORT_KINDS };
+
 typedef struct {
     const char *index;
     text_list mates[2], unpaired, interleaved, tab5, tab6, bam;
@@ -14,6 +16,7 @@ typedef struct {
     nvb_read_options reading;
     nvb_output_options output;
     nvb_side_request side_files[NVB_SIDE_KINDS];
+    const char *reports[REPORT_KINDS]; /* Paths, or NULL. */
     nvb_device_request device;
     uint32_t threads;
     nvb_map_options map;

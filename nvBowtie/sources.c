@@ -22,7 +22,8 @@ typedef struct {
 static const char *const WORKING_SUFFIXES[] = {".partial", ".replaced"};
 
 typedef struct {
-    destination items[(1 + 2 * NVB_SIDE_KINDS) * (1 + NVB_COUNT_OF(WORKING_SUFFIXES))];
+    destination
+        items[(1 + REPORT_KINDS + 2 * NVB_SIDE_KINDS) * (1 + NVB_COUNT_OF(WORKING_SUFFIXES))];
     size_t count;
 } destinations;
 
@@ -70,6 +71,8 @@ static nvb_status add_output(destinations *outputs, const char *path, nvb_error 
 
 static nvb_status list_outputs(const settings *s, destinations *outputs, nvb_error *err) {
     nvb_status status = add_output(outputs, s->output.path, err);
+    for (int kind = 0; kind < REPORT_KINDS && status == NVB_OK; kind++)
+        if (s->reports[kind]) status = add_output(outputs, s->reports[kind], err);
     for (int i = 0; i < 2 * NVB_SIDE_KINDS && status == NVB_OK; i++) {
         const nvb_side_kind kind = i / 2;
         if (!s->side_files[kind].path || i % 2 == nvb_side_mates(kind)) continue;
@@ -145,6 +148,18 @@ nvb_status list_sources(const settings *s, nvb_read_source **sources, size_t *co
                 lists[l].format,
                 lists[l].first == &s->interleaved};
     return check_files(s, *sources, *count, err);
+}
+
+bool has_terminal_to_spare(const settings *s) {
+    destinations outputs = {0};
+    struct stat terminal, own = {0};
+    if (!isatty(STDERR_FILENO) || fstat(STDERR_FILENO, &terminal) != 0 ||
+        list_outputs(s, &outputs, NULL) != NVB_OK)
+        return false;
+    stat("/dev/tty", &own);
+    for (const destination *d = outputs.items; d < outputs.items + outputs.count; d++)
+        if (is_same_file(&d->place, &terminal) || is_same_file(&d->place, &own)) return false;
+    return true;
 }
 
 uint64_t estimate_reads(const nvb_read_source *sources, size_t count) {

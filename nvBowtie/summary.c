@@ -3,9 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static uint64_t sum_of(const nvb_times times) { return times[0] + times[1] + times[2]; }
-
-static double percent(uint64_t part, uint64_t whole) {
+double percent(uint64_t part, uint64_t whole) {
     return whole ? 100.0 * (double)part / (double)whole : 0;
 }
 
@@ -18,7 +16,7 @@ static void print_times(int indent, const nvb_times times, const char *how) {
     for (int i = 0; i < 3; i++) {
         char words[64];
         snprintf(words, sizeof words, "aligned %s%s", how, often[i]);
-        print_share(indent, times[i], sum_of(times), words);
+        print_share(indent, times[i], nvb_sum_of(times), words);
     }
 }
 
@@ -41,8 +39,8 @@ static void print_pairs(const nvb_map_stats *stats, const nvb_pair_rules *rules)
 }
 
 void print_summary(const nvb_map_stats *stats, const nvb_pair_rules *rules) {
-    const uint64_t pairs = sum_of(stats->concordant), unpaired = sum_of(stats->unpaired);
-    const uint64_t total = pairs + unpaired, reads = 2 * pairs + unpaired;
+    const uint64_t pairs = nvb_sum_of(stats->concordant), unpaired = nvb_sum_of(stats->unpaired);
+    const uint64_t total = pairs + unpaired;
     fprintf(stderr, "%" PRIu64 " reads%s\n", total, total ? "; of these:" : "");
     if (pairs) {
         print_share(2, pairs, total, "were paired; of these:");
@@ -53,7 +51,7 @@ void print_summary(const nvb_map_stats *stats, const nvb_pair_rules *rules) {
         print_times(4, stats->unpaired, "");
     }
     fprintf(stderr, "%.2f%% overall alignment rate\n",
-            percent(reads - stats->mates[0] - stats->unpaired[0], reads));
+            percent(nvb_aligned_reads_in(stats), nvb_reads_in(stats)));
 }
 
 static void print_clock(const char *label, double seconds) {
@@ -66,25 +64,21 @@ void print_loading_times(run_times times) {
     print_clock("Time loading reference", 0);
     print_clock("Time loading forward index", times.loading);
     print_clock("Time loading mirror index", 0);
-    print_clock("Multiseed full-index search", times.aligning);
+    print_clock("Multiseed full-index search", times.aligning + times.finishing);
 }
 
 void print_total_times(run_times times) {
-    print_clock("Time searching", times.loading + times.aligning);
-    print_clock("Overall time", times.loading + times.aligning);
+    print_clock("Time searching", total_seconds(times));
+    print_clock("Overall time", total_seconds(times));
 }
 
 void print_stages(const nvb_map_stats *stats, const char *device, run_times times) {
-    static const char *const names[NVB_STAGES] = {"read",   "pack",   "seed",    "gather",
-                                                  "score",  "trace",  "collect", "pair",
-                                                  "rescue", "report", "write"};
     fprintf(stderr, "On %s: %.3f s to start and load the index, %.3f s to align\n", device,
-            times.loading, times.aligning);
+            times.loading, times.aligning + times.finishing);
     fputs("Seconds, over all threads:", stderr);
     for (int stage = 0; stage < NVB_STAGES; stage++)
-        fprintf(stderr, " %s %.3f", names[stage], stats->seconds[stage]);
-    const double reads =
-        (double)NVB_MAX(2 * sum_of(stats->concordant) + sum_of(stats->unpaired), 1);
+        fprintf(stderr, " %s %.3f", NVB_STAGE_NAMES[stage], stats->seconds[stage]);
+    const double reads = (double)NVB_MAX(nvb_reads_in(stats), 1);
     const struct {
         const char *name;
         uint64_t count;

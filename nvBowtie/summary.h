@@ -3,12 +3,18 @@
 #include "nvbio/mapper/options.h"
 #include "nvbio/mapper/stats.h"
 
+double percent(uint64_t part, uint64_t whole); /* 0 of nothing. */
+
 /* In Bowtie 2's exact words and indents, which other tools parse. */
 void print_summary(const nvb_map_stats *stats, const nvb_pair_rules *rules);
 
 typedef struct {
-    double loading, aligning; /* Seconds. */
+    double loading, aligning, finishing; /* Seconds. Finishing includes the sort. */
 } run_times;
+
+static inline double total_seconds(run_times times) {
+    return times.loading + times.aligning + times.finishing;
+}
 
 void print_stages(const nvb_map_stats *stats, const char *device, run_times times);
 

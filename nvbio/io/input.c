@@ -20,6 +20,7 @@ struct nvb_input {
     nvb_input_options options;
     nvb_read_ahead *ahead;
     bool has_begun;
+    uint64_t delivered;
     const nvb_packing *packing; /* NULL for plain text. */
     nvb_inflater *inflater;     /* It takes the place of all below. */
     void *unpacker;
@@ -156,7 +157,7 @@ static nvb_status inflate_some(nvb_input *input, uint8_t *to, size_t capacity, s
     return nvb_packing_fail(input->packing, result, err);
 }
 
-nvb_status nvb_input_read(nvb_input *input, void *to, size_t capacity, size_t *got,
+static nvb_status deliver(nvb_input *input, void *to, size_t capacity, size_t *got,
                           nvb_error *err) {
     nvb_flow *flow = &input->flow;
     *got = 0;
@@ -173,4 +174,18 @@ nvb_status nvb_input_read(nvb_input *input, void *to, size_t capacity, size_t *g
     flow->in += *got;
     flow->in_size -= *got;
     return NVB_OK;
+}
+
+nvb_status nvb_input_read(nvb_input *input, void *to, size_t capacity, size_t *got,
+                          nvb_error *err) {
+    const nvb_status status = deliver(input, to, capacity, got, err);
+    input->delivered += *got;
+    return status;
+}
+
+uint64_t nvb_input_offset(const nvb_input *input, uint64_t unused) {
+    const off_t end = lseek(input->descriptor, 0, SEEK_CUR);
+    if (input->inflater || end < (off_t)input->flow.in_size || input->delivered <= unused) return 0;
+    const uint64_t taken = (uint64_t)end - input->flow.in_size;
+    return (uint64_t)((double)taken * (1 - (double)unused / (double)input->delivered));
 }

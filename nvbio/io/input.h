@@ -21,3 +21,7 @@ void nvb_input_close(nvb_input *input); /* Accepts NULL. */
  * message gives the cause but not the file: the caller knows the record too. */
 NVB_NODISCARD nvb_status nvb_input_read(nvb_input *input, void *to, size_t capacity, size_t *got,
                                         nvb_error *err);
+
+/* About how far into a regular file, as it is stored, the caller has come if it has yet to use the
+ * last `unused` bytes that it read. 0 if that is not known. */
+uint64_t nvb_input_offset(const nvb_input *input, uint64_t unused);

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "nvbio/base/error.h"
 #include "nvbio/io/bam_reads.h"
@@ -124,6 +126,18 @@ void nvb_read_file_close(nvb_read_file *file) {
 }
 
 uint64_t nvb_read_file_records(const nvb_read_file *file) { return file->parser.records; }
+
+uint64_t nvb_read_file_offset(const nvb_read_file *file) {
+    return file->input ? nvb_input_offset(file->input, file->unparsed_bytes) : 0;
+}
+
+uint64_t nvb_source_bytes(const nvb_read_source *source) {
+    const char *path = source->paths[0];
+    if (source->format == NVB_LITERAL) return strlen(path);
+    struct stat info;
+    const int result = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &info) : stat(path, &info);
+    return result == 0 && S_ISREG(info.st_mode) ? (uint64_t)info.st_size : NVB_UNKNOWN_SIZE;
+}
 
 void nvb_read_file_warning(const nvb_read_file *file, nvb_error *warning) {
     static const char *const reasons[NVB_OMISSIONS] = {

@@ -55,5 +55,12 @@ NVB_NODISCARD nvb_status nvb_read_file_next(nvb_read_file *file, nvb_stream *str
 
 uint64_t nvb_read_file_records(const nvb_read_file *file); /* So far. */
 
+/* About how many bytes of the file, as it is stored, those take up. 0 if that is not known. */
+uint64_t nvb_read_file_offset(const nvb_read_file *file);
+
+/* The size of a source's first file, or NVB_UNKNOWN_SIZE if that is not a regular file. */
+#define NVB_UNKNOWN_SIZE UINT64_MAX
+uint64_t nvb_source_bytes(const nvb_read_source *source);
+
 /* Leaves the message empty unless records have been passed over. */
 void nvb_read_file_warning(const nvb_read_file *file, nvb_error *warning);

@@ -39,6 +39,39 @@ static nvb_chunk_request size_batch(nvb_feed *feed, const nvb_read_source *sourc
     return request;
 }
 
+/* A second file is taken to be as large as the first, and to be read in step. */
+static uint64_t files_in(const nvb_read_source *source) { return source->paths[1] ? 2 : 1; }
+
+static uint64_t sum_source_bytes(const nvb_feed *feed) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < feed->source_count; i++) {
+        const uint64_t bytes = nvb_source_bytes(&feed->sources[i]);
+        if (bytes == NVB_UNKNOWN_SIZE) return bytes;
+        sum += files_in(&feed->sources[i]) * bytes;
+    }
+    return sum;
+}
+
+/* By the files' bytes, or by the most templates that are wanted, whichever ends the run sooner. */
+static double gauge(nvb_feed *feed, const nvb_portion *portion) {
+    if (!feed->total_bytes) feed->total_bytes = sum_source_bytes(feed);
+    const uint64_t files = files_in(portion->source);
+    if (portion->ends_files) feed->ended_bytes += files * nvb_source_bytes(portion->source);
+    const uint64_t offset = portion->ends_files ? 0 : nvb_read_file_offset(portion->files[0]);
+    const uint64_t bytes = feed->ended_bytes + files * offset;
+    if (portion->is_skipped) {
+        feed->skipped_bytes = bytes;
+        return 0;
+    }
+    const nvb_read_options *o = &feed->options;
+    const double by_count = o->most ? (double)(feed->templates - o->skipped) / (double)o->most : 0;
+    if (feed->total_bytes == NVB_UNKNOWN_SIZE || !(offset || portion->ends_files) ||
+        bytes <= feed->skipped_bytes || bytes > feed->total_bytes)
+        return by_count;
+    return NVB_MAX(by_count, (double)(bytes - feed->skipped_bytes) /
+                                 (double)(feed->total_bytes - feed->skipped_bytes));
+}
+
 nvb_status nvb_feed_first(nvb_feed *feed, nvb_portion *portion, nvb_error *err) {
     const nvb_read_source *source = &feed->sources[feed->next_source];
     const int file_count = source->paths[1] ? 2 : 1;
@@ -65,6 +98,7 @@ nvb_status nvb_feed_first(nvb_feed *feed, nvb_portion *portion, nvb_error *err) 
     feed->templates += nvb_chunk_templates(chunk);
     portion->ends_files = chunk->is_last && feed->templates < stop;
     portion->closes_files = chunk->is_last || feed->templates == stop;
+    if (feed->gauges) portion->reach = gauge(feed, portion);
     if (portion->closes_files) {
         feed->files[0] = feed->files[1] = NULL;
         __atomic_store_n(&feed->second_mate_bytes, 0, __ATOMIC_RELAXED);

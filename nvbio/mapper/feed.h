@@ -11,11 +11,15 @@ typedef struct {
     nvb_read_options options;
     uint64_t batch_reads;
     unsigned threads[2]; /* For a source's one file, and for each of two. */
+    bool gauges;         /* Whether portions are to say how far they reach. */
 
     nvb_read_file *files[2]; /* Of the next portion's source. */
     size_t next_source;
     uint64_t templates;
     uint64_t second_mate_bytes; /* A recent mean; shared between the turns, so atomic. */
+
+    /* For gauging: the sources' bytes, those of ended sources, and those that were skipped. */
+    uint64_t total_bytes, ended_bytes, skipped_bytes;
 } nvb_feed;
 
 /* Set the stream, leave the rest zero, and reuse it. */
@@ -30,6 +34,7 @@ typedef struct {
     bool is_skipped, ends_files;
     bool closes_files; /* Because they end, or enough has been read. */
     bool wants_second;
+    double reach; /* About what share of the run is done after it; 0 if that is not known. */
 } nvb_portion;
 
 static inline bool nvb_feed_has_ended(const nvb_feed *feed) {

@@ -10,8 +10,9 @@
 
 struct nvb_mapper {
     nvb_batch blank; /* All that does not depend on the reads. */
-    nvb_buffer by_length, read_group;
+    nvb_buffer by_length, read_group, tally;
     uint32_t read_group_length;
+    uint64_t tally_size;
 };
 
 nvb_status nvb_mapper_create(const nvb_index *index, const nvb_map_options *options,
@@ -30,6 +31,7 @@ nvb_status nvb_mapper_create(const nvb_index *index, const nvb_map_options *opti
         (nvb_batch){.plan = nvb_make_plan(options, table),
                     .problem = {.scoring = options->scoring, .genome = index->genome.view},
                     .fm = index->fm.view};
+    mapper->tally_size = nvb_tally_size(index->contig_count);
     mapper->blank.plan.by_length = nvb_upload(stream, table, table_bytes, &mapper->by_length);
     if (options->read_group) {
         mapper->read_group_length = (uint32_t)strlen(options->read_group);
@@ -49,6 +51,7 @@ void nvb_mapper_free(nvb_mapper *mapper) {
     if (!mapper) return;
     nvb_buffer_free(&mapper->by_length);
     nvb_buffer_free(&mapper->read_group);
+    nvb_buffer_free(&mapper->tally);
     free(mapper);
 }
 
@@ -58,6 +61,23 @@ uint32_t nvb_mapper_weight(const nvb_mapper *mapper) {
     enum { HEAVIEST = 32, VARIED_SEEDS = 4 };
     const nvb_map_plan *plan = &mapper->blank.plan;
     return NVB_MAX(NVB_MIN(plan->most_reported, HEAVIEST), plan->varies_seeds ? VARIED_SEEDS : 1);
+}
+
+nvb_status nvb_mapper_start_tally(nvb_mapper *mapper, nvb_stream *stream, nvb_error *err) {
+    const size_t bytes = mapper->tally_size * sizeof(uint64_t);
+    nvb_fill(stream, nvb_stream_alloc(stream, bytes, &mapper->tally), 0, bytes);
+    return nvb_stream_finish(stream, err);
+}
+
+nvb_status nvb_mapper_add_tally(const nvb_mapper *mapper, nvb_stream *stream, uint64_t *sum,
+                                nvb_error *err) {
+    const uint64_t size = mapper->tally_size;
+    uint64_t *own = malloc(size * sizeof *own);
+    if (!own) return nvb_out_of_memory(err);
+    nvb_fetch(stream, own, mapper->tally.data, size * sizeof *own);
+    for (uint64_t i = 0; i < size; i++) sum[i] += own[i];
+    free(own);
+    return nvb_stream_finish(stream, err);
 }
 
 void nvb_end_lap(nvb_worker *worker, nvb_stage stage) {
@@ -72,8 +92,8 @@ static nvb_status map_part(const nvb_mapper *mapper, nvb_worker *worker, const n
                            nvb_mapped *mapped, nvb_error *err) {
     const nvb_scratch_level mark = nvb_scratch_mark(worker->stream);
     const nvb_map_stats before = *worker->stats;
-    const nvb_report_request request = {part->count, part->first_number, mapper->read_group.data,
-                                        mapper->read_group_length};
+    const nvb_report_request request = {part, mapper->read_group.data, mapper->read_group_length,
+                                        mapper->tally.data};
     nvb_batch batch = mapper->blank;
     worker->stats->batches++;
     nvb_take_in(worker, part, &batch);

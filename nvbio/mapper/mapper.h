@@ -13,6 +13,13 @@ nvb_device *nvb_mapper_device(const nvb_mapper *mapper);
 /* How many times smaller than usual a batch should be, for the work that its options ask. */
 uint32_t nvb_mapper_weight(const nvb_mapper *mapper);
 
+/* From then on the mapper keeps a tally (tally.h) of all that it maps. Both take a stream of its
+ * device, and neither may be called while it maps. */
+NVB_NODISCARD nvb_status nvb_mapper_start_tally(nvb_mapper *mapper, nvb_stream *stream,
+                                                nvb_error *err);
+NVB_NODISCARD nvb_status nvb_mapper_add_tally(const nvb_mapper *mapper, nvb_stream *stream,
+                                              uint64_t *sum, nvb_error *err);
+
 /* Maps as many of the first templates as fit in memory at once, and at least one. `mapped` says
  * how many; on entry its count, unless 0, is the most to try. */
 NVB_NODISCARD nvb_status nvb_mapper_map(const nvb_mapper *mapper, nvb_worker *worker,

@@ -40,6 +40,7 @@ typedef struct {
 
     /* Each of these belongs to whoever has the turn. */
     nvb_feed feed;
+    uint64_t reads_written;
     bool second_file_failed, has_warned_of_names;
     nvb_status status;
     nvb_error error;
@@ -51,6 +52,7 @@ typedef struct {
     nvb_worker worker;
     uint64_t ticket;
     nvb_portion portion;
+    uint64_t reads_written;         /* By this thread. */
     nvb_templates left[2], part[2]; /* These and the yarns are of single reads, and of pairs. */
     nvb_yarn yarns[2];
     nvb_buffer woven;
@@ -187,6 +189,14 @@ static void read_second_file(pipeline *p, job *j) {
     end_turn(p, SECOND_FILE, j->status != NVB_OK);
 }
 
+static void tell_progress(pipeline *p, job *j) {
+    const uint64_t reads = nvb_reads_in(j->worker.stats);
+    p->reads_written += reads - j->reads_written;
+    j->reads_written = reads;
+    const double total = j->portion.reach > 0 ? (double)p->reads_written / j->portion.reach : 0;
+    nvb_report(p->options->progress, "aligning", p->reads_written, (uint64_t)NVB_MIN(total, 1e18));
+}
+
 /* Failures and warnings take their turn too, so that they come in the order of the input. */
 static void finish(pipeline *p, job *j) {
     await_turn(p, OUTPUT, j);
@@ -200,6 +210,7 @@ static void finish(pipeline *p, job *j) {
         nvb_read_file_warning(j->portion.files[mate], &warning);
         warn(p, &warning);
     }
+    if (j->portion.source) tell_progress(p, j);
     end_turn(p, OUTPUT, p->status != NVB_OK);
     nvb_portion_finish(&j->portion);
 }
@@ -279,6 +290,7 @@ nvb_status nvb_map_files(const nvb_mappers *mappers, const nvb_pipeline_options 
                  .source_count = options->source_count,
                  .options = options->reading,
                  .batch_reads = UINT64_MAX,
+                 .gauges = options->progress.report != NULL,
                  .threads = {spare, on_card ? NVB_MAX(spare / 2, 1) : spare}},
     };
     unsigned threads = 0;
@@ -289,6 +301,7 @@ nvb_status nvb_map_files(const nvb_mappers *mappers, const nvb_pipeline_options 
     }
     *stats = p.stats;
     NVB_TRY(nvb_side_files_open(options->side_files, on_card ? spare : 1, &p.side_files, err));
+    nvb_report(options->progress, "aligning", 0, 0);
     nvb_run_threads(threads, work, &p);
     nvb_feed_close(&p.feed);
     if (p.status == NVB_OK) p.status = nvb_side_files_publish(p.side_files, &p.error);

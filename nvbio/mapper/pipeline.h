@@ -2,6 +2,7 @@
  * second's and at the output in the order of the batches; so reading, mapping and writing overlap,
  * and the output keeps the input's order. */
 #pragma once
+#include "nvbio/base/progress.h"
 #include "nvbio/device/request.h"
 #include "nvbio/io/alignment_writer.h"
 #include "nvbio/io/read_source.h"
@@ -14,6 +15,7 @@ typedef struct {
     nvb_read_options reading;
     nvb_side_request side_files[NVB_SIDE_KINDS];
     void (*warn)(const char *message); /* May be NULL. */
+    nvb_progress progress; /* Hears of reads written, and about how many there will be. */
     unsigned threads;
     uint64_t batch_reads; /* 0 suits the device. */
     uint64_t memory;      /* Of the host, to stay within; 0 for what is free. */

@@ -36,25 +36,37 @@ static uint64_t describe_lines(nvb_stream *stream, nvb_report_args *args, uint64
     return lines;
 }
 
+static void tally_lines(nvb_stream *stream, const nvb_report_args *report, uint64_t lines,
+                        const nvb_report_request *request) {
+    const nvb_tally_args args = {*request->templates,
+                                 report->context.strings,
+                                 report->context.genome,
+                                 report->records,
+                                 lines,
+                                 request->d_tally};
+    nvb_tally_records_each(stream, &args, nvb_divide_up(lines, NVB_CREW_RECORDS));
+}
+
 void nvb_report_batch(nvb_worker *worker, const nvb_batch *batch, const nvb_report_request *request,
                       nvb_mapped *mapped) {
     enum { MOST_STAGED_BYTES = 256 << 20 };
     nvb_stream *stream = worker->stream;
+    const uint64_t templates = request->templates->count;
     nvb_report_args args = {
         .batch = *batch,
         .context = {batch->problem.strings, batch->problem.genome, batch->plan.style,
                     request->d_read_group, request->read_group_length},
-        .first_number = request->first_number,
+        .first_number = request->templates->first_number,
     };
-    const uint64_t line_count = describe_lines(stream, &args, request->templates);
+    const uint64_t line_count = describe_lines(stream, &args, templates);
     const nvb_groups lines = nvb_scan(stream, args.sizes, line_count);
     args.offsets = lines.offsets;
-    if (lines.total > MOST_STAGED_BYTES && request->templates > 1)
+    if (lines.total > MOST_STAGED_BYTES && templates > 1)
         nvb_stream_fail(stream, NVB_ERR_MEMORY, "the batch has too many records");
     if (!nvb_stream_ok(stream)) return;
 
     const size_t end = nvb_round_up(lines.total, sizeof(uint64_t));
-    const size_t outcome_bytes = request->templates * sizeof(nvb_outcome);
+    const size_t outcome_bytes = templates * sizeof(nvb_outcome);
     nvb_error err;
     const nvb_status status =
         nvb_buffer_stage(nvb_stream_device(stream), end + outcome_bytes, 0, &mapped->staging, &err);
@@ -68,12 +80,14 @@ void nvb_report_batch(nvb_worker *worker, const nvb_batch *batch, const nvb_repo
     nvb_spell_line_each(stream, &args, line_count);
     if (is_copied) nvb_copy(stream, staged, args.text, lines.total);
     nvb_fetch(stream, staged + end, args.outcomes, outcome_bytes);
+    /* Last of all, since a batch that runs out of memory comes again. */
+    if (request->d_tally) tally_lines(stream, &args, line_count, request);
     if (!nvb_stream_ok(stream)) return;
 
-    mapped->templates = request->templates;
+    mapped->templates = templates;
     mapped->outcomes = (const nvb_outcome *)(staged + end);
-    mapped->records = (nvb_records){
-        staged, lines.total, count_outcomes(mapped->outcomes, request->templates, worker->stats),
-        batch->plan.style.is_bam};
+    mapped->records = (nvb_records){staged, lines.total,
+                                    count_outcomes(mapped->outcomes, templates, worker->stats),
+                                    batch->plan.style.is_bam};
     nvb_end_lap(worker, NVB_STAGE_REPORT);
 }

@@ -3,6 +3,7 @@
 #include "nvbio/io/alignment_writer.h"
 #include "nvbio/io/record/bam.h"
 #include "nvbio/io/record/sam.h"
+#include "nvbio/mapper/tally.h"
 #include "nvbio/mapper/verdict.h"
 
 /* How a template fared. */
@@ -23,13 +24,14 @@ typedef struct {
 } nvb_mapped;
 
 typedef struct {
-    uint64_t templates, first_number;
+    const nvb_templates *templates;
     const char *d_read_group;
     uint32_t read_group_length;
+    uint64_t *d_tally; /* NULL if none is kept. */
 } nvb_report_request;
 
 NVB_BEGIN_DECLS
-/* Fills `mapped` and counts the outcomes, unless the stream fails. Waits for the stream. */
+/* Fills `mapped` and counts the outcomes, unless the stream fails. Waits for all but the tally. */
 void nvb_report_batch(nvb_worker *worker, const nvb_batch *batch, const nvb_report_request *request,
                       nvb_mapped *mapped);
 NVB_END_DECLS

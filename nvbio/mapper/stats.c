@@ -1,5 +1,9 @@
 #include "nvbio/mapper/stats.h"
 
+const char *const NVB_STAGE_NAMES[NVB_STAGES] = {"read",   "pack",   "seed",    "gather",
+                                                 "score",  "trace",  "collect", "pair",
+                                                 "rescue", "report", "write"};
+
 void nvb_map_stats_add(nvb_map_stats *sum, const nvb_map_stats *part) {
     for (int times = 0; times < 3; times++) {
         sum->unpaired[times] += part->unpaired[times];

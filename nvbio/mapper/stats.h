@@ -32,4 +32,17 @@ typedef struct {
     double seconds[NVB_STAGES];          /* Summed over the threads. */
 } nvb_map_stats;
 
+extern const char *const NVB_STAGE_NAMES[NVB_STAGES];
+
+static inline uint64_t nvb_sum_of(const nvb_times times) { return times[0] + times[1] + times[2]; }
+
+/* These two count each mate. */
+static inline uint64_t nvb_reads_in(const nvb_map_stats *stats) {
+    return 2 * nvb_sum_of(stats->concordant) + nvb_sum_of(stats->unpaired);
+}
+
+static inline uint64_t nvb_aligned_reads_in(const nvb_map_stats *stats) {
+    return nvb_reads_in(stats) - stats->mates[0] - stats->unpaired[0];
+}
+
 void nvb_map_stats_add(nvb_map_stats *sum, const nvb_map_stats *part);
