@@ -56,6 +56,7 @@ endif()
 set_property(SOURCE nvbio/device/cuda_cards.cu nvBowtie/device_list.c nvbio-test/printer.c
              PROPERTY COMPILE_DEFINITIONS NVB_ARCHITECTURES="${architectures}")
 
+include(cmake/Faults.cmake)
 include(cmake/Install.cmake)
 include(cmake/Packages.cmake)
 

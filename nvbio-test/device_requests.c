@@ -240,6 +240,7 @@ static void shared_memory_outlasts_its_maker(test_run *t) {
     nvb_device_close(maker);
     CHECK(t, memcmp(test_fetch(t, borrowed.data, borrowed.bytes), words, borrowed.bytes) == 0);
     nvb_buffer_free(&borrowed);
+    if (nvb_stream_on_card(stream)) return; /* compute-sanitizer would call the refusal an error. */
     CHECK_REFUSED(t, nvb_buffer_borrow(here, -1, 1, &borrowed, test_error(t)), "refuses to map");
 }
 

@@ -39,15 +39,19 @@ static nvb_queue_work plain_work(tree_climb *climb) {
                             .move = climb->has_mover ? move_slot : NULL};
 }
 
+nvb_status climb_tree(nvb_stream *stream, tree_climb *climb, const nvb_queue_options *options,
+                      nvb_queue_stats *stats, nvb_error *err) {
+#if NVB_CUDA
+    return climb_by_template(stream, climb, options, stats, err);
+#else
+    const nvb_queue_work work = plain_work(climb);
+    return nvb_queue_run(stream, &work, options, stats, err);
+#endif
+}
+
 static void run_trial(test_run *t, void *context) {
     trial *run = context;
-#if NVB_CUDA
-    CHECK_OK(t, climb_by_template(test_stream(t), &run->climb, &run->options, &run->stats,
-                                  test_error(t)));
-#else
-    const nvb_queue_work work = plain_work(&run->climb);
-    CHECK_OK(t, nvb_queue_run(test_stream(t), &work, &run->options, &run->stats, test_error(t)));
-#endif
+    CHECK_OK(t, climb_tree(test_stream(t), &run->climb, &run->options, &run->stats, test_error(t)));
 }
 
 static void *filled(test_run *t, uint8_t value, size_t bytes) {

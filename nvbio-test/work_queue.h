@@ -60,6 +60,10 @@ NVB_HD void tree_move(const tree_climb *climb, uint64_t from_slot, uint64_t to_s
 }
 
 NVB_BEGIN_DECLS
+/* On either back end. */
+nvb_status climb_tree(nvb_stream *stream, tree_climb *climb, const nvb_queue_options *options,
+                      nvb_queue_stats *stats, nvb_error *err);
+
 /* Through nvbio/queue.cuh, in builds with CUDA. */
 nvb_status climb_by_template(nvb_stream *stream, const tree_climb *climb,
                              const nvb_queue_options *options, nvb_queue_stats *stats,

@@ -9,6 +9,7 @@
 #include "nvbio/io/output/encoder.h"
 #include "nvbio/io/output/format.h"
 #include "nvbio/io/output/sorted.h"
+#include "nvbio/io/shortage.h"
 
 struct nvb_writer {
     bool takes_bam;
@@ -27,10 +28,13 @@ typedef struct nvb_parcel_content {
 } parcel_content;
 
 static nvb_status parse_header(nvb_writer *w, const char *text, const char *path, nvb_error *err) {
+    errno = 0;
     /* Looking up a name builds the table that threads then share. */
-    if (!(w->header = sam_hdr_parse(strlen(text), text)) || sam_hdr_name2tid(w->header, "*") < -1)
+    if (!(w->header = sam_hdr_parse(strlen(text), text)) || sam_hdr_name2tid(w->header, "*") < -1) {
+        NVB_TRY(nvb_check_shortage(path, err));
         return nvb_fail(err, NVB_ERR_FORMAT,
                         "%s: the header is not valid; do two contigs share a name?", path);
+    }
     for (int contig = 0; w->takes_bam && contig < sam_hdr_nref(w->header); contig++)
         if (sam_hdr_tid2len(w->header, contig) > INT32_MAX)
             return nvb_fail(err, NVB_ERR_FORMAT, "%s: contig %s is too long for all but SAM", path,

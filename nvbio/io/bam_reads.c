@@ -10,6 +10,7 @@
 
 #include "nvbio/base/error.h"
 #include "nvbio/io/record/style.h"
+#include "nvbio/io/shortage.h"
 
 enum { ABSENT_QUALITY = 0xff };
 
@@ -34,7 +35,9 @@ static nvb_status open_file(nvb_bam_reads *bam, const char *path, unsigned threa
         return nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(cause));
     }
     if (bgzf_peek(bam->file) == -1) return NVB_OK; /* It is empty. */
+    errno = 0;
     sam_hdr_t *header = bam_hdr_read(bam->file);
+    if (!header) NVB_TRY(nvb_check_shortage(path, err));
     if (!header)
         return nvb_fail(err, NVB_ERR_FORMAT, "%s: this is not BAM, or its header is damaged", path);
     sam_hdr_destroy(header);

@@ -48,6 +48,15 @@ static nvb_status make_plan(const nvb_fasta *reference, const nvb_build_options 
     return NVB_OK;
 }
 
+/* At least the size of .1, .2 and .4, in which the BWT and the text take up to 6 bits a base. */
+static uint64_t image_bytes(const nvb_index_plan *plan) {
+    const nvb_fasta *reference = plan->reference;
+    const uint64_t words = reference->contigs + 3 * reference->runs +
+                           (UINT64_C(1) << (2 * plan->prefix_length)) +
+                           (reference->text.length >> plan->sample_shift);
+    return words * plan->word_bytes + reference->text.length / 4 * 3 + reference->name_bytes;
+}
+
 /* `held` is host memory that the finished files will take. */
 static nvb_status share_memory(nvb_index_plan *plan, uint64_t limit, uint64_t held,
                                nvb_device *device, bool sorts, nvb_error *err) {
@@ -65,7 +74,8 @@ static nvb_status share_memory(nvb_index_plan *plan, uint64_t limit, uint64_t he
 
     uint64_t spare = host - needed;
     if (host == available) spare -= spare / SHARE_LEFT_FREE;
-    const uint64_t for_writer = on_card ? spare / 2 : spare / WRITER_SHARE;
+    const uint64_t for_writer =
+        NVB_MIN(on_card ? spare / 2 : spare / WRITER_SHARE, 2 * image_bytes(plan));
     plan->writer_memory = NVB_WRITER_LEAST_MEMORY + for_writer;
     plan->device_memory = nvb_device_unspent(device);
     if (!on_card) plan->device_memory = NVB_MIN(plan->device_memory, least + spare - for_writer);
@@ -124,15 +134,6 @@ nvb_status nvb_index_build(const nvb_fasta *reference, const nvb_build_options *
     if (status == NVB_OK) status = nvb_index_files_publish(&files, err);
     nvb_index_files_close(&files);
     return status;
-}
-
-/* At least the size of .1, .2 and .4, in which the BWT and the text take up to 6 bits a base. */
-static uint64_t image_bytes(const nvb_index_plan *plan) {
-    const nvb_fasta *reference = plan->reference;
-    const uint64_t words = reference->contigs + 3 * reference->runs +
-                           (UINT64_C(1) << (2 * plan->prefix_length)) +
-                           (reference->text.length >> plan->sample_shift);
-    return words * plan->word_bytes + reference->text.length / 4 * 3 + reference->name_bytes;
 }
 
 static nvb_status map_image(const nvb_index_files *files, int file, nvb_bt2_image *image,

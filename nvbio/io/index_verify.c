@@ -175,18 +175,18 @@ static bool finds_prefixes(verifier *v, const nvb_bt2_header *h, nvb_fm_view fm)
 static nvb_status walk_direction(verifier *v, direction *d, nvb_error *err) {
     nvb_recovery recovery = {0};
     const nvb_scratch_level mark = nvb_scratch_mark(v->stream);
-    nvb_status status = nvb_recover_text(v->stream, &d->header, d->samples, &recovery, err);
+    const nvb_status status = nvb_recover_text(v->stream, &d->header, d->samples, &recovery, err);
     d->verdict = recovery.verdict;
     if (status == NVB_OK && d->verdict == NVB_FM_SOUND) {
         d->spells_text = spells_text(v, (nvb_dna_view){recovery.text.data, d->header.length},
                                      nvb_bt2_is_reversed(&d->header));
         d->finds_prefixes = finds_prefixes(v, &d->header, recovery.fm.view);
-        status = nvb_stream_finish(v->stream, err);
     }
     nvb_scratch_release(v->stream, mark);
     nvb_scratch_trim(v->stream);
+    const nvb_status walked = nvb_stream_finish(v->stream, status == NVB_OK ? err : NULL);
     nvb_recovery_free(&recovery);
-    return status;
+    return status == NVB_OK ? walked : status;
 }
 
 static nvb_status judge_walks(const verifier *v, nvb_error *err) {

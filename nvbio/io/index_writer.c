@@ -80,7 +80,9 @@ nvb_index_writer *nvb_index_writer_start(nvb_stream *stream, const nvb_index_fil
                                 .slot_count = slot_count,
                                 .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .changed = PTHREAD_COND_INITIALIZER};
-        if (pthread_create(&w->thread, NULL, write_jobs, w) == 0) return w;
+        const int cause = pthread_create(&w->thread, NULL, write_jobs, w);
+        if (cause == 0) return w;
+        nvb_stream_fail(stream, NVB_ERR_MEMORY, "cannot start a thread: %s", strerror(cause));
     }
     free(slots);
     free(w);

@@ -248,9 +248,11 @@ static nvb_status make_move(nvb_pending_file *const *files, size_t count, size_t
 
 nvb_status nvb_pending_publish(nvb_pending_file *const *files, size_t count, nvb_error *err) {
     /* Network file systems report failed writes on closing. Closing a copy keeps the lock. */
-    for (size_t i = 0; i < count; i++)
-        if (files[i] && close(dup(files[i]->descriptor)) != 0)
-            return fail_on(files[i]->name, errno, err);
+    for (size_t i = 0; i < count; i++) {
+        if (!files[i]) continue;
+        const int copy = dup(files[i]->descriptor);
+        if (copy < 0 || close(copy) != 0) return fail_on(files[i]->name, errno, err);
+    }
 
     const sigset_t usual = hold_list();
     nvb_status status = NVB_OK;

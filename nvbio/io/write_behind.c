@@ -97,7 +97,8 @@ static nvb_status start(nvb_write_behind *file, nvb_error *err) {
     file->has_thread = error == 0;
     if (file->has_thread) return NVB_OK;
     if (is_pipe && file->descriptor >= 0) close(file->descriptor);
-    return nvb_fail(err, NVB_ERR_IO, "%s: %s", file->path, strerror(error));
+    return nvb_fail(err, NVB_ERR_IO, "%s: cannot start a thread to write it: %s", file->path,
+                    strerror(error));
 }
 
 nvb_status nvb_write_behind_open(const char *path, nvb_write_behind **out, nvb_error *err) {

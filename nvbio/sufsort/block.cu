@@ -53,6 +53,7 @@ __global__ void move_ties(nvb_suffix *all, const uint32_t *places, nvb_suffix *t
 
 void merge_sort(nvb_stream *stream, const nvb_suffix_order *order, nvb_suffix *suffixes,
                 uint64_t count, workspace space) {
+    if (!nvb_stream_ok(stream)) return; /* The suffixes may then be rubbish. */
     nvb_cuda_check(stream,
                    cub::DeviceMergeSort::SortKeys(space.free, space.bytes, suffixes, count,
                                                   suffix_less{*order}, nvb_cuda_stream(stream)),
@@ -106,7 +107,7 @@ extern "C" void nvb_sort_block_on_card(nvb_stream *stream, const nvb_suffix_orde
                              nvb_workspace_bytes(block.capacity)};
     if (count < few) return merge_sort(stream, order, block.suffixes, count, whole);
     sort_by_key(stream, block.suffixes, count, whole);
-    if (order->kind == NVB_BY_KEY) return;
+    if (order->kind == NVB_BY_KEY || !nvb_stream_ok(stream)) return;
 
     const uint64_t ties = list_ties(stream, block, count, whole);
     if (ties > block.capacity / 2) return merge_sort(stream, order, block.suffixes, count, whole);
@@ -115,6 +116,7 @@ extern "C" void nvb_sort_block_on_card(nvb_stream *stream, const nvb_suffix_orde
     const uint32_t *places = space.take<uint32_t>(ties);
     nvb_suffix *tied = space.take<nvb_suffix>(ties);
     const auto move = [&](bool back) {
+        if (!nvb_stream_ok(stream)) return;
         move_ties<<<nvb_grid_for(ties), NVB_BLOCK_THREADS, 0, nvb_cuda_stream(stream)>>>(
             block.suffixes, places, tied, ties, back);
         nvb_cuda_check(stream, cudaGetLastError(), "moving ties");

@@ -17,6 +17,7 @@ enum { EMBEDDING_BYTES_PER_BASE = 4 };
 
 struct nvb_cram {
     int descriptor;
+    int nowhere;   /* For an abandoned file's end. Opened first, as descriptors may run out. */
     hFILE *stream; /* Owns the descriptor, and is owned by `file`. */
     htsFile *file;
     sam_hdr_t *header;
@@ -33,7 +34,9 @@ static int cause_of_failure(const nvb_cram *cram) {
 }
 
 static bool open_file(nvb_cram *cram, const nvb_pending_file *file) {
-    if ((cram->descriptor = dup(nvb_pending_descriptor(file))) < 0) return false;
+    if ((cram->nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC)) < 0 ||
+        (cram->descriptor = dup(nvb_pending_descriptor(file))) < 0)
+        return false;
     if (!(cram->stream = hdopen(cram->descriptor, "w")))
         close(cram->descriptor);
     else if (!(cram->file = hts_hopen(cram->stream, "cram", "wc")))
@@ -53,6 +56,7 @@ nvb_status nvb_cram_open(const nvb_output_options *options, const nvb_writer_set
                          const nvb_pending_file *file, const nvb_pending_file *index,
                          nvb_cram **out, nvb_error *err) {
     nvb_cram *cram = *out = calloc(1, sizeof *cram);
+    if (cram) cram->nowhere = -1;
     if (!cram || !(cram->record = bam_init1()) ||
         !(cram->header = sam_hdr_parse(strlen(setup->header), setup->header)))
         return nvb_out_of_memory(err);
@@ -108,11 +112,8 @@ int nvb_cram_finish(nvb_cram *cram) {
 
 void nvb_cram_free(nvb_cram *cram) {
     if (!cram) return;
-    const int nowhere = cram->file ? open("/dev/null", O_WRONLY | O_CLOEXEC) : -1;
-    if (nowhere >= 0) {
-        if (dup2(nowhere, cram->descriptor) >= 0) hts_close(cram->file);
-        close(nowhere);
-    }
+    if (cram->file && dup2(cram->nowhere, cram->descriptor) >= 0) hts_close(cram->file);
+    if (cram->nowhere >= 0) close(cram->nowhere);
     nvb_genome_copy_free(&cram->genome);
     bam_destroy1(cram->record);
     sam_hdr_destroy(cram->header);

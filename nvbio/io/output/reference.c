@@ -8,6 +8,7 @@
 #include "nvbio/base/error.h"
 #include "nvbio/base/threads.h"
 #include "nvbio/io/output/genome_copy.h"
+#include "nvbio/io/shortage.h"
 
 enum {
     CHUNK = NVB_MOST_FETCHED_BASES,
@@ -49,8 +50,10 @@ static nvb_status check_chunk(checker *c, nvb_contig contig, uint64_t at, nvb_er
     nvb_fetch_letters(c->stream, c->shared->setup->index, begin, count, c->expected);
     NVB_TRY(nvb_stream_finish(c->stream, err));
     hts_pos_t got = 0;
+    errno = 0;
     char *letters =
         faidx_fetch_seq64(c->fasta, c->name, (hts_pos_t)at, (hts_pos_t)(at + count - 1), &got);
+    if (!letters) NVB_TRY(nvb_check_shortage(c->shared->path, err));
     const size_t same = letters ? first_difference(letters, c->expected, (size_t)got) : 0;
     if (same == count) hts_md5_update(c->md5, letters, count);
     free(letters);
@@ -85,9 +88,9 @@ static nvb_status check_contig(checker *c, int number, nvb_error *err) {
 
 static nvb_status check_contigs(checker *c, nvb_error *err) {
     check *k = c->shared;
-    if (!(c->fasta = fai_load3(k->path, NULL, NULL, 0)) || !(c->md5 = hts_md5_init()) ||
-        !(c->expected = malloc(CHUNK)))
-        return nvb_out_of_memory(err);
+    if (!(c->fasta = fai_load3(k->path, NULL, NULL, 0)))
+        return nvb_fail(err, NVB_ERR_IO, "%s: %s", k->path, strerror(errno));
+    if (!(c->md5 = hts_md5_init()) || !(c->expected = malloc(CHUNK))) return nvb_out_of_memory(err);
     NVB_TRY(nvb_stream_create(k->setup->device, 1, &c->stream, err));
     for (;;) {
         free(c->name);
@@ -119,7 +122,9 @@ static void work(void *context) {
 
 nvb_status nvb_check_reference(const char *path, const nvb_writer_setup *setup, sam_hdr_t *header,
                                nvb_error *err) {
+    errno = 0;
     faidx_t *fasta = fai_load(path);
+    if (!fasta) NVB_TRY(nvb_check_shortage(path, err));
     if (!fasta)
         return nvb_fail(err, NVB_ERR_FORMAT,
                         "%s: CRAM needs plain or bgzipped FASTA that `samtools faidx` can index",

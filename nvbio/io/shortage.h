@@ -1,0 +1,14 @@
+/* htslib fails in the same way on a bad file as when the system runs short. Only errno tells them
+ * apart, so clear it before the call. */
+#pragma once
+#include <errno.h>
+#include <string.h>
+
+#include "nvbio/base/error.h"
+
+/* Fails, naming the shortage, if errno shows one. */
+static inline nvb_status nvb_check_shortage(const char *path, nvb_error *err) {
+    if (errno != ENOMEM && errno != EMFILE && errno != ENFILE) return NVB_OK;
+    const nvb_status status = errno == ENOMEM ? NVB_ERR_MEMORY : NVB_ERR_IO;
+    return nvb_fail(err, status, "%s: %s", path, strerror(errno));
+}
