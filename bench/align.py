@@ -8,6 +8,7 @@
   chip      short single reads against big; then a billion of them
   diverged  diverged pairs against big
   small     wgs pairs against big under --gpu-memory 7G, and start-up with one pair
+  shared    one pair and wgs pairs against big from nvFM-server; --device 0,0; four jobs at once
   repeats   pairs that are all from one of big's satellites, and pairs of nothing but G
   accuracy  a million wgs pairs against big, all judged
   presets   speed against accuracy for each preset, on diverged pairs against chrX; see --plot
@@ -19,6 +20,7 @@ import argparse
 import shutil
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -170,6 +172,28 @@ class Jobs:
                 timing = aligners.run(aligner, first_reads(files, 1), NOWHERE, *options)
                 show_timing("big, one pair", " ".join((aligner, *options)), 2, timing)
 
+    def shared(self) -> None:
+        aligners, count = self.on("big"), self.scaled(10e6)
+
+        def show_jobs(name: str, files: list[Path], jobs: int, *options: str) -> None:
+            with ThreadPoolExecutor(jobs) as pool:
+                runs = pool.map(
+                    lambda _: aligners.run("nvBowtie", files, NOWHERE, *options), range(jobs)
+                )
+                slowest = max(runs, key=lambda timing: timing.seconds)
+            reads = 2 * jobs * int(slowest.messages.split(" reads;")[0].split()[-1])
+            show_timing(f"big, {name}", " ".join(("nvBowtie", *options)), reads, slowest)
+
+        with self.workloads.reads(aligners.fasta, "wgs", count) as files:
+            show_jobs("wgs", files, 1)
+            show_jobs("wgs", files, 1, "--device", "0,0")
+            show_jobs("wgs, four jobs at once", files, 4)
+            with aligners.server():
+                show_jobs("served, one pair", first_reads(files, 1), 1)
+                show_jobs("served, one pair", first_reads(files, 1), 1, "--device", "cpu")
+                show_jobs("served, wgs", files, 1)
+                show_jobs("served, wgs, four jobs at once", files, 4)
+
     def repeats(self) -> None:
         aligners, count = self.on("big"), self.scaled(1e6)
 
@@ -235,6 +259,7 @@ def main() -> None:
         "chip",
         "diverged",
         "small",
+        "shared",
         "repeats",
         "accuracy",
         "presets",

@@ -61,6 +61,17 @@ class Aligners:
             timed(self.args.bin / "nvBWT", "--device", self.args.device, self.fasta, prefix)
         return prefix
 
+    @contextmanager
+    def server(self) -> Iterator[None]:
+        command = (self.args.bin / "nvFM-server", "--device", self.args.device, self.index())
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
+            try:
+                if not (server.stdout and server.stdout.readline()):
+                    sys.exit("nvFM-server did not start")
+                yield
+            finally:
+                server.terminate()
+
     def command(
         self, aligner: str, files: list[Path], out: Path, options: tuple[str, ...]
     ) -> list[Word]:
