@@ -1,5 +1,6 @@
 #include "nvBowtie/report/report.h"
 
+#include <locale.h>
 #include <stdlib.h>
 
 #include "nvBowtie/report/json.h"
@@ -39,6 +40,7 @@ static nvb_status fill(const nvb_pending_file *file, void (*write)(FILE *, const
 }
 
 nvb_status report_publish(report *r, const run_facts *run, const nvb_index *index, nvb_error *err) {
+    setlocale(LC_CTYPE, "C.UTF-8"); /* Names are read as UTF-8, whatever the user's locale. */
     const figures f = make_figures(run, index, r->tally);
     NVB_TRY(fill(r->files[STATS_FILE], write_json, &f, err));
     NVB_TRY(fill(r->files[REPORT_PAGE], write_page, &f, err));

@@ -1,25 +1,18 @@
 #include "nvBowtie/report/text.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#include <wchar.h>
 
-enum { REPLACEMENT = 0xfffd, CONTROL_PICTURES = 0x2400, DELETE = 0x7f };
+enum { REPLACEMENT = 0xfffd, LAST_CHARACTER = 0x10ffff, CONTROL_PICTURES = 0x2400, DELETE = 0x7f };
 
 static uint32_t take_character(const char **text) {
-    static const uint32_t least[] = {0x80, 0x800, 0x10000};
-    const uint8_t *bytes = (const uint8_t *)(*text)++;
-    if (*bytes < 0x80) return *bytes;
-    if (*bytes < 0xc0 || *bytes >= 0xf8) return REPLACEMENT;
-    const int more = 1 + (*bytes >= 0xe0) + (*bytes >= 0xf0);
-    uint32_t code = *bytes & 0x3f >> more;
-    for (int i = 1; i <= more; i++) {
-        if (bytes[i] >> 6 != 2) return REPLACEMENT;
-        code = code << 6 | (bytes[i] & 0x3f);
-    }
-    if (code < least[more - 1] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
-        return REPLACEMENT;
-    *text += more;
-    return code;
+    wchar_t code = 0;
+    const size_t size = mbrtowc(&code, *text, strnlen(*text, 4), &(mbstate_t){0});
+    const bool is_valid = size <= 4 && code <= LAST_CHARACTER;
+    *text += is_valid ? size : 1;
+    return is_valid ? (uint32_t)code : REPLACEMENT;
 }
 
 void put_json_string(FILE *to, const char *text) {

@@ -1,4 +1,4 @@
-/* Any bytes as text. Each byte that is not part of valid UTF-8 becomes U+FFFD. */
+/* Any bytes as text. Each byte that is not valid in the locale's encoding becomes U+FFFD. */
 #pragma once
 #include <stdio.h>
 

@@ -31,11 +31,11 @@ prepare() {
 # expect_attached yes|no ARGUMENT...: the client's records are right; its warnings are left in `log`.
 expect_attached() {
     local attached=no
-    NVBIO_LOG=debug nvBowtie --quiet --no-hd "${PAIRS[@]}" "${@:2}" >out.sam 2>debug
+    NVBIO_LOG=debug nvBowtie --quiet --no-hd "${PAIRS[@]}" "${@:2}" >out.sam 2>verbose
     expect_same_files expected.sam out.sam
-    if grep -q 'attached to nvFM-server' debug && ! grep -q 'loading the index' debug; then attached=yes; fi
+    if grep -q 'attached to nvFM-server' verbose && ! grep -q 'loading the index' verbose; then attached=yes; fi
     expect_equal "$1" $attached
-    grep -v ^debug debug >log || true
+    grep -v ^debug verbose >log || true
 }
 
 listed() {
@@ -85,8 +85,8 @@ test_a_served_index_gives_the_same_header_and_cram() {
     nvBWT -q --large-index ref.fa large
     nvBowtie -x large "${PAIRS[@]}" --quiet --sort -S own.sam
     serve nvFM-server large
-    NVBIO_LOG=debug nvBowtie -x large "${PAIRS[@]}" --quiet --sort -S shared.cram 2>debug
-    grep -q attached debug
+    NVBIO_LOG=debug nvBowtie -x large "${PAIRS[@]}" --quiet --sort -S shared.cram 2>verbose
+    grep -q attached verbose
     expect_same_files <(grep ^@SQ own.sam) <(samtools view -H shared.cram | grep ^@SQ | cut -f 1-3)
     expect_same_files <(samtools view own.sam | cut -f 1-4,6,10) \
         <(REF_PATH=$PWD samtools view shared.cram | cut -f 1-4,6,10)
