@@ -5,7 +5,7 @@ source "$(dirname "$0")/planted.bash"
 
 # The twins count their own blocks. A search for the libraries' would double the time.
 [[ ${NVBIO_FAULTS:-} == all ]] || export ASAN_OPTIONS=${ASAN_OPTIONS:-}:detect_leaks=0
-CAUSES='memory|thread|Too many open files|temporarily unavailable'
+CAUSES='memory|thread|device failed|Too many open files|temporarily unavailable'
 
 # digest FILE...: does not depend on where compressed blocks end.
 digest() {

@@ -93,7 +93,7 @@ static nvb_status open_cards(opening *o, const int *which, unsigned count, doubl
 }
 
 static nvb_status open_all(opening *o, nvb_error *err) {
-    int count = 0, which[NVB_MOST_DEVICES];
+    int count = 0, which[NVB_MOST_DEVICES] = {0};
     NVB_TRY(o->cards->count(&count, NULL, err));
     if (count > NVB_MOST_DEVICES)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "there are %d GPUs: name up to %d of them", count,
