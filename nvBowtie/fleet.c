@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "nvbio/base/error.h"
 #include "nvbio/base/log.h"
@@ -16,6 +17,7 @@ typedef struct {
     void (*warn)(const char *message);
     nvb_offer offer;
     atomic_bool has_loaded;
+    bool was_refused[NVB_MOST_DEVICES];
 } loading;
 
 static void do_without_server(const loading *l, const char *cause) {
@@ -25,29 +27,50 @@ static void do_without_server(const loading *l, const char *cause) {
     l->warn(line.message);
 }
 
+static nvb_status await_offer(const nvb_address *address, nvb_offer *offer, nvb_error *err) {
+    enum { TRIES_A_SECOND = 20, MOST_SECONDS = 300 };
+    for (int tries = 0; tries < MOST_SECONDS * TRIES_A_SECOND; tries++) {
+        NVB_TRY(nvb_offer_fetch(address, offer, err));
+        if (!offer->terms.is_loading) return NVB_OK;
+        if (tries == 0) nvb_debug("waiting for nvFM-server %d to load", offer->server);
+        usleep(1000000 / TRIES_A_SECOND);
+    }
+    return nvb_fail(err, NVB_ERR_IO, "it is still loading after %d s", MOST_SECONDS);
+}
+
 /* Files come before a server's name. */
-static void find_server(loading *l) {
+static nvb_status find_server(loading *l, nvb_error *err) {
     nvb_address address;
     struct stat info;
     const bool is_index = nvb_address_of_index(l->index, &address, NULL) == NVB_OK;
-    if (!is_index && stat(l->index, &info) == 0 && !S_ISDIR(info.st_mode)) return;
+    if (!is_index && stat(l->index, &info) == 0 && !S_ISDIR(info.st_mode)) return NVB_OK;
     if (!is_index) address = nvb_address_of_name(l->index);
     nvb_error cause;
-    if (nvb_offer_fetch(&address, &l->offer, &cause) != NVB_OK) do_without_server(l, cause.message);
-    if (l->offer.terms.copy_count == 0) return;
+    const nvb_status status = await_offer(&address, &l->offer, &cause);
+    if (status != NVB_OK && !is_index)
+        return nvb_fail(err, status,
+                        "cannot use the nvFM-server called %s: %s; give -x the index's prefix",
+                        l->index, cause.message);
+    if (status != NVB_OK) do_without_server(l, cause.message);
+    if (l->offer.terms.copy_count == 0) return NVB_OK;
     if (!is_index) l->index = l->offer.terms.prefix;
-    if (nvb_offer_is_current(&l->offer, l->index)) return;
+    if (nvb_offer_is_current(&l->offer, l->index)) return NVB_OK;
     do_without_server(l, "the files have changed since it loaded them, so restart it");
     l->offer.terms.copy_count = 0;
     nvb_offer_close(&l->offer);
+    return NVB_OK;
 }
 
-static nvb_status open_index(loading *l, nvb_stream *stream, nvb_index **index, nvb_error *err) {
-    if (l->offer.terms.copy_count > 0 && nvb_offer_take(&l->offer, stream, index, err) == NVB_OK) {
-        nvb_debug("%s: attached to nvFM-server %d", stream->device->name, l->offer.server);
-        return NVB_OK;
+static nvb_status open_index(loading *l, unsigned nth, nvb_stream *stream, nvb_error *err) {
+    nvb_index **index = &l->fleet->indexes[nth];
+    if (l->offer.terms.copy_count > 0) {
+        if (nvb_offer_take(&l->offer, stream, index, err) == NVB_OK) {
+            nvb_debug("%s: attached to nvFM-server %d", stream->device->name, l->offer.server);
+            return NVB_OK;
+        }
+        if (!l->was_refused[nth]) do_without_server(l, err->message);
+        l->was_refused[nth] = true;
     }
-    if (l->offer.terms.copy_count > 0) do_without_server(l, err->message);
     struct stat info;
     if (atomic_exchange(&l->has_loaded, true) && stat(l->index, &info) == 0 &&
         S_ISFIFO(info.st_mode))
@@ -61,7 +84,7 @@ static nvb_status prepare(void *context, unsigned nth, nvb_device *device, nvb_e
     loading *l = context;
     nvb_stream *stream = NULL;
     NVB_TRY(nvb_stream_create(device, l->options.threads, &stream, err));
-    const nvb_status status = open_index(l, stream, &l->fleet->indexes[nth], err);
+    const nvb_status status = open_index(l, nth, stream, err);
     if (status == NVB_OK)
         l->fleet->streams[nth] = stream;
     else
@@ -74,9 +97,9 @@ nvb_status fleet_open(fleet *f, const settings *s, uint64_t expected_reads,
     loading l = {f, s->index, {expected_reads, s->threads, s->device.memory}, .warn = warn};
     nvb_device_request request = s->device;
     request.warn = warn;
-    find_server(&l);
-    const nvb_status status =
-        nvb_devices_open(&request, (nvb_preparation){prepare, &l}, &f->set, err);
+    nvb_status status = find_server(&l, err);
+    if (status == NVB_OK)
+        status = nvb_devices_open(&request, (nvb_preparation){prepare, &l}, &f->set, err);
     nvb_offer_close(&l.offer);
     for (unsigned nth = 0; nth < f->set.count; nth++) {
         const size_t length = strlen(f->names);

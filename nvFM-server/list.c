@@ -7,14 +7,16 @@
 static void show_offer(const nvb_offer *offer) {
     const nvb_offer_terms *terms = &offer->terms;
     printf("%d\t%s\t%s\t%s\t", offer->server, *terms->name ? terms->name : "-", terms->prefix,
-           nvb_offer_is_current(offer, terms->prefix) ? "current" : "changed since loading");
+           terms->is_loading                            ? "loading"
+           : nvb_offer_is_current(offer, terms->prefix) ? "current"
+                                                        : "changed since loading");
     for (unsigned i = 0; i < terms->copy_count; i++) {
         uint64_t bytes = 0;
         for (int part = 0; part < NVB_INDEX_PARTS; part++) bytes += terms->copies[i].bytes[part];
         printf("%s%" PRIu64 "M on %s", i ? ", " : "", nvb_divide_up(bytes, 1 << 20),
                terms->copies[i].device);
     }
-    putchar('\n');
+    puts(terms->copy_count ? "" : "-");
 }
 
 static void show_server(const nvb_address *address) {
@@ -22,7 +24,7 @@ static void show_server(const nvb_address *address) {
     nvb_error cause;
     if (nvb_offer_fetch(address, &offer, &cause) != NVB_OK)
         printf("%d\t-\t-\t%s\t-\n", offer.server, cause.message);
-    else if (offer.terms.copy_count > 0)
+    else if (*offer.terms.prefix)
         show_offer(&offer);
     nvb_offer_close(&offer);
 }

@@ -1,5 +1,6 @@
 /* nvFM-server: keeps an index loaded, for nvBowtie to share. */
 #include <getopt.h>
+#include <signal.h>
 
 #include "nvFM-server/jobs.h"
 #include "nvbio/base/memory.h"
@@ -57,7 +58,7 @@ static nvb_status parse(int argc, char **argv, job *chosen, service *s, nvb_erro
                                             {"help", no_argument, NULL, 'h'},
                                             {"version", no_argument, NULL, 'v'},
                                             {0}};
-    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long_only(argc, argv, ":", options, NULL)) != -1;) {
         switch (option) {
         case 'd': NVB_TRY(nvb_device_parse(optarg, NVB_MOST_DEVICES, &s->devices, err)); break;
         case 'g': NVB_TRY(parse_size("--gpu-memory", &s->devices.gpu_memory, err)); break;
@@ -84,6 +85,8 @@ static nvb_status run(job chosen, const service *s, nvb_error *err) {
 
 int main(int argc, char **argv) {
     begin_program();
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     job chosen = SERVE;
     service s = {.devices.warn = warn};
     nvb_error err;

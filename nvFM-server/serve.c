@@ -1,8 +1,11 @@
 #include <errno.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "nvFM-server/jobs.h"
@@ -18,29 +21,41 @@ typedef struct {
 typedef struct {
     struct pollfd listeners[2];
     nfds_t listener_count;
-    holding asked, host; /* The second, if the first is on cards. */
-    nvb_offer offer;
+    holding asked, host;     /* The second, if the first is on cards. */
+    nvb_offer notice, offer; /* Clients get the first until it is ready. */
+    atomic_bool is_ready, is_closing;
 } server;
 
-/* Clients are refused until the listening starts, and load their own copies. */
 static nvb_status claim(server *s, const nvb_address *address, const char *what, nvb_error *err) {
     const int listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (listener >= 0) s->listeners[s->listener_count++] = (struct pollfd){listener, POLLIN, 0};
     if (listener >= 0 &&
-        bind(listener, (const struct sockaddr *)&address->socket, address->length) == 0)
+        bind(listener, (const struct sockaddr *)&address->socket, address->length) == 0 &&
+        listen(listener, SOMAXCONN) == 0)
         return NVB_OK;
     return nvb_fail(err, NVB_ERR_IO, "cannot serve %s: %s", what,
                     errno == EADDRINUSE ? "another server has it; see --list" : strerror(errno));
 }
 
+/* Keeps links, so that a changed one is noticed, but not a working folder that it leads out of. */
+static bool make_absolute(const char *path, char out[NVB_BT2_PATH_BYTES]) {
+    char here[NVB_BT2_PATH_BYTES] = "";
+    if (*path != '/' && !getcwd(here, sizeof here)) return false;
+    for (; strncmp(path, "./", 2) == 0 || strncmp(path, "../", 3) == 0; path += strspn(path, "/")) {
+        char *last = strrchr(here, '/');
+        if (path[1] == '.' && last) *last = '\0';
+        path += strspn(path, ".");
+    }
+    const char *slash = *path == '/' || strcmp(here, "/") == 0 ? "" : "/";
+    return snprintf(out, NVB_BT2_PATH_BYTES, "%s%s%s", here, slash, path) < NVB_BT2_PATH_BYTES;
+}
+
 static nvb_status identify(server *s, const service *wanted, nvb_error *err) {
     nvb_offer_terms *terms = &s->offer.terms;
-    char found[NVB_BT2_PATH_BYTES], here[NVB_BT2_PATH_BYTES] = "";
+    char found[NVB_BT2_PATH_BYTES];
     bool large = false;
     NVB_TRY(nvb_bt2_find(wanted->prefix, found, &large, err));
-    if ((*found != '/' && !getcwd(here, sizeof here)) ||
-        snprintf(terms->prefix, sizeof terms->prefix, "%s%s%s", here, *here ? "/" : "", found) >=
-            (int)sizeof terms->prefix)
+    if (!make_absolute(found, terms->prefix))
         return nvb_fail(err, NVB_ERR_IO, "%s: give the index's full path", wanted->prefix);
     snprintf(terms->release, sizeof terms->release, NVB_OFFER_RELEASE);
     terms->stamp = nvb_stamp_index(terms->prefix);
@@ -97,28 +112,58 @@ static void stop(int signal_number) {
     _exit(EXIT_SUCCESS);
 }
 
-static nvb_status answer(server *s, nvb_error *err) {
+static void *answer(void *context) {
+    server *s = context;
+    while (!s->is_closing) {
+        if (poll(s->listeners, s->listener_count, -1) <= 0) continue;
+        for (nfds_t i = 0; i < s->listener_count; i++)
+            if (s->listeners[i].revents)
+                nvb_offer_send(s->is_ready ? &s->offer : &s->notice, s->listeners[i].fd);
+    }
+    return NULL;
+}
+
+static void announce(server *s) {
+    const nvb_offer_terms *terms = &s->offer.terms;
     signal(SIGINT, stop);
     signal(SIGTERM, stop);
-    for (nfds_t i = 0; i < s->listener_count; i++)
-        if (listen(s->listeners[i].fd, SOMAXCONN) != 0)
-            return nvb_fail(err, NVB_ERR_IO, "cannot listen: %s", strerror(errno));
-    const nvb_offer_terms *terms = &s->offer.terms;
+    s->is_ready = true;
     printf("Serving %s%s%s\n", terms->prefix, *terms->name ? " as " : "", terms->name);
     fflush(stdout);
-    while (poll(s->listeners, s->listener_count, -1) >= 0 || errno == EINTR)
-        for (nfds_t i = 0; i < s->listener_count; i++)
-            if (s->listeners[i].revents) nvb_offer_send(&s->offer, s->listeners[i].fd);
-    return nvb_fail(err, NVB_ERR_IO, "cannot wait for clients: %s", strerror(errno));
+}
+
+/* A thread answers from the start, so that a client can tell loading from silence. */
+static nvb_status open_doors(server *s, const service *wanted, nvb_error *err) {
+    s->notice = s->offer;
+    s->notice.terms.is_loading = true;
+    pthread_t thread;
+    const int cause = pthread_create(&thread, NULL, answer, s);
+    if (cause) return nvb_fail(err, NVB_ERR_MEMORY, "cannot start a thread: %s", strerror(cause));
+    const nvb_status status = load(s, wanted, err);
+    if (status == NVB_OK) {
+        announce(s);
+    } else {
+        s->is_closing = true;
+        shutdown(s->listeners[0].fd, SHUT_RDWR);
+    }
+    pthread_join(thread, NULL);
+    return status;
+}
+
+static nvb_status mention_file_limit(nvb_error *err) {
+    struct rlimit size;
+    const nvb_error cause = *err;
+    if (getrlimit(RLIMIT_FSIZE, &size) != 0 || size.rlim_cur == RLIM_INFINITY)
+        return NVB_ERR_MEMORY;
+    return nvb_fail(err, NVB_ERR_MEMORY, "%s; `ulimit -f` bounds shared memory too", cause.message);
 }
 
 nvb_status serve(const service *wanted, nvb_error *err) {
     server s = {0};
     nvb_status status = identify(&s, wanted, err);
-    if (status == NVB_OK) status = load(&s, wanted, err);
-    if (status == NVB_OK) status = answer(&s, err);
+    if (status == NVB_OK) status = open_doors(&s, wanted, err);
+    while (s.listener_count > 0) close(s.listeners[--s.listener_count].fd);
     let_go(&s.host);
     let_go(&s.asked);
-    while (s.listener_count > 0) close(s.listeners[--s.listener_count].fd);
-    return status;
+    return status == NVB_ERR_MEMORY ? mention_file_limit(err) : status;
 }

@@ -44,7 +44,8 @@ static nvb_status start(nvb_device *card, nvb_error *err) {
     if (machine.is_broken[card->which]) return nvb_fail(err, NVB_ERR_DEVICE, "it is broken");
     if (*card->details) return NVB_OK;
     usleep(20000);
-    if (!withdraw(card->which, CONTEXT_BYTES)) return nvb_fail(err, NVB_ERR_DEVICE, "it is full");
+    card->ran_short = !withdraw(card->which, CONTEXT_BYTES);
+    if (card->ran_short) return nvb_fail(err, NVB_ERR_DEVICE, "it is full");
     machine.starts[card->which]++;
     snprintf(card->details, sizeof card->details, "started");
     return NVB_OK;
@@ -223,6 +224,26 @@ static void a_latecomer_runs_beside_or_gives_up(test_run *t) {
     }
 }
 
+static void a_full_card_opens_when_any_job_ends(test_run *t) {
+    reset_machine(1, 32 * GIB);
+    job *large = new_job(t), *small = new_job(t), *late = new_job(t);
+    late->request.patience = 0.05;
+    CHECK_EQUAL(t, device_for(t, large, "0"), 0);
+    CHECK_EQUAL(t, device_for(t, small, "0"), 0);
+    CHECK_EQUAL(t, device_for(t, late, "auto"), NVB_DEVICE_CPU);
+    CHECK_EQUAL(t, machine.starts[0], 2);
+    end_job(late);
+    end_job(large);
+    CHECK_EQUAL(t, device_for(t, late, "auto"), 0);
+}
+
+static void a_broken_card_is_not_waited_for(test_run *t) {
+    reset_machine(1, 80 * GIB);
+    CHECK_EQUAL(t, device_for(t, new_job(t), "0"), 0);
+    machine.is_broken[0] = true;
+    check_refused(t, new_job(t), "0", "broken");
+}
+
 static void shared_memory_outlasts_its_maker(test_run *t) {
     enum { WORDS = 700000 };
     nvb_stream *stream = test_stream(t);
@@ -250,6 +271,8 @@ static const test_case CASES[] = {
     {"only the named cards are started", only_the_named_cards_are_started, HOST_ONLY},
     {"jobs that start together all finish", jobs_that_start_together_all_finish, HOST_ONLY},
     {"a latecomer runs beside, or gives up", a_latecomer_runs_beside_or_gives_up, HOST_ONLY},
+    {"a full card opens when any job ends", a_full_card_opens_when_any_job_ends, HOST_ONLY},
+    {"a broken card is not waited for", a_broken_card_is_not_waited_for, HOST_ONLY},
     {"shared memory outlasts its maker", shared_memory_outlasts_its_maker, BOTH_BACK_ENDS},
 };
 TEST_SUITE(device_request_suite, "device", CASES);

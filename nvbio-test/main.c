@@ -120,7 +120,7 @@ static nvb_status parse(int argc, char **argv, driver *d, nvb_error *err) {
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
     nvb_device_request request = {0};
-    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+    for (int option; (option = getopt_long_only(argc, argv, ":", options, NULL)) != -1;) {
         switch (option) {
         case 'd': NVB_TRY(nvb_device_parse(optarg, 1, &request, err)); break;
         case 't': NVB_TRY(parse_limit(optarg, &d->worker.time_limit, err)); break;

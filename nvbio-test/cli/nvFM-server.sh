@@ -50,10 +50,12 @@ test_bad_commands() {
     expect_failure "unexpected argument 'c'" -- nvFM-server a b c
     expect_failure "unexpected argument 'a'" -- nvFM-server --list a
     expect_failure '--frobnicate is unknown' -- nvFM-server --frobnicate a
+    expect_failure '-xy is unknown' -- nvFM-server a -xy
     expect_failure "'0,' is not auto" -- nvFM-server --device 0, a
     expect_failure 'a NAME has 1 to 64' -- nvFM-server a "$(printf %065d 0)"
     plant 1
     expect_failure 'too little memory' 'raise --memory' -- nvFM-server --device cpu --memory 1M index
+    expect_failure 'ulimit -f' -- bash -c 'ulimit -f 1; exec nvFM-server --device cpu index'
     expect_failure GPU -- nvFM-server --device 99 index
     truncate -s 100 index.2.bt2
     expect_failure index.2.bt2 -- nvFM-server index
@@ -104,6 +106,52 @@ test_list_and_second_servers() {
     expect_equal 2 "$(listed | wc -l)"
 }
 
+test_the_servers_folder_may_go() {
+    prepare
+    mkdir -p job/deeper
+    serve env -C job/deeper nvFM-server ./..//../index "$NAME"
+    rm -r job
+    expect_attached yes -x "$NAME"
+    expect_contains "$(listed)" $'\t'"$PWD/index"$'\tcurrent'
+}
+
+# eventually COMMAND...
+eventually() {
+    for _ in {1..500}; do
+        if "$@"; then return; fi
+        sleep 0.02
+    done
+    fail "never: $*"
+}
+
+is_loading() {
+    [[ $(listed) == *$'\tloading\t'* ]]
+}
+
+# A lease on one of the files holds up the server.
+test_a_client_waits_for_a_loading_server() {
+    local client lessee
+    need python3
+    prepare
+    exec {from_lessee}< <(exec python3 -c '
+import fcntl, os, signal, time
+signal.signal(signal.SIGIO, signal.SIG_IGN)
+fcntl.fcntl(os.open("index.2.bt2", os.O_RDONLY), fcntl.F_SETLEASE, fcntl.F_WRLCK)
+print(flush=True)
+time.sleep(30)')
+    lessee=$!
+    read -r -u "$from_lessee" || skip 'this file system has no leases'
+    nvFM-server index "$NAME" >/dev/null &
+    server=$!
+    trap 'kill -9 "$server"' EXIT
+    eventually is_loading
+    expect_attached yes -x "$NAME" &
+    client=$!
+    eventually grep -qs 'waiting for nvFM-server' verbose
+    kill $lessee
+    wait $client
+}
+
 test_changed_files_are_noticed() {
     prepare
     mkdir new
@@ -148,8 +196,9 @@ test_a_client_outlives_its_server() {
 
 test_a_suspended_server_is_done_without() {
     prepare
-    serve nvFM-server index
+    serve nvFM-server index "$NAME"
     kill -STOP "$server"
+    expect_failure 'does not answer' "give -x the index's prefix" -- nvBowtie -x "$NAME" -U 1.fq
     expect_attached no -x index
     expect_contains "$(<log)" 'not sharing' 'does not answer'
     kill -CONT "$server"
@@ -193,8 +242,7 @@ link.bind("\0" + sys.argv[1])
 link.listen()
 print("Serving /", flush=True)
 signal.pause()' "nvFM-server/0/name/$NAME"
-    nvBowtie -x "$NAME" -U 1.fq 2>log && fail 'it took the index of another user'
-    expect_contains "$(<log)" "it is another user's" 'no index is called'
+    expect_failure "it is another user's" -- nvBowtie -x "$NAME" -U 1.fq
 }
 
 run_tests "$@"

@@ -31,13 +31,15 @@ static nvb_status wait_for_others(nvb_admission *a, nvb_error *err) {
 
 nvb_status nvb_admission_queue(nvb_admission *a, nvb_error *err) {
     a->card->tenancy = nvb_tenancy_begin(a->card->key);
-    while (!nvb_tenancy_try_gate(&a->card->tenancy)) NVB_TRY(wait_for_others(a, err));
+    while (!nvb_tenancy_try_gate(&a->card->tenancy) || nvb_tenancy_is_full(&a->card->tenancy))
+        NVB_TRY(wait_for_others(a, err));
     return NVB_OK;
 }
 
 /* Promises are read first, so that one which is being kept counts twice rather than not at all. */
 static nvb_status survey(nvb_admission *a, nvb_peers *peers, nvb_error *err) {
     nvb_device *card = a->card;
+    card->ran_short = false;
     const nvb_status status = card->backend->start(card, err);
     *peers = nvb_tenancy_peers(&card->tenancy);
     uint64_t unused = 0;
@@ -68,8 +70,7 @@ static bool wants_room(const nvb_admission *a, nvb_status status) {
            a->card->limit != a->request->gpu_memory;
 }
 
-/* An equal share lets jobs that start together run together. If that is too little, it takes all.
- */
+/* An equal share lets jobs that start together run together. If too little, it takes all. */
 static nvb_status try_shares(nvb_admission *a, nvb_preparation preparation, unsigned nth,
                              unsigned later, nvb_peers peers, nvb_error *err) {
     const uint64_t spent = a->card->spent,
@@ -104,6 +105,7 @@ nvb_status nvb_admission_prepare(nvb_admission *a, nvb_preparation preparation, 
             status = try_shares(a, preparation, nth, later, peers, err);
             if (!wants_room(a, status)) return advise(a, status, err);
         }
+        if (!a->card->ran_short) return status; /* Waiting would not mend it. */
         nvb_debug("%s", err->message);
         if (peers.running == 0 && (a->waited == 0 || last_tries++ == LAST_TRIES))
             return advise(a, status, err);
@@ -121,5 +123,5 @@ void nvb_admission_settle(const nvb_admission *a) {
                           a->request->gpu_memory);
     nvb_device_renew_promise(card);
     /* The next process must start the card before it can see what is free. */
-    if (less(a->room, card->budget) >= NVB_CARD_ALLOWANCE) nvb_tenancy_leave_gate(&card->tenancy);
+    nvb_tenancy_leave_gate(&card->tenancy, less(a->room, card->budget) < NVB_CARD_ALLOWANCE);
 }

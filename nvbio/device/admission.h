@@ -12,7 +12,7 @@ typedef struct {
     uint64_t room; /* What the process has of the card, and could have. */
 } nvb_admission;
 
-/* Waits for the card's gate. A process must take several in the order of their keys. */
+/* Waits for the card's gate, and for room. Take several cards in the order of their keys. */
 NVB_NODISCARD nvb_status nvb_admission_queue(nvb_admission *admission, nvb_error *err);
 
 /* Starts the card and runs the preparation, which `later` more will follow there. */
@@ -20,5 +20,5 @@ NVB_NODISCARD nvb_status nvb_admission_prepare(nvb_admission *admission,
                                                nvb_preparation preparation, unsigned nth,
                                                unsigned later, nvb_error *err);
 
-/* Cuts the budget to what batches can use, and lets the next process in if there is room. */
+/* Cuts the budget to what batches can use, and passes the gate on. */
 void nvb_admission_settle(const nvb_admission *admission);

@@ -10,7 +10,8 @@ typedef struct {
      */
     nvb_status (*count)(int *count, bool *is_present, nvb_error *err);
     nvb_status (*identify)(nvb_device *device, nvb_error *err); /* Takes none of its memory. */
-    nvb_status (*start)(nvb_device *card, nvb_error *err);      /* May be called again. */
+    /* May be called again. Sets `ran_short` if it fails for what others have of the card. */
+    nvb_status (*start)(nvb_device *card, nvb_error *err);
     nvb_status (*measure)(const nvb_device *device, uint64_t *free_bytes, nvb_error *err);
 
     void *(*alloc)(const nvb_device *device, size_t bytes, bool staging);

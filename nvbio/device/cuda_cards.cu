@@ -116,9 +116,11 @@ nvb_status nvb_cuda_identify(nvb_device *device, nvb_error *err) {
 }
 
 nvb_status nvb_cuda_start(nvb_device *device, nvb_error *err) {
-    NVB_TRY(check_usable(device, cudaSetDevice(device->which), err));
     cudaFuncAttributes attributes;
-    const cudaError_t result = cudaFuncGetAttributes(&attributes, probe_kernel);
+    cudaError_t result = cudaSetDevice(device->which);
+    if (result == cudaSuccess) result = cudaFuncGetAttributes(&attributes, probe_kernel);
+    if (result == cudaErrorMemoryAllocation || result == cudaErrorDevicesUnavailable)
+        device->ran_short = true;
     if (result == cudaErrorNoKernelImageForDevice || result == cudaErrorInvalidDeviceFunction ||
         result == cudaErrorJitCompilationDisabled)
         return explain_missing_code(device, err);

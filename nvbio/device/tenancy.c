@@ -1,5 +1,6 @@
 /* The locks are on /dev/null, which every user can open. A card has a range of slots there. The
- * first is the gate, and a tenant locks one byte of its own slot, and one more for each MiB. */
+ * first slot's byte 0 is the gate, and its byte N says that N running jobs fill the card. A tenant
+ * locks one byte of its own slot, and one more for each MiB. */
 #include "nvbio/device/tenancy.h"
 
 #include <fcntl.h>
@@ -37,7 +38,17 @@ void nvb_tenancy_end(nvb_tenancy *t) {
 
 bool nvb_tenancy_try_gate(const nvb_tenancy *t) { return set_lock(t, F_WRLCK, GATE, 0, 1); }
 
-void nvb_tenancy_leave_gate(const nvb_tenancy *t) { set_lock(t, F_UNLCK, GATE, 0, 1); }
+void nvb_tenancy_leave_gate(const nvb_tenancy *t, bool is_full) {
+    const int64_t running = is_full ? 1 + nvb_tenancy_peers(t).running : 0;
+    if (is_full) set_lock(t, F_RDLCK, GATE, running, running + 1);
+    set_lock(t, F_UNLCK, GATE, 0, 1);
+}
+
+bool nvb_tenancy_is_full(const nvb_tenancy *t) {
+    const unsigned running = nvb_tenancy_peers(t).running;
+    struct flock mark = range(t, F_WRLCK, GATE, 1, 1 + running);
+    return running && fcntl(t->descriptor, F_OFD_GETLK, &mark) == 0 && mark.l_type != F_UNLCK;
+}
 
 void nvb_tenancy_promise(const nvb_tenancy *t, uint64_t bytes) {
     const int64_t end = 2 + (int64_t)NVB_MIN(bytes / MIB, 1U << (SLOT_BITS - 1));

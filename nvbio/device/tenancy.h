@@ -18,7 +18,10 @@ nvb_tenancy nvb_tenancy_begin(uint64_t card_key);
 void nvb_tenancy_end(nvb_tenancy *tenancy);
 
 bool nvb_tenancy_try_gate(const nvb_tenancy *tenancy);
-void nvb_tenancy_leave_gate(const nvb_tenancy *tenancy);
+
+/* A card that is left full stays so until this job ends, or fewer are running than now. */
+void nvb_tenancy_leave_gate(const nvb_tenancy *tenancy, bool is_full);
+bool nvb_tenancy_is_full(const nvb_tenancy *tenancy);
 
 /* Says how much more memory this process may yet take. */
 void nvb_tenancy_promise(const nvb_tenancy *tenancy, uint64_t bytes);

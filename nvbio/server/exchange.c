@@ -79,6 +79,6 @@ nvb_status nvb_offer_fetch(const nvb_address *address, nvb_offer *offer, nvb_err
     if (server < 0) return NVB_OK;
     const nvb_status status = ask(server, address, offer, err);
     close(server);
-    if (status != NVB_OK) offer->terms.copy_count = 0;
+    if (status != NVB_OK) offer->terms = (nvb_offer_terms){0};
     return status;
 }

@@ -29,6 +29,7 @@ typedef struct {
     char name[NVB_LONGEST_SERVED_NAME + 1], prefix[NVB_BT2_PATH_BYTES];
     nvb_index_stamp stamp;
     uint64_t contig_count;
+    bool is_loading; /* There are no copies yet. */
     unsigned copy_count;
     nvb_served_copy copies[NVB_MOST_COPIES];
 } nvb_offer_terms;
