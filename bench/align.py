@@ -8,7 +8,7 @@
   chip      short single reads against big; then a billion of them
   diverged  diverged pairs against big
   small     wgs pairs against big under --gpu-memory 7G, and start-up with one pair
-  shared    one pair and wgs pairs against big from nvFM-server; --device 0,0; four jobs at once
+  shared    one pair and wgs pairs against big from nvFM-server; --device 0,0, --report, four jobs
   repeats   pairs that are all from one of big's satellites, and pairs of nothing but G
   accuracy  a million wgs pairs against big, all judged
   presets   speed against accuracy for each preset, on diverged pairs against chrX; see --plot
@@ -173,7 +173,7 @@ class Jobs:
                 show_timing("big, one pair", " ".join((aligner, *options)), 2, timing)
 
     def shared(self) -> None:
-        aligners, count = self.on("big"), self.scaled(10e6)
+        aligners, count, few = self.on("big"), self.scaled(10e6), self.scaled(500e3)
 
         def show_jobs(name: str, files: list[Path], jobs: int, *options: str) -> None:
             with ThreadPoolExecutor(jobs) as pool:
@@ -187,11 +187,14 @@ class Jobs:
         with self.workloads.reads(aligners.fasta, "wgs", count) as files:
             show_jobs("wgs", files, 1)
             show_jobs("wgs", files, 1, "--device", "0,0")
+            show_jobs("wgs", files, 1, "--report", str(NOWHERE))
             show_jobs("wgs, four jobs at once", files, 4)
+            show_jobs("wgs", first_reads(files, few), 1, "--device", "cpu")
             with aligners.server():
                 show_jobs("served, one pair", first_reads(files, 1), 1)
                 show_jobs("served, one pair", first_reads(files, 1), 1, "--device", "cpu")
                 show_jobs("served, wgs", files, 1)
+                show_jobs("served, wgs", first_reads(files, few), 1, "--device", "cpu")
                 show_jobs("served, wgs, four jobs at once", files, 4)
 
     def repeats(self) -> None:

@@ -34,11 +34,11 @@ nvb_status nvb_check_room(const char *kind, uint64_t needed, uint64_t limit, nvb
 }
 
 void *nvb_aligned_alloc(size_t bytes) {
-    enum { PAGE = 4096, HUGE_PAGE = 2 << 20 };
-    const bool large = bytes >= HUGE_PAGE;
+    enum { PAGE = 4096 };
+    const bool large = bytes >= NVB_HUGE_PAGE;
     void *memory = NULL;
     if (posix_memalign(&memory,
-                       large           ? HUGE_PAGE
+                       large           ? NVB_HUGE_PAGE
                        : bytes >= PAGE ? PAGE
                                        : 256,
                        bytes ? bytes : 1) != 0)

@@ -2,6 +2,8 @@
 #include "nvbio/base.h"
 NVB_BEGIN_DECLS
 
+enum { NVB_HUGE_PAGE = 2 << 20 };
+
 /* Bytes of host memory that can be had without swapping or passing the container's limit. */
 uint64_t nvb_available_memory(void);
 

@@ -40,11 +40,25 @@ static int create_shared(const nvb_device *device, size_t bytes) {
     return -1;
 }
 
+/* Where a mapping could have huge pages. It is only a hint, as another thread may take the place.
+ */
+static void *aligned_gap(size_t bytes) {
+    const size_t wider = bytes + NVB_HUGE_PAGE;
+    char *gap = mmap(NULL, wider, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (gap == MAP_FAILED) return NULL;
+    munmap(gap, wider);
+    return gap + -(uintptr_t)gap % NVB_HUGE_PAGE;
+}
+
+/* Shared memory gets huge pages only when asked, and only from Linux 6.1. */
 static void *map(const nvb_device *device, int descriptor, size_t bytes, bool is_writable) {
+    enum { COLLAPSE = 25 }; /* MADV_COLLAPSE, which glibc has only from 2.37. */
     (void)device;
-    void *memory = mmap(NULL, NVB_MAX(bytes, 1), PROT_READ | (is_writable ? PROT_WRITE : 0),
-                        MAP_SHARED, descriptor, 0);
-    return memory == MAP_FAILED ? NULL : memory;
+    void *memory = mmap(aligned_gap(bytes), NVB_MAX(bytes, 1),
+                        PROT_READ | (is_writable ? PROT_WRITE : 0), MAP_SHARED, descriptor, 0);
+    if (memory == MAP_FAILED) return NULL;
+    if (is_writable) madvise(memory, bytes, COLLAPSE);
+    return memory;
 }
 
 static void unmap(const nvb_device *device, void *memory, size_t bytes) {
