@@ -137,7 +137,7 @@ WRAP(cudaGetLastError, cudaError_t, ()) {
     static CUresult counted_##name parameters {                                                    \
         fault_drop(released);                                                                      \
         const CUresult result = reinterpret_cast<decltype(&name)>(real_##name.load()) arguments;   \
-        if (result == CUDA_SUCCESS) FAULT_HOLD(taken, name);                                       \
+        FAULT_HOLD(result == CUDA_SUCCESS ? (taken) : (released), name);                           \
         return result;                                                                             \
     }                                                                                              \
     static_assert(std::is_same_v<decltype(counted_##name), decltype(name)>);

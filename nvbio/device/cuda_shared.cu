@@ -38,15 +38,12 @@ CUmemAllocationProp shareable(const nvb_device *device) {
     return properties;
 }
 
-/* Makes the card current too. Returns 0 on failure. */
+/* Makes the card current too. The page is not asked for, so that unmapping cannot fail on the
+ * question; a card with larger pages would refuse to share. */
 size_t whole_pages(const nvb_device *device, size_t bytes) {
-    const CUmemAllocationProp properties = shareable(device);
-    size_t page = 0;
+    constexpr size_t page = 2 << 20;
     cudaSetDevice(device->which);
-    return DRIVER(cuMemGetAllocationGranularity, &page, &properties,
-                  CU_MEM_ALLOC_GRANULARITY_MINIMUM)
-               ? nvb_round_up(NVB_MAX(bytes, 1), page)
-               : 0;
+    return nvb_round_up(NVB_MAX(bytes, 1), page);
 }
 
 } // namespace
@@ -56,7 +53,7 @@ int nvb_cuda_create_shared(const nvb_device *device, size_t bytes) {
     CUmemGenericAllocationHandle handle = 0;
     int descriptor = -1;
     bytes = whole_pages(device, bytes);
-    if (!bytes || !DRIVER(cuMemCreate, &handle, bytes, &properties, 0)) return -1;
+    if (!DRIVER(cuMemCreate, &handle, bytes, &properties, 0)) return -1;
     if (!DRIVER(cuMemExportToShareableHandle, &descriptor, handle, DESCRIPTOR, 0)) descriptor = -1;
     DRIVER(cuMemRelease, handle);
     return descriptor;
@@ -69,8 +66,8 @@ void *nvb_cuda_map(const nvb_device *device, int descriptor, size_t bytes, bool 
     CUmemGenericAllocationHandle handle = 0;
     CUdeviceptr address = 0;
     bytes = whole_pages(device, bytes);
-    if (!bytes || !DRIVER(cuMemImportFromShareableHandle, &handle,
-                          reinterpret_cast<void *>(intptr_t{descriptor}), DESCRIPTOR))
+    if (!DRIVER(cuMemImportFromShareableHandle, &handle,
+                reinterpret_cast<void *>(intptr_t{descriptor}), DESCRIPTOR))
         return nullptr;
     const bool is_reserved = DRIVER(cuMemAddressReserve, &address, bytes, 0, 0, 0);
     const bool is_mapped = is_reserved && DRIVER(cuMemMap, address, bytes, 0, handle, 0);
