@@ -22,7 +22,7 @@ run_workflow() {
 }
 
 check_results() {
-    same_records() { diff <(records --local "${@:2}" | cut -f 1-12 | sort) <(samtools view "results/$1.bam" | cut -f 1-12 | sort); }
+    same_records() { expect_same_files <(records --local "${@:2}" | cut -f 1-12 | sort) <(samtools view "results/$1.bam" | cut -f 1-12 | sort); }
     same_records liver -1 1.fq -2 2.fq
     same_records 007 -U 1.fq
     expect_equal 'ID:liver@1 SM:liver ID:liver@2 SM:liver' "$(samtools view -H results/liver.bam | grep '^@RG' | cut -f 2,3 | xargs)"

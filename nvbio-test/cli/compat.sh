@@ -19,9 +19,9 @@ test_versions_as_pipelines_read_them() {
 test_builds_inspects_and_aligns_without_a_further_word() {
     plant 20
     "$COMPAT/bowtie2-build" -f ref.fa new --threads 2 --large-index >/dev/null 2>log
-    "$COMPAT/bowtie2-inspect" -a 6000 new 2>>log | cmp - ref.fa
+    "$COMPAT/bowtie2-inspect" -a 6000 new 2>>log | expect_same_files - ref.fa
     "$COMPAT/bowtie2" -x new -U 1.fq --quiet -S out.sam 2>>log
-    expect_equal '' "$(<log)"
+    expect_empty "$(<log)"
     expect_contains "$(grep '^@PG' out.sam)" $'ID:nvBowtie\tPN:nvBowtie'
     expect_same_files <(records -U 1.fq) <(grep -v '^@' out.sam)
 }
@@ -30,7 +30,7 @@ test_times_in_the_words_of_bowtie2() {
     need_bowtie2
     plant 20
     messages() { "$1" -x index -U 1.fq -t -S out.sam 2>&1 | sed 's/00:00:[0-9]*/TIME/'; }
-    diff <(messages bowtie2) <(messages "$COMPAT/bowtie2")
+    expect_same_files <(messages bowtie2) <(messages "$COMPAT/bowtie2")
 }
 
 test_installed_links_survive_a_move() {

@@ -55,7 +55,7 @@ test_no_visible_card_is_no_fault() {
     export CUDA_VISIBLE_DEVICES=
     records "${PAIRS[@]}" >out.sam 2>log
     expect_same_files expected.sam out.sam
-    expect_equal '' "$(<log)"
+    expect_empty "$(<log)"
     expect_failure 'no GPU: ' ', or use --device cpu' -- records --device 0 "${PAIRS[@]}"
     expect_failure 'no GPU: ' -- records --device all "${PAIRS[@]}"
     expect_contains "$(nvBowtie --list-devices)" "CUDA_VISIBLE_DEVICES is ''" 'cpu ' 'no GPU: '
@@ -76,7 +76,7 @@ test_the_debug_log_changes_nothing_else() {
     NVBIO_LOG=debug records "${PAIRS[@]}" >out.sam 2>log
     expect_same_files expected.sam out.sam
     expect_contains "$(<log)" 'loading the index with' 'for batches of'
-    expect_equal '' "$(grep -v '^debug: ' log)"
+    expect_empty "$(matches -v '^debug: ' log)"
 }
 
 test_a_card_with_no_code() {

@@ -104,10 +104,10 @@ test_nvFM-server() {
 test_every_cuda_call_has_a_wrapper() {
     need nm
     local missing
-    missing=$(comm -23 <(nm -uj "$NVBIO_BIN/../libnvbio.a" | grep -E '^(__)?cuda[A-Z]' | sort -u) \
+    missing=$(comm -23 <(nm -uj "$NVBIO_BIN/../libnvbio.a" | matches -E '^(__)?cuda[A-Z]' | sort -u) \
         <(nm -j "$NVBIO_BIN/nvbio-test" | sed -n 's/^__wrap_//p' | sort -u) |
         sed -E '/^__cuda(Register|Unregister|InitModule|PopCallConfiguration)/d')
-    expect_equal '' "$missing"
+    expect_empty "$missing"
 }
 
 run_tests "$@"

@@ -9,8 +9,8 @@
 #
 #   run_tests "$@"
 #
-# Each test_* function runs in an empty folder of its own, and fails at its first failing command
-# (`! command`, and the left side of `&&`, never count as failing: use `command || fail WHY`).
+# Each test_* function runs in an empty folder of its own. It fails if a command does, also inside
+# $(...) or <(...). `! command` and the left side of `&&` never count: use `command || fail WHY`.
 # Its output is shown only if it fails. Arguments pick the tests whose names contain them.
 #
 # NVBIO_BIN      the folder of the programs under test, put first on PATH (default: build/bin)
@@ -21,10 +21,15 @@ NVBIO_BIN=$(realpath -m "${NVBIO_BIN:-$NVBIO_ROOT/build/bin}")
 NVBIO_BOWTIE2=${NVBIO_BOWTIE2:+$(realpath -m "$NVBIO_BOWTIE2")}
 export PATH=$NVBIO_BIN:$PATH LC_ALL=C
 
+# In a file, since a subshell's status and messages may go nowhere.
+harness_record() {
+    echo "$*" >>"$harness_folder/failures"
+}
+
 # fail WHY...
 fail() {
     # The outermost calls are main, run_tests, harness_run and the test.
-    echo "line ${BASH_LINENO[-5]}: $*" >&2
+    harness_record "line ${BASH_LINENO[-5]}: $*"
     exit 1
 }
 
@@ -53,9 +58,19 @@ need_card() {
     [[ $(nvBowtie --list-devices --device 0) == *'compute capability'* ]] || skip 'there is no GPU'
 }
 
-# expect_equal EXPECTED ACTUAL
+# expect_equal EXPECTED ACTUAL: two commands that print nothing do not agree.
 expect_equal() {
+    [[ $1 ]] || fail "nothing to compare with '$2'"
     [[ $1 == "$2" ]] || fail "expected '$1', got '$2'"
+}
+
+expect_empty() {
+    [[ ! $1 ]] || fail "expected nothing, got '$1'"
+}
+
+# matches ARGUMENT...: grep, where no match is no failure.
+matches() {
+    grep "$@" || (($? == 1))
 }
 
 # expect_contains TEXT WORDS...
@@ -66,12 +81,13 @@ expect_contains() {
     done
 }
 
-# expect_same_files A B
+# expect_same_files A B: either may be a pipe, and neither may be empty.
 expect_same_files() {
-    local first second
-    first=$(sha256sum <"$1")
-    second=$(sha256sum <"$2")
-    [[ $first == "$second" ]] || fail "$1 and $2 differ"
+    local first=$harness_folder/first.$BASHPID second=$harness_folder/second.$BASHPID
+    cat "$1" >"$first"
+    cat "$2" >"$second"
+    [[ -s $first ]] || fail "$1 is empty"
+    cmp -s "$first" "$second" || fail "$1 and $2 differ: $(diff "$first" "$second" | head -n 20 || true)"
 }
 
 # expect_failure WORDS... -- COMMAND...: the command exits with an error, not a signal, and its
@@ -105,7 +121,9 @@ harness_list() {
 harness_run() (
     set -Eeuo pipefail
     shopt -s inherit_errexit
-    trap 'echo "line $LINENO: status $? from $BASH_COMMAND" >&2' ERR
+    # SIGPIPE only means that a reader such as `head` had enough.
+    trap 'harness_status=$?; ((harness_status == 141)) ||
+        harness_record "line $LINENO: status $harness_status from $BASH_COMMAND"' ERR
     cd "$harness_folder/work"
     "$1"
 )
@@ -122,9 +140,9 @@ run_tests() {
         printf '%-64s ' "${name#test_}"
         harness_run "$name" </dev/null >"$harness_folder/log" 2>&1
         status=$?
-        if ((status != 0)); then
+        if ((status != 0)) || [[ -e $harness_folder/failures ]]; then
             echo FAILED
-            tail -n 60 "$harness_folder/log" | awk '{ print "    " $0 }'
+            cat "$harness_folder"/{log,failures} 2>/dev/null | tail -n 60 | awk '{ print "    " $0 }'
             ((++failed))
         elif [[ -e $harness_folder/skipped ]]; then
             echo "skipped ($(<"$harness_folder/skipped"))"

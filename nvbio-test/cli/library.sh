@@ -23,7 +23,7 @@ maps_two_reads() {
 test_exports_are_what_the_headers_declare() {
     install_library
     cat usr/include/nvbio/*.h | tr '\n' ' ' | grep -oE 'NVB_API [^(;]*\(' | grep -oE 'nvb_\w+\($' | tr -d '(' | sort >declared
-    nm -D --defined-only "$LIBRARY" | awk '{ print $3 }' | sort | diff declared -
+    nm -D --defined-only "$LIBRARY" | awk '{ print $3 }' | sort | expect_same_files declared -
     (($(wc -l <declared) > 50))
 }
 

@@ -66,7 +66,7 @@ test_memory_and_threads_change_no_byte() {
     genome 2 20000 >ref.fa
     nvBWT -q ref.fa roomy
     expect_failure 'too little memory' 'needs' -- nvBWT --device cpu --memory 300K ref.fa tight
-    expect_equal '' "$(compgen -G 'tight*')"
+    expect_empty "$(find . -name 'tight*')"
     needed=$(nvBWT --device cpu --memory 300K ref.fa tight 2>&1 | awk -F 'needs |,' '{ print $2 }') ||
         true
     expect_failure "needs $needed" -- nvBWT --device cpu --memory "$((${needed%M} - 1))M" ref.fa tight
@@ -145,7 +145,7 @@ test_only_a_terminal_shows_progress() {
     need script
     genome 5 100 >ref.fa
     expect_contains "$(script -qec 'nvBWT ref.fa index' /dev/null)" 'sorting the text: ' '%' wrote
-    expect_equal '' "$(script -qec 'nvBWT -q ref.fa index' /dev/null)"
+    expect_empty "$(script -qec 'nvBWT -q ref.fa index' /dev/null)"
     expect_contains "$(nvBWT ref.fa index 2>&1 | cut -d, -f1)" '6000 bases in 2 contigs'
     [[ $(nvBWT ref.fa index 2>&1) != *sorting* ]] || fail 'a pipe shows progress'
 }

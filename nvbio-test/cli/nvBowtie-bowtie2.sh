@@ -8,8 +8,8 @@ aligns_alike() {
     echo "with $*"
     bowtie2 -x index "$@" 2>theirs.log | grep -v '^@PG' >theirs.sam
     nvBowtie -x index "$@" 2>ours.log | grep -v '^@PG' >ours.sam
-    diff theirs.sam ours.sam
-    diff theirs.log ours.log
+    expect_same_files theirs.sam ours.sam
+    expect_same_files theirs.log ours.log
 }
 
 # each_aligns_alike ARGUMENT...: with each line of standard input as further options.

@@ -71,7 +71,7 @@ test_k_is_the_start_of_a() {
     records -1 1.fq -2 2.fq -U 1.fq -a -X 300 | sed 's/^r\([0-9]*\t\(0\|4\|16\|256\|272\)\t\)/s\1/' >all.sam
     records -1 1.fq -2 2.fq -U 1.fq -k 30 -X 300 | sed 's/^r\([0-9]*\t\(0\|4\|16\|256\|272\)\t\)/s\1/' >some.sam
     (($(wc -l <all.sam) > $(wc -l <some.sam))) || fail 'no read reached the cap'
-    diff <(first_of 30 <all.sam) <(first_of 1000 <some.sam)
+    expect_same_files <(first_of 30 <all.sam) <(first_of 1000 <some.sam)
 }
 
 test_pairs_come_best_first_and_point_at_each_other() {

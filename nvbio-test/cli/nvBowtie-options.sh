@@ -100,7 +100,7 @@ test_mate_tags_equal_those_of_samtools() {
     nvBowtie -x index --quiet "${PAIRS[@]}" --local --xeq --no-discordant | samtools fixmate -O sam - - |
         grep -v '^@' | tags >expected
     records "${PAIRS[@]}" --local --xeq --no-discordant --mate-tags | tags >ours
-    diff expected ours
+    expect_same_files expected ours
     expect_equal 190 "$(grep -c 'MC.*MQ' ours)"
 }
 
@@ -148,7 +148,7 @@ bam_records() {
 same_bam_bytes() {
     nvBowtie --quiet "$@" -S ours.bam
     nvBowtie --quiet "$@" | samtools view -b -o theirs.bam
-    cmp <(bam_records ours.bam) <(bam_records theirs.bam)
+    expect_same_files <(bam_records ours.bam) <(bam_records theirs.bam)
 }
 
 test_bam_has_the_bytes_of_htslib() {

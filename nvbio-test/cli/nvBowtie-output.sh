@@ -44,7 +44,7 @@ expect_sound_index() {
 }
 
 expect_files() {
-    expect_equal "$1" "$(find "${2:-out}" -mindepth 1 -printf '%f\n' | sort | xargs)"
+    expect_equal "files: $1" "files: $(find "${2:-out}" -mindepth 1 -printf '%f\n' | sort | xargs)"
 }
 
 # A genome with a repeat, for secondary records, and with codes that the index turns into N.
@@ -109,7 +109,7 @@ test_cram_embeds_a_reference_that_repays_it() {
     (($(stat -c %s out/b.cram) < 6000)) || fail 'ten reads brought a reference'
     write expected.sam "${READS[@]}" --sort --omit-sec-seq
     expect_same_records expected.sam out/a.cram
-    expect_equal 0 "$(samtools view -H out/a.cram | grep -c 'M5:\|UR:')"
+    expect_equal 0 "$(samtools view -H out/a.cram | matches -c 'M5:\|UR:')"
 }
 
 test_no_reads() {
@@ -179,7 +179,7 @@ test_formats_on_standard_output() {
     write named.sam -U 1.fq --output-format bam
     expect_equal BAM "$(format_of named.sam)"
     expect_files ''
-    expect_equal '' "$(find . -name '*.bai' -o -name '*.crai')"
+    expect_empty "$(find . -name '*.bai' -o -name '*.crai')"
     expect_equal '@HD @PG' "$(write - -U /dev/null --no-sq | cut -f 1 | xargs)"
     expect_same_files <(grep -v '^@' expected.sam) <(records "${PAIRS[@]}" --sort)
 }
@@ -240,7 +240,7 @@ test_failed_run_leaves_a_pipe_no_end_marker() {
     plant 20
     for format in bam cram; do
         expect_failure FASTA -- write - -U 1.fq,ref.fa --output-format $format >piped
-        expect_equal piped "$(samtools quickcheck -v piped 2>/dev/null)"
+        expect_failure 'piped was missing EOF block' -- samtools quickcheck piped
     done
 }
 

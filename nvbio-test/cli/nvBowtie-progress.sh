@@ -53,7 +53,7 @@ test_stages_show_and_leave_no_trace() {
     expect_equal "$(<log)" "$(screen <<<"$shown")"
     sed -i '$d' 2.fq
     $run 2>log && fail 'a cut file was taken'
-    expect_equal "$(<log)" "$(on_terminal "$run" | screen)"
+    expect_equal "$(<log)" "$(on_terminal "! $run" | screen)"
 }
 
 test_only_a_spare_terminal_shows_it() {

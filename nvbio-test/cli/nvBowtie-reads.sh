@@ -31,8 +31,8 @@ each_reads_alike() {
         bowtie2 -x index --no-hd "${options[@]}" >theirs.sam 2>theirs.log </dev/null
         nvBowtie -x index --no-hd "${options[@]}" >ours.sam 2>ours.log </dev/null
         [[ -s ours.sam ]] || fail "no records"
-        diff theirs.sam ours.sam
-        diff theirs.log ours.log
+        expect_same_files theirs.sam ours.sam
+        expect_same_files theirs.log ours.log
     done
 }
 
@@ -74,7 +74,7 @@ END
 test_integer_qualities() {
     plant_formats 10
     sed '4~4{s/5/20 /g; s/#/2 /g; s/+/10 /g; s/?/30 /g; s/I/40 /g}' 1.fq >numbers.fq
-    diff <(records -U 1.fq) <(records --int-quals -U numbers.fq)
+    expect_same_files <(records -U 1.fq) <(records --int-quals -U numbers.fq)
     expect_equal '"$&+' "$(records --int-quals --solexa-quals -c -U 'NNNN:-5 0 4 10' | cut -f 11)"
 }
 
@@ -84,10 +84,10 @@ test_unaligned_bam() {
     samtools import -1 1.fq -2 2.fq -o pairs.bam
     sed -i '1~4s,/1,,' 1.fq
     samtools import -0 1.fq -u -o single.bam
-    diff <(records -1 1.fq -2 2.fq) <(records -b pairs.bam --align-paired-reads -p 16)
-    diff <(records -U 1.fq) <(records -b - <single.bam)
+    expect_same_files <(records -1 1.fq -2 2.fq) <(records -b pairs.bam --align-paired-reads -p 16)
+    expect_same_files <(records -U 1.fq) <(records -b - <single.bam)
     cp single.bam file:x # Which htslib would take for the URL of x.
-    diff <(records -b single.bam) <(records -b file:x)
+    expect_same_files <(records -b single.bam) <(records -b file:x)
     need_bowtie2
     each_reads_alike <<<'-b single.bam'$'\n''-b pairs.bam --align-paired-reads'
 }
@@ -135,7 +135,7 @@ test_damaged_bam() {
     done
     expect_failure '1.fq: this is not BAM' -- records -b 1.fq
     expect_failure 'whole.bam: record 1: this is BAM' -- records -U whole.bam
-    expect_equal '' "$(records -b /dev/null)"
+    expect_empty "$(records -b /dev/null)"
 }
 
 test_every_format_as_people_save_it() {
@@ -148,9 +148,9 @@ test_every_format_as_people_save_it() {
         records "${options[@]}" >expected
         for habit in 's/$/ \r/;G' '1s/^/\xef\xbb\xbf\n/'; do
             sed "$habit" "$file" | head -c -1 | gzip | records "${options[@]::${#options[@]}-1}" - |
-                diff expected -
+                expect_same_files expected -
         done
-        expect_equal '' "$(records "${options[@]::${#options[@]}-1}" /dev/null)"
+        expect_empty "$(records "${options[@]::${#options[@]}-1}" /dev/null)"
         tr '\n' '\r' <"$file" >mac
         expect_failure 'mac: record 1: lines end in CR' -- records "${options[@]::${#options[@]}-1}" mac
     done
@@ -171,7 +171,7 @@ test_reading_stops_at_the_limit() {
     echo junk >>1.fq
     expect_equal 20 "$(records -1 1.fq -2 2.fq -u 10 | wc -l)"
     expect_equal 3 "$(timeout 60 nvBowtie -x index --no-hd -r -s 2 -u 3 -U <(yes ACGT) | wc -l)"
-    expect_equal '' "$(records -U 2.fq -s 10)"
+    expect_empty "$(records -U 2.fq -s 10)"
 }
 
 test_one_program_feeds_short_and_long_mates() {
@@ -194,14 +194,14 @@ test_mixed_files_keep_their_order() {
     sed -E '7~12s/^[^\t]*//' tab6 >mixed
     awk -F '\t' '{ sub(NF > 3 ? "/.*" : " .*", "", $1); print $1 == "" ? NR - 1 : $1 }' mixed >names
     records --tab6 mixed -k 30 --al-conc c --al a >expected
-    cut -f 1 expected | uniq | diff names -
+    cut -f 1 expected | uniq | expect_same_files names -
     for format in sam bam; do
         nvBowtie -x index --tab6 mixed -k 30 --device cpu --memory 4M --al-conc d --al b \
             -S out.$format
-        samtools view out.$format | cmp expected -
-        cat c.1 a | cmp - <(cat d.1 b)
+        samtools view out.$format | expect_same_files expected -
+        cat c.1 a | expect_same_files - <(cat d.1 b)
     done
-    records --tab6 mixed -k 30 --no-unal | cmp <(samtools view -F 4 out.bam) -
+    records --tab6 mixed -k 30 --no-unal | expect_same_files <(samtools view -F 4 out.bam) -
 }
 
 test_preserved_tags() {
@@ -218,7 +218,7 @@ test_preserved_tags() {
 
 test_mates_whose_names_differ() {
     plant 1500
-    expect_equal 0 "$(nvBowtie -x index -1 1.fq -2 2.fq 2>&1 >/dev/null | grep -c Warning)"
+    expect_equal 0 "$(nvBowtie -x index -1 1.fq -2 2.fq 2>&1 >/dev/null | matches -c Warning)"
     sed -Ei 's,^@r(700|7..|1400)/,@q\1/,' 2.fq
     nvBowtie -x index -1 1.fq,1.fq -2 2.fq,2.fq -p 3 --quiet 2>&1 >/dev/null | grep Warning >log
     expect_equal "Warning: mates' names differ, first 'r700/1' in 1.fq and 'q700/2' in 2.fq" "$(<log)"
@@ -233,7 +233,7 @@ specimens_give() {
             END { if (bases) emit() }'"$1"
     done >expected
     records --nofw --norc "$2" "${files[@]/#/-U}" >all.sam
-    cut -f 10 all.sam | diff expected -
+    cut -f 10 all.sam | expect_same_files expected -
 }
 
 test_valid_specimens() {

@@ -25,6 +25,7 @@ same_side_files() {
     mv o theirs
     mkdir -p o/a.b o/%
     records "$@" >/dev/null
+    [[ $(find theirs -type f) ]] || fail 'no side files'
     diff -r theirs o
 }
 
@@ -65,7 +66,7 @@ test_lines_are_copied() {
         # shellcheck disable=SC2086
         records $options --{un,al,un-conc,al-conc}=ours >/dev/null
         for file in theirs/*; do cmp "$file" <(tr -d '\n' <"ours/${file#*/}"); done
-        diff <(sort "${options##* }") <(sort ours/*)
+        expect_same_files <(sort "${options##* }") <(sort ours/*)
     done
 }
 
@@ -73,17 +74,17 @@ test_reads_with_no_text_of_their_own_become_fastq() {
     need samtools
     plant_strangers 20
     records --nofw --norc -c -U ACGTACGTAAAAAAAA,CCCCCCCC:01234567 --un u >/dev/null
-    diff u <(printf '@0\nACGTACGTAAAAAAAA\n+\nIIIIIIIIIIIIIIII\n@1\nCCCCCCCC\n+\n01234567\n')
+    expect_same_files u <(printf '@0\nACGTACGTAAAAAAAA\n+\nIIIIIIIIIIIIIIII\n@1\nCCCCCCCC\n+\n01234567\n')
     records -F 50,3000 -U ref.fa --al a >expected
-    diff expected <(records -U a)
+    expect_same_files expected <(records -U a)
     records "${PAIRS[@]}" --un-conc c --un-mates m >/dev/null
     samtools import "${PAIRS[@]}" -o reads.bam
     records -b reads.bam --align-paired-reads --un-conc b >/dev/null
-    diff b.2 <(sed '1~4s,/2 comment,,' c.2)
+    expect_same_files b.2 <(sed '1~4s,/2 comment,,' c.2)
     paste <(paste - - - - <1.fq) <(paste - - - - <2.fq) | cut -f 1,2,4,5,6,8 | tr -d @ >tab6
     records --tab6 tab6 --un-mates t >/dev/null
-    cmp t.1 m.1
-    cmp t.2 m.2
+    expect_same_files t.1 m.1
+    expect_same_files t.2 m.2
 }
 
 test_un_pairs_hides_no_lone_mate() {
@@ -93,7 +94,7 @@ test_un_pairs_hides_no_lone_mate() {
     [[ -s names ]] || fail "every pair aligns"
     records "${PAIRS[@]}" --no-mixed --no-discordant --un-pairs clean_%.fq >/dev/null
     for mate in 1 2; do
-        diff clean_$mate.fq <(grep -A3 --no-group-separator -Ff names $mate.fq)
+        expect_same_files clean_$mate.fq <(grep -A3 --no-group-separator -Ff names $mate.fq)
     done
 }
 
@@ -104,8 +105,8 @@ test_compression() {
     records "${PAIRS[@]}" --un-conc plain >/dev/null
     for kind in gz:gzip bz2:bzip2 lz4:lz4 zst:zstd; do
         records "${PAIRS[@]}" -p 2 "--un-conc-${kind%:*}" c "--un-${kind%:*}" none >/dev/null
-        "${kind#*:}" -dc <c.1 | cmp - plain.1
-        "${kind#*:}" -dc <c.2 | cmp - plain.2
+        "${kind#*:}" -dc <c.1 | expect_same_files - plain.1
+        "${kind#*:}" -dc <c.2 | expect_same_files - plain.2
         [[ -s none ]] || fail "an empty file is not valid ${kind#*:}"
         "${kind#*:}" -dc <none | cmp - /dev/null
     done
@@ -118,10 +119,10 @@ test_named_pipes_read_in_step() {
     timeout 60 paste pipe.2 pipe.1 >both &
     timeout 60 nvBowtie -x index "${PAIRS[@]}" --un-conc pipe >/dev/null
     wait $!
-    paste plain.2 plain.1 | cmp - both
+    paste plain.2 plain.1 | expect_same_files - both
     records -U 1.fq --un u >/dev/null
-    records -U 1.fq --un /dev/stdout -S /dev/null | cmp - u
-    records -U 1.fq --un - -S out.sam | cmp - u
+    records -U 1.fq --un /dev/stdout -S /dev/null | expect_same_files - u
+    records -U 1.fq --un - -S out.sam | expect_same_files - u
 }
 
 test_a_failure_waits_for_no_pipe() {
@@ -173,7 +174,7 @@ test_nothing_is_overwritten() {
     expect_failure 'two outputs' -- records -U 1.fq --un -
     expect_failure 'two outputs' -- records -U 1.fq -S x --un x.partial
     expect_failure 'two outputs' -- records -U 1.fq -S x --un x.replaced
-    cksum ./* | grep -v before | diff before -
+    cksum ./* | grep -v before | expect_same_files before -
     records "${PAIRS[@]}" --un /dev/null --un-conc /dev/null -S /dev/null
 }
 

@@ -95,7 +95,7 @@ test_summary() {
     0 (0.00%) aligned concordantly >1 times
 60.00% overall alignment rate' \
         "$(nvBowtie -x index "${PAIRS[@]}" --no-mixed --no-discordant 2>&1 >/dev/null)"
-    expect_equal '' "$(records -U 1.fq 2>&1 >/dev/null)"
+    expect_empty "$(records -U 1.fq 2>&1 >/dev/null)"
     expect_equal $'0 reads\n0.00% overall alignment rate' \
         "$(nvBowtie -x index -U /dev/null -S out.sam 2>&1)"
     expect_equal '@HD @SQ @SQ @PG' "$(cut -f 1 out.sam | xargs)"
@@ -168,7 +168,7 @@ test_fasta_in_place_of_an_index() {
     gzip ref.fa
     nvBowtie -x ref.fa.gz --quiet "${PAIRS[@]}" 2>log | grep -v '^@PG' >out.sam
     expect_same_files expected.sam out.sam
-    expect_equal '' "$(<log)"
+    expect_empty "$(<log)"
     zcat ref.fa.gz | sed '2s/^./&*1/' >stray.fa
     nvBowtie -x stray.fa --quiet "${PAIRS[@]}" 2>log | grep -v '^@PG' >out.sam
     expect_same_files expected.sam out.sam

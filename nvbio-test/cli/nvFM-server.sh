@@ -70,12 +70,12 @@ test_clients_attach_by_any_path_or_by_name() {
     serve nvFM-server index "$NAME"
     for file in index "$PWD/copies/../index" links/other "$NAME"; do
         expect_attached yes -x "$file"
-        expect_equal '' "$(<log)"
+        expect_empty "$(<log)"
     done
     BOWTIE2_INDEXES=links expect_attached yes -x other
     expect_attached yes -x "$NAME" --device cpu
     expect_attached no -x copies/index
-    expect_equal '' "$(<log)"
+    expect_empty "$(<log)"
     cp ref.fa "$NAME"
     expect_attached no -x "$NAME"
 }
@@ -97,7 +97,7 @@ test_a_served_index_gives_the_same_header_and_cram() {
 test_list_and_second_servers() {
     plant 1
     nvBWT -q -c ACGTACGTAA other
-    expect_equal '' "$(listed)"
+    expect_empty "$(listed)"
     serve nvFM-server index "$NAME"
     expect_contains "$(listed)" "$server"$'\t'"$NAME"$'\t'"$PWD/index"$'\tcurrent\t' 'M on the CPU'
     expect_failure 'cannot serve ./index' 'another server has it' -- nvFM-server ./index
@@ -185,9 +185,9 @@ test_a_client_outlives_its_server() {
         wait $client
         grep -q attached late.log
         expect_same_files expected-single.sam late.sam
-        expect_equal '' "$(listed)"
+        expect_empty "$(listed)"
         expect_attached no -x index
-        expect_equal '' "$(<log)"
+        expect_empty "$(<log)"
         expect_failure 'no index is called' -- nvBowtie -x "$NAME" -U 1.fq
     done
     serve nvFM-server index "$NAME"

@@ -5,7 +5,7 @@ source "$(dirname "$0")/harness.bash"
 test_list_names_suites_without_running_them() {
     nvbio-test --list >list
     expect_equal device "$(awk '$0 == "device"' list)"
-    expect_equal "" "$(awk '/[0-9] passed, /' list)"
+    expect_empty "$(awk '/[0-9] passed, /' list)"
 }
 
 test_card_tests_are_skipped_with_the_reason() {
@@ -41,7 +41,7 @@ test_a_crash_or_a_hang_fails_one_test() {
 test_starts_with_the_machine_and_measures_on_request() {
     nvbio-test --device cpu string-set >report
     expect_contains "$(head -n 4 report)" 'Card: none; --device cpu' 'Compiled for: ' 'under a minute'
-    expect_equal 0 "$(grep -c symbols/s report)"
+    expect_equal 0 "$(matches -c symbols/s report)"
     expect_contains "$(nvbio-test --device cpu --bench string-set)" 'packing text' 'M symbols/s'
 }
 

@@ -40,7 +40,7 @@ test_installation_can_be_moved() {
     cmake --install "$NVBIO_BIN/.." --prefix first
     mv first 'some where'
     does_the_main_job "$PWD/some where"
-    expect_equal '' "$(ldd 'some where'/bin/* | grep -F "$NVBIO_ROOT/")"
+    expect_empty "$(ldd 'some where'/bin/* | matches -F "$NVBIO_ROOT/")"
 }
 
 test_tarball_carries_its_libraries() {
@@ -48,8 +48,8 @@ test_tarball_carries_its_libraries() {
     mkdir 'some where'
     tar -xf made/nvbio-*.tar.gz -C 'some where' --strip-components 1
     does_the_main_job "$PWD/some where"
-    expect_equal '' "$(ldd 'some where'/{bin/nvBowtie,lib/libnvbio.so} | grep '=>' |
-        grep -vE 'some where|lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\+\+)\.so')"
+    expect_empty "$(ldd 'some where'/{bin/nvBowtie,lib/libnvbio.so} | matches '=>' |
+        matches -vE 'some where|lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\+\+)\.so')"
     [[ -e 'some where/share/doc/nvbio/docs/library/README.md' ]]
 }
 
@@ -68,7 +68,7 @@ test_man_page_has_every_option() {
     need man
     "$NVBIO_ROOT/contrib/packaging/man-page" "$NVBIO_BIN/nvBowtie" 1.0 'align reads' page.1
     page=$(MANWIDTH=300 man --warnings -l page.1 2>log)
-    expect_equal '' "$(<log)"
+    expect_empty "$(<log)"
     while read -r option; do expect_contains "$page" "$option"; done < <(nvBowtie --help | sed -E 's/ {2,}/\n/g')
 }
 
