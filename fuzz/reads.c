@@ -53,17 +53,24 @@ static uint64_t hash_file(const nvb_read_source *source, const nvb_read_options 
         request.first_number += nvb_chunk_templates(&chunk);
         nvb_scratch_release(stream, (nvb_scratch_level){0});
     }
-    if (fuzz_explained(status, &err) == NVB_OK) nvb_read_file_warning(file, &err);
+    nvb_error messages[NVB_FILE_WARNINGS] = {err};
+    if (fuzz_explained(status, &err) == NVB_OK)
+        nvb_read_file_warnings(file, messages);
+    else
+        hash = 0;
     nvb_read_file_close(file);
-    return hash_text(status == NVB_OK ? hash : 0, (nvb_line){err.message, strlen(err.message)});
+    for (const nvb_error *m = messages; m < messages + NVB_FILE_WARNINGS; m++)
+        hash = hash_text(hash, (nvb_line){m->message, strlen(m->message)});
+    return hash;
 }
 
 /* What the device's parser takes, the host's must take alike. */
 static void compare_fastq_parsers(const char *text, size_t size) {
-    static char parsed[NVB_MOST_PARSED_BYTES];
+    static char parsed[NVB_PARSED_BYTES(NVB_MOST_READ_BASES)];
     static nvb_parser p = {.text = parsed};
     if (!p.phred33['!']) nvb_parser_init(&p, NVB_FASTQ, &(nvb_read_options){0}, false);
-    const nvb_regular_records found = nvb_find_regular_records(fuzz_stream(), text, size, 8, 1);
+    const nvb_regular_records found =
+        nvb_find_regular_records(fuzz_stream(), text, size, 8, 1, NVB_MOST_READ_BASES);
     nvb_lines lines = {text, text + size, true};
     for (uint64_t r = 0; r < found.count; r++) {
         p.size = p.read_count = 0;
@@ -79,7 +86,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const uint8_t format = data[0] % (NVB_BAM + 1), bits = data[1];
     char *literal = strndup((const char *)data + 2, size - 2);
     const nvb_read_source source = {
-        {format == NVB_LITERAL ? literal : fuzz_file(data + 2, size - 2)}, format, bits & 1};
+        {format == NVB_LITERAL ? literal : fuzz_file(data + 2, size - 2)},
+        format,
+        .is_interleaved = bits & 1};
     const nvb_read_options options = {.quality_scale = (bits >> 1) % 4 % 3,
                                       .has_integer_qualities = bits & 8,
                                       .takes_bam_pairs = bits & 16,

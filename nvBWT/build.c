@@ -9,8 +9,18 @@
 #include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
 #include "nvbio/base/timer.h"
-#include "nvbio/io/pending_file.h"
+#include "nvbio/io/destinations.h"
 #include "programs/program.h"
+
+static nvb_status spare_sources(const char *prefix, const char *const *paths, size_t count,
+                                nvb_error *err) {
+    nvb_destinations outputs = {0};
+    nvb_status status = nvb_destinations_add_index(&outputs, prefix, err);
+    for (size_t i = 0; i < count && status == NVB_OK; i++)
+        status = nvb_destinations_spare(&outputs, paths[i], err);
+    nvb_destinations_free(&outputs);
+    return status;
+}
 
 static nvb_status read_reference(const options *o, nvb_progress progress, nvb_fasta *reference,
                                  nvb_error *err) {
@@ -25,7 +35,8 @@ static nvb_status read_reference(const options *o, nvb_progress progress, nvb_fa
     settings.threads = o->build.threads;
     settings.memory = nvb_available_memory();
     if (o->build.memory) settings.memory = NVB_MIN(settings.memory, o->build.memory);
-    const nvb_status status = nvb_fasta_read(sources, count, &settings, reference, err);
+    nvb_status status = spare_sources(o->prefix, sources, o->fasta.literal ? 0 : count, err);
+    if (status == NVB_OK) status = nvb_fasta_read(sources, count, &settings, reference, err);
     free(sources);
     return status;
 }

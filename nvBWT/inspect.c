@@ -5,7 +5,9 @@
 #include "nvBWT/jobs.h"
 #include "nvbio/base/error.h"
 #include "nvbio/base/threads.h"
+#include "nvbio/io/destinations.h"
 #include "nvbio/io/index_recover.h"
+#include "nvbio/io/pending_file.h"
 
 typedef struct {
     char prefix[NVB_BT2_PATH_BYTES];
@@ -18,6 +20,7 @@ typedef struct {
     nvb_device *device;
     nvb_stream *stream;
     nvb_recovery recovery;
+    nvb_pending_file *output;
 } inspected;
 
 /* An index built with --noref has no .4, but its BWT holds the text too. */
@@ -111,24 +114,35 @@ static void print_fasta(const inspected *x, lines to) {
     }
 }
 
+static nvb_status open_output(const options *o, inspected *x, nvb_error *err) {
+    const char *path = o->output ? o->output : "-";
+    nvb_destinations outputs = {0};
+    nvb_status status = nvb_destinations_add(&outputs, path, err);
+    if (status == NVB_OK) status = nvb_destinations_spare_index(&outputs, o->prefix, err);
+    nvb_destinations_free(&outputs);
+    nvb_pending_remove_on_signals();
+    return status == NVB_OK ? nvb_pending_open(path, &x->output, err) : status;
+}
+
 static nvb_status print(const options *o, const inspected *x, nvb_error *err) {
-    const char *path = o->output ? o->output : "standard output";
-    FILE *out = o->output ? fopen(path, "w") : stdout;
-    if (!out) return nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(errno));
+    FILE *out = nvb_waiting_stream(nvb_pending_descriptor(x->output));
+    if (!out) return nvb_out_of_memory(err);
     switch (o->inspection) {
     case SHOW_FASTA: print_fasta(x, (lines){out, o->across, 0}); break;
     case SHOW_NAMES: fputs(x->header.names, out); break;
     case SHOW_SUMMARY: print_summary(x, out); break;
     }
     const bool failed = ferror(out);
-    if ((o->output ? fclose(out) : fflush(out)) == 0 && !failed) return NVB_OK;
-    return nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(errno));
+    if (fclose(out) == 0 && !failed) return nvb_pending_publish(&x->output, 1, err);
+    return nvb_fail(err, NVB_ERR_IO, "%s: %s", nvb_pending_name(x->output), strerror(errno));
 }
 
 nvb_status inspect_index(const options *o, nvb_error *err) {
     inspected x = {0};
-    nvb_status status = load(o, &x, err);
+    nvb_status status = open_output(o, &x, err);
+    if (status == NVB_OK) status = load(o, &x, err);
     if (status == NVB_OK) status = print(o, &x, err);
+    nvb_pending_free(x.output);
     nvb_recovery_free(&x.recovery);
     nvb_stream_free(x.stream);
     nvb_device_close(x.device);

@@ -10,8 +10,10 @@
 #include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
 #include "nvbio/base/threads.h"
+#include "programs/nearest.h"
 
 const char USAGE[] =
+    "example: nvBWT genome.fa.gz genome\n"
     "usage: nvBWT [OPTION...] ref.fa[.gz][,more.fa] PREFIX\n"
     "       nvBWT --inspect [OPTION...] PREFIX\n"
     "       nvBWT --verify [OPTION...] PREFIX\n"
@@ -28,7 +30,7 @@ const char USAGE[] =
     "  --memory SIZE        host memory to stay within, such as 800M or 16G (what is free)\n"
     "\n"
     "Building and verifying:\n"
-    "  --device auto|cpu|N  the first usable GPU, the CPU, or GPU N (auto)\n"
+    "  --device DEVICE      auto, cpu, gpu or a GPU's number (auto: a usable GPU, else the CPU)\n"
     "  --gpu-memory SIZE    GPU memory to stay within (what is free)\n"
     "  --threads N          (every core)\n"
     "  -q, --quiet          print only warnings and errors\n"
@@ -196,15 +198,13 @@ nvb_status parse_options(int argc, char **argv, options *o, nvb_error *err) {
     const struct option *names = inspects ? INSPECT_OPTIONS : BUILD_OPTIONS;
 
     for (int option; (option = getopt_long(argc, argv, letters, names, NULL)) != -1;) {
-        const char letter[] = {'-', (char)optopt, '\0'}, *word = argv[optind - 1];
+        const char *word = argv[optind - 1];
         switch (option) {
         case 'h': o->job = SHOW_HELP; return NVB_OK;
         case VERSION: o->job = SHOW_VERSION; return NVB_OK;
         case LARGE_INDEX: o->build.large = true; break;
         case ':': return nvb_fail(err, NVB_ERR_ARGUMENT, "%s needs a value", word);
-        case '?':
-            return nvb_fail(err, NVB_ERR_ARGUMENT, "unknown or ambiguous option %s; see --help",
-                            optopt > 0 && optopt < IGNORED ? letter : word);
+        case '?': return refuse_unknown_option(unknown_word(argv), names, err);
         default:
             NVB_TRY(inspects ? apply_inspect_option(option, o, err)
                              : apply_build_option(option, word, o, err));

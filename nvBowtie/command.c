@@ -5,9 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "nvBowtie/config.h"
-#include "nvbio/base/error.h"
+#include "nvBowtie/option_values.h"
+#include "nvbio/io/bt2.h"
+#include "programs/nearest.h"
 
 enum { FIRST_LONG_CODE = 256 };
 
@@ -56,19 +59,49 @@ nvb_status add_option(command *c, given_option given, text_list *texts, nvb_erro
     return NVB_OK;
 }
 
+/* Options that do nothing here are never suggested. */
+static nvb_status refuse_word(const char *word, grammar *g, nvb_error *err) {
+    if (strcmp(word, "-o") == 0)
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "unknown option -o; name the output with -S");
+    struct option *kept = g->words;
+    for (const struct option *w = g->words; w->name; w++) {
+        const option_spec *o = &OPTIONS[w->val - FIRST_LONG_CODE];
+        if (o->help || (o->apply != refuse_option && o->apply != accept_option)) *kept++ = *w;
+    }
+    kept->name = NULL;
+    return refuse_unknown_option(word, g->words, err);
+}
+
+static bool is_number(const char *text) { return *text && !text[strspn(text, "0123456789")]; }
+
+/* Other aligners take their threads from -t. A number after it could also name the index or reads.
+ */
+static nvb_status check_for_threads(char **words, nvb_error *err) {
+    for (; *words; words++) {
+        if (strncmp(*words, "-t", 2) != 0) continue;
+        const char *number = (*words)[2] || !words[1] ? *words + 2 : words[1];
+        if ((*words)[2] && (strchr("35", *number) || (strchr("12", *number) && !number[1])))
+            continue; /* -t and then -3, -5, -1 or -2. */
+        char prefix[NVB_BT2_PATH_BYTES];
+        if (is_number(number) && access(number, F_OK) != 0 &&
+            nvb_bt2_find(number, prefix, &(bool){false}, NULL) != NVB_OK)
+            return nvb_fail(err, NVB_ERR_ARGUMENT,
+                            "-t prints times, and takes no value; for threads, give -p %s", number);
+    }
+    return NVB_OK;
+}
+
 /* Takes either the configuration files or the other options. */
-static nvb_status read_options(int argc, const grammar *g, bool takes_files, text_list *texts,
-                               command *c, nvb_error *err) {
+static nvb_status read_options(int argc, grammar *g, bool takes_files, text_list *texts, command *c,
+                               nvb_error *err) {
     char **words = c->operands;
     optind = 0;
     for (int code, nth = 0; (code = getopt_long(argc, words, g->letters, g->words, &nth)) != -1;) {
         if (code == ':')
             return nvb_fail(err, NVB_ERR_ARGUMENT, "%s needs a value", words[optind - 1]);
         const bool is_word = code >= FIRST_LONG_CODE;
-        const char letter[] = {'-', (char)(code == '?' ? optopt : code), '\0'};
-        if (code == '?')
-            return nvb_fail(err, NVB_ERR_ARGUMENT, "unknown or ambiguous option %s; see --help",
-                            optopt > 0 && optopt < FIRST_LONG_CODE ? letter : words[optind - 1]);
+        if (code == '?') return refuse_word(unknown_word(words), g, err);
+        const char letter[] = {'-', (char)code, '\0'};
         const given_option given = {.option = is_word ? &OPTIONS[code - FIRST_LONG_CODE]
                                                       : g->by_letter[code],
                                     .value = optarg};
@@ -81,6 +114,7 @@ static nvb_status read_options(int argc, const grammar *g, bool takes_files, tex
 }
 
 nvb_status read_command(int argc, char **argv, text_list *texts, command *c, nvb_error *err) {
+    NVB_TRY(check_for_threads(argv + 1, err));
     if (!(c->operands = calloc((size_t)argc + 1, sizeof *argv))) return nvb_out_of_memory(err);
     memcpy((void *)c->operands, (void *)argv,
            (size_t)argc * sizeof *argv); /* For getopt to reorder. */

@@ -13,7 +13,8 @@ typedef struct {
 typedef struct {
     given_option *options;
     size_t count;
-    char **operands; /* Ends in NULL. */
+    char **operands;        /* Ends in NULL. */
+    text_list config_files; /* The caller takes these over. */
 } command;
 
 /* A file's options come first, so that the command line overrides them. The command borrows from

@@ -1,46 +1,27 @@
 #include "nvBowtie/config.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "nvBowtie/option_values.h"
-#include "nvbio/base/error.h"
+#include "programs/nearest.h"
 
-enum { LONGEST_KEY = 64, MOST_BYTES = 1 << 20 };
+enum { MOST_BYTES = 1 << 20 };
 static const char BLANKS[] = " \t\r";
 
-static int edit_distance(option_name name, const char *key, int length) {
-    int row[LONGEST_KEY + 1];
-    length = NVB_MIN(length, LONGEST_KEY);
-    for (int j = 0; j <= length; j++) row[j] = j;
-    for (int i = 0; i < name.length; i++) {
-        int diagonal = row[0]++;
-        for (int j = 1; j <= length; j++) {
-            const int changed = diagonal + (name.text[i] != key[j - 1]);
-            diagonal = row[j];
-            row[j] = NVB_MIN(changed, 1 + NVB_MIN(row[j], row[j - 1]));
-        }
-    }
-    return row[length];
-}
-
 /* An option that is refused is never suggested. */
-static option_name nearest_key(const char *key, int length, bool *is_exact) {
+static option_name nearest_key(nearest_name *key) {
     option_name nearest = {0};
-    int least = INT_MAX;
     for (option_name name = {0}; next_option_name(&name);) {
-        const int distance = edit_distance(name, key, length);
-        const bool is_valid =
-            name.option->apply && (distance == 0 || name.option->apply != refuse_option);
-        if (!is_valid || distance >= least) continue;
-        least = distance;
+        nearest_name trial = *key;
+        if (!name.option->apply || !offer_name(&trial, name.text, name.length)) continue;
+        if (trial.distance > 0 && name.option->apply == refuse_option) continue;
+        *key = trial;
         nearest = name;
     }
-    *is_exact = least == 0;
     return nearest;
 }
 
@@ -65,16 +46,15 @@ static nvb_status read_line(const char *path, int number, char *line, text_list 
                             nvb_error *err) {
     char *key = line + strspn(line, BLANKS);
     if (*key == '\0' || *key == '#') return NVB_OK;
-    key += strspn(key, "-");
-    const int length = (int)strcspn(key, " \t\r=");
-    bool is_exact = false;
-    const option_name name = nearest_key(key, length, &is_exact);
-    if (!is_exact)
+    nearest_name typed = start_nearest(key);
+    const option_name name = nearest_key(&typed);
+    if (typed.distance > 0)
         return nvb_fail(err, NVB_ERR_ARGUMENT,
                         "%s: line %d: unknown key '%.*s'; the nearest is '%.*s'", path, number,
-                        NVB_MIN(length, LONGEST_KEY), key, name.length, name.text);
+                        typed.typed_length, typed.typed, name.length, name.text);
 
-    given_option given = {.option = name.option, .value = trim_value(key + length)};
+    given_option given = {.option = name.option,
+                          .value = trim_value(key + strspn(key, "-") + name.length)};
     const char *fault = given.option->argument && !*given.value ? "needs a value" : NULL;
     if (!given.option->argument) {
         given.is_off = is_one_of(given.value, "0", "false", "no");
@@ -106,6 +86,7 @@ static nvb_status load(const char *path, text_list *texts, nvb_error *err) {
 
 nvb_status read_config(const char *path, text_list *texts, command *c, nvb_error *err) {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
+    NVB_TRY(add_text(&c->config_files, path, strlen(path), err));
     NVB_TRY(load(path, texts, err));
     char *text = last_text(texts);
     if (strncmp(text, byte_order_mark, 3) == 0) text += 3;

@@ -66,6 +66,7 @@ static nvb_status open_index(loading *l, unsigned nth, nvb_stream *stream, nvb_e
     if (l->offer.terms.copy_count > 0) {
         if (nvb_offer_take(&l->offer, stream, index, err) == NVB_OK) {
             nvb_debug("%s: attached to nvFM-server %d", stream->device->name, l->offer.server);
+            l->fleet->server = l->offer.server;
             return NVB_OK;
         }
         if (!l->was_refused[nth]) do_without_server(l, err->message);

@@ -9,7 +9,8 @@ typedef struct {
     nvb_stream *streams[NVB_MOST_DEVICES];
     nvb_index *indexes[NVB_MOST_DEVICES];
     nvb_mappers mappers;
-    char names[1024]; /* Of all the devices. */
+    char names[1024];   /* Of all the devices. */
+    _Atomic int server; /* The process whose index a device shares, or 0. */
 } fleet;
 
 NVB_NODISCARD nvb_status fleet_open(fleet *f, const settings *s, uint64_t expected_reads,

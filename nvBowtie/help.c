@@ -19,9 +19,10 @@ static void print_option(const option_spec *o) {
 }
 
 void print_help(const char *program) {
-    printf("usage: %s -x PREFIX (-U READS | -1 MATES -2 MATES) [-S OUTPUT] [OPTION...]\n"
+    printf("example: %s -x genome -1 reads_1.fq.gz -2 reads_2.fq.gz --sort -S out.bam\n"
+           "usage: %s -x PREFIX (-U READS | -1 MATES -2 MATES) [-S OUTPUT] [OPTION...]\n"
            "Aligns reads to an index from nvBWT or bowtie2-build, on a GPU or on the CPU.\n",
-           program);
+           program, program);
     for (const option_spec *o = OPTIONS; o < OPTIONS + OPTION_COUNT; o++) {
         if (!o->names)
             printf("\n%s\n", o->help);

@@ -17,7 +17,7 @@
 #include "programs/program.h"
 
 typedef struct {
-    nvb_read_source *sources;
+    run_files files;
     fleet fleet;
     nvb_writer *writer;
     report report;
@@ -27,7 +27,7 @@ static void release(resources *r) {
     nvb_writer_abandon(r->writer);
     report_free(&r->report);
     fleet_free(&r->fleet);
-    free(r->sources);
+    run_files_free(&r->files);
 }
 
 static void warn(const char *message) {
@@ -46,12 +46,12 @@ static void warn_about(const settings *s, const nvb_index *index) {
         warn("where --score-min is above 0, which no alignment can be, 0 is used");
 }
 
-static nvb_status load(const settings *s, char **argv, size_t source_count, resources *r,
-                       nvb_error *err) {
+static nvb_status load(const settings *s, char **argv, resources *r, nvb_error *err) {
     progress_enter("loading");
-    NVB_TRY(fleet_open(&r->fleet, s, estimate_reads(r->sources, source_count), warn, err));
+    NVB_TRY(fleet_open(&r->fleet, s, estimate_reads(&r->files), warn, err));
     const nvb_index *index = r->fleet.indexes[0];
-    NVB_TRY(open_output(s, argv, index, r->fleet.set.devices[0], &r->writer, err));
+    NVB_TRY(open_output(s, argv, r->files.groups.text, index, r->fleet.set.devices[0], &r->writer,
+                        err));
     nvb_map_options mapping = s->map;
     mapping.style.is_bam = nvb_writer_takes_bam(r->writer);
     NVB_TRY(fleet_create_mappers(&r->fleet, &mapping, err));
@@ -62,28 +62,30 @@ static nvb_status load(const settings *s, char **argv, size_t source_count, reso
 
 static bool prints_stages(const settings *s) { return s->timed && !stands_in_for_bowtie2(); }
 
-static void sum_up(const settings *s, const run_facts *run, const char *devices) {
+static void sum_up(const settings *s, const run_facts *run, const fleet *f) {
     const bool times_as_bowtie2 = s->timed && stands_in_for_bowtie2();
     if (times_as_bowtie2) print_loading_times(run->times);
     if (!s->quiet) print_summary(run->stats, &s->map.pairs);
     if (times_as_bowtie2) print_total_times(run->times);
-    if (prints_stages(s)) print_stages(run->stats, devices, run->times);
+    if (prints_stages(s)) print_stages(run->stats, f->names, f->server, run->times);
 }
 
 static nvb_status align(const settings *s, char **argv, resources *r, nvb_error *err) {
     const double start = nvb_seconds();
-    nvb_pipeline_options pipeline = {.reading = s->reading,
+    NVB_TRY(list_files(s, warn, &r->files, err));
+    nvb_pipeline_options pipeline = {.sources = r->files.sources,
+                                     .source_count = r->files.source_count,
+                                     .reading = s->reading,
                                      .warn = warn,
                                      .threads = s->threads,
                                      .memory = s->device.memory /
                                                (s->output.sorts ? 2 : 1), /* The sort has half. */
                                      .is_timed = prints_stages(s) || wants_report(s)};
     memcpy(pipeline.side_files, s->side_files, sizeof pipeline.side_files);
-    NVB_TRY(list_sources(s, &r->sources, &pipeline.source_count, err));
-    pipeline.sources = r->sources;
-    if (!s->quiet && !getenv("NVBIO_LOG") && has_terminal_to_spare(s)) progress_start();
+    if (r->files.groups.text && !s->read_group_id) pipeline.reading.bam_groups = &r->files.groups;
+    if (!s->quiet && !getenv("NVBIO_LOG") && has_terminal_to_spare(&r->files)) progress_start();
     pipeline.progress = progress_of_reads();
-    NVB_TRY(load(s, argv, pipeline.source_count, r, err));
+    NVB_TRY(load(s, argv, r, err));
 
     const double loaded = nvb_seconds();
     nvb_map_stats stats;
@@ -98,12 +100,12 @@ static nvb_status align(const settings *s, char **argv, resources *r, nvb_error 
     progress_stop();
 
     const run_times times = {loaded - start, aligned - loaded, nvb_seconds() - aligned};
-    run_facts run = {argv,          s->index, r->sources, pipeline.source_count, .stats = &stats,
-                     .times = times};
+    run_facts run = {
+        argv, s->index, pipeline.sources, pipeline.source_count, .stats = &stats, .times = times};
     for (; run.device_count < r->fleet.set.count; run.device_count++)
         run.devices[run.device_count] = nvb_device_name(r->fleet.set.devices[run.device_count]);
     if (wants_report(s)) NVB_TRY(report_publish(&r->report, &run, r->fleet.indexes[0], err));
-    sum_up(s, &run, r->fleet.names);
+    sum_up(s, &run, &r->fleet);
     return NVB_OK;
 }
 

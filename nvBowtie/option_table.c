@@ -91,7 +91,7 @@ const option_spec OPTIONS[] = {
     SIDE_FILES("un-pairs", "pairs in which neither mate aligned, as FASTQ", NVB_SIDE_UNALIGNED_PAIRS),
 
     HEADING("Where it runs"),
-    VALUE("device", "DEVICES", "auto, cpu, all, or GPUs' numbers such as 0,1 (auto: the first usable GPU, else the CPU)", set_device, device, 0),
+    VALUE("device", "DEVICES", "auto, cpu, gpu, all, or GPUs' numbers such as 0,1 (auto: the first usable GPU, else the CPU)", set_device, device, 0),
     FLAG("list-devices", "show the devices, and why any cannot be used", wants_devices, true),
     VALUE("p threads", "N", "threads on the CPU (all the cores that it may use)", set_integer, threads, 1),
     VALUE("gpu-memory", "SIZE", "memory of each GPU to stay within, such as 7G (what is free)", set_size, device.gpu_memory, 0),

@@ -15,13 +15,12 @@ static uint64_t memory_for_sorting(const settings *s, const nvb_device *device) 
     return (allowed ? NVB_MIN(allowed, available) : available) / 2;
 }
 
-nvb_status open_output(const settings *s, char **argv, const nvb_index *index, nvb_device *device,
-                       nvb_writer **out, nvb_error *err) {
+nvb_status open_output(const settings *s, char **argv, const char *read_groups,
+                       const nvb_index *index, nvb_device *device, nvb_writer **out,
+                       nvb_error *err) {
     nvb_pending_remove_on_signals();
     const nvb_header_options options = {
-        .read_group_id = s->read_group_id,
-        .read_group_fields = (const char *const *)s->read_group_fields.items,
-        .read_group_field_count = s->read_group_fields.count,
+        .read_groups = read_groups,
         .is_sorted = s->output.sorts,
         .program = "nvBowtie",
         .version = NVB_VERSION,

@@ -68,7 +68,7 @@ static nvb_status complete(settings *s, nvb_error *err) {
         s->map.style.appends_comments = true;
         s->map.style.keeps_whole_titles = false;
     }
-    s->reading.drops_bam_groups = s->read_group_id != NULL;
+    s->reading.most_bases = nvb_longest_untrimmed(&s->map.trimming);
     s->map.read_group = s->read_group_id;
     return nvb_map_options_check(&s->map, err);
 }
@@ -77,6 +77,7 @@ nvb_status settings_parse(int argc, char **argv, settings *s, nvb_error *err) {
     *s = (settings){.output.compression = -1};
     command c = {0};
     nvb_status status = read_command(argc, argv, &s->texts, &c, err);
+    s->config_files = c.config_files;
     if (status == NVB_OK) status = apply_options(&c, s, err);
     const bool aligns = !s->wants_help && !s->wants_version && !s->wants_devices;
     if (status == NVB_OK && aligns) status = read_operands(c.operands, s, err);
@@ -86,9 +87,9 @@ nvb_status settings_parse(int argc, char **argv, settings *s, nvb_error *err) {
 }
 
 void settings_free(settings *s) {
-    text_list *const lists[] = {&s->mates[0],     &s->mates[1], &s->unpaired, &s->interleaved,
-                                &s->tab5,         &s->tab6,     &s->bam,      &s->read_group_fields,
-                                &s->unknown_tags, &s->texts};
+    text_list *const lists[] = {
+        &s->mates[0], &s->mates[1],          &s->unpaired,     &s->interleaved,  &s->tab5, &s->tab6,
+        &s->bam,      &s->read_group_fields, &s->unknown_tags, &s->config_files, &s->texts};
     for (size_t i = 0; i < NVB_COUNT_OF(lists); i++) text_list_free(lists[i]);
     free(s->read_group_id);
 }

@@ -25,6 +25,7 @@ typedef struct {
     char *read_group_id;
     text_list read_group_fields;
     bool no_header, no_contig_lines, quiet, timed, wants_help, wants_version, wants_devices;
+    text_list config_files;
     text_list texts; /* What the rest borrows, besides the command line. */
 } settings;
 

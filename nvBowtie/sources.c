@@ -1,131 +1,107 @@
 #include "nvBowtie/sources.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/io/bt2.h"
+#include "nvbio/io/bam_reads.h"
+#include "nvbio/io/input.h"
 
 static bool is_standard_stream(const char *path) { return strcmp(path, "-") == 0; }
 
-/* Where an output goes: a file, or if that is not there yet, a name in a folder. */
-typedef struct {
-    struct stat place;
-    char name[NAME_MAX + 1];
-} destination;
-
-/* Each output file takes these names too, for a while. */
-static const char *const WORKING_SUFFIXES[] = {".partial", ".replaced"};
-
-typedef struct {
-    destination
-        items[(1 + REPORT_KINDS + 2 * NVB_SIDE_KINDS) * (1 + NVB_COUNT_OF(WORKING_SUFFIXES))];
-    size_t count;
-} destinations;
-
-static bool is_same_file(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+static bool can_be_read_again(const char *path, struct stat *info) {
+    return !is_standard_stream(path) && stat(path, info) == 0 && S_ISREG(info->st_mode);
 }
 
-static bool locate(const char *path, destination *d) {
-    if (is_standard_stream(path)) return fstat(STDOUT_FILENO, &d->place) == 0;
-    if (stat(path, &d->place) == 0) return true;
-    if (errno != ENOENT) return false;
-    const char *slash = strrchr(path, '/');
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
-    snprintf(d->name, sizeof d->name, "%s", slash ? slash + 1 : path);
-    return stat(folder, &d->place) == 0;
-}
-
-/* Any number of outputs may go to a device, such as /dev/null. */
-static nvb_status add_destination(destinations *outputs, const char *path, nvb_error *err) {
-    const char *name = is_standard_stream(path) ? "standard output" : path;
-    destination *d = &outputs->items[outputs->count++];
-    if (!locate(path, d)) return nvb_fail(err, NVB_ERR_IO, "%s: %s", name, strerror(errno));
-    for (const destination *other = outputs->items; other < d; other++)
-        if (!S_ISCHR(d->place.st_mode) && is_same_file(&d->place, &other->place) &&
-            strcmp(d->name, other->name) == 0)
-            return nvb_fail(err, NVB_ERR_ARGUMENT, "%s: two outputs would go to this file", name);
-    return NVB_OK;
-}
-
-static nvb_status add_output(destinations *outputs, const char *path, nvb_error *err) {
-    if (nvb_bt2_prefix_length(path))
-        return nvb_fail(err, NVB_ERR_ARGUMENT, "%s: the output has the name of an index file",
-                        path);
-    const destination *d = &outputs->items[outputs->count];
-    NVB_TRY(add_destination(outputs, path, err));
-    if (is_standard_stream(path) || !(*d->name || S_ISREG(d->place.st_mode))) return NVB_OK;
-    for (size_t i = 0; i < NVB_COUNT_OF(WORKING_SUFFIXES); i++) {
-        char working[PATH_MAX];
-        snprintf(working, sizeof working, "%s%s", path, WORKING_SUFFIXES[i]);
-        NVB_TRY(add_destination(outputs, working, err));
-    }
-    return NVB_OK;
-}
-
-static nvb_status list_outputs(const settings *s, destinations *outputs, nvb_error *err) {
-    nvb_status status = add_output(outputs, s->output.path, err);
-    for (int kind = 0; kind < REPORT_KINDS && status == NVB_OK; kind++)
-        if (s->reports[kind]) status = add_output(outputs, s->reports[kind], err);
-    for (int i = 0; i < 2 * NVB_SIDE_KINDS && status == NVB_OK; i++) {
+static nvb_status list_outputs(const settings *s, nvb_destinations *outputs, nvb_error *err) {
+    for (int kind = 0; kind < REPORT_KINDS; kind++)
+        if (s->reports[kind]) NVB_TRY(nvb_destinations_add(outputs, s->reports[kind], err));
+    for (int i = 0; i < 2 * NVB_SIDE_KINDS; i++) {
         const nvb_side_kind kind = i / 2;
         if (!s->side_files[kind].path || i % 2 == nvb_side_mates(kind)) continue;
         char *path = nvb_side_path(s->side_files[kind].path, kind, i % 2);
-        status = path ? add_output(outputs, path, err) : nvb_out_of_memory(err);
+        const nvb_status status =
+            path ? nvb_destinations_add(outputs, path, err) : nvb_out_of_memory(err);
         free(path);
+        NVB_TRY(status);
     }
-    return status;
-}
-
-static nvb_status check_not_output(const char *path, const struct stat *in,
-                                   const destinations *outputs, nvb_error *err) {
-    const bool is_at_risk = S_ISREG(in->st_mode) || S_ISFIFO(in->st_mode);
-    for (size_t i = 0; i < outputs->count && is_at_risk; i++)
-        if (is_same_file(in, &outputs->items[i].place))
-            return nvb_fail(err, NVB_ERR_ARGUMENT, "%s: the output would overwrite this input",
-                            path);
-    return NVB_OK;
+    return nvb_writer_destinations(s->output, outputs, err);
 }
 
 /* It does not open the file: that would disturb a named pipe. */
-static nvb_status check_input(const char *path, const destinations *outputs, nvb_error *err) {
-    struct stat in;
-    if (is_standard_stream(path) ? fstat(STDIN_FILENO, &in) : stat(path, &in) || access(path, R_OK))
+static nvb_status check_input(const char *path, struct stat *info, nvb_error *err) {
+    if (!nvb_input_stat(path, info) || (!is_standard_stream(path) && access(path, R_OK) != 0))
         return nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(errno));
-    if (S_ISDIR(in.st_mode)) return nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(EISDIR));
-    return check_not_output(path, &in, outputs, err);
-}
-
-static nvb_status check_files(const settings *s, const nvb_read_source *sources, size_t count,
-                              nvb_error *err) {
-    destinations outputs = {0};
-    NVB_TRY(list_outputs(s, &outputs, err));
-    const char *const references[] = {s->index, s->output.reference};
-    for (size_t i = 0; i < NVB_COUNT_OF(references); i++) {
-        struct stat fasta;
-        if (references[i] && stat(references[i], &fasta) == 0)
-            NVB_TRY(check_not_output(references[i], &fasta, &outputs, err));
-    }
-    int standard_inputs = 0;
-    for (size_t i = 0; i < 2 * count; i++) {
-        const char *path = sources[i / 2].paths[i % 2];
-        if (!path || sources[i / 2].format == NVB_LITERAL) continue;
-        NVB_TRY(check_input(path, &outputs, err));
-        standard_inputs += is_standard_stream(path);
-    }
-    if (standard_inputs > 1)
-        return nvb_fail(err, NVB_ERR_ARGUMENT, "standard input can be read only once");
+    if (S_ISDIR(info->st_mode)) return nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(EISDIR));
     return NVB_OK;
 }
 
-nvb_status list_sources(const settings *s, nvb_read_source **sources, size_t *count,
-                        nvb_error *err) {
+static nvb_status check_source(const nvb_read_source *source, const nvb_destinations *outputs,
+                               void (*warn)(const char *message), nvb_error *err) {
+    const char *const *paths = source->paths;
+    struct stat mates[2];
+    for (int mate = 0; mate < 2 && paths[mate]; mate++) {
+        NVB_TRY(check_input(paths[mate], &mates[mate], err));
+        NVB_TRY(nvb_destinations_spare(outputs, paths[mate], err));
+    }
+    if (!paths[1] || !nvb_is_same_file(&mates[0], &mates[1]) || S_ISCHR(mates->st_mode))
+        return NVB_OK;
+    nvb_error line;
+    nvb_explain(&line, "-1 %s and -2 %s are the same file", paths[0], paths[1]);
+    if (!S_ISREG(mates->st_mode)) /* Each mate would get a part of it. */
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "%s; for a pipe of pairs, give --interleaved",
+                        line.message);
+    warn(line.message);
+    return NVB_OK;
+}
+
+static nvb_status check_files(const settings *s, run_files *files,
+                              void (*warn)(const char *message), nvb_error *err) {
+    NVB_TRY(list_outputs(s, &files->outputs, err));
+    NVB_TRY(nvb_destinations_spare_index(&files->outputs, s->index, err));
+    for (size_t i = 0; i < s->config_files.count; i++)
+        NVB_TRY(nvb_destinations_spare(&files->outputs, s->config_files.items[i], err));
+    int standard_inputs = 0;
+    for (size_t i = 0; i < files->source_count; i++) {
+        const nvb_read_source *source = &files->sources[i];
+        if (source->format == NVB_LITERAL) continue;
+        for (int mate = 0; mate < 2 && source->paths[mate]; mate++)
+            standard_inputs += is_standard_stream(source->paths[mate]);
+        if (standard_inputs > 1)
+            return nvb_fail(err, NVB_ERR_ARGUMENT, "standard input can be read only once");
+        NVB_TRY(check_source(source, &files->outputs, warn, err));
+    }
+    return NVB_OK;
+}
+
+/* A pipe stays open, since its header cannot be read again. */
+static nvb_status copy_groups(nvb_read_source *source, nvb_read_groups *groups, nvb_error *err) {
+    const char *path = source->paths[0];
+    NVB_TRY(nvb_bam_reads_open(path, &source->opened_bam, err));
+    nvb_error cause;
+    const nvb_status status =
+        nvb_read_groups_copy(groups, nvb_bam_reads_header(source->opened_bam), &cause);
+    if (can_be_read_again(path, &(struct stat){0})) {
+        nvb_bam_reads_close(source->opened_bam);
+        source->opened_bam = NULL;
+    }
+    return status == NVB_OK ? NVB_OK : nvb_fail(err, status, "%s: %s", path, cause.message);
+}
+
+static nvb_status list_groups(const settings *s, run_files *files, nvb_error *err) {
+    if (s->read_group_id)
+        return nvb_read_groups_add(&files->groups, s->read_group_id,
+                                   (const char *const *)s->read_group_fields.items,
+                                   s->read_group_fields.count, err);
+    for (size_t i = 0; i < files->source_count && s->reading.keeps_bam_tags; i++)
+        if (files->sources[i].format == NVB_BAM)
+            NVB_TRY(copy_groups(&files->sources[i], &files->groups, err));
+    return NVB_OK;
+}
+
+nvb_status list_files(const settings *s, void (*warn)(const char *message), run_files *files,
+                      nvb_error *err) {
     const struct {
         const text_list *first, *second;
         nvb_read_format format;
@@ -139,37 +115,41 @@ nvb_status list_sources(const settings *s, nvb_read_source **sources, size_t *co
         return nvb_fail(err, NVB_ERR_ARGUMENT, "--interleaved cannot go with -c or -F");
     size_t total = 0;
     for (size_t l = 0; l < NVB_COUNT_OF(lists); l++) total += lists[l].first->count;
-    if (!(*sources = calloc(total, sizeof **sources))) return nvb_out_of_memory(err);
-    *count = 0;
+    if (!(files->sources = calloc(total, sizeof *files->sources))) return nvb_out_of_memory(err);
     for (size_t l = 0; l < NVB_COUNT_OF(lists); l++)
         for (size_t i = 0; i < lists[l].first->count; i++)
-            (*sources)[(*count)++] = (nvb_read_source){
+            files->sources[files->source_count++] = (nvb_read_source){
                 {lists[l].first->items[i], lists[l].second ? lists[l].second->items[i] : NULL},
                 lists[l].format,
-                lists[l].first == &s->interleaved};
-    return check_files(s, *sources, *count, err);
+                .is_interleaved = lists[l].first == &s->interleaved};
+    NVB_TRY(check_files(s, files, warn, err));
+    return list_groups(s, files, err);
 }
 
-bool has_terminal_to_spare(const settings *s) {
-    destinations outputs = {0};
+void run_files_free(run_files *files) {
+    for (size_t i = 0; i < files->source_count; i++)
+        nvb_bam_reads_close(files->sources[i].opened_bam);
+    free(files->sources);
+    nvb_read_groups_free(&files->groups);
+    nvb_destinations_free(&files->outputs);
+}
+
+bool has_terminal_to_spare(const run_files *files) {
     struct stat terminal, own = {0};
-    if (!isatty(STDERR_FILENO) || fstat(STDERR_FILENO, &terminal) != 0 ||
-        list_outputs(s, &outputs, NULL) != NVB_OK)
-        return false;
     stat("/dev/tty", &own);
-    for (const destination *d = outputs.items; d < outputs.items + outputs.count; d++)
-        if (is_same_file(&d->place, &terminal) || is_same_file(&d->place, &own)) return false;
-    return true;
+    return isatty(STDERR_FILENO) && fstat(STDERR_FILENO, &terminal) == 0 &&
+           !nvb_destinations_have(&files->outputs, &terminal) &&
+           !nvb_destinations_have(&files->outputs, &own);
 }
 
-uint64_t estimate_reads(const nvb_read_source *sources, size_t count) {
+uint64_t estimate_reads(const run_files *files) {
     enum { BYTES_PER_READ = 100 }; /* Between a plain read's size and a gzipped one's. */
     uint64_t reads = 1;
-    for (size_t i = 0; i < 2 * count; i++) {
-        const char *path = sources[i / 2].paths[i % 2];
+    for (size_t i = 0; i < 2 * files->source_count; i++) {
+        const char *path = files->sources[i / 2].paths[i % 2];
         struct stat info;
-        if (!path || sources[i / 2].format == NVB_LITERAL) continue;
-        if (is_standard_stream(path) || stat(path, &info) != 0 || !S_ISREG(info.st_mode)) return 0;
+        if (!path || files->sources[i / 2].format == NVB_LITERAL) continue;
+        if (!can_be_read_again(path, &info)) return 0;
         reads += (uint64_t)info.st_size / BYTES_PER_READ;
     }
     return reads;

@@ -72,9 +72,11 @@ void print_total_times(run_times times) {
     print_clock("Overall time", total_seconds(times));
 }
 
-void print_stages(const nvb_map_stats *stats, const char *device, run_times times) {
-    fprintf(stderr, "On %s: %.3f s to start and load the index, %.3f s to align\n", device,
-            times.loading, times.aligning + times.finishing);
+void print_stages(const nvb_map_stats *stats, const char *device, int server, run_times times) {
+    char loading[64] = "load the index";
+    if (server) snprintf(loading, sizeof loading, "attach to the index of nvFM-server %d", server);
+    fprintf(stderr, "On %s: %.3f s to start and %s, %.3f s to align\n", device, times.loading,
+            loading, times.aligning + times.finishing);
     fputs("Seconds, over all threads:", stderr);
     for (int stage = 0; stage < NVB_STAGES; stage++)
         fprintf(stderr, " %s %.3f", NVB_STAGE_NAMES[stage], stats->seconds[stage]);

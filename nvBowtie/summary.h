@@ -16,7 +16,8 @@ static inline double total_seconds(run_times times) {
     return times.loading + times.aligning + times.finishing;
 }
 
-void print_stages(const nvb_map_stats *stats, const char *device, run_times times);
+/* `server` is the process whose index was used, or 0. */
+void print_stages(const nvb_map_stats *stats, const char *device, int server, run_times times);
 
 /* Bowtie 2's -t: the lines before its summary, and those after. */
 void print_loading_times(run_times times);

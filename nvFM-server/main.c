@@ -5,15 +5,16 @@
 #include "nvFM-server/jobs.h"
 #include "nvbio/base/memory.h"
 #include "nvbio/server/offer.h"
+#include "programs/nearest.h"
 #include "programs/program.h"
 
 static const char USAGE[] =
+    "example: nvFM-server genome & nvBowtie -x genome -U reads.fq.gz -S out.bam\n"
     "usage: nvFM-server [OPTION...] PREFIX [NAME]\n"
     "       nvFM-server --list\n"
     "Keeps an index in host memory and on GPUs until it is stopped. Your nvBowtie jobs on this\n"
     "machine share it when their -x is that index, or NAME.\n"
-    "  --device DEVICES   auto, cpu, all, or GPUs' numbers such as 0,1 (auto: the first usable "
-    "GPU)\n"
+    "  --device DEVICES   auto, cpu, gpu, all, or GPUs' numbers such as 0,1 (auto)\n"
     "  --gpu-memory SIZE  memory of each GPU to stay within, such as 7G (what is free)\n"
     "  --memory SIZE      host memory to stay within (what is free)\n"
     "  --list             show what your servers hold\n"
@@ -66,9 +67,8 @@ static nvb_status parse(int argc, char **argv, job *chosen, service *s, nvb_erro
         case 'l': *chosen = LIST; break;
         case 'h': *chosen = SHOW_HELP; return NVB_OK;
         case 'v': *chosen = SHOW_VERSION; return NVB_OK;
-        default:
-            return nvb_fail(err, NVB_ERR_ARGUMENT, "%s is unknown, or lacks its value; see --help",
-                            argv[optind - 1]);
+        case ':': return nvb_fail(err, NVB_ERR_ARGUMENT, "%s needs a value", argv[optind - 1]);
+        default: return refuse_unknown_option(argv[optind - 1], options, err);
         }
     }
     return read_operands(argv + optind, argc - optind, *chosen, s, err);

@@ -143,10 +143,10 @@ static void is_not_fooled_by_nested_gzip(test_run *t) {
     text_buffer text = {0}, file = {0};
     for (int round = 0; round < 6; round++) {
         const text_buffer inner = pack_variously(t, &reads);
-        append_bytes(t, &text, inner.bytes, inner.size);
-        append_bgzf(t, &file, inner.bytes, inner.size, 0);
         append_bytes(t, &text, reads.bytes, reads.size);
         append_varied_member(t, &file, reads.bytes, reads.size);
+        append_bytes(t, &text, inner.bytes, inner.size);
+        append_bgzf(t, &file, inner.bytes, inner.size, 0);
     }
     for (size_t chunk = 100; chunk <= 100000; chunk *= 10)
         check_unzips(t, &file, 50000, chunk, &text);

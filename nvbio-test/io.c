@@ -14,7 +14,7 @@ enum {
     REPEATED_TITLE = 16,
     WRAPPED = 32,
     BYTE_ORDER_MARK = 64,
-    OTHER_LETTERS_FOR_N = 128,
+    OTHER_LETTERS = 128,
     ALL_HABITS = 255,
 };
 
@@ -32,7 +32,8 @@ static void append_lines(test_run *t, text_buffer *file, const char *text, unsig
 static void append_saved(test_run *t, text_buffer *file, const fastq_read *read, unsigned habits) {
     char *letters = test_format(t, "%s", read->letters);
     for (char *c = letters; habits && *c; c++) {
-        if (habits & OTHER_LETTERS_FOR_N && *c == 'N') *c = ".RYUX"[test_random(t, 5)];
+        if (habits & OTHER_LETTERS && *c == 'T') *c = 'U';
+        if (habits & OTHER_LETTERS && *c == 'N') *c = ".RYVX"[test_random(t, 5)];
         if (habits & LOWER_CASE) *c = (char)tolower(*c);
     }
     append(t, file, "%s%s@", habits & BYTE_ORDER_MARK ? "\xef\xbb\xbf" : "",
@@ -62,10 +63,9 @@ static void reads_fastq_as_people_save_it(test_run *t) {
     const char *contig = test_random_text(t, "ACGT", 1000);
     const mapping_target target = make_target(t, &contig, 1);
     const fastq_read *reads = make_reads(t, contig, READS);
-    static const unsigned cases[] = {
-        0,          CRLF,           BLANK_LINES,     TRAILING_BLANKS,
-        WRAPPED,    REPEATED_TITLE, BYTE_ORDER_MARK, OTHER_LETTERS_FOR_N,
-        LOWER_CASE, ALL_HABITS};
+    static const unsigned cases[] = {0,          CRLF,           BLANK_LINES,     TRAILING_BLANKS,
+                                     WRAPPED,    REPEATED_TITLE, BYTE_ORDER_MARK, OTHER_LETTERS,
+                                     LOWER_CASE, ALL_HABITS};
     const char *expected = NULL;
     for (size_t c = 0; c < 2 * NVB_COUNT_OF(cases); c++) {
         text_buffer file = {0};
@@ -369,8 +369,7 @@ static void refuses_malformed_records(test_run *t) {
     for (size_t i = 0; i < NVB_COUNT_OF(cases); i++) {
         const nvb_read_source source = {
             {test_write_file(t, "bad", cases[i].text, strlen(cases[i].text))},
-            cases[i].format,
-            false};
+            .format = cases[i].format};
         text_buffer list = {0};
         CHECK_REFUSED(t, list_reads(t, source, cases[i].options, &list),
                       test_format(t, "bad: record %s", cases[i].cause));
@@ -378,7 +377,8 @@ static void refuses_malformed_records(test_run *t) {
 }
 
 static void recognises_bam_however_little_is_read(test_run *t) {
-    const nvb_read_source source = {{test_write_file(t, "bam", "BAM\1\0\0", 6)}, NVB_FASTQ, false};
+    const nvb_read_source source = {{test_write_file(t, "bam", "BAM\1\0\0", 6)},
+                                    .format = NVB_FASTQ};
     nvb_read_chunk *chunk = TEST_ARRAY(t, nvb_read_chunk, 1);
     test_defer(t, free_chunk, chunk);
     for (size_t bytes = 1; bytes <= 6; bytes++) {

@@ -113,6 +113,9 @@ static void refuses_bad_reads_and_options(test_run *t) {
                   nvb_map_fastq(target.stream, target.index, NULL, test_path(t, "absent.fq"), NULL,
                                 test_path(t, "out.sam"), err),
                   "absent.fq");
+    const char *input = test_write_file(t, "reads.fq", "@r\nA\n+\nI\n", 9);
+    CHECK_REFUSED(t, nvb_map_fastq(target.stream, target.index, NULL, input, NULL, input, err),
+                  "would overwrite");
 
     nvb_mapper *none = NULL;
     nvb_mapper_options options = {0};

@@ -4,16 +4,18 @@
 #include "nvbio-test/printer.h"
 #include "nvbio/base/timer.h"
 #include "nvbio/device/request.h"
+#include "programs/nearest.h"
 #include "programs/program.h"
 
-static const char USAGE[] =
-    "usage: nvbio-test [OPTION...] [SUITE...]\n"
-    "Runs the suites, or all of them, on the CPU and on a GPU.\n"
-    "  --device auto|cpu|N  the card to test: the first if there is one, none, or card N\n"
-    "  --bench              also measure each subsystem's throughput\n"
-    "  --json               print JSON\n"
-    "  --time-limit SECONDS fail a test that takes longer (120)\n"
-    "  --list               name the suites and their tests\n";
+static const char USAGE[] = "example: nvbio-test --bench alignment\n"
+                            "usage: nvbio-test [OPTION...] [SUITE...]\n"
+                            "Runs the suites, or all of them, on the CPU and on a GPU.\n"
+                            "  --device DEVICE      the GPU to test: auto (the first, if any), cpu "
+                            "(none), gpu or a number\n"
+                            "  --bench              also measure each subsystem's throughput\n"
+                            "  --json               print JSON\n"
+                            "  --time-limit SECONDS fail a test that takes longer (120)\n"
+                            "  --list               name the suites and their tests\n";
 
 enum { MOST_SUITES = 64, LONGEST_LIMIT = 1000000 };
 static const test_suite *suites[MOST_SUITES];
@@ -128,12 +130,11 @@ static nvb_status parse(int argc, char **argv, driver *d, nvb_error *err) {
         case 'j': d->printer.is_json = true; break;
         case 'l': d->lists = true; break;
         case 'h': d->wants_help = true; break;
-        default:
-            return nvb_fail(err, NVB_ERR_ARGUMENT, "%s is unknown, or lacks its value; see --help",
-                            argv[optind - 1]);
+        case ':': return nvb_fail(err, NVB_ERR_ARGUMENT, "%s needs a value", argv[optind - 1]);
+        default: return refuse_unknown_option(argv[optind - 1], options, err);
         }
     }
-    d->worker.which = request.count ? request.which[0] : NVB_DEVICE_AUTO;
+    d->worker.which = request.count ? request.which[0] : request.needs_card ? 0 : NVB_DEVICE_AUTO;
     return choose_suites(argv + optind, d->chosen, err);
 }
 

@@ -11,6 +11,8 @@ uint32_t naive_base(char letter) {
     case 'G':
     case 'g': return NVB_G;
     case 'T':
+    case 'U':
+    case 'u':
     case 't': return NVB_T;
     default: return NVB_N;
     }

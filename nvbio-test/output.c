@@ -68,7 +68,7 @@ static void writes_bam_equal_to_sam(test_run *t) {
     }
     nvb_map_options options = nvb_map_defaults(true);
     options.read_group = "group 1";
-    const nvb_header_options about = {.read_group_id = options.read_group,
+    const nvb_header_options about = {.read_groups = "@RG\tID:group 1\n",
                                       .program = "test",
                                       .version = "1",
                                       .arguments = (const char *[]){"a", "b\tc\n", NULL}};

@@ -5,10 +5,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "nvbio/base/error.h"
 #include "nvbio/base/log.h"
 #include "nvbio/base/timer.h"
+#include "nvbio/io/pending_file.h"
 
 static inline void show_debug_line(const char *line) {
     static double start;
@@ -16,11 +18,19 @@ static inline void show_debug_line(const char *line) {
     fprintf(stderr, "debug: %7.3f s: %s\n", nvb_seconds() - start, line);
 }
 
+/* stdio drops what a non-blocking descriptor has no room for. */
+static inline void wait_when_full(int descriptor, FILE **stream, int buffering) {
+    FILE *waiting = fcntl(descriptor, F_GETFL) & O_NONBLOCK ? nvb_waiting_stream(descriptor) : NULL;
+    if (waiting && setvbuf(waiting, NULL, buffering, 0) == 0) *stream = waiting;
+}
+
 static inline void begin_program(void) {
     /* A file would otherwise take a closed stream's number, and get its warnings. Each is opened
      * the wrong way round, so that using it still fails. */
     for (int stream = 0; stream < 3; stream++)
         if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream ? O_RDONLY : O_WRONLY);
+    wait_when_full(STDOUT_FILENO, &stdout, _IOFBF);
+    wait_when_full(STDERR_FILENO, &stderr, _IONBF);
     const char *level = getenv("NVBIO_LOG");
     if (level && strcmp(level, "debug") == 0) nvb_log_to(show_debug_line);
     nvb_debug("%s " NVB_VERSION, program_invocation_short_name);

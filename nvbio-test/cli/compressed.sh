@@ -34,16 +34,20 @@ test_bzip2() { check_packing bzip2; }
 test_zstd() { check_packing zstd; }
 test_lz4() { check_packing lz4; }
 
+# Noise in the comments makes the file large, but leaves little to align.
+noisy_reads() {
+    awk 'BEGIN { for (state = 1; i < 600; i++) {
+            printf "@r%d ", i
+            for (j = 0; j < 900; j++) printf "%x", state = state * 16807 % 2147483647
+            print "\nACGT\n+\nIIII" } }'
+}
+
 # check_maker PROGRAM OPTION...: with each option, a file that is large enough for threads gives the
 # same records. Cut or changed at a seeded point, it gives an error, or again the same records.
 check_maker() {
     need "$1"
     plant 1
-    # Noise in the comments makes the file large, but leaves little to align.
-    awk 'BEGIN { for (state = 1; i < 600; i++) {
-            printf "@r%d ", i
-            for (j = 0; j < 900; j++) printf "%x", state = state * 16807 % 2147483647
-            print "\nACGT\n+\nIIII" } }' >reads.fq
+    noisy_reads >reads.fq
     records -U reads.fq >plain.sam
     { echo title && "$1" <reads.fq; } >titled
     { read -r && records -p 16 -U -; } <titled >out.sam
@@ -87,6 +91,45 @@ test_other_packings_are_named() {
     expect_failure ref.fa.xz 'packed as xz' -- nvBWT -q ref.fa.xz other
     printf 'PK\3\4\24\0\0\0' >archive
     expect_failure archive 'packed as zip' -- records -U archive
+}
+
+test_archives_and_double_compression_are_named() {
+    local format
+    plant 1
+    for format in gnu posix; do
+        tar --format $format -cf reads.tar 1.fq
+        expect_failure reads.tar 'tar archive' -- records -U reads.tar
+        expect_failure 'tar archive' -- records -r -U <(gzip <reads.tar)
+    done
+    tar -czf ref.tgz ref.fa
+    expect_failure ref.tgz 'tar archive' -- nvBWT -q ref.tgz other
+    gzip <1.fq | gzip >twice.gz
+    expect_failure twice.gz 'compressed twice, with gzip and then gzip' -- records -U twice.gz
+    need bzip2
+    expect_failure 'compressed twice, with bzip2 and then gzip' -- nvBWT -q <(bzip2 <ref.fa | gzip) other
+}
+
+test_bgzf_without_its_end_marker() {
+    local words='the BGZF data has no end marker' threads
+    need bgzip
+    plant 1
+    noisy_reads | bgzip >whole.gz
+    head -c -28 whole.gz >cut.gz
+    for threads in 1 16; do
+        expect_empty "$(records -p $threads -U whole.gz,<(cat whole.gz) 2>&1 >expected.sam)"
+        expect_contains "$(records -p $threads -U cut.gz,whole.gz 2>&1 >out.sam)" "cut.gz: $words"
+        expect_same_files expected.sam out.sam
+    done
+    expect_contains "$(records -1 whole.gz -2 - <cut.gz 2>&1 >/dev/null)" "-: $words"
+    expect_contains "$(records -U <(gzip <1.fq && dd if=cut.gz bs=999 status=none) 2>&1 >/dev/null)" "$words"
+    expect_empty "$(records -U <(cat cut.gz && gzip <1.fq) 2>&1 >/dev/null)"
+    expect_empty "$(records -U cut.gz -u 5 2>&1 >/dev/null)"
+
+    bgzip <ref.fa | head -c -28 >cut.fa.gz
+    expect_contains "$(nvBWT -q cut.fa.gz other 2>&1)" "cut.fa.gz: $words"
+    expect_contains "$(nvBWT -q - other <cut.fa.gz 2>&1)" "$words"
+    expect_contains "$(nvBowtie --quiet -x cut.fa.gz -U 1.fq 2>&1 >/dev/null)" "cut.fa.gz: $words"
+    expect_empty "$(nvBWT -q <(bgzip <ref.fa) other 2>&1)"
 }
 
 run_tests "$@"

@@ -13,6 +13,7 @@ prepare() {
 # expect_unusable WORDS...: a named card fails, "auto" warns and uses the CPU, and the list says why.
 expect_unusable() {
     expect_failure "$@" '--device cpu' -- records --device 0 "${PAIRS[@]}"
+    expect_failure "$@" '--device cpu' -- records --device gpu "${PAIRS[@]}"
     expect_failure "$@" '--device cpu' -- nvBWT --device 0 ref.fa again
     records "${PAIRS[@]}" >out.sam 2>log
     expect_same_files expected.sam out.sam
@@ -58,6 +59,8 @@ test_no_visible_card_is_no_fault() {
     expect_empty "$(<log)"
     expect_failure 'no GPU: ' ', or use --device cpu' -- records --device 0 "${PAIRS[@]}"
     expect_failure 'no GPU: ' -- records --device all "${PAIRS[@]}"
+    expect_failure 'no GPU: ' -- records --device gpu "${PAIRS[@]}"
+    expect_failure 'no GPU: ' -- nvBWT --device gpu ref.fa again
     expect_contains "$(nvBowtie --list-devices)" "CUDA_VISIBLE_DEVICES is ''" 'cpu ' 'no GPU: '
 }
 
@@ -98,7 +101,7 @@ test_several_cards_change_nothing() {
     need_card
     prepare 3000
     nvBowtie -x index --device cpu "${PAIRS[@]}" --un-conc cpu.%.fq -S /dev/null 2>expected.log
-    for devices in 0,0 all; do
+    for devices in 0,0 all gpu; do
         nvBowtie -x index --device $devices --memory 4M --no-hd "${PAIRS[@]}" --un-conc gpu.%.fq \
             >out.sam 2>log
         expect_same_files expected.sam out.sam

@@ -181,4 +181,40 @@ test_verify_names_a_file_from_another_index() {
     done
 }
 
+test_a_mistyped_option_gets_the_nearest() {
+    expect_failure 'the nearest is --threads' -- nvBWT --treads 2 ref.fa index
+    expect_failure 'the nearest is --summary' -- nvBWT --inspect --sumary index
+}
+
+test_no_output_overwrites_an_input() {
+    local name
+    make_old_index
+    genome 1 4 >ref.fa
+    cp ref.fa kept.fa
+    for name in new.1.bt2 new.rev.2.bt2.partial new.4.bt2.replaced; do
+        ln ref.fa $name
+        expect_failure 'would overwrite' -- nvBWT -q ref.fa new
+        rm $name
+    done
+    ln -s ref.fa new.3.bt2
+    expect_failure 'would overwrite' -- nvBWT -q - new <ref.fa
+    expect_same_files kept.fa ref.fa
+    ln -s out/index.4.bt2 soft
+    ln out/index.2.bt2 hard
+    expect_failure 'name of an index file' -- nvBWT --inspect -o out/index.1.bt2 out/index
+    expect_failure 'name of an index file' -- nvBWT --inspect -o soft out/index
+    expect_failure 'would overwrite' -- nvBWT --inspect -o hard out/index
+    expect_failure 'would overwrite' -- nvBWT --inspect out/index >>hard
+    expect_only_old_index
+}
+
+test_inspected_output_is_whole_or_absent() {
+    genome 1 900 >ref.fa
+    nvBWT -q ref.fa index
+    echo kept >out.fa
+    ulimit -f 20
+    expect_failure 'out.fa: File too large' -- nvBWT --inspect -o out.fa index
+    expect_equal 'out.fa kept' "$(echo out*) $(<out.fa)"
+}
+
 run_tests "$@"

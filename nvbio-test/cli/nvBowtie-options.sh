@@ -136,6 +136,8 @@ r XY:B:c,-128,127\tXZ:B:I,4294967295|\tXY:B:c,-128,127\tXZ:B:I,4294967295
 r XY:A:\0303|\tBC:Z:XY:A:\0303
 r XY:f:nan\tXZ:B:f,-inf,1e+20|\tXY:f:nan\tXZ:B:f,-inf,1e+20
 r XY:B:q,1|\tBC:Z:XY:B:q,1
+r XY:i:1\tAB:Z:a\tXY:Z:b\tXY:i:3|\tAB:Z:a\tXY:i:3
+r YT:Z:x\tAS:i:1\tNH:i:2\tPG:Z:p\tRG:Z:g|\tNH:i:2\tRG:Z:g
 r XY:f:1.2.3|\tBC:Z:XY:f:1.2.3
 END
 }

@@ -274,14 +274,20 @@ test_warnings_stay_out_of_the_output_when_stderr_is_closed() {
     expect_failure 'Bad file' -- records -U - <&-
 }
 
+# Sets `unprivileged` to a prefix under which a command is bound by files' permissions.
+need_to_be_unprivileged() {
+    unprivileged=()
+    ((EUID > 0)) || unprivileged=(setpriv --bounding-set '-dac_override,-fowner')
+    "${unprivileged[@]}" true || skip 'root cannot give up its privileges'
+}
+
 # Workflow managers make the output files beforehand, and may allow nothing else.
 test_files_that_cannot_be_renamed_are_written_directly() {
-    local folder unprivileged=()
+    local folder
     plant 5
     records -U 1.fq --al expected.fq >expected.sam
     mkdir closed
-    ((EUID > 0)) || unprivileged=(setpriv --bounding-set '-dac_override,-fowner')
-    "${unprivileged[@]}" true || skip 'root cannot give up its privileges'
+    need_to_be_unprivileged
     ((EUID > 0)) || mkdir -m 1777 sticky
     for folder in */; do
         echo old | tee "$folder"a.{sam,fq} >/dev/null
@@ -293,6 +299,8 @@ test_files_that_cannot_be_renamed_are_written_directly() {
         "${unprivileged[@]}" nvBowtie -x index --no-hd -U 1.fq -S "$folder"a.sam --al "$folder"a.fq
         expect_same_files expected.sam "$folder"a.sam
         expect_same_files expected.fq "$folder"a.fq
+        expect_failure FASTA -- "${unprivileged[@]}" nvBowtie -x index -U 1.fq,ref.fa -S "$folder"a.sam
+        expect_empty "$(<"$folder"a.sam)"
     done
     expect_failure closed/new.sam 'Permission denied' -- \
         "${unprivileged[@]}" nvBowtie -x index -U 1.fq -S closed/new.sam
@@ -385,6 +393,125 @@ test_closed_pipe() {
         mkfifo "$output"
         timeout 60 head -c 1 "$output" >/dev/null &
         expect_failure "$output" 'Broken pipe' -- write "$output" "${PAIRS[@]}"
+    done
+}
+
+test_no_output_overwrites_an_input() {
+    local options
+    plant 5
+    echo 'local 1' >config
+    write first.cram -U 1.fq --reference ref.fa
+    ln -s index.1.bt2 soft.sam
+    ln index.4.bt2 hard.sam
+    ln 1.fq a.bam.bai
+    ln 1.fq b.bai
+    ln 1.fq target.sam.partial
+    ln -s target.sam link.sam
+    cksum index.* ref.fa* 1.fq config >before
+    while read -ra options; do
+        expect_failure output -- write "${options[@]}" -U 1.fq
+    done <<'END'
+soft.sam
+hard.sam
+link.sam
+a.bam --sort
+b.bam
+config --config config
+c.sam --stats config --config config
+c.cram --reference ref.fa --un ref.fa.fai
+c.bam --sort --report c.bam.bai
+END
+    expect_same_files before <(cksum index.* ref.fa* 1.fq config)
+}
+
+# Under this mask a new file can be written only through the descriptor that made it, as a locked one
+# can on an SMB mount.
+test_no_output_is_opened_twice() {
+    local output
+    need samtools perl
+    need_to_be_unprivileged
+    plant 50
+    for output in out.bam out.cram; do
+        (umask 222 && "${unprivileged[@]}" nvBowtie -x index "${PAIRS[@]}" --sort -S $output)
+        expect_sound_index $output
+    done
+}
+
+# slowly COMMAND...: what it writes to a non-blocking pipe that is full when it starts.
+slowly() {
+    python3 -c '
+import os, subprocess, sys, time
+source, sink = os.pipe()
+os.set_blocking(sink, False)
+filler = os.write(sink, bytes(1 << 20))
+child = subprocess.Popen(sys.argv[1:], stdout=sink, stderr=sink)
+os.close(sink)
+time.sleep(0.3)
+sys.stdout.buffer.write(os.fdopen(source, "rb").read()[filler:])
+sys.exit(child.wait())' "$@"
+}
+
+test_non_blocking_output_is_waited_for() {
+    local command
+    need python3
+    plant 400
+    while read -ra command; do
+        expect_same_files <("${command[@]}" 2>&1) <(slowly "${command[@]}")
+    done <<'END'
+nvBowtie -x index -U 1.fq
+nvBowtie -x index -U 1.fq --quiet --output-format bam --compression 0
+nvBowtie -x index -U 1.fq --quiet --output-format cram
+nvBowtie -x index -U 1.fq --al - -S /dev/null
+nvBowtie -x index -U 1.fq -S /dev/null
+nvBowtie --help
+nvBWT --inspect index
+END
+}
+
+test_cram_is_version_3_0() {
+    plant 1
+    write out.cram -U 1.fq
+    expect_equal '3 0' "$(od -An -tu1 -j4 -N2 out.cram | xargs)"
+}
+
+# Nextflow stages a reference and its .fai as links, which may lead to different folders.
+test_reference_behind_a_link() {
+    need samtools perl
+    plant 20
+    mkdir store out
+    mv ref.fa store
+    ln -s ../store/ref.fa out/ref.fa
+    write expected.sam -U 1.fq
+    samtools faidx store/ref.fa
+    write a.cram -U 1.fq --reference out/ref.fa
+    expect_files ref.fa
+    mv store/ref.fa.fai out
+    write b.cram -U 1.fq --reference out/ref.fa
+    mv out/ref.fa.fai expected.fai
+    write c.cram -U 1.fq --reference out/ref.fa
+    expect_files ref.fa store
+    expect_same_files expected.fai out/ref.fa.fai
+    expect_same_records expected.sam b.cram
+    need bgzip
+    bgzip store/ref.fa
+    write d.cram -U 1.fq --reference store/ref.fa.gz
+    expect_same_records expected.sam d.cram
+}
+
+test_cram_is_smaller_than_bam_with_thousands_of_contigs() {
+    local options
+    need samtools perl
+    awk "$AWK_DNA"'BEGIN {
+        for (state = 7; c < 3000; c++) {
+            print ">c" c "\n" (contig = letters("ACGT", 200)) >"ref.fa"
+            for (r = 0; r < 5; r++) print "@r" c "." r "\n" substr(contig, 1 + below(100), 100) "\n+\n" letters("#5FFFFFF", 100) >"1.fq"
+        } }'
+    nvBWT -q --device cpu ref.fa index
+    for options in '' --sort '--reference ref.fa' '--sort --reference ref.fa'; do
+        read -ra options <<<"$options"
+        write out.cram -U 1.fq "${options[@]}"
+        samtools view -1 -o out.bam out.cram
+        (($(wc -c <out.cram) < $(wc -c <out.bam))) || fail "with ${options[*]}: $(wc -c out.cram out.bam)"
     done
 }
 

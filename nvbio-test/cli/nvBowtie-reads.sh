@@ -220,8 +220,111 @@ test_mates_whose_names_differ() {
     plant 1500
     expect_equal 0 "$(nvBowtie -x index -1 1.fq -2 2.fq 2>&1 >/dev/null | matches -c Warning)"
     sed -Ei 's,^@r(700|7..|1400)/,@q\1/,' 2.fq
-    nvBowtie -x index -1 1.fq,1.fq -2 2.fq,2.fq -p 3 --quiet 2>&1 >/dev/null | grep Warning >log
-    expect_equal "Warning: mates' names differ, first 'r700/1' in 1.fq and 'q700/2' in 2.fq" "$(<log)"
+    nvBowtie -x index -1 1.fq,1.fq -2 2.fq,2.fq -p 3 --quiet 2>log >/dev/null
+    expect_equal "2 Warning: mates' names differ, first 'r700/1' in 1.fq and 'q700/2' in 2.fq" \
+        "$(uniq -c log | sed 's/^ *//')"
+}
+
+test_mates_numbered_by_sra_are_in_step() {
+    local mate separator
+    plant 30
+    for separator in . _; do
+        for mate in 1 2; do
+            awk -v tail="$separator$mate" 'NR % 4 == 1 { $0 = "@SRR7." ++n tail " length=9" } 1' $mate.fq >sra$mate.fq
+        done
+        expect_empty "$(records -1 sra1.fq -2 sra2.fq 2>&1 >out.sam)"
+        expect_equal "SRR7.1${separator}1" "$(head -n 1 out.sam | cut -f 1)"
+        expect_contains "$(records -1 sra1.fq -2 <(sed '41,44{H;d}; $G' sra2.fq) 2>&1 >/dev/null)" \
+            "'SRR7.11${separator}1'" "'SRR7.12${separator}2'"
+    done
+    # Without the mate's number, the last number is the spot's.
+    sed -Ei '1~4s/_. / /' sra?.fq
+    expect_contains "$(records -1 sra1.fq -2 <(tail -n +5 sra2.fq) -u 9 2>&1 >/dev/null)" 'names differ'
+}
+
+test_one_file_as_both_mates() {
+    plant 3
+    ln 1.fq link.fq
+    expect_equal 'Warning: -1 1.fq and -2 link.fq are the same file' \
+        "$(records -1 1.fq,1.fq -2 2.fq,link.fq 2>&1 >/dev/null)"
+    mkfifo pipe
+    expect_failure 'same file' --interleaved -- records -1 pipe -2 pipe
+}
+
+test_u_is_t() {
+    need samtools
+    plant 50
+    sed '2~8y/T/U/; 6~8y/T/u/' 1.fq >rna.fq
+    records -U 1.fq >expected.sam
+    expect_same_files expected.sam <(records -U rna.fq)
+    expect_equal NNNNNNNNNNTTNNNNNT "$(records -c -U BDEFHQRSVWUuefvwNT | cut -f 10)"
+    sed '/^>/!y/T/U/' ref.fa >rna.fa
+    nvBowtie -x rna.fa --quiet -U rna.fq --reference rna.fa -S out.cram
+    expect_same_files <(cut -f 1-11 expected.sam) <(samtools view -T rna.fa out.cram | cut -f 1-11)
+}
+
+test_old_quality_scales_are_warned_of() {
+    local qualities
+    plant 1200
+    sed '4~4y/#+5?I/BJT^h/' 1.fq >old.fq
+    expect_equal "Warning: old.fq: qualities from 'B' to 'h' look like Phred+64; if so, give --phred64" \
+        "$(records -1 2.fq -2 old.fq 2>&1 >/dev/null)"
+    expect_contains "$(records -U old.fq -u 9 2>&1 >/dev/null)" --phred64
+    expect_contains "$(records -c -U 'ACGT:;Ahh' 2>&1 >/dev/null)" --solexa-quals
+    expect_empty "$(records -U old.fq --phred64 2>&1 >/dev/null)"
+    for qualities in IIII FFKK '~~~~' '#Ihh'; do
+        expect_empty "$(records -c -U "ACGT:$qualities" 2>&1 >/dev/null)"
+    done
+}
+
+test_colour_space_is_named() {
+    plant 1
+    printf '# Title\n>1_2_F3\nT0123.01230123\n' >reads.csfasta
+    printf '@r\nG012301230123\n+\n!IIIIIIIIIIII\n' >reads.fq
+    expect_failure 'reads.csfasta: record 1' colour-space -- records -f -U reads.csfasta
+    expect_failure 'reads.fq: record 1' colour-space -- records -U reads.fq
+    expect_equal ACGTAC "$(records -f -U <(printf '>r\nACGT\n120\nAC\n') --nofw --norc | cut -f 10)"
+}
+
+test_the_limit_on_length_comes_after_trimming() {
+    local options
+    plant 1
+    long_read() { sed -n 2p ref.fa | cut -c 101-200 | tr -d '\n' && head -c "$(($1 - 100))" /dev/zero | tr '\0' A; }
+    { echo @r && long_read 1000000 && printf '\n+\n' && long_read 1000000 && echo; } >long.fq
+    { echo '>r' && long_read 1000000 | fold; } >long.fa
+    for options in '-U long.fq --trim-to 100' '-U long.fq -3 999900' '-f -U long.fa --trim-to 100'; do
+        read -ra options <<<"$options"
+        expect_equal $'101\t100M' "$(records "${options[@]}" 2>log | cut -f 4,6)"
+    done
+    expect_equal 65535 "$(records -U long.fq -5 934000 -3 465 --nofw --norc 2>log | awk '{ print length($10) }')"
+    expect_failure 'long.fq: record 1' 65535 trimming -- records -U long.fq -5 934000 -3 464
+    expect_failure '4194304 bases before trimming' -- records -r -U <(long_read 4194305) --trim-to 50
+    need samtools
+    samtools import -0 long.fq -o long.bam
+    expect_equal $'101\t100M' "$(records -b long.bam --trim-to 100 | cut -f 4,6)"
+}
+
+# grouped_bam FILE ID FIELDS [TAG]
+grouped_bam() {
+    printf '@RG\tID:%s\t%b\nr\t4\t*\t0\t0\t*\t*\t0\t0\tNN\tII\tPG:Z:old\tRG:Z:%s\n' "$2" "$3" "${4:-$2}" |
+        samtools view -b -o "$1"
+}
+
+test_read_groups_of_bam_are_kept_with_its_tags() {
+    local run=(nvBowtie -x index --quiet)
+    need samtools
+    plant 1
+    grouped_bam a.bam a 'SM:x\tLB:1\tSM:y'
+    grouped_bam b.bam b SM:z
+    "${run[@]}" --preserve-tags -b a.bam,<(cat b.bam),-,a.bam -S out.bam <a.bam
+    expect_equal $'@RG\tID:a\tLB:1\tSM:y\n@RG\tID:b\tSM:z' "$(samtools view -H out.bam | grep ^@RG)"
+    expect_equal 'RG:Z:a RG:Z:b RG:Z:a RG:Z:a' "$(samtools view out.bam | cut -f 14- | xargs)"
+    expect_empty "$("${run[@]}" -b a.bam | matches RG)"
+    expect_equal $'@RG\tID:c' "$("${run[@]}" --preserve-tags -b a.bam --rg-id c | grep ^@RG)"
+    grouped_bam rival.bam a SM:other
+    expect_failure rival.bam "have the ID 'a'" --rg-id -- records --preserve-tags -b a.bam,rival.bam
+    grouped_bam stray.bam a SM:x absent
+    expect_failure 'stray.bam: record 1' "'absent' is not in the header" -- records --preserve-tags -b stray.bam
 }
 
 # specimens_give PROGRAM OPTION FILE...: the files' reads are those that the awk program finds.
@@ -229,7 +332,7 @@ specimens_give() {
     local file files=("${@:3}")
     for file in "${files[@]}"; do
         gzip -dcf "$file" | tr -d '\r' | awk '
-            function emit() { gsub(/[^ACGT]/, "N", bases); print bases == "" ? "*" : bases; bases = "" }
+            function emit() { gsub(/U/, "T", bases); gsub(/[^ACGT]/, "N", bases); print bases == "" ? "*" : bases; bases = "" }
             END { if (bases) emit() }'"$1"
     done >expected
     records --nofw --norc "$2" "${files[@]/#/-U}" >all.sam

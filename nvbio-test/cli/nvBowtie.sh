@@ -7,6 +7,7 @@ PAIRS=(-1 1.fq -2 2.fq)
 
 test_help_and_version() {
     expect_contains "$(nvBowtie --help)" 'usage: nvBowtie' '--score-min F' '-X, --maxins N'
+    expect_contains "$(nvBowtie --help | sed -n 1p)" 'example: nvBowtie -x '
     expect_contains "$(nvBowtie --version)" 'nvBowtie version '
     expect_failure 'standard output' 'No space' -- nvBowtie --help >/dev/full
 }
@@ -21,7 +22,15 @@ test_bad_options() {
     done <<'END'
 --frobnicate|unknown or ambiguous option --frobnicate
 --very|unknown or ambiguous option --very
--Z|unknown or ambiguous option -Z
+-Z|unknown or ambiguous option -Z; see --help
+--very-sensative|--very-sensative; the nearest is --very-sensitive
+--no_unal|the nearest is --no-unal
+--max-ins=900|the nearest is --maxins
+-local|option -local; the nearest is --local
+--polycy|the nearest is --norc
+-o out.sam|name the output with -S
+-t 8|for threads, give -p 8
+-t16|for threads, give -p 16
 --policy x|--policy: this option is not implemented
 --mp|--mp needs a value
 -1 a,b -2 c|-1 names 2 files but -2 names 1
@@ -54,6 +63,9 @@ test_spellings_of_one_command() {
     nvBowtie --quiet --no-head --very-fast-local index 1.fq out.sam
     expect_same_files expected.sam out.sam
     records --unpa=1.fq --end-to-end --very-fast --local --reorder -q --phred33 -p 3 >out.sam
+    expect_same_files expected.sam out.sam
+    cp 1.fq 8
+    nvBowtie --no-head --very-fast-local index -t 8 -t5 0 >out.sam
     expect_same_files expected.sam out.sam
     mkdir elsewhere
     mv index.* elsewhere
@@ -216,6 +228,9 @@ test_header_and_read_group() {
     expect_contains "$(sed -n 5p out.sam)" $'@PG\tID:nvBowtie\tPN:nvBowtie\tVN:' 'PL:x LB:%s"'
     expect_equal 20 "$(grep -c $'\tRG:Z:lane 1$' out.sam)"
     expect_equal 10 "$(records -U 1.fq --rg ID:x | grep -c $'\tRG:Z:x$')"
+    expect_equal $'@RG\tID:y\tLB:1\tSM:b' \
+        "$(nvBowtie -x index --quiet -U 1.fq --rg-id x --rg SM:a --rg LB:1 --rg $'SM:b\tID:y' | grep ^@RG)"
+    expect_equal RG:Z:x "$(records -U <(sed '1s/comment/RG:Z:y/' 1.fq) -u 1 --rg-id x --sam-append-comment | grep -o 'RG:.*')"
     expect_contains "$(records -U 1.fq --rg SM:x 2>&1 >/dev/null)" '--rg without --rg-id'
     expect_failure "'sample' is not of the form" -- records -U 1.fq --rg-id x --rg sample
     expect_failure 'control byte' -- records -U 1.fq --rg-id $'a\nb'

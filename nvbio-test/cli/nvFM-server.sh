@@ -49,8 +49,8 @@ test_bad_commands() {
     expect_failure 'no index is called absent' -- nvFM-server absent
     expect_failure "unexpected argument 'c'" -- nvFM-server a b c
     expect_failure "unexpected argument 'a'" -- nvFM-server --list a
-    expect_failure '--frobnicate is unknown' -- nvFM-server --frobnicate a
-    expect_failure '-xy is unknown' -- nvFM-server a -xy
+    expect_failure '--memroy; the nearest is --memory' -- nvFM-server --memroy 1G a
+    expect_failure 'ambiguous option -xy' -- nvFM-server a -xy
     expect_failure "'0,' is not auto" -- nvFM-server --device 0, a
     expect_failure 'a NAME has 1 to 64' -- nvFM-server a "$(printf %065d 0)"
     plant 1
@@ -167,6 +167,13 @@ test_changed_files_are_noticed() {
         expect_contains "$(<log)" 'not sharing' 'files have changed'
     done
     expect_contains "$(listed)" 'changed since loading'
+}
+
+test_times_say_whose_index_was_used() {
+    prepare
+    expect_contains "$(records -U 1.fq -t 2>&1 >/dev/null)" 'to start and load the index'
+    serve nvFM-server index
+    expect_contains "$(records -U 1.fq -t 2>&1 >/dev/null)" "attach to the index of nvFM-server $server,"
 }
 
 test_a_client_outlives_its_server() {

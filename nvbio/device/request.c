@@ -16,7 +16,8 @@ nvb_status nvb_device_parse(const char *text, unsigned most, nvb_device_request 
     const bool is_cpu = strcmp(text, "cpu") == 0, is_all = most > 1 && strcmp(text, "all") == 0;
     request->count = is_cpu || is_all;
     request->which[0] = is_cpu ? NVB_DEVICE_CPU : is_all ? NVB_DEVICE_ALL : NVB_DEVICE_AUTO;
-    if (is_cpu || is_all || strcmp(text, "auto") == 0) return NVB_OK;
+    request->needs_card = strcmp(text, "gpu") == 0;
+    if (is_cpu || is_all || request->needs_card || strcmp(text, "auto") == 0) return NVB_OK;
     for (const char *at = text; isdigit((unsigned char)*at);) {
         char *end = NULL;
         const long card = strtol(at, &end, 10);
@@ -27,7 +28,7 @@ nvb_status nvb_device_parse(const char *text, unsigned most, nvb_device_request 
         if (!*end) return NVB_OK;
         at = end + 1;
     }
-    return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not auto, cpu%s", text,
+    return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not auto, cpu, gpu%s", text,
                     most > 1 ? ", all, or GPUs' numbers between commas" : " or a GPU's number");
 }
 
@@ -129,13 +130,17 @@ static nvb_status open_first_usable(opening *o, nvb_error *err) {
     bool is_present = false;
     nvb_error cause;
     if (o->cards->count(&count, &is_present, &cause) != NVB_OK) {
+        if (o->request->needs_card) return nvb_fail(err, NVB_ERR_DEVICE, "%s", cause.message);
         nvb_debug("%s", cause.message);
         if (is_present) pass_over(o, &cause, "the CPU");
     }
     for (int which = 0; which < count; which++) {
-        const nvb_status status = open_cards(o, &which, 1, patience, &cause);
+        const bool is_last_hope = o->request->needs_card && which + 1 == count;
+        const nvb_status status =
+            open_cards(o, &which, 1, is_last_hope ? INFINITY : patience, &cause);
         if (status == NVB_OK) return NVB_OK;
-        if (status != NVB_ERR_DEVICE) return nvb_fail(err, status, "%s", cause.message);
+        if (status != NVB_ERR_DEVICE || is_last_hope)
+            return nvb_fail(err, status, "%s", cause.message);
         nvb_devices_close(o->set);
         pass_over(o, &cause, which + 1 < count ? "the next GPU" : "the CPU");
     }

@@ -9,6 +9,7 @@ enum { NVB_MOST_DEVICES = 16, NVB_DEVICE_ALL = -3 };
 typedef struct {
     unsigned count;
     int which[NVB_MOST_DEVICES];
+    bool needs_card;     /* With none named: the first usable one, and never the CPU. */
     uint64_t memory;     /* The budget if the device is the CPU. */
     uint64_t gpu_memory; /* All that the process may take of each card, the allowance included. */
     void (*warn)(const char *message);
@@ -16,7 +17,8 @@ typedef struct {
     double patience;          /* For tests: the seconds that "auto" waits for a card. */
 } nvb_device_request;
 
-/* Reads "auto", "cpu", a card's number, or if `most` is above 1, "all" or several numbers. */
+/* Reads "auto", "cpu", "gpu", a card's number, or if `most` is above 1, "all" or several numbers.
+ */
 NVB_NODISCARD nvb_status nvb_device_parse(const char *text, unsigned most,
                                           nvb_device_request *request, nvb_error *err);
 

@@ -27,3 +27,12 @@ nvb_bgzf_blocks nvb_bgzf_compress(nvb_stream *stream, const char *d_bytes, uint6
     if (!nvb_stream_ok(stream)) return (nvb_bgzf_blocks){0};
     return (nvb_bgzf_blocks){(const char *)args.out, layout.offsets, blocks, layout.total};
 }
+
+bool nvb_bgzf_lacks_end_marker(const uint8_t *tail, size_t size) {
+    enum { SUBFIELD = 12, BLOCK_SIZE = 16, EMPTY_BLOCK = 28, LENGTH_BYTES = 4 };
+    for (const uint8_t *at = tail, *end = tail + size; end - at >= EMPTY_BLOCK; at++)
+        if (memcmp(at, "\x1f\x8b\x08\x04", 4) == 0 && memcmp(at + SUBFIELD, "BC\x02", 4) == 0 &&
+            nvb_load_bytes(at + BLOCK_SIZE, 2) + 1 == (uint64_t)(end - at))
+            return nvb_load_bytes(end - LENGTH_BYTES, LENGTH_BYTES) != 0;
+    return false;
+}

@@ -10,7 +10,7 @@
 #include "nvbio/device/stream.h"
 NVB_BEGIN_DECLS
 
-enum { NVB_BGZF_BLOCK_BYTES = 65280 };
+enum { NVB_BGZF_BLOCK_BYTES = 65280, NVB_BGZF_MOST_BLOCK_BYTES = 1 << 16 };
 
 typedef struct {
     const char *d_bytes;
@@ -23,5 +23,9 @@ typedef struct {
  * in scratch memory, of which the call takes 2.4 times `size` besides. Waits for the stream. A
  * failure is the stream's, and gives no blocks. */
 nvb_bgzf_blocks nvb_bgzf_compress(nvb_stream *stream, const char *d_bytes, uint64_t size);
+
+/* Whether the last bytes of a file end with a BGZF block that holds data. The end marker is an
+ * empty block, which a writer that is killed between blocks leaves out. */
+bool nvb_bgzf_lacks_end_marker(const uint8_t *tail, size_t size);
 
 NVB_END_DECLS

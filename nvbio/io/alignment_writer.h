@@ -1,5 +1,6 @@
 /* Writes a run's records as SAM, BAM or CRAM, as they come or sorted (docs/output.md). */
 #pragma once
+#include "nvbio/io/destinations.h"
 #include "nvbio/io/index_load.h"
 
 typedef enum {
@@ -29,6 +30,11 @@ typedef struct {
 } nvb_writer_setup;
 
 typedef struct nvb_writer nvb_writer;
+
+/* Adds the files that a writer would make or remove. Fails if its reference is among the outputs.
+ */
+NVB_NODISCARD nvb_status nvb_writer_destinations(nvb_output_options options,
+                                                 nvb_destinations *outputs, nvb_error *err);
 
 /* Checks all that can be checked before there are records, and writes the header. */
 NVB_NODISCARD nvb_status nvb_writer_open(const nvb_output_options *options,

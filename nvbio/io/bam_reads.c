@@ -3,29 +3,28 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <htslib/bgzf.h>
-#include <htslib/hfile.h>
 #include <htslib/sam.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/io/htslib.h"
 #include "nvbio/io/record/style.h"
-#include "nvbio/io/shortage.h"
 
 enum { ABSENT_QUALITY = 0xff };
 
 struct nvb_bam_reads {
     BGZF *file;
+    sam_hdr_t *header; /* NULL in an empty file. */
     bam1_t *record, *waiting;
     bool is_waiting; /* For that record's mate. */
     kstring_t tag;
 };
 
 /* BGZF alone, since htslib's detection of formats would follow some of them to other files. */
-static nvb_status open_file(nvb_bam_reads *bam, const char *path, unsigned threads,
-                            nvb_error *err) {
+static nvb_status open_file(nvb_bam_reads *bam, const char *path, nvb_error *err) {
     const int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY);
-    hFILE *bytes = descriptor < 0 ? NULL : hdopen(descriptor, "r");
+    hFILE *bytes = descriptor < 0 ? NULL : nvb_hts_adopt(descriptor, "r");
     if (!bytes || !(bam->file = bgzf_hopen(bytes, "r"))) {
         const int cause = errno;
         if (bytes)
@@ -36,24 +35,28 @@ static nvb_status open_file(nvb_bam_reads *bam, const char *path, unsigned threa
     }
     if (bgzf_peek(bam->file) == -1) return NVB_OK; /* It is empty. */
     errno = 0;
-    sam_hdr_t *header = bam_hdr_read(bam->file);
-    if (!header) NVB_TRY(nvb_check_shortage(path, err));
-    if (!header)
-        return nvb_fail(err, NVB_ERR_FORMAT, "%s: this is not BAM, or its header is damaged", path);
-    sam_hdr_destroy(header);
-    if (threads > 1 && bgzf_compression(bam->file) == bgzf &&
+    if ((bam->header = bam_hdr_read(bam->file))) return NVB_OK;
+    NVB_TRY(nvb_check_shortage(path, err));
+    return nvb_fail(err, NVB_ERR_FORMAT, "%s: this is not BAM, or its header is damaged", path);
+}
+
+const char *nvb_bam_reads_header(const nvb_bam_reads *bam) {
+    const char *text = bam->header ? sam_hdr_str(bam->header) : NULL;
+    return text ? text : "";
+}
+
+nvb_status nvb_bam_reads_use_threads(nvb_bam_reads *bam, unsigned threads, nvb_error *err) {
+    if (bam->header && threads > 1 && bgzf_compression(bam->file) == bgzf &&
         bgzf_mt(bam->file, (int)threads, 0) != 0)
         return nvb_out_of_memory(err);
     return NVB_OK;
 }
 
-nvb_status nvb_bam_reads_open(const char *path, unsigned threads, nvb_bam_reads **out,
-                              nvb_error *err) {
+nvb_status nvb_bam_reads_open(const char *path, nvb_bam_reads **out, nvb_error *err) {
     hts_set_log_level(HTS_LOG_OFF); /* This library never prints. */
     nvb_bam_reads *bam = calloc(1, sizeof *bam);
     const bool has_memory = bam && (bam->record = bam_init1()) && (bam->waiting = bam_init1());
-    const nvb_status status =
-        has_memory ? open_file(bam, path, threads, err) : nvb_out_of_memory(err);
+    const nvb_status status = has_memory ? open_file(bam, path, err) : nvb_out_of_memory(err);
     if (status != NVB_OK) nvb_bam_reads_close(bam);
     *out = status == NVB_OK ? bam : NULL;
     return status;
@@ -62,6 +65,7 @@ nvb_status nvb_bam_reads_open(const char *path, unsigned threads, nvb_bam_reads 
 void nvb_bam_reads_close(nvb_bam_reads *bam) {
     if (!bam) return;
     if (bam->file) bgzf_close(bam->file);
+    sam_hdr_destroy(bam->header);
     bam_destroy1(bam->record);
     bam_destroy1(bam->waiting);
     ks_free(&bam->tag);
@@ -82,6 +86,7 @@ static bool has_control_byte(nvb_line text) {
 
 static nvb_parsed add_tags(nvb_parser *p, nvb_fastq_record *read, const bam1_t *record,
                            kstring_t *tag, nvb_error *err) {
+    const nvb_read_groups *groups = p->options.bam_groups;
     const uint8_t *end = record->data + record->l_data;
     for (const uint8_t *at = bam_get_aux(record); at < end;) {
         const uint8_t *key = at;
@@ -89,8 +94,11 @@ static nvb_parsed add_tags(nvb_parser *p, nvb_fastq_record *read, const bam1_t *
         const nvb_line text = {tag->s, tag->l};
         if (!at || has_control_byte(text))
             return nvb_fail(err, NVB_PARSED_FAULT, "a tag is damaged");
-        if (is_aligners_tag(key) || (p->options.drops_bam_groups && memcmp(key, "RG", 2) == 0))
-            continue;
+        if (is_aligners_tag(key)) continue;
+        const char *value = key[2] == 'Z' ? (const char *)key + 3 : "";
+        if (groups && memcmp(key, "RG", 2) == 0 && !nvb_read_groups_have(groups, value))
+            return nvb_fail(err, NVB_PARSED_FAULT,
+                            "read group '%s' is not in the header; give --rg-id", value);
         NVB_PARSE(nvb_add_title(p, read, (nvb_line){"\t", 1}, err));
         NVB_PARSE(nvb_add_title(p, read, text, err));
     }
@@ -110,7 +118,7 @@ static nvb_parsed add_read(nvb_parser *p, const bam1_t *record, kstring_t *tag, 
     const char *name = bam_get_qname(record);
     const nvb_line title = {name, strcmp(name, "*") == 0 ? 0 : strlen(name)};
     if (has_control_byte(title)) return nvb_fail(err, NVB_PARSED_FAULT, "the name is damaged");
-    if (record->core.l_qseq > NVB_MOST_READ_BASES) return nvb_refuse_long_read(err);
+    if ((uint32_t)record->core.l_qseq > p->options.most_bases) return nvb_refuse_long_read(p, err);
     nvb_fastq_record *read = nvb_begin_read(p);
     NVB_PARSE(nvb_add_title(p, read, title, err));
     if (p->options.keeps_bam_tags) NVB_PARSE(add_tags(p, read, record, tag, err));

@@ -40,12 +40,13 @@ typedef struct {
 } parser;
 
 void nvb_fasta_warning(const nvb_fasta *fasta, nvb_error *warning) {
-    warning->message[0] = '\0';
+    const char *cut = fasta->cut_file.message;
+    *warning = fasta->cut_file;
     if (fasta->strays)
         nvb_explain(warning,
-                    "skipped characters that are not nucleotide codes: %" PRIu64
+                    "%s%sskipped characters that are not nucleotide codes: %" PRIu64
                     ", the first at %s",
-                    fasta->strays, fasta->first_stray.message);
+                    cut, *cut ? "; " : "", fasta->strays, fasta->first_stray.message);
 }
 
 uint64_t nvb_fasta_memory(const nvb_fasta *fasta) {
@@ -177,7 +178,7 @@ static nvb_status add_character(parser *p, char character, nvb_error *err) {
         return fail_here(p, NVB_ERR_FORMAT, "FASTA must begin with a '>' header", err);
     p->contig_is_blank = false;
     const int upper = code >= 'a' && code <= 'z' ? code - 'a' + 'A' : code;
-    const uint32_t base = upper == 'U' ? NVB_T : nvb_base_of(character);
+    const uint32_t base = nvb_base_of(character);
     if (base != NVB_N)
         add_bases(p, base, 1);
     else if (upper == 'N' || strchr("BDHKMRSVWXY-", upper))
@@ -300,6 +301,7 @@ static nvb_status parse_file(parser *p, const char *path, chunk *chunks, nvb_err
     const unsigned threads = p->options.threads ? p->options.threads : nvb_usable_cores();
     NVB_TRY(nvb_input_open(path, (nvb_input_options){.threads = threads}, &r.input, err));
     nvb_run_threads(NVB_MIN(threads, MOST_THREADS), run_relay, &r);
+    if (!*p->result.cut_file.message) nvb_input_warning(r.input, path, &p->result.cut_file);
     nvb_input_close(r.input);
     if (r.status != NVB_OK || p->in_contig) return r.status;
     return nvb_fail(err, NVB_ERR_FORMAT, "%s: the file holds no sequence", path);

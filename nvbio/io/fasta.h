@@ -20,6 +20,7 @@ typedef struct {
     uint64_t source_bytes; /* The size of the files, unzipped. */
     uint64_t strays;       /* Characters that were skipped for being neither a base nor a blank. */
     nvb_error first_stray;
+    nvb_error cut_file; /* Names the first that seems cut short, if any does. */
 } nvb_fasta;
 
 typedef struct {
@@ -39,7 +40,7 @@ NVB_NODISCARD nvb_status nvb_fasta_read(const char *const *sources, size_t count
                                         nvb_error *err);
 void nvb_fasta_free(nvb_fasta *fasta); /* Accepts all zeros. */
 
-/* Leaves the message empty unless characters were skipped. */
+/* Leaves the message empty unless characters were skipped, or a file seems cut short. */
 void nvb_fasta_warning(const nvb_fasta *fasta, nvb_error *warning);
 
 /* The host memory that the reference takes, with the table that checks its names. */

@@ -3,6 +3,7 @@
 #include "nvbio/base.h"
 
 enum { NVB_MOST_READ_BASES = 65535, NVB_MOST_TITLE_BYTES = 65535, NVB_USUAL_RECORD_BYTES = 400 };
+enum { NVB_MOST_UNTRIMMED_BASES = 1 << 22 };
 
 /* Offsets into a text. The title lacks its '@', and may be empty or end in blanks. Letters and
  * qualities are unwrapped, and the qualities are Phred+33. */

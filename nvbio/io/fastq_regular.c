@@ -1,10 +1,11 @@
 #include "nvbio/io/fastq_regular.h"
 
 nvb_regular_records nvb_find_regular_records(nvb_stream *stream, const char *d_text, uint64_t size,
-                                             uint64_t most, uint32_t group) {
+                                             uint64_t most, uint32_t group, uint32_t most_bases) {
     const uint64_t segments = nvb_divide_up(size, NVB_TEXT_SEGMENT);
     nvb_regular_args args = {.text = d_text,
                              .size = size,
+                             .most_bases = most_bases,
                              .newlines = NVB_SCRATCH(stream, uint64_t, segments),
                              .newline_counts = NVB_SCRATCH(stream, uint32_t, segments),
                              .verdict = NVB_SCRATCH(stream, nvb_regular_verdict, 1)};

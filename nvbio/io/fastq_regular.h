@@ -14,9 +14,10 @@ typedef struct {
 } nvb_regular_records;
 
 NVB_BEGIN_DECLS
-/* Takes up to `most` whole records from the start of a text of under 4 GB, in whole groups. */
+/* Takes up to `most` whole records from the start of a text of under 4 GB, in whole groups. A
+ * read of over `most_bases` is irregular. */
 nvb_regular_records nvb_find_regular_records(nvb_stream *stream, const char *d_text, uint64_t size,
-                                             uint64_t most, uint32_t group);
+                                             uint64_t most, uint32_t group, uint32_t most_bases);
 NVB_END_DECLS
 
 enum { NVB_TEXT_SEGMENT = 64 };
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
     const char *text;
     uint64_t size, count;
+    uint32_t most_bases;
     uint64_t *newlines; /* A bit for each byte of a segment. */
     uint32_t *newline_counts;
     const uint64_t *lines_before;
@@ -95,7 +97,7 @@ NVB_HD void nvb_check_record(const nvb_regular_args *args, uint64_t r) {
         ends[2] + 1, nvb_line_length(text, ends[0] + 1, ends[1]), false};
     const bool is_regular = text[start] == '@' && text[ends[1] + 1] == '+' &&
                             NVB_MAX(title_bytes, plus_bytes) <= NVB_MOST_TITLE_BYTES &&
-                            record.length <= NVB_MOST_READ_BASES &&
+                            record.length <= args->most_bases &&
                             record.length == nvb_line_length(text, record.qualities, ends[3]) &&
                             nvb_has_sound_bytes(text, &record);
     args->records[r] = record;

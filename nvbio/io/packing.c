@@ -134,6 +134,19 @@ const nvb_packing *nvb_packing_of(const uint8_t *bytes, size_t size) {
     return NULL;
 }
 
+nvb_status nvb_refuse_container(const nvb_packing *outer, const uint8_t *bytes, size_t size,
+                                nvb_error *err) {
+    enum { TAR_MAGIC = 257 }; /* POSIX's and GNU's both end in a zero, which text never has. */
+    if (size >= NVB_CONTAINER_BYTES && (memcmp(bytes + TAR_MAGIC, "ustar", 6) == 0 ||
+                                        memcmp(bytes + TAR_MAGIC, "ustar  ", 8) == 0))
+        return nvb_fail(err, NVB_ERR_FORMAT, "this is a tar archive: extract its files first");
+    const nvb_packing *inner = outer ? nvb_packing_of(bytes, size) : NULL;
+    if (!inner) return NVB_OK;
+    return nvb_fail(err, NVB_ERR_FORMAT,
+                    "the file is compressed twice, with %s and then %s: unpack it once",
+                    inner->name, outer->name);
+}
+
 nvb_status nvb_packing_fail(const nvb_packing *packing, nvb_unpack_result fault, nvb_error *err) {
     static const char *const CAUSES[] = {
         [NVB_UNPACK_CUT_SHORT] = "data is cut short",

@@ -3,7 +3,8 @@
 #include "nvbio/base.h"
 #include "nvbio/gzip/inflate_result.h"
 
-enum { NVB_MAGIC_BYTES = 8 }; /* As many as it takes to know any kind. */
+/* As many bytes as it takes to know any kind of compression, and a tar archive. */
+enum { NVB_MAGIC_BYTES = 8, NVB_CONTAINER_BYTES = 265 };
 
 /* A step moves both pointers on. Neither size may pass 2^31. */
 typedef struct {
@@ -25,6 +26,10 @@ const nvb_packing *nvb_packing_of(const uint8_t *bytes, size_t size);
 
 /* Whether one of its streams could begin with these bytes, however few. */
 bool nvb_packing_may_begin(const nvb_packing *packing, const uint8_t *bytes, size_t size);
+
+/* Fails if what `outer` unpacked, or a plain file if that is NULL, is not yet the text itself. */
+NVB_NODISCARD nvb_status nvb_refuse_container(const nvb_packing *outer, const uint8_t *bytes,
+                                              size_t size, nvb_error *err);
 
 /* Explains a result that is a fault. */
 NVB_NODISCARD nvb_status nvb_packing_fail(const nvb_packing *packing, nvb_unpack_result fault,

@@ -4,12 +4,15 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <mntent.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,10 +20,13 @@
 
 struct nvb_pending_file {
     int descriptor;
-    bool is_listed; /* `partial` exists, and is ours. */
+    int draft;       /* In memory, for a library that opens the file itself; else -1. */
+    bool is_listed;  /* `partial` exists, and is ours. */
+    bool is_exposed; /* An older file is being overwritten, and is not yet whole. */
     nvb_pending_file *next;
     char name[PATH_MAX], target[PATH_MAX];
-    char partial[PATH_MAX + sizeof ".partial"], replaced[PATH_MAX + sizeof ".replaced"];
+    char partial[PATH_MAX + sizeof NVB_PARTIAL_SUFFIX],
+        replaced[PATH_MAX + sizeof NVB_REPLACED_SUFFIX];
 };
 
 /* The files that a signal must remove. Whoever holds the list has signals blocked, so a handler,
@@ -81,8 +87,7 @@ static bool is_open_as(int descriptor, const char *path) {
            opened.st_dev == named.st_dev && opened.st_ino == named.st_ino;
 }
 
-/* Follows links, dangling ones too. Returns N on meeting one like /proc/self/fd/N, or else -1. */
-static int follow_links(char path[PATH_MAX]) {
+int nvb_follow_links(char path[PATH_MAX]) {
     enum { MOST_LINKS = 40 };
     char link[PATH_MAX], *end = NULL;
     for (int links = 0; links < MOST_LINKS; links++) {
@@ -101,8 +106,8 @@ static int follow_links(char path[PATH_MAX]) {
 
 /* The name is fixed, so that a new run clears away a killed one; the lock parts two live ones. */
 static nvb_status create_partial(nvb_pending_file *file, nvb_error *err) {
-    snprintf(file->partial, sizeof file->partial, "%s.partial", file->target);
-    snprintf(file->replaced, sizeof file->replaced, "%s.replaced", file->target);
+    snprintf(file->partial, sizeof file->partial, "%s" NVB_PARTIAL_SUFFIX, file->target);
+    snprintf(file->replaced, sizeof file->replaced, "%s" NVB_REPLACED_SUFFIX, file->target);
     file->descriptor = open(file->partial, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (file->descriptor < 0)
         return fail_on(errno == ENOENT ? file->name : file->partial, errno, err);
@@ -124,16 +129,29 @@ static nvb_status use_directly(nvb_pending_file *file, int descriptor, nvb_error
     return descriptor < 0 ? fail_on(file->name, errno, err) : NVB_OK;
 }
 
+static bool is_mount_point(const char *path) {
+    char absolute[PATH_MAX], line[3 * PATH_MAX];
+    FILE *mounts = realpath(path, absolute) ? setmntent("/proc/self/mounts", "r") : NULL;
+    if (!mounts) return false;
+    bool is_mounted = false;
+    for (struct mntent entry; !is_mounted && getmntent_r(mounts, &entry, line, sizeof line);)
+        is_mounted = strcmp(entry.mnt_dir, absolute) == 0;
+    endmntent(mounts);
+    return is_mounted;
+}
+
 /* Not a file that is mounted into a container, one in a folder that we may not change, or another
  * user's in a folder like /tmp. */
 static bool can_be_replaced(const char *target, const struct statx *old) {
+    enum { MOUNT_ROOT = 0x2000 }; /* STATX_ATTR_MOUNT_ROOT, which Linux has from 5.8. */
     char copy[PATH_MAX];
     snprintf(copy, sizeof copy, "%s", target);
     const char *folder = dirname(copy);
     struct stat info;
-    if (!S_ISREG(old->stx_mode) || old->stx_attributes & STATX_ATTR_MOUNT_ROOT ||
-        access(folder, W_OK) != 0 || stat(folder, &info) != 0)
+    if (!S_ISREG(old->stx_mode) || old->stx_attributes & MOUNT_ROOT || access(folder, W_OK) != 0 ||
+        stat(folder, &info) != 0)
         return false;
+    if (!(old->stx_attributes_mask & MOUNT_ROOT) && is_mount_point(target)) return false;
     return !(info.st_mode & S_ISVTX) || geteuid() == old->stx_uid || geteuid() == info.st_uid;
 }
 
@@ -143,14 +161,16 @@ static nvb_status open_file(nvb_pending_file *file, const char *path, nvb_error 
         return fail_on(path, *path ? ENAMETOOLONG : ENOENT, err);
     snprintf(file->name, PATH_MAX, "%s", is_standard ? "standard output" : path);
     snprintf(file->target, PATH_MAX, "%s", path);
-    const int inherited = is_standard ? STDOUT_FILENO : follow_links(file->target);
+    const int inherited = is_standard ? STDOUT_FILENO : nvb_follow_links(file->target);
     if (inherited >= 0) return use_directly(file, fcntl(inherited, F_DUPFD_CLOEXEC, 0), err);
 
     struct statx old;
     const bool exists = statx(AT_FDCWD, path, 0, STATX_TYPE | STATX_MODE | STATX_UID, &old) == 0;
     if (exists ? access(path, W_OK) != 0 : errno != ENOENT) return fail_on(path, errno, err);
-    if (exists && !can_be_replaced(file->target, &old))
+    if (exists && !can_be_replaced(file->target, &old)) {
+        file->is_exposed = S_ISREG(old.stx_mode);
         return use_directly(file, open(path, O_WRONLY | O_TRUNC | O_CLOEXEC), err);
+    }
 
     const sigset_t usual = hold_list();
     const nvb_status status = create_partial(file, err);
@@ -163,7 +183,7 @@ nvb_status nvb_pending_open(const char *path, nvb_pending_file **out, nvb_error 
     *out = NULL;
     nvb_pending_file *file = calloc(1, sizeof *file);
     if (!file) return nvb_out_of_memory(err);
-    file->descriptor = -1;
+    file->descriptor = file->draft = -1;
     const nvb_status status = open_file(file, path, err);
     if (status == NVB_OK)
         *out = file;
@@ -177,6 +197,7 @@ static nvb_status open_temporary(const char *start, const char *ending, bool is_
     *out = NULL;
     nvb_pending_file *file = calloc(1, sizeof *file);
     if (!file) return nvb_out_of_memory(err);
+    file->draft = -1;
     snprintf(file->partial, sizeof file->partial, "%s%s", start, ending);
     const sigset_t usual = hold_list();
     file->descriptor = is_pattern
@@ -212,20 +233,41 @@ const char *nvb_pending_target(const nvb_pending_file *file) {
     return *file->target ? file->target : NULL;
 }
 
-nvb_descriptor_path nvb_pending_reopening_path(const nvb_pending_file *file) {
-    nvb_descriptor_path path;
-    snprintf(path.text, sizeof path.text, "/proc/self/fd/%d", file->descriptor);
-    return path;
+nvb_status nvb_pending_draft(nvb_pending_file *file, nvb_descriptor_path *path, nvb_error *err) {
+    if ((file->draft = memfd_create("nvbio-draft", MFD_CLOEXEC)) < 0)
+        return fail_on(file->name, errno, err);
+    snprintf(path->text, sizeof path->text, "/proc/self/fd/%d", file->draft);
+    return NVB_OK;
+}
+
+static nvb_status write_draft(const nvb_pending_file *file, nvb_error *err) {
+    char bytes[1 << 16];
+    ssize_t got = 0;
+    while ((got = read(file->draft, bytes, sizeof bytes)) > 0)
+        NVB_TRY(nvb_pending_write(file, bytes, (size_t)got, err));
+    return got == 0 ? NVB_OK : fail_on(file->name, errno, err);
 }
 
 size_t nvb_write_all(int descriptor, const void *bytes, size_t size) {
     size_t done = 0;
     while (done < size) {
         const ssize_t written = write(descriptor, (const char *)bytes + done, size - done);
-        if (written < 0 && errno != EINTR) break;
         if (written > 0) done += (size_t)written;
+        if (written >= 0 || errno == EINTR) continue;
+        if (errno != EAGAIN) break;
+        poll(&(struct pollfd){descriptor, POLLOUT, 0}, 1, -1);
     }
     return done;
+}
+
+static ssize_t write_for_stdio(void *descriptor, const char *bytes, size_t size) {
+    return (ssize_t)nvb_write_all((int)(intptr_t)descriptor, bytes, size);
+}
+
+FILE *nvb_waiting_stream(int descriptor) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return fopencookie((void *)(intptr_t)descriptor, "w",
+                       (cookie_io_functions_t){.write = write_for_stdio});
 }
 
 nvb_status nvb_pending_write(const nvb_pending_file *file, const void *bytes, size_t size,
@@ -250,6 +292,7 @@ nvb_status nvb_pending_publish(nvb_pending_file *const *files, size_t count, nvb
     /* Network file systems report failed writes on closing. Closing a copy keeps the lock. */
     for (size_t i = 0; i < count; i++) {
         if (!files[i]) continue;
+        if (files[i]->draft >= 0) NVB_TRY(write_draft(files[i], err));
         const int copy = dup(files[i]->descriptor);
         if (copy < 0 || close(copy) != 0) return fail_on(files[i]->name, errno, err);
     }
@@ -261,6 +304,7 @@ nvb_status nvb_pending_publish(nvb_pending_file *const *files, size_t count, nvb
         made++;
     while (status != NVB_OK && made > 0) make_move(files, count, --made, true, NULL);
     for (size_t i = 0; i < count && status == NVB_OK; i++) {
+        if (files[i]) files[i]->is_exposed = false;
         if (!files[i] || !files[i]->is_listed) continue;
         unlink(files[i]->replaced);
         unlist(files[i]);
@@ -277,6 +321,8 @@ void nvb_pending_free(nvb_pending_file *file) {
         unlist(file);
         release_list(&usual);
     }
+    if (file->is_exposed) (void)!ftruncate(file->descriptor, 0);
     if (file->descriptor >= 0) close(file->descriptor);
+    if (file->draft >= 0) close(file->draft);
     free(file);
 }

@@ -1,9 +1,16 @@
 /* An output that takes its name only when it is complete. Until then it is NAME.partial, and an
  * older file of that name is untouched. A symbolic link is followed. What cannot be replaced is
  * written directly: a device, a pipe, /dev/stdout and its like, "-" for standard output, and a
- * file that may be written but not renamed. */
+ * file that may be written but not renamed, which a failure leaves empty. */
 #pragma once
+#include <linux/limits.h>
+#include <stdio.h>
+
 #include "nvbio/base.h"
+
+/* An output has these names too, for a while. */
+#define NVB_PARTIAL_SUFFIX ".partial"
+#define NVB_REPLACED_SUFFIX ".replaced"
 
 typedef struct nvb_pending_file nvb_pending_file;
 
@@ -28,8 +35,10 @@ typedef struct {
     char text[32];
 } nvb_descriptor_path;
 
-/* For a library that wants to open the file itself. */
-nvb_descriptor_path nvb_pending_reopening_path(const nvb_pending_file *file);
+/* For a library that wants to open the file itself: the path of a file in memory, which publishing
+ * copies. SMB mounts refuse writes to a locked file through a second descriptor (flock(2)). */
+NVB_NODISCARD nvb_status nvb_pending_draft(nvb_pending_file *file, nvb_descriptor_path *path,
+                                           nvb_error *err);
 
 NVB_NODISCARD nvb_status nvb_pending_write(const nvb_pending_file *file, const void *bytes,
                                            size_t size, nvb_error *err);
@@ -46,5 +55,12 @@ void nvb_pending_free(nvb_pending_file *file);
  * first, unless they are ignored or handled. */
 void nvb_pending_remove_on_signals(void);
 
-/* Returns the bytes written, which are fewer than `size` only if errno says why. */
+/* Follows links, dangling ones too. Returns N on meeting one like /proc/self/fd/N, or else -1. */
+int nvb_follow_links(char path[PATH_MAX]);
+
+/* Returns the bytes written, which are fewer than `size` only if errno says why. It waits for a
+ * non-blocking descriptor. */
 size_t nvb_write_all(int descriptor, const void *bytes, size_t size);
+
+/* A stream that writes so. Closing it leaves the descriptor open. NULL if memory runs out. */
+FILE *nvb_waiting_stream(int descriptor);

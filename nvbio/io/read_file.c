@@ -3,8 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "nvbio/base/error.h"
 #include "nvbio/io/bam_reads.h"
@@ -12,12 +10,14 @@
 #include "nvbio/io/input.h"
 
 enum { SMALL_READ = 64 << 10, LARGEST_REQUEST = 1 << 30, MOST_QUOTED_BASES = 40 };
+enum { QUALITY_SAMPLE_READS = 1000 };
 
 struct nvb_read_file {
     const char *path;
     bool is_interleaved;
     uint32_t reads_per_template;
     nvb_bam_reads *bam; /* Else there is text. */
+    bool owns_bam;
     nvb_input *input;
     bool is_drained;
     nvb_status input_status; /* A failure waits until the records before it have been taken. */
@@ -25,6 +25,8 @@ struct nvb_read_file {
     double template_bytes; /* The mean in the last chunk. */
     char *unparsed;        /* Read beyond the last chunk. */
     size_t unparsed_bytes;
+    uint32_t unsampled; /* Reads whose qualities have yet to be looked at. */
+    char lowest_quality, highest_quality;
     nvb_parser parser;
 };
 
@@ -80,7 +82,11 @@ uint32_t nvb_reads_per_template(const nvb_read_source *source, const nvb_read_op
 
 static nvb_status open_input(nvb_read_file *file, unsigned threads, nvb_error *err) {
     const nvb_parser *p = &file->parser;
-    if (p->format == NVB_BAM) return nvb_bam_reads_open(file->path, threads, &file->bam, err);
+    if (p->format == NVB_BAM) {
+        file->owns_bam = !file->bam;
+        if (file->owns_bam) NVB_TRY(nvb_bam_reads_open(file->path, &file->bam, err));
+        return nvb_bam_reads_use_threads(file->bam, threads, err);
+    }
     if (p->format == NVB_LITERAL) {
         file->is_drained = true;
         file->unparsed_bytes = strlen(file->path);
@@ -103,6 +109,11 @@ nvb_status nvb_read_file_open(const nvb_read_source *source, int mate,
     nvb_read_file *file = calloc(1, sizeof *file);
     if (!file) return nvb_out_of_memory(err);
     file->path = source->paths[mate];
+    file->bam = source->opened_bam;
+    const bool reads_phred33 = options->quality_scale == NVB_PHRED33 &&
+                               !options->has_integer_qualities && source->format != NVB_BAM;
+    file->unsampled = reads_phred33 ? QUALITY_SAMPLE_READS : 0;
+    file->lowest_quality = '~';
     file->is_interleaved = source->is_interleaved && source->format < NVB_TAB5;
     file->reads_per_template = nvb_reads_per_template(source, options);
     file->template_bytes = NVB_USUAL_RECORD_BYTES * file->reads_per_template;
@@ -119,7 +130,7 @@ nvb_status nvb_read_file_open(const nvb_read_source *source, int mate,
 
 void nvb_read_file_close(nvb_read_file *file) {
     if (!file) return;
-    nvb_bam_reads_close(file->bam);
+    if (file->owns_bam) nvb_bam_reads_close(file->bam);
     nvb_input_close(file->input);
     free(file->unparsed);
     free(file);
@@ -135,11 +146,11 @@ uint64_t nvb_source_bytes(const nvb_read_source *source) {
     const char *path = source->paths[0];
     if (source->format == NVB_LITERAL) return strlen(path);
     struct stat info;
-    const int result = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &info) : stat(path, &info);
-    return result == 0 && S_ISREG(info.st_mode) ? (uint64_t)info.st_size : NVB_UNKNOWN_SIZE;
+    return nvb_input_stat(path, &info) && S_ISREG(info.st_mode) ? (uint64_t)info.st_size
+                                                                : NVB_UNKNOWN_SIZE;
 }
 
-void nvb_read_file_warning(const nvb_read_file *file, nvb_error *warning) {
+static void explain_omissions(const nvb_read_file *file, nvb_error *warning) {
     static const char *const reasons[NVB_OMISSIONS] = {
         [NVB_NO_BASES] = "with no bases",
         [NVB_SHORTER_THAN_WINDOW] = "shorter than a window",
@@ -153,8 +164,44 @@ void nvb_read_file_warning(const nvb_read_file *file, nvb_error *warning) {
         if (file->parser.omitted[why])
             length += snprintf(list + length, sizeof list - (size_t)length, "%s%" PRIu64 " %s",
                                length ? ", " : "", file->parser.omitted[why], reasons[why]);
-    *warning->message = '\0';
     if (length) nvb_explain(warning, "%s: records were passed over: %s", file->path, list);
+}
+
+/* No sequencer gives only qualities of 26 or more, with some above 50. Taken as Phred+64 or as
+ * Solexa's, the same characters are usual. */
+static void explain_qualities(const nvb_read_file *file, nvb_error *warning) {
+    enum { HIGHEST_TODAY = 50, HIGHEST_THEN = 42, LOWEST_SOLEXA = -5 };
+    const char lowest = file->lowest_quality, highest = file->highest_quality;
+    if (lowest < 64 + LOWEST_SOLEXA || highest <= 33 + HIGHEST_TODAY || highest > 64 + HIGHEST_THEN)
+        return;
+    nvb_explain(warning, "%s: qualities from '%c' to '%c' look like %s; if so, give %s", file->path,
+                lowest, highest, lowest < 64 ? "Solexa+64" : "Phred+64",
+                lowest < 64 ? "--solexa-quals" : "--phred64");
+}
+
+static nvb_status sample_qualities(const filling *f, nvb_error *err) {
+    nvb_read_file *file = f->file;
+    nvb_read_chunk *chunk = f->chunk;
+    const uint64_t reads = NVB_MIN(2 * chunk->pairs + chunk->singles, file->unsampled);
+    if (reads > 0) NVB_TRY(nvb_chunk_fetch(chunk, f->stream, err));
+    for (uint64_t r = 0; r < reads; r++) {
+        const char *qualities = chunk->text + chunk->records[r].qualities;
+        for (uint32_t i = 0; i < chunk->records[r].length; i++) {
+            file->lowest_quality = NVB_MIN(file->lowest_quality, qualities[i]);
+            file->highest_quality = NVB_MAX(file->highest_quality, qualities[i]);
+        }
+    }
+    file->unsampled -= (uint32_t)reads;
+    if (file->unsampled == 0) explain_qualities(file, &chunk->warning);
+    return NVB_OK;
+}
+
+void nvb_read_file_warnings(const nvb_read_file *file, nvb_error warnings[NVB_FILE_WARNINGS]) {
+    for (int i = 0; i < NVB_FILE_WARNINGS; i++) *warnings[i].message = '\0';
+    if (file->unsampled) explain_qualities(file, &warnings[0]);
+    explain_omissions(file, &warnings[1]);
+    if (file->input && file->is_drained && file->unparsed_bytes == 0)
+        nvb_input_warning(file->input, file->path, &warnings[2]);
 }
 
 static nvb_status reserve(const filling *f, size_t bytes, size_t keep, nvb_buffer *buffer,
@@ -197,7 +244,8 @@ static nvb_status parse_on_device(filling *f, nvb_error *err) {
     for (;;) {
         chunk->d_text = nvb_share(f->stream, chunk->staged_raw.data, f->size);
         found = nvb_find_regular_records(f->stream, chunk->d_text, f->size,
-                                         f->request.templates * group, group);
+                                         f->request.templates * group, group,
+                                         file->parser.options.most_bases);
         const bool falls_short = f->request.wants_all && f->size < f->request.bytes &&
                                  found.count < f->request.templates * group && has_more(file);
         if (found.count > 0 && !falls_short) break;
@@ -215,13 +263,20 @@ static nvb_status parse_on_device(filling *f, nvb_error *err) {
     return NVB_OK;
 }
 
+/* Room for the next record, which has no more bases than there is text. */
+static size_t record_room(const filling *f) {
+    const uint32_t most = f->file->parser.options.most_bases;
+    const size_t held = NVB_MAX(f->size - f->parsed, NVB_MOST_READ_BASES);
+    return NVB_PARSED_BYTES(f->file->bam ? most : NVB_MIN(held, most));
+}
+
 /* One step of the parser, which reads more text when it must. */
 static nvb_status parse_some(filling *f, nvb_error *err) {
     nvb_read_file *file = f->file;
     nvb_parser *p = &file->parser;
     nvb_buffer *text = &f->chunk->staged_text;
-    if (text->bytes < (size_t)p->size + NVB_MOST_PARSED_BYTES)
-        NVB_TRY(reserve(f, (size_t)p->size + NVB_MOST_PARSED_BYTES, p->size, text, err));
+    const size_t room = p->size + record_room(f);
+    if (text->bytes < room) NVB_TRY(reserve(f, room, p->size, text, err));
     p->text = text->data;
 
     const char *raw = f->chunk->staged_raw.data;
@@ -241,7 +296,7 @@ static nvb_status parse_some(filling *f, nvb_error *err) {
     if (file->input_status != NVB_OK)
         return nvb_fail(err, file->input_status, "%s", file->input_error.message);
     f->chunk->is_last = !has_more(file);
-    return read_up_to(f, f->size + SMALL_READ, err);
+    return read_up_to(f, f->size + NVB_MAX(f->size - f->parsed, SMALL_READ), err);
 }
 
 /* Until the chunk is full, single reads wait beyond the room for pairs, at `apart`. */
@@ -272,7 +327,7 @@ static nvb_status parse_on_host(filling *f, nvb_error *err) {
     const uint64_t apart = f->file->reads_per_template == 2 ? 2 * most : 0;
     NVB_TRY(stage_records(chunk, nvb_stream_device(f->stream), apart + most, err));
     NVB_TRY(reserve(f, most, 0, &chunk->staged_kinds, err));
-    NVB_TRY(reserve(f, f->size + NVB_MOST_PARSED_BYTES, 0, &chunk->staged_text, err));
+    NVB_TRY(reserve(f, f->size + record_room(f), 0, &chunk->staged_text, err));
     p->size = 0;
     p->best_qualities = (nvb_extent){0};
     p->number = f->request.first_number;
@@ -322,6 +377,7 @@ static nvb_status fill_chunk(filling *f, nvb_error *err) {
     if (nvb_chunk_templates(chunk) > 0)
         file->template_bytes = (double)f->parsed / (double)nvb_chunk_templates(chunk);
     NVB_TRY(keep_unparsed(f, err));
+    if (file->unsampled) NVB_TRY(sample_qualities(f, err));
     return nvb_stream_ok(f->stream) ? NVB_OK : nvb_stream_finish(f->stream, err);
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     uint64_t pairs, singles;
     const bool *is_pair; /* For each template in the file's order; NULL unless there are both. */
     bool is_last;
+    nvb_error warning;  /* Of the file's first reads. Whoever shows it clears it. */
     const char *d_text; /* These two are in the stream's scratch memory. */
     const nvb_fastq_record *d_records;
 
@@ -62,5 +63,6 @@ uint64_t nvb_read_file_offset(const nvb_read_file *file);
 #define NVB_UNKNOWN_SIZE UINT64_MAX
 uint64_t nvb_source_bytes(const nvb_read_source *source);
 
-/* Leaves the message empty unless records have been passed over. */
-void nvb_read_file_warning(const nvb_read_file *file, nvb_error *warning);
+/* What is left to warn of when reading stops. Most of the messages are empty. */
+enum { NVB_FILE_WARNINGS = 3 };
+void nvb_read_file_warnings(const nvb_read_file *file, nvb_error warnings[NVB_FILE_WARNINGS]);

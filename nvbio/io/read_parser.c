@@ -4,9 +4,6 @@
 
 #include "nvbio/base/error.h"
 
-/* Four bytes a base allow for the narrowest wrapping, with CRLF. */
-enum { MOST_RECORD_BYTES = 2 * NVB_MOST_TITLE_BYTES + 8 * NVB_MOST_READ_BASES };
-
 /* 0 if the scale has no such value. */
 static char to_phred33(nvb_quality_scale scale, int value) {
     if (scale == NVB_SOLEXA) value = (int)lround(10 * log10(1 + pow(10, value / 10.0)));
@@ -17,6 +14,7 @@ void nvb_parser_init(nvb_parser *p, nvb_read_format format, const nvb_read_optio
                      bool reads_mates) {
     p->format = format;
     p->options = *options;
+    if (!options->most_bases) p->options.most_bases = NVB_MOST_READ_BASES;
     p->reads_mates = reads_mates;
     const int offset = options->quality_scale == NVB_PHRED33 ? 33 : 64;
     for (int c = '!'; c <= '~'; c++) p->phred33[c] = to_phred33(options->quality_scale, c - offset);
@@ -30,9 +28,12 @@ nvb_parsed nvb_refuse_byte(char byte, const char *part, nvb_error *err) {
                     part);
 }
 
-nvb_parsed nvb_refuse_long_read(nvb_error *err) {
-    return nvb_fail(err, NVB_PARSED_FAULT, "the read is longer than the limit of %d bases",
-                    NVB_MOST_READ_BASES);
+nvb_parsed nvb_refuse_long_read(const nvb_parser *p, nvb_error *err) {
+    const uint32_t most = p->options.most_bases;
+    const bool is_raw = most == NVB_MOST_UNTRIMMED_BASES;
+    return nvb_fail(err, NVB_PARSED_FAULT, "the read is longer than the limit of %u bases%s",
+                    is_raw ? most : NVB_MOST_READ_BASES,
+                    is_raw ? " before trimming" : ", and trimming does not bring it under that");
 }
 
 nvb_parsed nvb_refuse_long_title(nvb_error *err) {
@@ -76,20 +77,36 @@ nvb_parsed nvb_add_title(nvb_parser *p, nvb_fastq_record *read, nvb_line piece, 
     return NVB_PARSED_SOME;
 }
 
+/* A primer's base, and then a digit from 0 to 3 or a dot for each colour. */
+static bool is_colour_space(nvb_line line) {
+    enum { LEAST_COLOURS = 8 }; /* Fewer could be a FASTA line's number. */
+    size_t digits = 0;
+    for (size_t at = line.length && nvb_is_read_letter((uint8_t)*line.start); at < line.length;
+         at++) {
+        if (line.start[at] != '.' && (line.start[at] < '0' || line.start[at] > '3')) return false;
+        digits += line.start[at] != '.';
+    }
+    return digits > 0 && line.length > LEAST_COLOURS;
+}
+
 nvb_parsed nvb_add_letters(nvb_parser *p, nvb_fastq_record *read, nvb_line piece,
                            const char *dropped, nvb_error *err) {
     char *letters = p->text + read->letters;
-    if (read->length + piece.length <= NVB_MOST_READ_BASES && !has_odd_byte(piece, is_odd_letter)) {
+    if (read->length + piece.length <= p->options.most_bases &&
+        !has_odd_byte(piece, is_odd_letter)) {
         memcpy(letters + read->length, piece.start, piece.length);
         read->length += (uint32_t)piece.length;
         return NVB_PARSED_SOME;
     }
+    if (is_colour_space(piece))
+        return nvb_fail(err, NVB_PARSED_FAULT,
+                        "this is a colour-space (SOLiD) read; only bases can be aligned");
     for (const char *c = piece.start; c < piece.start + piece.length; c++) {
         if (!nvb_is_read_letter((uint8_t)*c)) {
             if (*c && strchr(dropped, *c)) continue;
             if (*c != '.') return nvb_refuse_byte(*c, "bases", err);
         }
-        if (read->length == NVB_MOST_READ_BASES) return nvb_refuse_long_read(err);
+        if (read->length == p->options.most_bases) return nvb_refuse_long_read(p, err);
         letters[read->length++] = *c;
     }
     return NVB_PARSED_SOME;
@@ -187,18 +204,20 @@ static nvb_parsed parse_line(nvb_parser *p, nvb_lines *lines, nvb_error *err) {
 
 nvb_parsed nvb_parse(nvb_parser *p, nvb_lines *lines, nvb_error *err) {
     if (lines->at == lines->end) return NVB_PARSED_NOTHING;
-    /* Parsers see no more than a record may be, so that how much has been read cannot matter. */
+    /* Parsers see no more than a record may be, so that how much has been read cannot matter. Four
+     * bytes a base allow for the narrowest wrapping, with CRLF. */
+    const uint32_t most_bytes = 2 * NVB_MOST_TITLE_BYTES + 8 * p->options.most_bases;
     nvb_lines view = *lines;
-    const bool is_cut = view.end - view.at > MOST_RECORD_BYTES;
-    if (is_cut) view = (nvb_lines){view.at, view.at + MOST_RECORD_BYTES, false};
+    const bool is_cut = view.end - view.at > most_bytes;
+    if (is_cut) view = (nvb_lines){view.at, view.at + most_bytes, false};
     const nvb_parsed parsed = parse_line(p, &view, err);
     if (parsed == NVB_PARSED_SOME) lines->at = view.at;
     if (parsed != NVB_PARSED_NOTHING || (!is_cut && !view.is_whole)) return parsed;
 
     if (!is_cut) return nvb_fail(err, NVB_PARSED_FAULT, "the file ends inside the record");
-    if (!memchr(lines->at, '\n', MOST_RECORD_BYTES) && memchr(lines->at, '\r', MOST_RECORD_BYTES))
+    if (!memchr(lines->at, '\n', most_bytes) && memchr(lines->at, '\r', most_bytes))
         return nvb_refuse_lone_returns(err);
     return nvb_fail(err, NVB_PARSED_FAULT,
-                    "the record is longer than the limit of %d bytes; a read may have %d bases",
-                    MOST_RECORD_BYTES, NVB_MOST_READ_BASES);
+                    "the record is longer than the limit of %u bytes; a read may have %u bases",
+                    most_bytes, p->options.most_bases);
 }

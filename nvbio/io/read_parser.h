@@ -9,7 +9,7 @@
 enum { NVB_MOST_PHRED = '~' - '!' };
 
 /* The most that a record adds to the text; a title may grow by a number. */
-enum { NVB_MOST_PARSED_BYTES = 2 * (NVB_MOST_TITLE_BYTES + 32 + 2 * NVB_MOST_READ_BASES) };
+#define NVB_PARSED_BYTES(bases) (2 * (NVB_MOST_TITLE_BYTES + 32 + 2 * (size_t)(bases)))
 
 typedef enum {
     NVB_PARSED_SOME,    /* It took a record or a part of one, which may have given no read. */
@@ -56,7 +56,7 @@ typedef struct {
     bool reads_mates;
     char phred33[256]; /* Of each character that can be a quality; else 0. */
 
-    char *text; /* With room for NVB_MOST_PARSED_BYTES more. */
+    char *text; /* With room for NVB_PARSED_BYTES more. */
     uint32_t size;
     nvb_extent best_qualities; /* Reads that come with none share these. */
     uint64_t number;           /* In the run, of the template. */
@@ -125,6 +125,6 @@ nvb_parsed nvb_end_read(nvb_parser *p, nvb_fastq_record *read, size_t qualities,
 void nvb_end_bare_read(nvb_parser *p, nvb_fastq_record *read);
 
 nvb_parsed nvb_refuse_byte(char byte, const char *part, nvb_error *err);
-nvb_parsed nvb_refuse_long_read(nvb_error *err);
+nvb_parsed nvb_refuse_long_read(const nvb_parser *p, nvb_error *err);
 nvb_parsed nvb_refuse_long_title(nvb_error *err);
 nvb_parsed nvb_refuse_lone_returns(nvb_error *err);

@@ -1,6 +1,6 @@
 /* Where reads come from, and how they are written there. */
 #pragma once
-#include "nvbio/base.h"
+#include "nvbio/io/read_groups.h"
 
 typedef enum {
     NVB_FASTQ,
@@ -21,6 +21,7 @@ typedef struct {
     const char *paths[2];
     nvb_read_format format;
     bool is_interleaved;
+    struct nvb_bam_reads *opened_bam; /* A pipe whose header has been read already; it is lent. */
 } nvb_read_source;
 
 /* All zeros are the defaults. */
@@ -28,8 +29,9 @@ typedef struct {
     nvb_quality_scale quality_scale;
     bool has_integer_qualities;
     uint32_t kmer_length, kmer_step;
-    bool takes_bam_pairs;   /* Rather than its single reads. */
-    bool keeps_bam_tags;    /* They follow the name in the title, as SAM text, each after a tab. */
-    bool drops_bam_groups;  /* All but RG, that is. */
+    uint32_t most_bases;  /* In a read, if trimming allows more than NVB_MOST_READ_BASES. */
+    bool takes_bam_pairs; /* Rather than its single reads. */
+    bool keeps_bam_tags;  /* They follow the name in the title, as SAM text, each after a tab. */
+    const nvb_read_groups *bam_groups; /* If given, a kept RG tag must name one of these. */
     uint64_t skipped, most; /* Templates, counted across the sources; a `most` of 0 takes all. */
 } nvb_read_options;

@@ -7,29 +7,6 @@
 
 #include "nvbio/base/error.h"
 
-static bool is_one_field(const char *text) {
-    for (const char *c = text; *c; c++)
-        if (iscntrl((unsigned char)*c)) return false;
-    return *text != '\0';
-}
-
-static nvb_status check_read_group(const nvb_header_options *options, nvb_error *err) {
-    if (options->read_group_id && !is_one_field(options->read_group_id))
-        return nvb_fail(err, NVB_ERR_ARGUMENT,
-                        "the read group's ID is empty, or holds a tab or another control byte");
-    for (size_t i = 0; i < options->read_group_field_count; i++) {
-        const char *field = options->read_group_fields[i];
-        if (!is_one_field(field))
-            return nvb_fail(err, NVB_ERR_ARGUMENT,
-                            "a read group's field is empty, or holds a control byte");
-        if (!isalpha((unsigned char)field[0]) || !isalnum((unsigned char)field[1]) ||
-            field[2] != ':' || field[3] == '\0')
-            return nvb_fail(err, NVB_ERR_ARGUMENT,
-                            "the read group's field '%s' is not of the form XX:value", field);
-    }
-    return NVB_OK;
-}
-
 /* In a record, these two mean no contig and the mate's. */
 static nvb_status check_contigs(const nvb_index *index, nvb_error *err) {
     for (const nvb_contig *c = index->contigs; c < index->contigs + index->contig_count; c++) {
@@ -54,7 +31,6 @@ static void print_program(FILE *to, const nvb_header_options *options) {
 nvb_status nvb_sam_header(const nvb_index *index, const nvb_header_options *options, char **text,
                           nvb_error *err) {
     *text = NULL;
-    NVB_TRY(check_read_group(options, err));
     NVB_TRY(check_contigs(index, err));
     size_t size = 0;
     FILE *to = open_memstream(text, &size);
@@ -63,12 +39,7 @@ nvb_status nvb_sam_header(const nvb_index *index, const nvb_header_options *opti
     for (const nvb_contig *c = index->contigs; c < index->contigs + index->contig_count; c++)
         fprintf(to, "@SQ\tSN:%.*s\tLN:%" PRIu64 "\n", (int)c->name_length, index->names + c->name,
                 c->end);
-    if (options->read_group_id) {
-        fprintf(to, "@RG\tID:%s", options->read_group_id);
-        for (size_t i = 0; i < options->read_group_field_count; i++)
-            fprintf(to, "\t%s", options->read_group_fields[i]);
-        fputc('\n', to);
-    }
+    if (options->read_groups) fputs(options->read_groups, to);
     print_program(to, options);
     const bool failed = ferror(to);
     if (fclose(to) == 0 && !failed) return NVB_OK;

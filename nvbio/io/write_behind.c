@@ -49,8 +49,9 @@ static int await_reader(nvb_write_behind *file) {
 static int write_piece(const nvb_write_behind *file, const nvb_piece *piece) {
     for (size_t done = 0; done < piece->size;) {
         if (!await_room(file)) return errno;
-        done += nvb_write_all(file->descriptor, piece->bytes + done, piece->size - done);
-        if (done < piece->size && errno != EAGAIN) return errno;
+        const ssize_t written = write(file->descriptor, piece->bytes + done, piece->size - done);
+        if (written < 0 && errno != EAGAIN && errno != EINTR) return errno;
+        done += (size_t)NVB_MAX(written, 0);
     }
     return 0;
 }

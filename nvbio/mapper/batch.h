@@ -29,7 +29,7 @@ typedef struct {
     nvb_place *places; /* Distinct, and ordered by strand and low diagonal. */
     uint32_t place_count;
     uint32_t length, most_unknown;
-    uint32_t name_hash; /* Of the first word, by which mates should agree. */
+    uint32_t name_hash; /* Of the first word less any mate's number: mates should agree in it. */
     int32_t least_score, perfect_score;
     uint16_t title_length, name_length;
     uint8_t filter;

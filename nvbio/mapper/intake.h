@@ -30,12 +30,22 @@ typedef struct {
     nvb_text_span *spans;
 } nvb_intake_args;
 
+NVB_HD bool nvb_ends_in_mate_number(const char *name, uint32_t length, char separator) {
+    return length >= 2 && name[length - 2] == separator && name[length - 1] >= '1' &&
+           name[length - 1] <= '3';
+}
+
 /* Takes the title's first `length` bytes, less a mate's number. */
 NVB_HD uint32_t nvb_name_length(const char *title, uint32_t length, bool is_paired) {
-    const bool numbers_mate = length >= 2 && title[length - 2] == '/' && title[length - 1] >= '1' &&
-                              title[length - 1] <= '3';
-    if (is_paired && numbers_mate) length -= 2;
+    if (is_paired && nvb_ends_in_mate_number(title, length, '/')) length -= 2;
     return NVB_MIN(length, (uint32_t)NVB_SAM_MOST_NAME);
+}
+
+NVB_HD uint64_t nvb_hash_name(uint64_t seed, const char *name, uint32_t length) {
+    uint64_t hash = nvb_mix(seed);
+    for (uint32_t at = 0; at < length; at += 8)
+        hash = nvb_mix(hash + nvb_load_bytes(name + at, NVB_MIN(length - at, 8)));
+    return hash;
 }
 
 NVB_HD void nvb_read_title(const nvb_batch *batch, const char *title, uint32_t length,
@@ -44,16 +54,16 @@ NVB_HD void nvb_read_title(const nvb_batch *batch, const char *title, uint32_t l
     uint32_t word = 0;
     while (word < length && (uint8_t)title[word] > ' ') word++;
     word = nvb_name_length(title, word, batch->mates == 2);
-    uint64_t hash = nvb_mix(batch->plan.random_seed);
-    for (uint32_t at = 0; at < word; at += 8)
-        hash = nvb_mix(hash + nvb_load_bytes(title + at, NVB_MIN(word - at, 8)));
     read->title = title;
     read->title_length = (uint16_t)length;
     read->name_length = (uint16_t)(batch->plan.style.keeps_whole_titles
                                        ? nvb_name_length(title, length, batch->mates == 2)
                                        : word);
-    read->hash = hash;
-    read->name_hash = (uint32_t)hash;
+    const uint64_t seed = batch->plan.random_seed;
+    read->hash = nvb_hash_name(seed, title, word);
+    const bool numbers_mate =
+        nvb_ends_in_mate_number(title, word, '.') || nvb_ends_in_mate_number(title, word, '_');
+    read->name_hash = (uint32_t)(numbers_mate ? nvb_hash_name(seed, title, word - 2) : read->hash);
 }
 
 NVB_HD void nvb_find_read(const nvb_intake_args *args, uint64_t r) {

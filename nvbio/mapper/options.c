@@ -3,11 +3,19 @@
 #include <math.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/io/fastq.h"
 
 double nvb_length_function_at(nvb_length_function f, uint32_t length) {
     const double growths[] = {0, length, sqrt(length), length ? log(length) : 0};
     const volatile double term = f.coefficient * growths[f.growth]; /* Never fused with the sum. */
     return trunc(f.constant + term);
+}
+
+uint32_t nvb_longest_untrimmed(const nvb_trimming *trimming) {
+    if (trimming->longest && trimming->longest <= NVB_MOST_READ_BASES)
+        return NVB_MOST_UNTRIMMED_BASES;
+    const uint64_t bases = (uint64_t)NVB_MOST_READ_BASES + trimming->left + trimming->right;
+    return (uint32_t)NVB_MIN(bases, NVB_MOST_UNTRIMMED_BASES);
 }
 
 nvb_map_options nvb_map_defaults(bool local) {

@@ -28,6 +28,9 @@ typedef struct {
     bool shortens_at_left;
 } nvb_trimming;
 
+/* The longest read of which that leaves no more than the mapper takes. */
+uint32_t nvb_longest_untrimmed(const nvb_trimming *trimming);
+
 enum { NVB_BY_PRESET = -1 };
 enum { NVB_MOST_FRAGMENT = 1 << 24, NVB_MOST_SEED_BASES = 32 };
 

@@ -41,7 +41,8 @@ typedef struct {
     /* Each of these belongs to whoever has the turn. */
     nvb_feed feed;
     uint64_t reads_written;
-    bool second_file_failed, has_warned_of_names;
+    bool second_file_failed;
+    const nvb_read_source *out_of_step; /* The latest whose mates' names were warned of. */
     nvb_status status;
     nvb_error error;
 } pipeline;
@@ -104,12 +105,12 @@ static nvb_status map_part(const pipeline *p, job *j, int kind) {
 
 static nvb_status check_names(pipeline *p, job *j) {
     const nvb_mapped *pairs = &j->yarns[1].mapped;
-    for (uint64_t i = 0; i < pairs->templates && !p->has_warned_of_names; i++) {
+    for (uint64_t i = 0; i < pairs->templates && p->out_of_step != j->portion.source; i++) {
         if (!pairs->outcomes[i].names_differ) continue;
         nvb_error warning;
         NVB_TRY(nvb_portion_name_pair(&j->portion, &j->part[1], i, &warning, &j->error));
         warn(p, &warning);
-        p->has_warned_of_names = true;
+        p->out_of_step = j->portion.source;
     }
     return NVB_OK;
 }
@@ -197,6 +198,17 @@ static void tell_progress(pipeline *p, job *j) {
     nvb_report(p->options->progress, "aligning", p->reads_written, (uint64_t)NVB_MIN(total, 1e18));
 }
 
+static void warn_of_files(const pipeline *p, nvb_portion *portion) {
+    for (int mate = 0; mate < 2; mate++) {
+        warn(p, &portion->chunks[mate].warning);
+        *portion->chunks[mate].warning.message = '\0';
+        if (!portion->closes_files || !portion->files[mate]) continue;
+        nvb_error warnings[NVB_FILE_WARNINGS];
+        nvb_read_file_warnings(portion->files[mate], warnings);
+        for (int i = 0; i < NVB_FILE_WARNINGS; i++) warn(p, &warnings[i]);
+    }
+}
+
 /* Failures and warnings take their turn too, so that they come in the order of the input. */
 static void finish(pipeline *p, job *j) {
     await_turn(p, OUTPUT, j);
@@ -204,12 +216,7 @@ static void finish(pipeline *p, job *j) {
         p->status = j->status;
         p->error = j->error;
     }
-    for (int mate = 0; mate < 2 && j->portion.closes_files && p->status == NVB_OK; mate++) {
-        if (!j->portion.files[mate]) continue;
-        nvb_error warning;
-        nvb_read_file_warning(j->portion.files[mate], &warning);
-        warn(p, &warning);
-    }
+    if (p->status == NVB_OK) warn_of_files(p, &j->portion);
     if (j->portion.source) tell_progress(p, j);
     end_turn(p, OUTPUT, p->status != NVB_OK);
     nvb_portion_finish(&j->portion);

@@ -37,6 +37,16 @@ nvb_status nvb_mapper_open(nvb_stream *stream, const nvb_index *index,
     return create(stream, index, options, true, out, err);
 }
 
+static nvb_status spare_reads(const nvb_read_source *source, nvb_output_options output,
+                              nvb_error *err) {
+    nvb_destinations outputs = {0};
+    nvb_status status = nvb_writer_destinations(output, &outputs, err);
+    for (int mate = 0; mate < 2 && source->paths[mate] && status == NVB_OK; mate++)
+        status = nvb_destinations_spare(&outputs, source->paths[mate], err);
+    nvb_destinations_free(&outputs);
+    return status;
+}
+
 nvb_status nvb_map_fastq(nvb_stream *stream, const nvb_index *index,
                          const nvb_mapper_options *options, const char *first_path,
                          const char *second_path, const char *output_path, nvb_error *err) {
@@ -48,6 +58,7 @@ nvb_status nvb_map_fastq(nvb_stream *stream, const nvb_index *index,
     const nvb_pipeline_options pipeline = {
         .sources = &source, .source_count = 1, .threads = stream->threads};
     const nvb_output_options output = {.path = output_path, .compression = -1};
+    NVB_TRY(spare_reads(&source, output, err));
     char *header = NULL;
     NVB_TRY(nvb_sam_header(index, &program, &header, err));
     const nvb_writer_setup setup = {.header = header,

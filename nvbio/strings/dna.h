@@ -8,11 +8,12 @@ enum { NVB_BASES_PER_WORD = 32 };
 /* The low bit of each base in a word. Masks over packed bases use these bits alone. */
 #define NVB_EACH_BASE UINT64_C(0x5555555555555555)
 
-/* Either case; anything but ACGT is N. */
+/* Either case. U is T, and anything but those five is N. */
 NVB_HD uint32_t nvb_base_of(char letter) {
     const uint32_t upper = (uint8_t)letter & ~0x20U, bits = (upper >> 1) & 3;
     const uint32_t base = bits ^ (bits >> 1);
-    return upper == ((0x54474341U >> (8 * base)) & 0xff) ? base : (uint32_t)NVB_N;
+    return (upper == 'U' ? 'T' : upper) == ((0x54474341U >> (8 * base)) & 0xff) ? base
+                                                                                : (uint32_t)NVB_N;
 }
 
 NVB_HD char nvb_letter_of(uint32_t base) { return (char)(UINT64_C(0x4e54474341) >> (8 * base)); }

@@ -2,18 +2,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <htslib/hfile.h>
 #include <limits.h>
 #include <unistd.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/io/htslib.h"
 #include "nvbio/io/output/bam_bytes.h"
 #include "nvbio/io/output/genome_copy.h"
 #include "nvbio/io/output/reference.h"
 
 /* An embedded reference repays its size from a depth of about two. A base takes two bytes of BAM.
- */
-enum { EMBEDDING_BYTES_PER_BASE = 4 };
+ * With one, each contig also needs a container of its own, which costs as much as some bases. */
+enum { EMBEDDING_BYTES_PER_BASE = 4, BASES_PER_CONTAINER = 4000 };
 
 struct nvb_cram {
     int descriptor;
@@ -22,7 +22,6 @@ struct nvb_cram {
     htsFile *file;
     sam_hdr_t *header;
     bam1_t *record;
-    nvb_descriptor_path index;
     const nvb_index *embeddable;
     nvb_device *device;
     nvb_genome_copy genome;
@@ -37,11 +36,12 @@ static bool open_file(nvb_cram *cram, const nvb_pending_file *file) {
     if ((cram->nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC)) < 0 ||
         (cram->descriptor = dup(nvb_pending_descriptor(file))) < 0)
         return false;
-    if (!(cram->stream = hdopen(cram->descriptor, "w")))
+    if (!(cram->stream = nvb_hts_adopt(cram->descriptor, "w")))
         close(cram->descriptor);
     else if (!(cram->file = hts_hopen(cram->stream, "cram", "wc")))
         hclose_abruptly(cram->stream);
-    return cram->file != NULL;
+    /* From 1.22 htslib's default is 3.1, which Picard and GATK refuse. */
+    return cram->file && hts_set_opt(cram->file, CRAM_OPT_VERSION, "3.0") == 0;
 }
 
 /* Without a reference, the header is written in the mode that needs none, lest htslib look for one.
@@ -53,20 +53,18 @@ static bool choose_reference(htsFile *file, const char *reference, bool is_sorte
 }
 
 nvb_status nvb_cram_open(const nvb_output_options *options, const nvb_writer_setup *setup,
-                         const nvb_pending_file *file, const nvb_pending_file *index,
-                         nvb_cram **out, nvb_error *err) {
+                         const nvb_pending_file *file, const char *index, nvb_cram **out,
+                         nvb_error *err) {
     nvb_cram *cram = *out = calloc(1, sizeof *cram);
     if (cram) cram->nowhere = -1;
     if (!cram || !(cram->record = bam_init1()) ||
         !(cram->header = sam_hdr_parse(strlen(setup->header), setup->header)))
         return nvb_out_of_memory(err);
     char reference[PATH_MAX];
-    if (options->reference && !realpath(options->reference, reference))
-        return nvb_fail(err, NVB_ERR_IO, "%s: %s", options->reference, strerror(errno));
+    if (options->reference) NVB_TRY(nvb_index_reference(options->reference, reference, err));
     if (options->reference) NVB_TRY(nvb_check_reference(reference, setup, cram->header, err));
     cram->embeddable = options->reference ? NULL : setup->index;
     cram->device = setup->device;
-    if (index) cram->index = nvb_pending_reopening_path(index);
     errno = 0;
     if (open_file(cram, file) &&
         choose_reference(cram->file, options->reference ? reference : NULL, options->sorts) &&
@@ -74,7 +72,7 @@ nvb_status nvb_cram_open(const nvb_output_options *options, const nvb_writer_set
          hts_set_opt(cram->file, HTS_OPT_COMPRESSION_LEVEL, options->compression) == 0) &&
         (setup->threads < 2 || hts_set_threads(cram->file, (int)setup->threads) == 0) &&
         sam_hdr_write(cram->file, cram->header) == 0 &&
-        (!index || sam_idx_init(cram->file, cram->header, 0, cram->index.text) == 0))
+        (!index || sam_idx_init(cram->file, cram->header, 0, index) == 0))
         return NVB_OK;
     return nvb_fail(err, NVB_ERR_IO, "%s: cannot write the header: %s", nvb_pending_name(file),
                     strerror(cause_of_failure(cram)));
@@ -83,7 +81,9 @@ nvb_status nvb_cram_open(const nvb_output_options *options, const nvb_writer_set
 /* htslib can also make a reference of the records, but 1.16 crashes on some when it does. */
 nvb_status nvb_cram_foresee(nvb_cram *cram, uint64_t bytes, const char *folder, nvb_error *err) {
     const nvb_index *index = cram->embeddable;
-    if (!index || bytes / EMBEDDING_BYTES_PER_BASE < index->genome.view.text_length) return NVB_OK;
+    if (!index || bytes / EMBEDDING_BYTES_PER_BASE <
+                      index->genome.view.text_length + BASES_PER_CONTAINER * index->contig_count)
+        return NVB_OK;
     NVB_TRY(nvb_genome_copy_make(index, cram->device, folder, &cram->genome, err));
     const char *path = nvb_pending_name(cram->genome.bases);
     if (hts_set_opt(cram->file, CRAM_OPT_NO_REF, 0) == 0 &&

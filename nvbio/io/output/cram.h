@@ -8,11 +8,11 @@
 
 typedef struct nvb_cram nvb_cram;
 
-/* Writes the header. `index` may be NULL. Release *out with nvb_cram_free, even on failure. */
+/* Writes the header. The path `index` may be NULL, and must last. Release *out with nvb_cram_free,
+ * even on failure. */
 NVB_NODISCARD nvb_status nvb_cram_open(const nvb_output_options *options,
                                        const nvb_writer_setup *setup, const nvb_pending_file *file,
-                                       const nvb_pending_file *index, nvb_cram **out,
-                                       nvb_error *err);
+                                       const char *index, nvb_cram **out, nvb_error *err);
 
 /* Says that `bytes` of sorted records will come. With no reference given, the index's is embedded
  * if they are enough to repay it, by way of a copy in `folder`. */

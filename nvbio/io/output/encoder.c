@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <htslib/bgzf.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "nvbio/base/error.h"
 #include "nvbio/io/output/bam_bytes.h"
@@ -17,6 +16,7 @@ struct nvb_encoder {
     int level;
     unsigned threads_per_batch;
     nvb_pending_file *file, *index_file;
+    nvb_descriptor_path index_draft;
     const char *index_suffix;
     nvb_cram *cram;
     hts_idx_t *index;
@@ -73,7 +73,7 @@ static nvb_status open_index(nvb_encoder *e, const sam_hdr_t *header, nvb_error 
         return nvb_out_of_memory(err);
     const nvb_status status = nvb_pending_open(path, &e->index_file, err);
     free(path);
-    return status;
+    return status == NVB_OK ? nvb_pending_draft(e->index_file, &e->index_draft, err) : status;
 }
 
 nvb_status nvb_encoder_open(const nvb_output_options *options, const nvb_writer_setup *setup,
@@ -90,7 +90,8 @@ nvb_status nvb_encoder_open(const nvb_output_options *options, const nvb_writer_
     if (e->format == NVB_OUTPUT_SAM) return start_sam(e, setup, err);
     if (options->sorts && nvb_pending_target(e->file)) NVB_TRY(open_index(e, header, err));
     if (e->format == NVB_OUTPUT_BAM) return start_bam(e, setup->device, header, err);
-    return nvb_cram_open(options, setup, e->file, e->index_file, &e->cram, err);
+    return nvb_cram_open(options, setup, e->file, e->index_file ? e->index_draft.text : NULL,
+                         &e->cram, err);
 }
 
 void nvb_encoder_free(nvb_encoder *e) {
@@ -180,12 +181,10 @@ nvb_status nvb_encoder_finish(nvb_encoder *e, nvb_error *err) {
         return nvb_fail(err, NVB_ERR_IO, "%s: cannot finish writing after record %" PRIu64 ": %s",
                         nvb_pending_name(e->file), e->records, strerror(cause));
     errno = 0;
-    if (e->index && (hts_idx_finish(e->index, end_of_records) != 0 ||
-                     hts_idx_save_as(e->index, "", nvb_pending_reopening_path(e->index_file).text,
-                                     hts_idx_fmt(e->index)) != 0))
+    if (e->index &&
+        (hts_idx_finish(e->index, end_of_records) != 0 ||
+         hts_idx_save_as(e->index, "", e->index_draft.text, hts_idx_fmt(e->index)) != 0))
         return fail_on_index(e, err);
-    /* Readers warn of an index that is older than its file. */
-    if (e->index_file) futimens(nvb_pending_descriptor(e->index_file), NULL);
     if (e->format != NVB_OUTPUT_SAM) NVB_TRY(nvb_remove_old_indexes(e->file, e->index_suffix, err));
     return nvb_pending_publish((nvb_pending_file *[]){e->file, e->index_file}, 2, err);
 }

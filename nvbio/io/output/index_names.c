@@ -11,15 +11,21 @@
 /* Each suffix takes the place of that ending of the file's name. */
 static const struct {
     const char *ending, *suffix;
-} NAMES[] = {{"", ".bai"}, {"", ".csi"}, {"", ".crai"}, {".bam", ".bai"}, {".cram", ".crai"}};
+} NAMES[NVB_INDEX_NAMES] = {
+    {"", ".bai"}, {"", ".csi"}, {"", ".crai"}, {".bam", ".bai"}, {".cram", ".crai"}};
+
+bool nvb_name_index(const char *path, int kind, char name[NVB_INDEX_NAME_BYTES]) {
+    const int stem = (int)strlen(path) - (int)strlen(NAMES[kind].ending);
+    if (stem < 0 || strcmp(path + stem, NAMES[kind].ending) != 0) return false;
+    snprintf(name, NVB_INDEX_NAME_BYTES, "%.*s%s", stem, path, NAMES[kind].suffix);
+    return true;
+}
 
 static nvb_status remove_beside(const char *path, const char *spared, nvb_error *err) {
-    for (size_t i = 0; i < NVB_COUNT_OF(NAMES); i++) {
-        const int stem = (int)strlen(path) - (int)strlen(NAMES[i].ending);
-        if (stem < 0 || strcmp(path + stem, NAMES[i].ending) != 0) continue;
+    for (int i = 0; i < NVB_INDEX_NAMES; i++) {
+        char name[NVB_INDEX_NAME_BYTES];
+        if (!nvb_name_index(path, i, name)) continue;
         if (spared && !*NAMES[i].ending && strcmp(NAMES[i].suffix, spared) == 0) continue;
-        char name[PATH_MAX + sizeof ".crai"];
-        snprintf(name, sizeof name, "%.*s%s", stem, path, NAMES[i].suffix);
         if (unlink(name) != 0 && errno != ENOENT && errno != EISDIR)
             return nvb_fail(err, NVB_ERR_IO, "%s: cannot remove this old index: %s", name,
                             strerror(errno));

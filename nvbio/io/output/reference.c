@@ -3,12 +3,14 @@
 #include <ctype.h>
 #include <htslib/faidx.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include "nvbio/base/error.h"
 #include "nvbio/base/threads.h"
+#include "nvbio/io/htslib.h"
 #include "nvbio/io/output/genome_copy.h"
-#include "nvbio/io/shortage.h"
 
 enum {
     CHUNK = NVB_MOST_FETCHED_BASES,
@@ -37,10 +39,11 @@ typedef struct {
 
 /* Leaves the letters in upper case. */
 static size_t first_difference(char *letters, const char *expected, size_t count) {
-    static const bool is_base[256] = {['C'] = true, ['G'] = true, ['T'] = true};
+    static const char bases[256] = {['C'] = 'C', ['G'] = 'G', ['T'] = 'T', ['U'] = 'T'};
     for (size_t i = 0; i < count; i++) {
         letters[i] = (char)toupper((unsigned char)letters[i]);
-        if ((is_base[(uint8_t)letters[i]] ? letters[i] : 'A') != expected[i]) return i;
+        const char base = bases[(uint8_t)letters[i]];
+        if ((base ? base : 'A') != expected[i]) return i;
     }
     return count;
 }
@@ -86,10 +89,16 @@ static nvb_status check_contig(checker *c, int number, nvb_error *err) {
     return added == 0 ? NVB_OK : nvb_out_of_memory(err);
 }
 
+static nvb_status refuse_fasta(const char *path, nvb_error *err) {
+    NVB_TRY(nvb_check_shortage(path, err));
+    return nvb_fail(err, NVB_ERR_FORMAT,
+                    "%s: CRAM needs plain or bgzipped FASTA that `samtools faidx` can index", path);
+}
+
 static nvb_status check_contigs(checker *c, nvb_error *err) {
     check *k = c->shared;
-    if (!(c->fasta = fai_load3(k->path, NULL, NULL, 0)))
-        return nvb_fail(err, NVB_ERR_IO, "%s: %s", k->path, strerror(errno));
+    errno = 0;
+    if (!(c->fasta = fai_load3(k->path, NULL, NULL, 0))) return refuse_fasta(k->path, err);
     if (!(c->md5 = hts_md5_init()) || !(c->expected = malloc(CHUNK))) return nvb_out_of_memory(err);
     NVB_TRY(nvb_stream_create(k->setup->device, 1, &c->stream, err));
     for (;;) {
@@ -120,16 +129,57 @@ static void work(void *context) {
     fai_destroy(c.fasta);
 }
 
+enum { FAI, GZI, INDEX_FILES };
+typedef char index_path[PATH_MAX + sizeof ".fai"];
+
+/* Only a compressed file needs the second. */
+static bool has_index(const char *path, int count, index_path names[INDEX_FILES]) {
+    bool has_all = true;
+    for (int i = 0; i < count; i++) {
+        snprintf(names[i], sizeof *names, "%s%s", path, i == FAI ? ".fai" : ".gzi");
+        has_all &= access(names[i], R_OK) == 0;
+    }
+    return has_all;
+}
+
+static nvb_status make_index(const char *path, int count, index_path names[INDEX_FILES],
+                             nvb_error *err) {
+    nvb_pending_file *files[INDEX_FILES] = {NULL};
+    nvb_descriptor_path drafts[INDEX_FILES] = {{""}};
+    nvb_status status = NVB_OK;
+    for (int i = 0; i < count && status == NVB_OK; i++) {
+        status = nvb_pending_open(names[i], &files[i], err);
+        if (status == NVB_OK) status = nvb_pending_draft(files[i], &drafts[i], err);
+    }
+    errno = 0;
+    if (status == NVB_OK && fai_build3(path, drafts[FAI].text, drafts[GZI].text) != 0)
+        status = refuse_fasta(path, err);
+    if (status == NVB_OK) status = nvb_pending_publish(files, INDEX_FILES, err);
+    for (int i = 0; i < INDEX_FILES; i++) nvb_pending_free(files[i]);
+    return status;
+}
+
+nvb_status nvb_index_reference(const char *given, char path[PATH_MAX], nvb_error *err) {
+    char target[PATH_MAX], copy[PATH_MAX], folder[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", given);
+    const char *slash = strrchr(given, '/');
+    FILE *file =
+        realpath(given, target) && realpath(dirname(copy), folder) ? fopen(given, "r") : NULL;
+    if (!file) return nvb_fail(err, NVB_ERR_IO, "%s: %s", given, strerror(errno));
+    const int count = getc(file) == 0x1f ? 2 : 1;
+    fclose(file);
+    if (snprintf(path, PATH_MAX, "%s/%s", folder, slash ? slash + 1 : given) >= PATH_MAX)
+        return nvb_fail(err, NVB_ERR_IO, "%s: %s", given, strerror(ENAMETOOLONG));
+
+    index_path names[INDEX_FILES], targets_names[INDEX_FILES];
+    if (has_index(path, count, names)) return NVB_OK;
+    if (!has_index(target, count, targets_names)) return make_index(path, count, names, err);
+    memcpy(path, target, PATH_MAX);
+    return NVB_OK;
+}
+
 nvb_status nvb_check_reference(const char *path, const nvb_writer_setup *setup, sam_hdr_t *header,
                                nvb_error *err) {
-    errno = 0;
-    faidx_t *fasta = fai_load(path);
-    if (!fasta) NVB_TRY(nvb_check_shortage(path, err));
-    if (!fasta)
-        return nvb_fail(err, NVB_ERR_FORMAT,
-                        "%s: CRAM needs plain or bgzipped FASTA that `samtools faidx` can index",
-                        path);
-    fai_destroy(fasta);
     check k = {path, setup, PTHREAD_MUTEX_INITIALIZER, header, 0, NVB_OK, err};
     const unsigned contigs = (unsigned)sam_hdr_nref(header);
     nvb_run_threads(NVB_MIN(NVB_MIN(setup->threads, contigs), MOST_THREADS), work, &k);

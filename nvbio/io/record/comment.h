@@ -1,5 +1,6 @@
-/* A title's comment, as the last fields of a SAM line. One that is a list of sound tags stays as it
- * is. Any other becomes the value of a BC tag, which is where Bowtie 2 puts Illumina's. */
+/* A title's comment, as the last fields of a SAM line. One that is a list of sound tags stays so,
+ * less any that the record would have twice. Any other becomes the value of a BC tag, which is
+ * where Bowtie 2 puts Illumina's. */
 #pragma once
 #include "nvbio/io/record/record.h"
 
@@ -64,20 +65,52 @@ NVB_HD bool nvb_is_tag(const char *at, const char *end) {
     }
 }
 
-NVB_HD_SHARED void nvb_put_comment(nvb_text_sink *sink, const nvb_record *record) {
+NVB_HD bool nvb_tag_is_named(const char *tag, uint64_t name) { return nvb_word_of(tag, 2) == name; }
+
+/* Those that the aligner may write, and PG, which would name a program that the header lacks. */
+NVB_HD bool nvb_tag_is_taken(const nvb_record_context *context, const char *tag) {
+    bool is_taken = nvb_tag_is_named(tag, nvb_word_of("PG", 2)) ||
+                    (context->read_group_length && nvb_tag_is_named(tag, nvb_word_of("RG", 2)));
+    NVB_UNROLL
+    for (uint32_t own = 0; own < NVB_TAGS; own++)
+        is_taken |= context->style.tags >> own & 1 &&
+                    nvb_tag_is_named(tag, nvb_word_of(&NVB_TAG_NAMES[2 * own], 2));
+    return is_taken;
+}
+
+/* One of 64 bits, so that only a name whose bit is met twice need be sought again. */
+NVB_HD uint64_t nvb_tag_bit(const char *tag) {
+    return UINT64_C(1) << nvb_mix(nvb_word_of(tag, 2)) % 64;
+}
+
+NVB_HD bool nvb_tag_comes_again(const char *tag, const char *end) {
+    for (const char *tab = tag; (tab = nvb_find_byte(tab + 1, end, '\t')) < end;)
+        if (nvb_tag_is_named(tab + 1, nvb_word_of(tag, 2))) return true;
+    return false;
+}
+
+NVB_HD_SHARED void nvb_put_comment(nvb_text_sink *sink, const nvb_record_context *context,
+                                   const nvb_record *record) {
     const char *comment = record->title, *end = comment + record->title_length;
     while (comment < end && (uint8_t)*comment > ' ') comment++;
     if (comment++ == end) return;
-    bool is_tags = true;
-    for (const char *at = comment, *next; is_tags && at < end; at = next + 1) {
+    uint64_t met = 0, met_twice = 0;
+    for (const char *at = comment, *next; at < end; at = next + 1) {
         next = nvb_find_byte(at, end, '\t');
-        is_tags = nvb_is_tag(at, next);
+        if (!nvb_is_tag(at, next)) {
+            NVB_PUT_LITERAL(sink, "\tBC:Z:");
+            nvb_put_one_field(sink, comment, (uint32_t)(end - comment));
+            return;
+        }
+        met_twice |= met & nvb_tag_bit(at);
+        met |= nvb_tag_bit(at);
     }
-    nvb_put_char(sink, '\t');
-    if (is_tags) {
-        nvb_put_text(sink, comment, (uint32_t)(end - comment));
-        return;
+    for (const char *at = comment, *next; at < end; at = next + 1) {
+        next = nvb_find_byte(at, end, '\t');
+        if (nvb_tag_is_taken(context, at) ||
+            (met_twice & nvb_tag_bit(at) && nvb_tag_comes_again(at, end)))
+            continue;
+        nvb_put_char(sink, '\t');
+        nvb_put_text(sink, at, (uint32_t)(next - at));
     }
-    NVB_PUT_LITERAL(sink, "BC:Z:");
-    nvb_put_one_field(sink, comment, (uint32_t)(end - comment));
 }

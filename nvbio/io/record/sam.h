@@ -61,7 +61,7 @@ NVB_HD uint64_t nvb_spell_sam(const nvb_record_context *context, const nvb_recor
     nvb_put_char(&sink, '\t');
     nvb_put_read(&sink, &string);
     nvb_put_tags(&sink, context, record);
-    if (context->style.appends_comments) nvb_put_comment(&sink, record);
+    if (context->style.appends_comments) nvb_put_comment(&sink, context, record);
     nvb_put_char(&sink, '\n');
     nvb_sink_finish(&sink);
     return sink.length;
