@@ -18,7 +18,7 @@ function(nvbio_release_architectures out)
 endfunction()
 
 # Each architecture is another compilation, so the default is this machine's cards alone. With
-# none, it is Turing and Hopper, whose PTX the driver translates for any later card.
+# none, it is Turing, Ampere and Hopper, whose PTX the driver translates for any later card.
 function(nvbio_local_architectures out)
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                   OUTPUT_VARIABLE cards ERROR_QUIET)
@@ -53,7 +53,7 @@ function(nvbio_local_architectures out)
   elseif(left_out)
     message(WARNING " ${left_out}.\n The build is for its other cards.")
   elseif(NOT chosen)
-    set(chosen 75 90)
+    set(chosen 75 80 90)
   endif()
   list(REMOVE_DUPLICATES chosen)
   set(${out} ${chosen} PARENT_SCOPE)

@@ -176,6 +176,7 @@ static nvb_status take_arguments(int count, char **arguments, options *o, nvb_er
                         count == 1 ? "" : "s");
     if (o->build.skip_bwt && o->build.skip_text)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "-r and -3 together leave nothing to write");
+    o->build.threads = nvb_affordable_threads(o->build.threads);
     o->device.memory = o->build.memory;
     o->reference = arguments[0];
     o->prefix = arguments[count - 1];

@@ -19,6 +19,7 @@
 typedef struct {
     run_files files;
     fleet fleet;
+    memory_shares memory;
     nvb_writer *writer;
     report report;
 } resources;
@@ -50,8 +51,9 @@ static nvb_status load(const settings *s, char **argv, resources *r, nvb_error *
     progress_enter("loading");
     NVB_TRY(fleet_open(&r->fleet, s, estimate_reads(&r->files), warn, err));
     const nvb_index *index = r->fleet.indexes[0];
-    NVB_TRY(open_output(s, argv, r->files.groups.text, index, r->fleet.set.devices[0], &r->writer,
-                        err));
+    r->memory = share_memory(s, r->fleet.set.devices[0]);
+    NVB_TRY(open_output(s, argv, r->files.groups.text, index, r->fleet.set.devices[0], r->memory,
+                        &r->writer, err));
     nvb_map_options mapping = s->map;
     mapping.style.is_bam = nvb_writer_takes_bam(r->writer);
     NVB_TRY(fleet_create_mappers(&r->fleet, &mapping, err));
@@ -78,14 +80,13 @@ static nvb_status align(const settings *s, char **argv, resources *r, nvb_error 
                                      .reading = s->reading,
                                      .warn = warn,
                                      .threads = s->threads,
-                                     .memory = s->device.memory /
-                                               (s->output.sorts ? 2 : 1), /* The sort has half. */
                                      .is_timed = prints_stages(s) || wants_report(s)};
     memcpy(pipeline.side_files, s->side_files, sizeof pipeline.side_files);
     if (r->files.groups.text && !s->read_group_id) pipeline.reading.bam_groups = &r->files.groups;
     if (!s->quiet && !getenv("NVBIO_LOG") && has_terminal_to_spare(&r->files)) progress_start();
     pipeline.progress = progress_of_reads();
     NVB_TRY(load(s, argv, r, err));
+    pipeline.memory = r->memory.batches;
 
     const double loaded = nvb_seconds();
     nvb_map_stats stats;

@@ -17,7 +17,8 @@
 
 static void *field_of(const option_spec *option, settings *s) { return (char *)s + option->field; }
 
-/* Reads up to `most` numbers between commas; those left out keep their values. */
+/* Reads up to `most` numbers between commas; those left out keep their values. Scripts say "no
+ * limit" with a huge number, so one beyond 32 bits counts as the largest. */
 static nvb_status read_integers(const char *text, int64_t least, int32_t *const *values, int most,
                                 nvb_error *err) {
     const char *at = text;
@@ -25,10 +26,9 @@ static nvb_status read_integers(const char *text, int64_t least, int32_t *const 
         char *end = NULL;
         const long long value = strtoll(at, &end, 10);
         if (end == at || (*end != '\0' && *end != ',')) break;
-        if (value < least || value > INT32_MAX)
-            return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not from %" PRId64 " to %d", text,
-                            least, INT32_MAX);
-        *values[i] = (int32_t)value;
+        if (value < least)
+            return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not from %" PRId64 " up", text, least);
+        *values[i] = (int32_t)NVB_MIN(value, INT32_MAX);
         if (*(at = end) == '\0') return NVB_OK;
     }
     return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not %s", text,
@@ -99,7 +99,7 @@ OPTION_FN(set_gap) {
 OPTION_FN(set_seed) {
     int32_t seed = 0, *const value = &seed;
     NVB_TRY(read_integers(text, option->value, &value, 1, err));
-    s->map.random_seed = (uint64_t)seed;
+    s->map.random_seed = strtoull(text, NULL, 10); /* With all its bits. */
     return NVB_OK;
 }
 

@@ -7,17 +7,19 @@
 #include "nvbio/io/pending_file.h"
 #include "nvbio/io/sam_header.h"
 
-/* Half of what the index has left: the rest is for batches, and for the machine's other work. */
-static uint64_t memory_for_sorting(const settings *s, const nvb_device *device) {
+memory_shares share_memory(const settings *s, const nvb_device *device) {
     const uint64_t available = nvb_available_memory();
     const uint64_t allowed =
         nvb_device_is_card(device) ? s->device.memory : nvb_device_unspent(device) + 1;
-    return (allowed ? NVB_MIN(allowed, available) : available) / 2;
+    const uint64_t left = allowed ? NVB_MIN(allowed, available) : available;
+    const uint64_t sort = s->output.sorts ? left / 2 : 0;
+    const uint64_t cram = s->output.format == NVB_OUTPUT_CRAM ? (left - sort) / 2 + 1 : 0;
+    return (memory_shares){sort, cram, NVB_MAX(left - sort, cram + 1) - cram};
 }
 
 nvb_status open_output(const settings *s, char **argv, const char *read_groups,
-                       const nvb_index *index, nvb_device *device, nvb_writer **out,
-                       nvb_error *err) {
+                       const nvb_index *index, nvb_device *device, memory_shares memory,
+                       nvb_writer **out, nvb_error *err) {
     nvb_pending_remove_on_signals();
     const nvb_header_options options = {
         .read_groups = read_groups,
@@ -35,7 +37,8 @@ nvb_status open_output(const settings *s, char **argv, const char *read_groups,
                                     .device = device,
                                     .deflates_on_device = nvb_device_is_card(device),
                                     .threads = s->threads,
-                                    .sort_memory = memory_for_sorting(s, device)};
+                                    .sort_memory = memory.sort,
+                                    .cram_memory = memory.cram};
     const nvb_status status = nvb_writer_open(&s->output, &setup, out, err);
     free(header);
     return status;

@@ -7,6 +7,7 @@
 #include "nvBowtie/option_values.h"
 #include "nvbio/base/error.h"
 #include "nvbio/base/threads.h"
+#include "nvbio/io/output/format.h"
 
 enum { MOST_THREADS = 1024 };
 
@@ -60,8 +61,9 @@ static nvb_status complete(settings *s, nvb_error *err) {
     if (!names_reads(s)) return nvb_fail(err, NVB_ERR_ARGUMENT, "no reads: give -U, or -1 and -2");
     if (s->threads > MOST_THREADS)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "-p: the limit is %d threads", MOST_THREADS);
-    if (!s->threads) s->threads = nvb_usable_cores();
+    s->threads = s->threads ? nvb_affordable_threads(s->threads) : nvb_usable_cores();
     if (!s->output.path) s->output.path = "-";
+    NVB_TRY(nvb_settle_format(&s->output, err));
     if (s->ignore_qualities) s->map.scoring.mismatch_least = s->map.scoring.mismatch_most;
     if (s->reports_all) s->map.most_reported = NVB_REPORT_ALL;
     if (s->bam.count && s->reading.keeps_bam_tags) { /* They come as the comment. */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "nvbio-test/faults/injector.h"
 #include "nvbio-test/mapper_pairs.h"
 #include "nvbio-test/naive_sam.h"
 #include "nvbio/mapper/mapq.h"
@@ -389,6 +390,22 @@ static void splits_batches_that_do_not_fit(test_run *t) {
         CHECK_EQUAL(t, split.concordant[times], roomy.concordant[times]);
 }
 
+static void allow_pinning(void *unused) {
+    (void)unused;
+    fault_pins_nothing = false;
+}
+
+static void maps_without_pinned_memory(test_run *t) {
+    const char *contig = repetitive_contig(t);
+    const mapping_target target = make_target(t, &contig, 1);
+    mapping_job job = {.batch_reads = 50};
+    plant_pairs(t, &target.reference, 200, &job);
+    const char *expected = map_to_text(t, &target, job);
+    test_defer(t, allow_pinning, NULL);
+    fault_pins_nothing = true;
+    check_same_text(t, "unpinned", map_to_text(t, &target, job), expected);
+}
+
 /* Every read has thousands of equally good places. */
 static void maps_a_batch_of_tandem_repeats(test_run *t) {
     enum { PAIRS = 60, LENGTH = 150, FRAGMENT = 400, ARRAY = 12000, BUDGET = 3 << 20 };
@@ -465,6 +482,7 @@ static const test_case CASES[] = {
     {"ignores device, batch, threads and index density", gives_the_same_records_anyhow,
      BOTH_BACK_ENDS},
     {"splits batches that do not fit", splits_batches_that_do_not_fit, BOTH_BACK_ENDS},
+    {"maps without pinned memory", maps_without_pinned_memory, BOTH_BACK_ENDS},
     {"maps a batch of tandem repeats", maps_a_batch_of_tandem_repeats, BOTH_BACK_ENDS},
     {"doubts a tandem repeat with an error", doubts_a_tandem_repeat_with_an_error, BOTH_BACK_ENDS},
 };

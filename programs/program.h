@@ -2,6 +2,8 @@
 #pragma once
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +11,7 @@
 
 #include "nvbio/base/error.h"
 #include "nvbio/base/log.h"
+#include "nvbio/base/memory.h"
 #include "nvbio/base/timer.h"
 #include "nvbio/io/pending_file.h"
 
@@ -24,6 +27,17 @@ static inline void wait_when_full(int descriptor, FILE **stream, int buffering) 
     if (waiting && setvbuf(waiting, NULL, buffering, 0) == 0) *stream = waiting;
 }
 
+/* By default each thread reserves 64M for a heap of its own, and 8M or more for its stack. */
+static inline void spare_address_space(void) {
+    enum { STACK_BYTES = 2 << 20 };
+    pthread_attr_t attributes;
+    if (nvb_free_address_space() == UINT64_MAX || pthread_attr_init(&attributes) != 0) return;
+    mallopt(M_ARENA_MAX, 1);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_setattr_default_np(&attributes);
+    pthread_attr_destroy(&attributes);
+}
+
 static inline void begin_program(void) {
     /* A file would otherwise take a closed stream's number, and get its warnings. Each is opened
      * the wrong way round, so that using it still fails. */
@@ -31,6 +45,9 @@ static inline void begin_program(void) {
         if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream ? O_RDONLY : O_WRONLY);
     wait_when_full(STDOUT_FILENO, &stdout, _IOFBF);
     wait_when_full(STDERR_FILENO, &stderr, _IONBF);
+    spare_address_space();
+    /* Left to itself, malloc comes to keep freed blocks of up to 32M, beyond any budget. */
+    mallopt(M_MMAP_THRESHOLD, NVB_HUGE_PAGE);
     const char *level = getenv("NVBIO_LOG");
     if (level && strcmp(level, "debug") == 0) nvb_log_to(show_debug_line);
     nvb_debug("%s " NVB_VERSION, program_invocation_short_name);

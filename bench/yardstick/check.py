@@ -174,7 +174,10 @@ def main() -> int:
         )
         mode = ["--local"] * case.local
         options: list[str | Path] = ["-p", THREADS, "--reorder", *mode, "-x", case.index, *inputs]
-        once(Path(f"{theirs}.done"), oracle, "--very-sensitive", *options, "-S", theirs)
+        # Among a whole genome's repeats, Bowtie 2's default passes over better second pairs, which
+        # inflates its MAPQ.
+        thorough = ["--very-sensitive", *["--tighten", "0"] * bool(args.big)]
+        once(Path(f"{theirs}.done"), oracle, *thorough, *options, "-S", theirs)
         Path(ours).unlink(missing_ok=True)
         run(*shlex.split(args.aligner), *options, "-S", ours)
         reasons = list(shortfalls(case, ours, theirs))

@@ -111,7 +111,7 @@ test_this_machines_cards() {
     cards 8.6 12.0 8.6
     chooses '86;120'
     stand_in nvidia-smi 'echo "NVIDIA-SMI has failed: version 580.6"; exit 9'
-    chooses '75;90'
+    chooses '75;80;90'
 }
 
 test_card_too_old() {

@@ -104,6 +104,21 @@ test_memory_and_threads_change_no_record() {
     expect_same_files expected.sam out.sam
 }
 
+# Not in the tandem arrays, where a band gives one of many overlapping alignments.
+test_more_effort_never_finds_less() {
+    local size options
+    places() { records -U 1.fq -a --no-unal "$@" | awk '$4 < 7800 { print $1, $2 % 256, $4 }' | sort; }
+    for size in 25 36 60 100; do
+        repeats 200 $size
+        places >usual
+        (($(wc -l <usual) > 300)) || fail 'too few'
+        for options in '-N 1' '--very-sensitive' '--very-sensitive -N 1'; do
+            read -ra options <<<"$options"
+            expect_empty "$(places "${options[@]}" | comm -23 usual -)"
+        done
+    done
+}
+
 # Every base of a short read in turn is wrong, or an N.
 test_one_mismatch_anywhere() {
     local size options

@@ -38,13 +38,12 @@ test_bad_options() {
 -p 0|-p: '0' is not from 1
 -p 2x|-p: '2x' is not a whole number
 -X 0|-X: '0' is not from 1
--X 99999999999|-X: '99999999999' is not from
 -I 501|the shortest fragment (501) is above the longest (500)
 -L 33|seeds are at most 32
 --gbar 0|--gbar: '0' is not from 1
 --mp 1|the highest mismatch penalty is below the lowest
 --mp 6,2,1|not one or two whole numbers
---np 1001|from 0 to 1000
+--local --ma 1001|from 0 to 1000
 --rdg 5,0|a gap must cost at least 1
 --ma 2|a match bonus needs a minimum score above 0
 --local --ma 0|local alignment needs a match bonus
@@ -77,6 +76,33 @@ test_match_bonus_end_to_end() {
     plant 1
     printf '@r\n%s\n+\n%040d\n' "$(sed -n 2p ref.fa | cut -c 101-140)" 0 >r.fq
     expect_equal $'101\t40M\tAS:i:80' "$(records -U r.fq --ma 2 --score-min C,20 | cut -f 4,6,12)"
+}
+
+test_huge_numbers_mean_never_and_no_limit() {
+    plant 50
+    expect_same_files <(records "${PAIRS[@]}" -X 6000) <(records "${PAIRS[@]}" -X 99999999999)
+    records -U 1.fq --no-unal --mp 99999999999,10000 --np 10000 --rdg 10000,10000 --rfg 1000000 >out.sam
+    expect_same_files <(records -U 1.fq | grep 'NM:i:0') out.sam
+}
+
+# As in the mapper's suite, each read needs the next preset.
+test_presets_take_effect() {
+    local preset mode counts=
+    plant 1
+    sed -n 2p ref.fa | awk '{
+        split("10 25 70 85|10 25 37 56 70 85|10 25 35 52 60 70 85|10 25 39 56 70 85", reads, "|")
+        for (r = 1; r <= 4; r++) {
+            read = substr($0, 301, 100)
+            for (i = split(reads[r], at, " "); i; i--)
+                read = substr(read, 1, at[i]) substr("CGTA", index("ACGT", substr(read, at[i] + 1, 1)), 1) substr(read, at[i] + 2)
+            print read
+        } }' >reads
+    for mode in '' -local; do
+        for preset in very-fast fast sensitive very-sensitive; do
+            counts+=$(records -r -U reads --no-unal --$preset$mode | wc -l)
+        done
+    done
+    expect_equal 12341234 "$counts"
 }
 
 test_summary() {

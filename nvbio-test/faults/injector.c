@@ -134,3 +134,5 @@ void fault_drop(uintptr_t thing) {
     if (at < run.held_count) held[at] = held[--run.held_count];
     pthread_mutex_unlock(&lock);
 }
+
+bool fault_pins_nothing;

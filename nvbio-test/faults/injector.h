@@ -62,4 +62,7 @@ void fault_hold(uintptr_t thing, const char *call, const void *caller); /* Ignor
 void fault_drop(uintptr_t thing);
 #define FAULT_HOLD(thing, call) fault_hold((uintptr_t)(thing), #call, __builtin_return_address(0))
 
+/* While it is set, CUDA refuses to pin host memory. */
+extern bool fault_pins_nothing;
+
 NVB_END_DECLS

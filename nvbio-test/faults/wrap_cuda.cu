@@ -60,7 +60,9 @@ cudaError_t last_or(cudaError_t real) {
 
 #define WRAP_MAKER(name, thing, parameters, arguments)                                             \
     WRAP(name, cudaError_t, parameters) {                                                          \
-        if (fault_strikes(FAULT_DEVICE_MEMORY, #name)) return fail(cudaErrorMemoryAllocation);     \
+        if (fault_strikes(FAULT_DEVICE_MEMORY, #name) ||                                           \
+            (fault_pins_nothing && strstr(#name, "Host")))                                         \
+            return fail(cudaErrorMemoryAllocation);                                                \
         if (fault_strikes(FAULT_DEVICE, #name)) return fail(cudaErrorLaunchFailure);               \
         const cudaError_t result = REAL(name, arguments);                                          \
         if (result == cudaSuccess) FAULT_HOLD(thing, name);                                        \
@@ -183,8 +185,10 @@ static bool swap_in_counter(const char *name, void **function) {
     return true;
 }
 
-#define WRAP_SEARCH(search, parameters, arguments)                                                 \
+/* The driver plays one that is older than the toolkit, as CUDA allows. */
+#define WRAP_SEARCH(search, asked_version, parameters, arguments)                                  \
     WRAP(search, cudaError_t, parameters) {                                                        \
+        if ((asked_version) >= CUDART_VERSION) return fail(cudaErrorInvalidValue);                 \
         const cudaError_t result = REAL(search, arguments);                                        \
         if (result != cudaSuccess || !*function || !fault_run()) return result;                    \
         return swap_in_counter(name, function) && fault_strikes(FAULT_DEVICE, name)                \
@@ -194,12 +198,12 @@ static bool swap_in_counter(const char *name, void **function) {
 
 /* clang-format off */
 #if CUDART_VERSION >= 13000
-WRAP_SEARCH(cudaGetDriverEntryPointByVersion,
+WRAP_SEARCH(cudaGetDriverEntryPointByVersion, version,
             (const char *name, void **function, unsigned version, bits flags,
              cudaDriverEntryPointQueryResult *found),
             (name, function, version, flags, found))
 #else
-WRAP_SEARCH(cudaGetDriverEntryPoint,
+WRAP_SEARCH(cudaGetDriverEntryPoint, 0,
             (const char *name, void **function, bits flags, cudaDriverEntryPointQueryResult *found),
             (name, function, flags, found))
 #endif

@@ -40,7 +40,7 @@ NVB_HD nvb_ungapped nvb_score_ungapped(const nvb_align_problem *problem, const n
             const int32_t cost = columns.unknown >> bit & 1
                                      ? scoring->unknown
                                      : nvb_mismatch_cost(scoring, nvb_string_quality(string, row));
-            score += (int32_t)(row - done) * scoring->match - cost;
+            score = NVB_MAX(score + (int32_t)(row - done) * scoring->match - cost, NVB_NO_SCORE);
             done = row + 1;
             if (!scoring->local) continue;
             nvb_offer_stretch(&best, score + cost, from, cost ? row : done);

@@ -7,36 +7,89 @@
 
 #include "nvbio/base/bits.h"
 
-/* Reads "max", "LIMIT" or "QUOTA PERIOD". */
-static uint64_t read_limit(const char *group, const char *name) {
-    char path[PATH_MAX + 64], text[64], *rest = NULL;
-    snprintf(path, sizeof path, "/sys/fs/cgroup%s/%s", group, name);
-    FILE *file = fopen(path, "r");
-    if (!file) return UINT64_MAX;
-    const uint64_t limit = fgets(text, sizeof text, file) ? strtoull(text, &rest, 10) : 0;
+#define NO_LIMIT UINT64_MAX
+
+static FILE *open_in(const char *folder, const char *name) {
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    return fopen(path, "re");
+}
+
+/* A file's nth word. "max", -1 and a missing file are NO_LIMIT. */
+static uint64_t read_number(const char *folder, const char *name, int nth) {
+    FILE *file = open_in(folder, name);
+    if (!file) return NO_LIMIT;
+    char word[32] = "", *end = NULL;
+    while (fscanf(file, "%31s", word) == 1 && nth-- > 0) continue;
     fclose(file);
-    if (limit == 0) return UINT64_MAX;
-    const uint64_t period = strtoull(rest, NULL, 10);
-    return period ? nvb_divide_up(limit, period) : limit;
+    const uint64_t number = strtoull(word, &end, 10);
+    return end > word ? number : NO_LIMIT;
 }
 
-static uint64_t tightest_limit(const char *name) {
-    char line[PATH_MAX], group[PATH_MAX] = "";
-    FILE *groups = fopen("/proc/self/cgroup", "r");
-    if (!groups) return UINT64_MAX;
-    while (fgets(line, sizeof line, groups))
-        if (strncmp(line, "0::", 3) == 0)
-            snprintf(group, sizeof group, "%.*s", (int)strcspn(line + 3, "\n"), line + 3);
-    fclose(groups);
+static uint64_t cached_bytes(const char *folder, bool is_v1) {
+    FILE *file = open_in(folder, "memory.stat");
+    if (!file) return 0;
+    uint64_t bytes = 0;
+    for (char key[64], value[32]; fscanf(file, "%63s %31s", key, value) == 2;)
+        if (strcmp(key, is_v1 ? "total_active_file" : "active_file") == 0 ||
+            strcmp(key, is_v1 ? "total_inactive_file" : "inactive_file") == 0)
+            bytes += strtoull(value, NULL, 10);
+    fclose(file);
+    return bytes;
+}
 
-    uint64_t tightest = read_limit(group, name);
-    for (char *slash; (slash = strrchr(group, '/'));) {
-        *slash = '\0';
-        const uint64_t limit = read_limit(group, name);
-        tightest = NVB_MIN(tightest, limit);
+/* Past memory.high a process is not killed, but all but stopped. */
+static uint64_t free_memory_in(const char *folder, bool is_v1) {
+    const uint64_t hard = read_number(folder, is_v1 ? "memory.limit_in_bytes" : "memory.max", 0);
+    const uint64_t high = read_number(folder, "memory.high", 0), limit = NVB_MIN(hard, high);
+    if (limit == NO_LIMIT) return limit;
+    const uint64_t used =
+        read_number(folder, is_v1 ? "memory.usage_in_bytes" : "memory.current", 0);
+    const uint64_t cached = cached_bytes(folder, is_v1);
+    const uint64_t held = used == NO_LIMIT ? 0 : used - NVB_MIN(cached, used);
+    return limit - NVB_MIN(held, limit);
+}
+
+static uint64_t cores_in(const char *folder, bool is_v1) {
+    const uint64_t quota = read_number(folder, is_v1 ? "cpu.cfs_quota_us" : "cpu.max", 0);
+    const uint64_t period = read_number(folder, is_v1 ? "cpu.cfs_period_us" : "cpu.max", !is_v1);
+    return quota == NO_LIMIT || period - 1 >= NO_LIMIT - 1 ? NO_LIMIT
+                                                           : nvb_divide_up(quota, period);
+}
+
+static bool lists(char *names, const char *wanted) {
+    for (const char *name; (name = strsep(&names, ","));)
+        if (strcmp(name, wanted) == 0) return true;
+    return false;
+}
+
+/* A line is NUMBER:CONTROLLERS:GROUP, with no controllers in version 2. A container may see its own
+ * group at the top of the tree, where the walk ends. */
+static uint64_t tightest(const char *root, const char *controller,
+                         uint64_t (*limit_in)(const char *folder, bool is_v1)) {
+    FILE *groups = open_in(root, "proc/self/cgroup");
+    if (!groups) return NO_LIMIT;
+    uint64_t least = NO_LIMIT;
+    for (char line[PATH_MAX], folder[PATH_MAX]; fgets(line, sizeof line, groups);) {
+        char *rest = line;
+        strsep(&rest, ":");
+        char *controllers = strsep(&rest, ":"), *group = strsep(&rest, "\n");
+        const bool is_v1 = group && *controllers;
+        if (!group || (is_v1 && !lists(controllers, controller))) continue;
+        for (char *end = group + strlen(group); end; end = strrchr(group, '/')) {
+            *end = '\0';
+            snprintf(folder, sizeof folder, "%s/sys/fs/cgroup/%s%s", root, is_v1 ? controller : "",
+                     group);
+            const uint64_t limit = limit_in(folder, is_v1);
+            least = NVB_MIN(least, limit);
+        }
     }
-    return tightest;
+    fclose(groups);
+    return least;
 }
 
-uint64_t nvb_cgroup_cores(void) { return tightest_limit("cpu.max"); }
-uint64_t nvb_cgroup_memory(void) { return tightest_limit("memory.max"); }
+uint64_t nvb_cgroup_cores(const char *root) { return tightest(root, "cpu", cores_in); }
+
+uint64_t nvb_cgroup_free_memory(const char *root) {
+    return tightest(root, "memory", free_memory_in);
+}

@@ -1,7 +1,10 @@
-/* Limits that a container or a batch scheduler puts on this process (control groups, version 2).
- * Each is the tightest among the process's group and its ancestors, or UINT64_MAX for none. */
+/* Limits that a container or a batch scheduler puts on this process, with control groups of either
+ * version. Each is the tightest among the process's group and its ancestors, or UINT64_MAX for
+ * none. `root` stands before /proc and /sys, and is empty except in tests. */
 #pragma once
 #include "nvbio/base.h"
 
-uint64_t nvb_cgroup_cores(void);
-uint64_t nvb_cgroup_memory(void);
+uint64_t nvb_cgroup_cores(const char *root);
+
+/* What is left under the limit. Cached files do not count as used, since the kernel drops them. */
+uint64_t nvb_cgroup_free_memory(const char *root);

@@ -7,23 +7,43 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "nvbio/base/bits.h"
 #include "nvbio/base/cgroup.h"
 #include "nvbio/base/error.h"
 
-uint64_t nvb_available_memory(void) {
-    static const char key[] = "MemAvailable:";
-    uint64_t bytes = nvb_cgroup_memory();
-    FILE *info = fopen("/proc/meminfo", "r");
-    if (!info) return bytes;
-    for (char line[256]; fgets(line, sizeof line, info);) {
-        if (strncmp(line, key, strlen(key)) != 0) continue;
-        const uint64_t unused = strtoull(line + strlen(key), NULL, 10) << 10;
-        bytes = NVB_MIN(bytes, unused);
-    }
-    fclose(info);
+/* A line of a file in /proc, which gives it in KiB. */
+static uint64_t read_bytes(const char *path, const char *key, uint64_t otherwise) {
+    FILE *file = fopen(path, "re");
+    if (!file) return otherwise;
+    uint64_t bytes = otherwise;
+    for (char line[256]; fgets(line, sizeof line, file);)
+        if (strncmp(line, key, strlen(key)) == 0)
+            bytes = strtoull(line + strlen(key), NULL, 10) << 10;
+    fclose(file);
     return bytes;
+}
+
+static uint64_t left_under(int resource, const char *key) {
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return UINT64_MAX;
+    const uint64_t used = read_bytes("/proc/self/status", key, 0);
+    return limit.rlim_cur - NVB_MIN(used, limit.rlim_cur);
+}
+
+uint64_t nvb_free_address_space(void) {
+    const uint64_t all = left_under(RLIMIT_AS, "VmSize:"),
+                   data = left_under(RLIMIT_DATA, "VmData:");
+    return NVB_MIN(all, data);
+}
+
+uint64_t nvb_available_memory(void) {
+    enum { IO_BUFFERS = 256 << 20, SHARE_FOR_STACKS = 16, LARGEST_SHARE_LEFT = 4 };
+    const uint64_t unused = read_bytes("/proc/meminfo", "MemAvailable:", UINT64_MAX);
+    const uint64_t in_group = nvb_cgroup_free_memory(""), addresses = nvb_free_address_space();
+    const uint64_t bytes = NVB_MIN(unused, NVB_MIN(in_group, addresses));
+    return bytes - NVB_MIN(bytes / LARGEST_SHARE_LEFT, IO_BUFFERS + bytes / SHARE_FOR_STACKS);
 }
 
 nvb_status nvb_check_room(const char *kind, uint64_t needed, uint64_t limit, nvb_error *err) {

@@ -8,14 +8,22 @@
 
 #include "nvbio/base/bits.h"
 #include "nvbio/base/cgroup.h"
+#include "nvbio/base/memory.h"
+
+/* A run has up to three sets of threads, whose stacks should take a small part of what there is. */
+unsigned nvb_affordable_threads(unsigned wanted) {
+    enum { ADDRESSES_PER_THREAD = 128 << 20 };
+    const uint64_t most = 1 + nvb_free_address_space() / ADDRESSES_PER_THREAD;
+    return (unsigned)NVB_MIN(wanted, most);
+}
 
 unsigned nvb_usable_cores(void) {
     cpu_set_t allowed;
     const long cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                            ? CPU_COUNT(&allowed)
                            : sysconf(_SC_NPROCESSORS_ONLN);
-    const uint64_t quota = nvb_cgroup_cores();
-    return (unsigned)NVB_MIN((uint64_t)NVB_MAX(cores, 1), quota);
+    const uint64_t quota = nvb_cgroup_cores("");
+    return nvb_affordable_threads((unsigned)NVB_MIN((uint64_t)NVB_MAX(cores, 1), quota));
 }
 
 typedef struct {

@@ -2,6 +2,9 @@
 #include "nvbio/base.h"
 NVB_BEGIN_DECLS
 
+/* Fewer than are wanted only under a limit on the address space. */
+unsigned nvb_affordable_threads(unsigned wanted);
+
 /* The cores this process may use: its affinity mask, held to its container's CPU quota. */
 unsigned nvb_usable_cores(void);
 

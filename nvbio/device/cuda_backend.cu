@@ -17,24 +17,25 @@ namespace {
 
 constexpr size_t PAGE_BYTES = 4096, MAILBOX_BYTES = 64;
 
-/* Staging is mapped first, on huge pages, so that the driver has few pages to pin. */
+/* Staging is mapped first, on huge pages, so that the driver has few pages to pin. If it may pin no
+ * more, copies are only slower. */
 void *allocate(const nvb_device *device, size_t bytes, bool staging) {
     bytes = NVB_MAX(bytes, 1);
     cudaSetDevice(device->which);
     void *memory = staging ? nvb_aligned_alloc(nvb_round_up(bytes, PAGE_BYTES)) : nullptr;
     for (size_t at = 0; memory && at < bytes; at += PAGE_BYTES) static_cast<char *>(memory)[at] = 0;
-    if (staging ? memory && cudaHostRegister(memory, bytes, cudaHostRegisterPortable) == cudaSuccess
-                : cudaMalloc(&memory, bytes) == cudaSuccess)
-        return memory;
+    if (memory) cudaHostRegister(memory, bytes, cudaHostRegisterPortable);
+    if (!staging && cudaMalloc(&memory, bytes) != cudaSuccess) memory = nullptr;
     cudaGetLastError();
-    if (staging) free(memory);
-    return nullptr;
+    return memory;
 }
 
 void release(const nvb_device *device, void *memory, bool staging) {
     cudaSetDevice(device->which);
     staging ? cudaHostUnregister(memory) : cudaFree(memory);
-    if (staging) free(memory);
+    if (!staging) return;
+    cudaGetLastError(); /* It may not have been pinned. */
+    free(memory);
 }
 
 void open_stream(nvb_stream *stream) {
@@ -42,7 +43,9 @@ void open_stream(nvb_stream *stream) {
     if (nvb_cuda_check(stream, cudaStreamCreateWithFlags(&cuda, cudaStreamNonBlocking),
                        "creating a stream"))
         stream->cuda = cuda;
-    nvb_cuda_check(stream, cudaMallocHost(&stream->mailbox, MAILBOX_BYTES), "creating a stream");
+    if (cudaMallocHost(&stream->mailbox, MAILBOX_BYTES) == cudaSuccess) return;
+    stream->mailbox = nullptr;
+    cudaGetLastError();
 }
 
 void close_stream(nvb_stream *stream) {
@@ -66,7 +69,7 @@ __global__ void post_kernel(char *mailbox, const char *from) {
 
 /* A kernel posts a few bytes at once, where a copy would queue behind other streams' large ones. */
 void fetch(nvb_stream *stream, void *to, const void *from, size_t bytes) {
-    if (bytes > MAILBOX_BYTES) return copy(stream, to, from, bytes);
+    if (bytes > MAILBOX_BYTES || !stream->mailbox) return copy(stream, to, from, bytes);
     post_kernel<<<1, unsigned(bytes), 0, nvb_cuda_stream(stream)>>>(
         static_cast<char *>(stream->mailbox), static_cast<const char *>(from));
     nvb_cuda_check(stream, cudaGetLastError(), "fetching");

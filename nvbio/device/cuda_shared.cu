@@ -15,8 +15,9 @@ template <typename Function, typename... Arguments>
 bool call_driver(const char *name, Arguments... arguments) {
     void *function = nullptr;
 #if CUDART_VERSION >= 13000
+    constexpr unsigned version = 10020; /* That brought them. A driver refuses any after its own. */
     const cudaError_t found =
-        cudaGetDriverEntryPointByVersion(name, &function, CUDA_VERSION, cudaEnableDefault);
+        cudaGetDriverEntryPointByVersion(name, &function, version, cudaEnableDefault);
 #else
     const cudaError_t found = cudaGetDriverEntryPoint(name, &function, cudaEnableDefault);
 #endif

@@ -39,7 +39,7 @@ static nvb_scratch_block *reuse_block(nvb_stream *stream, size_t bytes) {
 
 static nvb_scratch_block *new_block(nvb_stream *stream, size_t bytes) {
     nvb_scratch_trim(stream); /* They are all too small, and would pile up over a long run. */
-    const uint64_t room = stream->scratch_limit - stream->scratch_bytes;
+    const uint64_t room = nvb_scratch_room(stream);
     if (bytes > room) {
         nvb_stream_fail(
             stream, NVB_ERR_MEMORY,
@@ -96,6 +96,10 @@ void nvb_scratch_release(nvb_stream *stream, nvb_scratch_level mark) {
 
 void nvb_scratch_limit(nvb_stream *stream, uint64_t bytes) {
     stream->scratch_limit = NVB_MAX(bytes, stream->scratch_bytes);
+}
+
+uint64_t nvb_scratch_room(const nvb_stream *stream) {
+    return stream->scratch_limit - stream->scratch_bytes;
 }
 
 void nvb_scratch_trim(nvb_stream *stream) {

@@ -75,10 +75,16 @@ void nvb_fetch(nvb_stream *stream, void *to, const void *d_from, size_t bytes) {
     if (bytes && !nvb_stream_ok(stream)) memset(to, 0, bytes);
 }
 
+/* Kernels load whole words, so the rest of the last one is set too. */
+static void copy_words(nvb_stream *stream, char *d_to, const void *from, size_t bytes) {
+    if (d_to) nvb_fill(stream, d_to + bytes, 0, nvb_round_up(bytes, 8) - bytes);
+    nvb_copy(stream, d_to, from, bytes);
+}
+
 const void *nvb_share(nvb_stream *stream, const void *from, size_t bytes) {
     if (!nvb_stream_on_card(stream)) return from;
-    void *d_copy = nvb_scratch(stream, nvb_round_up(bytes, 8)); /* Kernels load whole words. */
-    nvb_copy(stream, d_copy, from, bytes);
+    void *d_copy = nvb_scratch(stream, nvb_round_up(bytes, 8));
+    copy_words(stream, d_copy, from, bytes);
     return d_copy;
 }
 
@@ -90,6 +96,6 @@ void *nvb_stream_alloc(nvb_stream *stream, size_t bytes, nvb_buffer *out) {
 }
 
 const void *nvb_upload(nvb_stream *stream, const void *from, size_t bytes, nvb_buffer *out) {
-    nvb_copy(stream, nvb_stream_alloc(stream, nvb_round_up(bytes, 8), out), from, bytes);
+    copy_words(stream, nvb_stream_alloc(stream, nvb_round_up(bytes, 8), out), from, bytes);
     return out->data;
 }

@@ -53,6 +53,7 @@ void nvb_scratch_release(nvb_stream *stream, nvb_scratch_level mark);
 /* Keeps a stream to its share of the budget, so that it cannot starve the device's other streams.
  */
 void nvb_scratch_limit(nvb_stream *stream, uint64_t bytes);
+uint64_t nvb_scratch_room(const nvb_stream *stream); /* What it has left of that. */
 
 /* Returns to the device's budget the scratch memory that is kept for reuse. */
 void nvb_scratch_trim(nvb_stream *stream);

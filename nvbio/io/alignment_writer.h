@@ -26,7 +26,7 @@ typedef struct {
     nvb_device *device;               /* Must outlive the writer. */
     bool deflates_on_device;          /* At BAM's default level. Only a card does it quickly. */
     unsigned threads;
-    uint64_t sort_memory;
+    uint64_t sort_memory, cram_memory; /* The second bounds htslib's threads, unless it is 0. */
 } nvb_writer_setup;
 
 typedef struct nvb_writer nvb_writer;

@@ -60,7 +60,7 @@ static uint64_t image_bytes(const nvb_index_plan *plan) {
 /* `held` is host memory that the finished files will take. */
 static nvb_status share_memory(nvb_index_plan *plan, uint64_t limit, uint64_t held,
                                nvb_device *device, bool sorts, nvb_error *err) {
-    enum { PROGRAM_MEMORY = 24 << 20, WRITER_SHARE = 64, SHARE_LEFT_FREE = 8 };
+    enum { PROGRAM_MEMORY = 24 << 20, WRITER_SHARE = 64 };
     const bool on_card = nvb_device_is_card(device);
     const uint64_t available = nvb_available_memory();
     const uint64_t host = limit ? NVB_MIN(limit, available) : available;
@@ -72,8 +72,7 @@ static nvb_status share_memory(nvb_index_plan *plan, uint64_t limit, uint64_t he
     if (!plan->reference->text.words)
         return nvb_fail(err, NVB_ERR_MEMORY, "too little memory: the reference was not kept");
 
-    uint64_t spare = host - needed;
-    if (host == available) spare -= spare / SHARE_LEFT_FREE;
+    const uint64_t spare = host - needed;
     const uint64_t for_writer =
         NVB_MIN(on_card ? spare / 2 : spare / WRITER_SHARE, 2 * image_bytes(plan));
     plan->writer_memory = NVB_WRITER_LEAST_MEMORY + for_writer;

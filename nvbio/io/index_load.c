@@ -6,6 +6,7 @@
 
 #include "nvbio/base/error.h"
 #include "nvbio/base/log.h"
+#include "nvbio/base/memory.h"
 #include "nvbio/io/fasta.h"
 
 static uint64_t read_contigs(const nvb_bt2_header *h, nvb_contig *contigs, char *names) {
@@ -139,7 +140,9 @@ static nvb_status choose_density(const nvb_fm_source *source, uint64_t others,
                                  nvb_error *err) {
     enum { LEAST_FOR_BATCHES = 2 << 20 };
     nvb_device *device = nvb_stream_device(stream);
-    const uint64_t unspent = nvb_device_unspent(device);
+    /* The files, which are mapped by now, count against a limit on the address space. */
+    const uint64_t available = nvb_stream_on_card(stream) ? UINT64_MAX : nvb_available_memory();
+    const uint64_t unspent = NVB_MIN(nvb_device_unspent(device), available);
     if (!density->prefix_length) {
         const uint64_t spare = unspent - NVB_MIN(unspent, others + LEAST_FOR_BATCHES);
         const uint64_t reads = density->expected_reads ? density->expected_reads : UINT64_MAX;

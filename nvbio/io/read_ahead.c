@@ -8,10 +8,14 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-enum { RING_BYTES = 64 << 20 }; /* Above one mate's share of the largest batch. */
+#include "nvbio/base/memory.h"
+
+/* Above one mate's share of the largest batch. In less memory, batches are smaller too. */
+enum { MOST_RING_BYTES = 64 << 20, LEAST_RING_BYTES = 4 << 20, SHARE_OF_MEMORY = 16 };
 
 struct nvb_read_ahead {
     int descriptor, stop_event;
+    size_t size; /* Of the ring. */
     pthread_t thread;
     pthread_mutex_t lock; /* Guards the next three lines. */
     uint64_t filled, taken;
@@ -35,8 +39,8 @@ static void *fill(void *context) {
     nvb_read_ahead *ahead = context;
     pthread_mutex_lock(&ahead->lock);
     while (!ahead->has_ended) {
-        const size_t at = ahead->filled % RING_BYTES;
-        const size_t room = NVB_MIN(RING_BYTES - (ahead->filled - ahead->taken), RING_BYTES - at);
+        const size_t at = ahead->filled % ahead->size;
+        const size_t room = NVB_MIN(ahead->size - (ahead->filled - ahead->taken), ahead->size - at);
         if (room == 0) {
             pthread_cond_wait(&ahead->changed, &ahead->lock);
             continue;
@@ -55,9 +59,12 @@ static void *fill(void *context) {
 }
 
 nvb_read_ahead *nvb_read_ahead_start(int descriptor) {
-    nvb_read_ahead *ahead = malloc(sizeof *ahead + RING_BYTES);
+    const uint64_t share = nvb_available_memory() / SHARE_OF_MEMORY;
+    const size_t size = NVB_MAX(NVB_MIN(share, MOST_RING_BYTES), LEAST_RING_BYTES);
+    nvb_read_ahead *ahead = malloc(sizeof *ahead + size);
     if (!ahead) return NULL;
     *ahead = (nvb_read_ahead){.descriptor = descriptor,
+                              .size = size,
                               .stop_event = eventfd(0, EFD_CLOEXEC),
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .changed = PTHREAD_COND_INITIALIZER};
@@ -74,8 +81,8 @@ ssize_t nvb_read_ahead_take(nvb_read_ahead *ahead, void *to, size_t capacity) {
     pthread_mutex_lock(&ahead->lock);
     while (ahead->taken == ahead->filled && !ahead->has_ended)
         pthread_cond_wait(&ahead->changed, &ahead->lock);
-    const size_t at = ahead->taken % RING_BYTES;
-    const size_t ready = NVB_MIN(ahead->filled - ahead->taken, RING_BYTES - at);
+    const size_t at = ahead->taken % ahead->size;
+    const size_t ready = NVB_MIN(ahead->filled - ahead->taken, ahead->size - at);
     const int error = ahead->error;
     pthread_mutex_unlock(&ahead->lock);
     if (ready == 0 && error) {

@@ -33,7 +33,8 @@ typedef struct {
     int32_t least_score, perfect_score;
     uint16_t title_length, name_length;
     uint8_t filter;
-    uint8_t strands; /* A bit for each strand that may be searched; none if filtered. */
+    uint8_t strands;       /* A bit for each strand that may be searched; none if filtered. */
+    bool may_miss_perfect; /* On some strand, none of its seeds had all its hits located. */
 } nvb_read;
 
 /* The best that a template's places allow. */
@@ -41,6 +42,7 @@ typedef struct {
     const nvb_place *best[2]; /* NULL for a read with no place. */
     int32_t second_score[2];  /* Of each read's best other place, or NVB_NO_SCORE. */
     int32_t second_pair_score;
+    int32_t sacrifice; /* How far a concordant pair scores below its mates' own best places. */
     bool is_concordant;
 } nvb_choice;
 
@@ -54,7 +56,9 @@ typedef struct {
 } nvb_batch;
 
 typedef struct {
-    uint32_t template_index, round;
+    uint32_t template_index;
+    uint16_t round;
+    uint16_t seeks_perfect; /* Each whole read is a seed; in round 0, the only one. */
 } nvb_unit;
 
 typedef struct {
@@ -115,10 +119,17 @@ NVB_HD uint32_t nvb_lot(const nvb_read *read, uint64_t key) {
     return (uint32_t)nvb_mix(read->hash + key);
 }
 
+/* On their way out, records are held this many times over: formatted, converted, compressed and
+ * copied for sorting. */
+enum { NVB_COPIES_OF_RECORDS = 4 };
+
 /* The host's side of a batch. */
 typedef struct {
     nvb_stream *stream;
     nvb_map_stats *stats;
+    uint64_t record_bytes; /* The most that it may hold at once, formatted. */
+    bool lends_scratch;    /* The records may also have what its scratch memory leaves. */
+    uint64_t part_size;    /* The templates that fitted lately; 0 until a batch has not. */
     bool is_timed;
     double lap_start;
 } nvb_worker;

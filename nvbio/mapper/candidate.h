@@ -46,8 +46,8 @@ NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uin
     const nvb_survey survey = nvb_survey_diagonal(
         problem, &string, diagonal, nvb_rows_before(bounds->begin, diagonal, string.length),
         nvb_rows_before(bounds->end, diagonal, string.length));
-    const int32_t least_loss =
-        (int32_t)survey.mismatches * (problem->scoring.match + problem->scoring.mismatch_least);
+    const int64_t least_loss =
+        (int64_t)survey.mismatches * (problem->scoring.match + problem->scoring.mismatch_least);
     nvb_ungapped found = {NVB_NO_SCORE, 0, string.length, 0};
     if (problem->scoring.local || least_loss <= read->perfect_score - read->least_score)
         found = nvb_score_ungapped(problem, &string, diagonal, bounds->begin, bounds->end);

@@ -172,7 +172,8 @@ NVB_HD void nvb_rank_candidate(const nvb_gather_args *args, uint64_t i) {
     const nvb_read *read = nvb_slot_read(pass, slot);
     const nvb_scoring *scoring = &pass->batch.problem.scoring;
     const uint32_t votes = NVB_MIN(nvb_fit_band(args, i, read->length), 8U) + c->votes;
-    int32_t loss = c->loss - (int32_t)votes * (scoring->mismatch_most + scoring->match) / 2;
+    int32_t loss =
+        c->loss - (int32_t)votes * (nvb_guessed_cost(scoring->mismatch_most) + scoring->match) / 2;
     if (pass->batch.mates == 2) {
         const nvb_read *mate = nvb_slot_read(pass, slot ^ 1);
         const int32_t partner = nvb_partner_loss(args, c, slot);

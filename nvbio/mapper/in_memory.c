@@ -87,7 +87,7 @@ static nvb_status map_batch(job *j, uint64_t first, uint64_t count, nvb_error *e
     NVB_TRY(nvb_stream_finish(stream, err));
     nvb_templates left = {{d_text, d_text}, {d_records, d_records + 1}, j->mates,
                           j->mates,         count / j->mates,           first / j->mates};
-    for (j->mapped.templates = 0; left.count > 0; nvb_drop_templates(&left, j->mapped.templates)) {
+    for (; left.count > 0; nvb_drop_templates(&left, j->mapped.templates)) {
         NVB_TRY(nvb_mapper_map(j->mapper, &j->worker, &left, &j->mapped, err));
         NVB_TRY(hand_over(j, left.first_number, err));
     }
@@ -121,7 +121,7 @@ nvb_status nvb_map_reads(nvb_stream *stream, const nvb_mapper *mapper,
         return nvb_fail(err, NVB_ERR_ARGUMENT, "the mapper is on another device than the stream");
     nvb_map_stats stats = {0};
     job j = {.mapper = mapper,
-             .worker = {.stream = stream, .stats = &stats},
+             .worker = {.stream = stream, .stats = &stats, .record_bytes = UINT64_MAX},
              .mates = are_pairs ? 2 : 1,
              .take = take,
              .context = context,

@@ -27,10 +27,10 @@ nvb_status nvb_mapper_create(const nvb_index *index, const nvb_map_options *opti
         status = nvb_out_of_memory(err);
         goto done;
     }
-    mapper->blank =
-        (nvb_batch){.plan = nvb_make_plan(options, table),
-                    .problem = {.scoring = options->scoring, .genome = index->genome.view},
-                    .fm = index->fm.view};
+    mapper->blank = (nvb_batch){
+        .plan = nvb_make_plan(options, table),
+        .problem = {.scoring = nvb_plan_scoring(options->scoring), .genome = index->genome.view},
+        .fm = index->fm.view};
     mapper->tally_size = nvb_tally_size(index->contig_count);
     mapper->blank.plan.by_length = nvb_upload(stream, table, table_bytes, &mapper->by_length);
     if (options->read_group) {
@@ -108,9 +108,12 @@ static nvb_status map_part(const nvb_mapper *mapper, nvb_worker *worker, const n
 nvb_status nvb_mapper_map(const nvb_mapper *mapper, nvb_worker *worker,
                           const nvb_templates *templates, nvb_mapped *mapped, nvb_error *err) {
     nvb_templates part = *templates;
-    if (mapped->templates) part.count = NVB_MIN(part.count, mapped->templates);
-    for (;; part.count = nvb_divide_up(part.count, 2)) {
+    if (worker->part_size) part.count = NVB_MIN(part.count, worker->part_size);
+    for (;; worker->part_size = part.count = nvb_divide_up(part.count, 2)) {
         const nvb_status status = map_part(mapper, worker, &part, mapped, err);
+        /* The next reads may need less. */
+        if (status == NVB_OK && part.count == worker->part_size)
+            worker->part_size += part.count / 4 + 1;
         if (status != NVB_ERR_MEMORY || part.count == 1) return status;
         nvb_debug("halving a batch of %" PRIu64 " for want of memory", part.count);
         nvb_scratch_trim(worker->stream);

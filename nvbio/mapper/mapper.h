@@ -21,7 +21,7 @@ NVB_NODISCARD nvb_status nvb_mapper_add_tally(const nvb_mapper *mapper, nvb_stre
                                               uint64_t *sum, nvb_error *err);
 
 /* Maps as many of the first templates as fit in memory at once, and at least one. `mapped` says
- * how many; on entry its count, unless 0, is the most to try. */
+ * how many. */
 NVB_NODISCARD nvb_status nvb_mapper_map(const nvb_mapper *mapper, nvb_worker *worker,
                                         const nvb_templates *templates, nvb_mapped *mapped,
                                         nvb_error *err);

@@ -43,12 +43,9 @@ nvb_map_options nvb_map_defaults(bool local) {
 
 static const char *scoring_fault(const nvb_map_options *options) {
     const nvb_scoring *s = &options->scoring;
-    const int32_t values[] = {s->match,          s->mismatch_most,   s->mismatch_least,
-                              s->unknown,        s->deletion.open,   s->deletion.extend,
-                              s->insertion.open, s->insertion.extend};
-    for (size_t i = 0; i < NVB_COUNT_OF(values); i++)
-        if (values[i] < 0 || values[i] > NVB_MOST_COST)
-            return "bonuses and penalties must be from 0 to 1000";
+    if (s->match < 0 || s->match > NVB_MOST_COST) return "the match bonus must be from 0 to 1000";
+    if (s->mismatch_least < 0 || s->unknown < 0 || s->deletion.open < 0 || s->insertion.open < 0)
+        return "a penalty cannot be negative";
     if (s->mismatch_most < s->mismatch_least)
         return "the highest mismatch penalty is below the lowest";
     if (s->deletion.extend < 1 || s->insertion.extend < 1)
@@ -75,9 +72,6 @@ nvb_status nvb_map_options_check(const nvb_map_options *options, nvb_error *err)
         return nvb_fail(err, NVB_ERR_ARGUMENT,
                         "the shortest fragment (%u) is above the longest (%u)",
                         options->pairs.shortest, options->pairs.longest);
-    if (options->pairs.longest > NVB_MOST_FRAGMENT)
-        return nvb_fail(err, NVB_ERR_ARGUMENT,
-                        "the longest fragment is above the limit of %d bases", NVB_MOST_FRAGMENT);
     if (options->seed_length > NVB_MOST_SEED_BASES)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "seeds are at most %d bases long",
                         NVB_MOST_SEED_BASES);

@@ -32,7 +32,7 @@ typedef struct {
 uint32_t nvb_longest_untrimmed(const nvb_trimming *trimming);
 
 enum { NVB_BY_PRESET = -1 };
-enum { NVB_MOST_FRAGMENT = 1 << 24, NVB_MOST_SEED_BASES = 32 };
+enum { NVB_MOST_SEED_BASES = 32 };
 
 typedef struct {
     nvb_scoring scoring;

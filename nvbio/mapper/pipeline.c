@@ -1,27 +1,29 @@
 #include "nvbio/mapper/pipeline.h"
 
 #include <inttypes.h>
-#include <pthread.h>
+#include <malloc.h>
 
 #include "nvbio/base/error.h"
 #include "nvbio/base/log.h"
 #include "nvbio/base/memory.h"
 #include "nvbio/base/timer.h"
+#include "nvbio/mapper/turns.h"
 #include "nvbio/mapper/weave.h"
-
-enum { FIRST_FILE, SECOND_FILE, OUTPUT, TURNSTILES };
 
 /* A card needs large batches, and a few in flight to hide copies and stragglers. A core wants its
  * batch in the cache. */
 enum { CARD_THREADS = 6, CARD_BATCH_READS = 1 << 17, HOST_BATCH_READS = 1 << 10 };
-enum { SCRATCH_BYTES_PER_READ = 10 << 10, STAGING_BYTES_PER_READ = 4 << 10 };
-enum { LEAST_THREAD_SCRATCH = 16 << 20 }; /* Less memory goes to fewer threads. */
+enum { SCRATCH_BYTES_PER_READ = 10 << 10, RECORD_BYTES_PER_READ = 1 << 9 };
+enum { LEAST_THREAD_MEMORY = 16 << 20 }; /* Less memory goes to fewer threads. */
+enum { LEAST_RECORD_BYTES = 256 << 10 }; /* Enough for the longest read. */
 
 /* A mapper, and the threads that feed its device. */
 typedef struct {
     const nvb_mapper *mapper;
-    unsigned threads;
-    uint64_t thread_scratch, batch_reads;
+    unsigned threads;               /* That have yet to take it. */
+    uint64_t scratch, record_bytes; /* For all its threads... */
+    unsigned sharers;               /* ...which are this many. */
+    uint64_t batch_reads;
 } lane;
 
 typedef struct {
@@ -31,11 +33,8 @@ typedef struct {
     nvb_writer *writer;
     nvb_side_files *side_files;
 
-    pthread_mutex_t lock; /* Guards this group. */
-    pthread_cond_t turned;
+    nvb_turn_order order; /* Its lock guards this group. */
     unsigned lane_turn;
-    uint64_t tickets, turns[TURNSTILES];
-    bool is_closing; /* No further batch is started. */
     nvb_map_stats stats;
 
     /* Each of these belongs to whoever has the turn. */
@@ -49,9 +48,10 @@ typedef struct {
 
 /* A thread's batch. */
 typedef struct {
-    const nvb_mapper *mapper;
+    const lane *lane;
     nvb_worker worker;
-    uint64_t ticket;
+    nvb_turn_taker taker;
+    bool has_all_memory;
     nvb_portion portion;
     uint64_t reads_written;         /* By this thread. */
     nvb_templates left[2], part[2]; /* These and the yarns are of single reads, and of pairs. */
@@ -63,38 +63,52 @@ typedef struct {
     nvb_error error;
 } job;
 
-static bool take_ticket(pipeline *p, job *j) {
-    pthread_mutex_lock(&p->lock);
-    const bool is_open = !p->is_closing;
-    if (is_open) j->ticket = p->tickets++;
-    pthread_mutex_unlock(&p->lock);
-    return is_open;
+static void share_memory(job *j, unsigned sharers) {
+    nvb_scratch_limit(j->worker.stream, j->lane->scratch / sharers);
+    j->worker.record_bytes = NVB_MAX(j->lane->record_bytes / sharers, LEAST_RECORD_BYTES);
+    j->worker.lends_scratch = j->has_all_memory && !nvb_stream_on_card(j->worker.stream);
 }
 
-/* Returns whether the pipeline is closing. */
-static bool await_turn(pipeline *p, int turnstile, const job *j) {
-    pthread_mutex_lock(&p->lock);
-    while (p->turns[turnstile] != j->ticket) pthread_cond_wait(&p->turned, &p->lock);
-    const bool is_closing = p->is_closing;
-    pthread_mutex_unlock(&p->lock);
-    return is_closing;
+/* What a read may have then does not depend on the number of threads. */
+static nvb_status take_all_memory(pipeline *p, job *j) {
+    nvb_await_turn(&p->order, NVB_OUTPUT, &j->taker);
+    NVB_TRY(p->status);
+    nvb_debug("a read has outgrown its thread's share of the memory, and waits for all of it");
+    nvb_stop_others(&p->order, &j->taker);
+    j->has_all_memory = true;
+    nvb_scratch_trim(j->worker.stream);
+    malloc_trim(0); /* Or each thread's heap would keep the most that it ever held. */
+    share_memory(j, 1);
+    return NVB_OK;
 }
 
-static void end_turn(pipeline *p, int turnstile, bool closes) {
-    pthread_mutex_lock(&p->lock);
-    p->turns[turnstile]++;
-    p->is_closing |= closes;
-    pthread_cond_broadcast(&p->turned);
-    pthread_mutex_unlock(&p->lock);
+static void free_records(job *j) {
+    for (int kind = 0; kind < 2; kind++) nvb_buffer_free(&j->yarns[kind].mapped.staging);
+    nvb_buffer_free(&j->woven);
+    nvb_parcel_free(&j->parcel);
+}
+
+static void return_memory(pipeline *p, job *j) {
+    free_records(j);
+    nvb_scratch_trim(j->worker.stream);
+    malloc_trim(0);
+    j->has_all_memory = false;
+    share_memory(j, j->lane->sharers);
+    nvb_resume_others(&p->order);
 }
 
 static void warn(const pipeline *p, const nvb_error *warning) {
     if (p->options->warn && *warning->message) p->options->warn(warning->message);
 }
 
-static nvb_status map_part(const pipeline *p, job *j, int kind) {
+static nvb_status map_part(pipeline *p, job *j, int kind) {
     nvb_yarn *yarn = &j->yarns[kind];
-    NVB_TRY(nvb_mapper_map(j->mapper, &j->worker, &j->left[kind], &yarn->mapped, &j->error));
+    nvb_status status;
+    while ((status = nvb_mapper_map(j->lane->mapper, &j->worker, &j->left[kind], &yarn->mapped,
+                                    &j->error)) == NVB_ERR_MEMORY &&
+           !j->has_all_memory)
+        NVB_TRY(take_all_memory(p, j));
+    NVB_TRY(status);
     yarn->taken = yarn->taken_bytes = 0;
     j->part[kind] = j->left[kind];
     j->part[kind].count = yarn->mapped.templates;
@@ -119,7 +133,7 @@ static nvb_status check_names(pipeline *p, job *j) {
 static nvb_status send(pipeline *p, job *j, nvb_records records) {
     NVB_TRY(nvb_writer_pack(p->writer, j->worker.stream, records, &j->parcel, &j->error));
     nvb_end_lap(&j->worker, NVB_STAGE_WRITE);
-    await_turn(p, OUTPUT, j);
+    nvb_await_turn(&p->order, NVB_OUTPUT, &j->taker);
     NVB_TRY(p->status);
     j->worker.lap_start = nvb_seconds();
     NVB_TRY(check_names(p, j));
@@ -137,8 +151,8 @@ static nvb_status map_mixture(pipeline *p, job *j, const bool *is_pair, const bo
                 NVB_TRY(map_part(p, j, kind));
         }
         nvb_records woven;
-        NVB_TRY(nvb_weave(j->yarns, &is_pair, end, nvb_mapper_device(j->mapper), &j->woven, &woven,
-                          &j->error));
+        NVB_TRY(nvb_weave(j->yarns, &is_pair, end, nvb_mapper_device(j->lane->mapper), &j->woven,
+                          &woven, &j->error));
         NVB_TRY(send(p, j, woven));
     }
     return NVB_OK;
@@ -158,13 +172,13 @@ static nvb_status map_portion(pipeline *p, job *j) {
 }
 
 static void read_first_file(pipeline *p, job *j) {
-    const bool is_closing = await_turn(p, FIRST_FILE, j);
+    const bool is_closing = nvb_await_turn(&p->order, NVB_FIRST_FILE, &j->taker);
     if (!is_closing && j->status == NVB_OK) {
         j->worker.lap_start = nvb_seconds();
         j->status = nvb_feed_first(&p->feed, &j->portion, &j->error);
         nvb_end_lap(&j->worker, NVB_STAGE_READ);
     }
-    end_turn(p, FIRST_FILE, j->status != NVB_OK || nvb_feed_has_ended(&p->feed));
+    nvb_end_turn(&p->order, NVB_FIRST_FILE, j->status != NVB_OK || nvb_feed_has_ended(&p->feed));
 }
 
 /* Second mates too long to hold at once are mapped as they come, all but the last within the turn.
@@ -180,14 +194,14 @@ static nvb_status read_second_mates(pipeline *p, job *j) {
 }
 
 static void read_second_file(pipeline *p, job *j) {
-    await_turn(p, SECOND_FILE, j);
+    nvb_await_turn(&p->order, NVB_SECOND_FILE, &j->taker);
     j->worker.lap_start = nvb_seconds();
     if (p->second_file_failed)
         j->portion.source = NULL;
     else if (j->status == NVB_OK)
         j->status = read_second_mates(p, j);
     p->second_file_failed |= j->status != NVB_OK;
-    end_turn(p, SECOND_FILE, j->status != NVB_OK);
+    nvb_end_turn(&p->order, NVB_SECOND_FILE, j->status != NVB_OK);
 }
 
 static void tell_progress(pipeline *p, job *j) {
@@ -211,36 +225,37 @@ static void warn_of_files(const pipeline *p, nvb_portion *portion) {
 
 /* Failures and warnings take their turn too, so that they come in the order of the input. */
 static void finish(pipeline *p, job *j) {
-    await_turn(p, OUTPUT, j);
+    nvb_await_turn(&p->order, NVB_OUTPUT, &j->taker);
     if (p->status == NVB_OK && j->status != NVB_OK) {
         p->status = j->status;
         p->error = j->error;
     }
     if (p->status == NVB_OK) warn_of_files(p, &j->portion);
     if (j->portion.source) tell_progress(p, j);
-    end_turn(p, OUTPUT, p->status != NVB_OK);
+    nvb_end_turn(&p->order, NVB_OUTPUT, p->status != NVB_OK);
     nvb_portion_finish(&j->portion);
+    if (j->has_all_memory) return_memory(p, j);
 }
 
 static const lane *take_lane(pipeline *p) {
-    pthread_mutex_lock(&p->lock);
+    pthread_mutex_lock(&p->order.lock);
     lane *taken = NULL;
     do taken = &p->lanes[p->lane_turn++ % p->lane_count];
     while (taken->threads == 0);
     taken->threads--;
-    pthread_mutex_unlock(&p->lock);
+    pthread_mutex_unlock(&p->order.lock);
     return taken;
 }
 
 static void work(void *context) {
     pipeline *p = context;
-    const lane *own = take_lane(p);
     nvb_map_stats stats = {0};
-    job j = {.mapper = own->mapper, .worker = {.stats = &stats, .is_timed = p->options->is_timed}};
-    j.status = nvb_stream_create(nvb_mapper_device(j.mapper), 1, &j.worker.stream, &j.error);
-    if (j.worker.stream) nvb_scratch_limit(j.worker.stream, own->thread_scratch);
-    j.portion.stream = j.worker.stream;
-    while (take_ticket(p, &j)) {
+    job j = {.lane = take_lane(p), .worker = {.stats = &stats, .is_timed = p->options->is_timed}};
+    nvb_count_running(&p->order, 1);
+    j.status = nvb_stream_create(nvb_mapper_device(j.lane->mapper), 1, &j.worker.stream, &j.error);
+    if (j.worker.stream) share_memory(&j, j.lane->sharers);
+    j.taker.stream = j.portion.stream = j.worker.stream;
+    while (nvb_take_ticket(&p->order, &j.taker)) {
         read_first_file(p, &j);
         read_second_file(p, &j);
         if (j.portion.source && j.status == NVB_OK) j.status = map_portion(p, &j);
@@ -248,15 +263,17 @@ static void work(void *context) {
     }
     nvb_stream_free(j.worker.stream);
     nvb_portion_free(&j.portion);
-    for (int kind = 0; kind < 2; kind++) nvb_buffer_free(&j.yarns[kind].mapped.staging);
-    nvb_buffer_free(&j.woven);
-    nvb_parcel_free(&j.parcel);
+    free_records(&j);
     nvb_side_load_free(&j.side_load);
-    pthread_mutex_lock(&p->lock);
+    nvb_count_running(&p->order, -1);
+    pthread_mutex_lock(&p->order.lock);
     nvb_map_stats_add(&p->stats, &stats);
-    pthread_mutex_unlock(&p->lock);
+    pthread_mutex_unlock(&p->order.lock);
 }
 
+/* On the CPU, scratch memory has five eighths of the whole and records one. The rest is for the
+ * reads, and for what the other threads still hold when one takes all that it may. With a card,
+ * records have half of the host's. */
 static lane plan_lane(const nvb_mappers *mappers, unsigned nth,
                       const nvb_pipeline_options *options) {
     const nvb_mapper *mapper = mappers->items[nth];
@@ -266,19 +283,24 @@ static lane plan_lane(const nvb_mappers *mappers, unsigned nth,
         sharers += i != nth && nvb_mapper_device(mappers->items[i]) == device;
     const bool on_card = nvb_device_is_card(device);
     const uint64_t unspent = nvb_device_unspent(device) / sharers;
-    const unsigned wanted = on_card ? CARD_THREADS : options->threads;
-    const unsigned threads = (unsigned)NVB_MAX(NVB_MIN(wanted, unspent / LEAST_THREAD_SCRATCH), 1);
-    const uint64_t memory =
+    const uint64_t host =
         (options->memory ? options->memory : nvb_available_memory()) / mappers->count;
+    const uint64_t memory = on_card ? unspent : NVB_MIN(unspent, host);
+    const unsigned wanted = on_card ? CARD_THREADS : options->threads;
+    const uint64_t least = (uint64_t)LEAST_THREAD_MEMORY * (1 + nvb_mapper_weight(mapper) / 4);
+    const unsigned threads = (unsigned)NVB_MAX(NVB_MIN(wanted, memory / least), 1);
+    const uint64_t scratch = on_card ? memory : memory / 8 * 5;
+    const uint64_t records = (on_card ? host / 2 : memory / 8) / NVB_COPIES_OF_RECORDS;
     const uint64_t affordable =
-        NVB_MIN(unspent / SCRATCH_BYTES_PER_READ, memory / STAGING_BYTES_PER_READ) / threads;
+        NVB_MIN(scratch / SCRATCH_BYTES_PER_READ, records / RECORD_BYTES_PER_READ) / threads;
     const uint64_t suitable =
         (on_card ? CARD_BATCH_READS : HOST_BATCH_READS) / nvb_mapper_weight(mapper);
-    const lane planned = {mapper, threads, unspent / threads,
-                          options->batch_reads ? options->batch_reads
-                                               : NVB_MIN(suitable, affordable + 1)};
+    const lane planned = {
+        mapper,  threads,
+        scratch, records,
+        threads, options->batch_reads ? options->batch_reads : NVB_MIN(suitable, affordable + 1)};
     nvb_debug("%s: %u threads, with %" PRIu64 "M each for batches of up to %" PRIu64 " reads",
-              nvb_device_name(device), threads, planned.thread_scratch >> 20, planned.batch_reads);
+              nvb_device_name(device), threads, scratch / threads >> 20, planned.batch_reads);
     return planned;
 }
 
@@ -290,9 +312,9 @@ nvb_status nvb_map_files(const nvb_mappers *mappers, const nvb_pipeline_options 
         .lane_count = mappers->count,
         .options = options,
         .writer = writer,
-        .lock = PTHREAD_MUTEX_INITIALIZER,
-        .turned = PTHREAD_COND_INITIALIZER,
-        .is_closing = options->source_count == 0,
+        .order = {.lock = PTHREAD_MUTEX_INITIALIZER,
+                  .changed = PTHREAD_COND_INITIALIZER,
+                  .is_closing = options->source_count == 0},
         .feed = {.sources = options->sources,
                  .source_count = options->source_count,
                  .options = options->reading,

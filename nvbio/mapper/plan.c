@@ -52,12 +52,11 @@ static void scale_for_many(nvb_effort *effort, uint32_t most_reported) {
 static nvb_effort effort_for(const nvb_map_options *options, int round) {
     nvb_effort effort = preset_for(options, round)->efforts[round];
     if (round == 0) effort.seed_length = PRESETS[options->preset].efforts[0].seed_length;
-    if (options->seed_length && (round == 0 || options->seed_length < effort.seed_length))
-        effort.seed_length = options->seed_length;
-    if (!reports_many(options)) return effort;
-    scale_for_many(&effort, options->most_reported);
-    if (effort.seed_length > SHORTEST_DENSE_SEED && !options->seed_mismatches)
+    if (reports_many(options)) {
+        scale_for_many(&effort, options->most_reported);
         effort.seed_length = NVB_MAX(effort.seed_length - DENSE_SHORTENING, SHORTEST_DENSE_SEED);
+    }
+    if (options->seed_length) effort.seed_length = options->seed_length;
     return effort;
 }
 
@@ -76,6 +75,15 @@ static nvb_length_rules rules_for(const nvb_map_options *options, uint32_t lengt
         .seed_spacing = {(uint16_t)spacing,
                          (uint16_t)fmin(spacing, preset_for(options, 1)->second_spacing)},
     };
+}
+
+nvb_scoring nvb_plan_scoring(nvb_scoring s) {
+    int32_t *const penalties[] = {&s.mismatch_most,   &s.mismatch_least,  &s.unknown,
+                                  &s.deletion.open,   &s.deletion.extend, &s.insertion.open,
+                                  &s.insertion.extend};
+    for (size_t i = 0; i < NVB_COUNT_OF(penalties); i++)
+        *penalties[i] = NVB_MIN(*penalties[i], NVB_MOST_PENALTY);
+    return s;
 }
 
 nvb_map_plan nvb_make_plan(const nvb_map_options *options, nvb_length_rules *table) {

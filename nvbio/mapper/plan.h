@@ -34,9 +34,12 @@ typedef struct {
     nvb_record_style style;
     uint32_t most_reported;
     uint32_t band_width;                   /* The least. */
-    bool varies_seeds, varies_short_reads; /* In the first round; see nvb_seed_layout. */
+    bool varies_seeds, varies_short_reads; /* See nvb_seed_layout. */
     bool no_forward, no_reverse, heeds_qc, draws_by_number;
 } nvb_map_plan;
+
+/* Larger penalties count as NVB_MOST_PENALTY, which forbids as well as they do. */
+nvb_scoring nvb_plan_scoring(nvb_scoring scoring);
 
 /* Fills everything but `by_length`, whose NVB_MOST_READ_BASES + 1 entries go to `table`. */
 nvb_map_plan nvb_make_plan(const nvb_map_options *options, nvb_length_rules *table);

@@ -47,9 +47,19 @@ static void tally_lines(nvb_stream *stream, const nvb_report_args *report, uint6
     nvb_tally_records_each(stream, &args, nvb_divide_up(lines, NVB_CREW_RECORDS));
 }
 
+static void check_room(const nvb_worker *worker, uint64_t templates, uint64_t bytes) {
+    enum { MOST_STAGED_BYTES = 256 << 20 };
+    const uint64_t lent = worker->lends_scratch ? nvb_scratch_room(worker->stream) : 0;
+    const uint64_t room = worker->record_bytes + lent / NVB_COPIES_OF_RECORDS;
+    if (bytes > room || (bytes > MOST_STAGED_BYTES && templates > 1))
+        nvb_stream_fail(worker->stream, NVB_ERR_MEMORY,
+                        "out of memory: one read has %.1fM of records, and there is room for "
+                        "%.1fM; raise --memory, or lower -k",
+                        (double)bytes / (1 << 20), (double)room / (1 << 20));
+}
+
 void nvb_report_batch(nvb_worker *worker, const nvb_batch *batch, const nvb_report_request *request,
                       nvb_mapped *mapped) {
-    enum { MOST_STAGED_BYTES = 256 << 20 };
     nvb_stream *stream = worker->stream;
     const uint64_t templates = request->templates->count;
     nvb_report_args args = {
@@ -61,8 +71,7 @@ void nvb_report_batch(nvb_worker *worker, const nvb_batch *batch, const nvb_repo
     const uint64_t line_count = describe_lines(stream, &args, templates);
     const nvb_groups lines = nvb_scan(stream, args.sizes, line_count);
     args.offsets = lines.offsets;
-    if (lines.total > MOST_STAGED_BYTES && templates > 1)
-        nvb_stream_fail(stream, NVB_ERR_MEMORY, "the batch has too many records");
+    check_room(worker, templates, lines.total);
     if (!nvb_stream_ok(stream)) return;
 
     const size_t end = nvb_round_up(lines.total, sizeof(uint64_t));

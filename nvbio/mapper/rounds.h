@@ -14,7 +14,7 @@ typedef struct {
 } nvb_load_args;
 
 NVB_HD void nvb_load_unit(const nvb_load_args *args, uint64_t i) {
-    const nvb_unit unit = {(uint32_t)(args->first + i), 0};
+    const nvb_unit unit = {(uint32_t)(args->first + i), 0, 0};
     args->units[i] = unit;
 }
 NVB_KERNEL(nvb_load_unit, nvb_load_args)
@@ -24,16 +24,26 @@ typedef struct {
     uint32_t *goes_on;
 } nvb_review_args;
 
-/* In doubt: unaligned, unpaired, or poorly aligned. */
+/* In doubt: unaligned, unpaired, or poorly aligned. Under -k or -a with -N 1 every read is, since a
+ * variant's find must not cost it the places that its doubt would have brought. */
 NVB_HD void nvb_review_unit(const nvb_review_args *args, uint64_t u) {
     const nvb_batch *batch = &args->pass.batch;
     nvb_unit *unit = &args->pass.units[u];
     const nvb_choice *choice = &batch->choices[unit->template_index];
     const nvb_read *reads = &batch->reads[(uint64_t)unit->template_index * batch->mates];
-    bool is_in_doubt =
+    const bool is_unpaired =
         batch->mates == 2 && !choice->is_concordant && reads[0].strands && reads[1].strands;
-    for (uint32_t mate = 0; mate < batch->mates; mate++)
-        is_in_doubt |= reads[mate].strands && nvb_is_poor(&reads[mate], choice->best[mate]);
-    args->goes_on[u] = ++unit->round < batch->plan.rounds && is_in_doubt;
+    bool is_in_doubt = is_unpaired || (batch->plan.varies_seeds && batch->plan.most_reported > 1);
+    bool is_perfect = !is_unpaired, may_miss_perfect = false;
+    for (uint32_t mate = 0; mate < batch->mates; mate++) {
+        const nvb_place *best = choice->best[mate];
+        is_in_doubt |= reads[mate].strands && nvb_is_poor(&reads[mate], best);
+        is_perfect &= best && best->alignment.score == reads[mate].perfect_score;
+        may_miss_perfect |= reads[mate].may_miss_perfect;
+    }
+    const bool was_first = unit->round == 0 && !unit->seeks_perfect;
+    unit->round = is_in_doubt && batch->plan.rounds > 1;
+    unit->seeks_perfect = may_miss_perfect && !is_perfect;
+    args->goes_on[u] = was_first && (unit->round || unit->seeks_perfect);
 }
 NVB_KERNEL(nvb_review_unit, nvb_review_args)

@@ -30,27 +30,40 @@ typedef struct {
     nvb_seeding seeding;
 } nvb_seed_args;
 
-/* A read's exact seeds come first. Then come *variants*, each with one base changed: of every seed
- * under -N 1, or else of a short read's first, where all its seeds overlap. */
+/* A read's exact seeds come first. Then come *variants*, each with one base changed: of seeds along
+ * the read under -N 1, or else of a short read's first, where all its seeds overlap. The whole read
+ * comes last. */
 typedef struct {
     uint32_t length, strands;
-    uint32_t exact, variants; /* On each strand. */
-    uint32_t fixed;           /* Bases at a seed's start that no variant changes. */
+    uint32_t exact, variants, whole; /* On each strand. */
+    uint32_t fixed;                  /* Bases at a seed's start that no variant changes. */
+    /* The first round varies the seeds in the even ones of this many places, the second the odd. */
+    uint32_t varied_places;
 } nvb_seed_layout;
+
+NVB_HD uint32_t nvb_seeds_in_round(const nvb_map_plan *plan, uint32_t read_length,
+                                   uint32_t seed_length, uint32_t round) {
+    const uint32_t spacing = plan->by_length[read_length].seed_spacing[round];
+    const uint32_t count = nvb_seed_count(read_length, seed_length, spacing);
+    return NVB_MIN(count, (uint32_t)NVB_MOST_SEEDS_PER_STRAND);
+}
 
 NVB_HD nvb_seed_layout nvb_seed_layout_of(const nvb_pass *pass, uint64_t slot) {
     const nvb_map_plan *plan = &pass->batch.plan;
     const nvb_read *read = nvb_slot_read(pass, slot);
-    const uint32_t round = nvb_slot_unit(pass, slot)->round;
-    const uint32_t length = NVB_MIN(plan->efforts[round].seed_length, read->length);
-    const uint32_t count =
-        nvb_seed_count(read->length, length, plan->by_length[read->length].seed_spacing[round]);
-    nvb_seed_layout layout = {length, nvb_popcount32(read->strands),
-                              NVB_MIN(count, (uint32_t)NVB_MOST_SEEDS_PER_STRAND), 0, 0};
-    if (round == 0 && plan->varies_seeds) {
-        layout.variants = layout.exact * 3 * length;
-    } else if (round == 0 && plan->varies_short_reads && read->length < 2 * length) {
+    const nvb_unit unit = *nvb_slot_unit(pass, slot);
+    const uint32_t length = NVB_MIN(plan->efforts[unit.round].seed_length, read->length);
+    nvb_seed_layout layout = {length, nvb_popcount32(read->strands), 0, 0, unit.seeks_perfect, 0,
+                              0};
+    if (unit.seeks_perfect && unit.round == 0) return layout;
+    layout.exact = nvb_seeds_in_round(plan, read->length, length, unit.round);
+    if (plan->varies_seeds) {
+        const uint32_t first = nvb_seeds_in_round(plan, read->length, length, 0);
+        layout.varied_places = 2 * first - 1;
+        layout.variants = (first - unit.round) * 3 * length;
+    } else if (unit.round == 0 && plan->varies_short_reads && read->length < 2 * length) {
         layout.fixed = read->length - length;
+        layout.varied_places = 2;
         layout.variants = 3 * (length - layout.fixed);
     }
     return layout;
@@ -58,7 +71,7 @@ NVB_HD nvb_seed_layout nvb_seed_layout_of(const nvb_pass *pass, uint64_t slot) {
 
 NVB_HD void nvb_count_seeds(const nvb_seed_args *args, uint64_t slot) {
     const nvb_seed_layout layout = nvb_seed_layout_of(&args->pass, slot);
-    args->counts[slot] = layout.strands * (layout.exact + layout.variants);
+    args->counts[slot] = layout.strands * (layout.exact + layout.variants + layout.whole);
 }
 NVB_KERNEL(nvb_count_seeds, nvb_seed_args)
 
@@ -72,6 +85,22 @@ typedef struct {
     bool is_last;             /* On its strand. */
 } nvb_seed_search;
 
+NVB_HD nvb_seed_search nvb_start_whole_search(const nvb_pass *pass, const nvb_string *string) {
+    uint64_t ns = 0;
+    for (uint32_t at = 0; at < string->length; at += NVB_BASES_PER_WORD)
+        ns |= string->unknown[at / NVB_BASES_PER_WORD];
+    const nvb_seed_search search = {string->bases,
+                                    string->unknown,
+                                    {0, ns ? 0 : pass->batch.fm.length + 1},
+                                    string->length,
+                                    0,
+                                    0,
+                                    0,
+                                    0,
+                                    false};
+    return search;
+}
+
 /* Lays the seed down, with no rows if it holds an N. Where seeds vary, an N may be the change: its
  * arbitrary base and the three variants make all four. */
 NVB_HD nvb_seed_search nvb_start_search(const nvb_seed_args *args, uint64_t i, nvb_seed *seed) {
@@ -79,25 +108,29 @@ NVB_HD nvb_seed_search nvb_start_search(const nvb_seed_args *args, uint64_t i, n
     const uint32_t slot = args->seeding.by_slot.owners[i];
     const nvb_seed_layout layout = nvb_seed_layout_of(pass, slot);
     uint32_t nth = (uint32_t)(i - args->seeding.by_slot.offsets[slot]), changed = 0, change = 0;
-    const bool is_variant = nth >= layout.strands * layout.exact;
-    if (is_variant) nth -= layout.strands * layout.exact;
-    const uint32_t per_strand = is_variant ? layout.variants : layout.exact;
+    const bool is_whole = nth >= layout.strands * (layout.exact + layout.variants);
+    const bool is_variant = !is_whole && nth >= layout.strands * layout.exact;
+    if (is_variant || is_whole) nth -= layout.strands * layout.exact;
+    if (is_whole) nth -= layout.strands * layout.variants;
+    const uint32_t per_strand = is_whole ? 1 : is_variant ? layout.variants : layout.exact;
     seed->strand = nth >= per_strand || nvb_slot_read(pass, slot)->strands == 1 << NVB_REVERSE;
     seed->length = (uint8_t)layout.length;
     if (nth >= per_strand) nth -= per_strand;
     if (is_variant) {
         change = 1 + nth % 3;
         changed = layout.fixed + nth / 3 % (layout.length - layout.fixed);
-        nth /= 3 * (layout.length - layout.fixed);
+        nth = nth / (3 * (layout.length - layout.fixed)) * 2 + nvb_slot_unit(pass, slot)->round;
     }
     const nvb_string string = nvb_slot_string(pass, slot, seed->strand);
-    const uint32_t offset = nvb_seed_offset(string.length, layout.length, layout.exact, nth);
+    if (is_whole) return nvb_start_whole_search(pass, &string);
+    const uint32_t places = is_variant ? layout.varied_places : layout.exact;
+    const uint32_t offset = nvb_seed_offset(string.length, layout.length, places, nth);
     uint64_t ns = nvb_dna_window(string.unknown, offset) & nvb_first_bases(layout.length);
     if (layout.variants) ns &= is_variant ? ~(UINT64_C(1) << (2 * changed)) : ns - 1;
     const nvb_seed_search search = {
         string.bases,           string.unknown, {0, ns ? 0 : pass->batch.fm.length + 1},
         offset + layout.length, offset,         nvb_slot_effort(pass, slot)->lengthen_above,
-        offset + changed,       change,         nth + 1 == layout.exact};
+        offset + changed,       change,         nth + 1 == places};
     return search;
 }
 
@@ -208,15 +241,42 @@ NVB_HD void nvb_share_budget(const nvb_seed *seeds, uint32_t count, uint32_t bud
     }
 }
 
+/* The seed of each strand that is a slot's whole read. */
+NVB_HD uint64_t nvb_first_whole_seed(const nvb_seed_args *args, uint64_t slot) {
+    return args->seeding.by_slot.offsets[slot + 1] -
+           nvb_popcount32(nvb_slot_read(&args->pass, slot)->strands);
+}
+
+/* A perfect pair may be the only one among thousands of perfect places of each mate. */
+NVB_HD uint32_t nvb_budget_for_whole(const nvb_seed_args *args, uint64_t slot, uint32_t usual) {
+    enum { MOST_PERFECT_PLACES = 1 << 14 };
+    if (args->pass.batch.mates == 1) return usual;
+    const uint64_t end = args->seeding.by_slot.offsets[(slot ^ 1) + 1];
+    for (uint64_t s = nvb_first_whole_seed(args, slot ^ 1); s < end; s++)
+        if (args->seeding.seeds[s].rows) return NVB_MAX(usual, (uint32_t)MOST_PERFECT_PLACES);
+    return 0;
+}
+
 /* Variants have a budget of their own: in a repeat, many are rarer than any exact seed. */
 NVB_HD void nvb_share_hits(const nvb_seed_args *args, uint64_t slot) {
     const nvb_seed_layout layout = nvb_seed_layout_of(&args->pass, slot);
-    const uint32_t exact = layout.strands * layout.exact;
+    const uint32_t exact = layout.strands * layout.exact,
+                   variants = layout.strands * layout.variants;
     const uint32_t budget = NVB_MAX(nvb_slot_effort(&args->pass, slot)->hits, 2 * exact);
     const nvb_seed *seeds = args->seeding.seeds + args->seeding.by_slot.offsets[slot];
     uint32_t *quotas = args->seeding.quotas + args->seeding.by_slot.offsets[slot];
     nvb_share_budget(seeds, exact, budget, quotas);
-    if (layout.variants)
-        nvb_share_budget(seeds + exact, layout.strands * layout.variants, budget, quotas + exact);
+    if (variants) nvb_share_budget(seeds + exact, variants, budget, quotas + exact);
+    if (layout.whole)
+        nvb_share_budget(seeds + exact + variants, layout.strands,
+                         nvb_budget_for_whole(args, slot, budget), quotas + exact + variants);
+
+    bool may_miss = false;
+    for (uint32_t first = 0; first < exact; first += layout.exact) {
+        uint32_t s = first;
+        while (s < first + layout.exact && quotas[s] < seeds[s].rows) s++;
+        may_miss |= s == first + layout.exact;
+    }
+    nvb_slot_read(&args->pass, slot)->may_miss_perfect = may_miss;
 }
 NVB_KERNEL(nvb_share_hits, nvb_seed_args)

@@ -11,16 +11,20 @@ typedef struct {
     uint32_t begin, end; /* The stretch. */
 } nvb_survey;
 
+/* A guess needs no more of a penalty than this, and its sums then fit in 32 bits. */
+NVB_HD int32_t nvb_guessed_cost(int32_t cost) { return NVB_MIN(cost, NVB_MOST_COST); }
+
 /* Only rows [first, last) may be used. */
 NVB_HD nvb_survey nvb_survey_diagonal(const nvb_align_problem *problem, const nvb_string *string,
                                       uint64_t diagonal, uint32_t first, uint32_t last) {
     enum { BLOCK = 8 }; /* Losses are reckoned in eighths, too. */
     const nvb_scoring *scoring = &problem->scoring;
     const bool known = nvb_genome_is_known(&problem->genome, diagonal + first, diagonal + last);
-    const int32_t gap = BLOCK * nvb_cheapest_gap(scoring, 1);
-    const int32_t per_base = (scoring->mismatch_most + scoring->match + 1) / 2;
+    const int32_t gap = BLOCK * nvb_guessed_cost(nvb_cheapest_gap(scoring, 1));
+    const int32_t mismatch = nvb_guessed_cost(scoring->mismatch_most);
+    const int32_t per_base = (mismatch + scoring->match + 1) / 2;
     const int32_t per_mismatch =
-        BLOCK * scoring->match + 6 * scoring->mismatch_most + 2 * scoring->mismatch_least;
+        BLOCK * scoring->match + 6 * mismatch + 2 * nvb_guessed_cost(scoring->mismatch_least);
 
     nvb_survey survey = {0, 0, first, first};
     int32_t gain = first ? -gap : 0, best = -2 * gap;

@@ -63,10 +63,19 @@ NVB_HD int32_t nvb_rival_score(const nvb_batch *batch, const nvb_verdict *v, uin
     return nvb_is_together(v) ? v->choice->second_pair_score : v->choice->second_score[mate];
 }
 
+/* A pair that gives up more than three mismatches' worth to be concordant may well be a longer
+ * fragment or a rearrangement, with one mate moved to a copy of its true place. */
+NVB_HD bool nvb_is_forced(const nvb_batch *batch, const nvb_choice *choice) {
+    const nvb_scoring *scoring = &batch->problem.scoring;
+    return choice->sacrifice > 3 * (scoring->mismatch_most + scoring->match) &&
+           batch->plan.most_reported != 1;
+}
+
 /* Of a read's primary alignment. The mates of a concordant or discordant pair share one. */
 NVB_HD uint8_t nvb_mapq_of(const nvb_batch *batch, const nvb_verdict *v, uint32_t mate) {
     const int32_t rival = nvb_rival_score(batch, v, mate);
-    if (batch->plan.most_reported && rival == NVB_NO_SCORE) return NVB_SAM_NO_MAPQ;
+    const bool is_forced = nvb_is_forced(batch, v->choice);
+    if (batch->plan.most_reported && !is_forced && rival == NVB_NO_SCORE) return NVB_SAM_NO_MAPQ;
     int32_t best = 0, least = 0, perfect = 0;
     for (uint32_t m = 0; m < 2; m++) {
         if (m != mate && !nvb_is_together(v)) continue;
@@ -74,7 +83,7 @@ NVB_HD uint8_t nvb_mapq_of(const nvb_batch *batch, const nvb_verdict *v, uint32_
         least += v->reads[m].least_score;
         perfect += v->reads[m].perfect_score;
     }
-    return nvb_mapq(best, rival, least, perfect, batch->problem.scoring.local);
+    return nvb_mapq(best, is_forced ? best : rival, least, perfect, batch->problem.scoring.local);
 }
 
 NVB_HD nvb_locus nvb_locus_of(const nvb_genome_view *genome, const nvb_place *place) {

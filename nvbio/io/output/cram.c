@@ -15,6 +15,9 @@
  * With one, each contig also needs a container of its own, which costs as much as some bases. */
 enum { EMBEDDING_BYTES_PER_BASE = 4, BASES_PER_CONTAINER = 4000 };
 
+/* Each of htslib's threads has a few containers of 10,000 records on their way. */
+enum { THREAD_BYTES = 64 << 20 };
+
 struct nvb_cram {
     int descriptor;
     int nowhere;   /* For an abandoned file's end. Opened first, as descriptors may run out. */
@@ -65,12 +68,14 @@ nvb_status nvb_cram_open(const nvb_output_options *options, const nvb_writer_set
     if (options->reference) NVB_TRY(nvb_check_reference(reference, setup, cram->header, err));
     cram->embeddable = options->reference ? NULL : setup->index;
     cram->device = setup->device;
+    const uint64_t threads = NVB_MIN(
+        setup->threads, setup->cram_memory ? setup->cram_memory / THREAD_BYTES : UINT64_MAX);
     errno = 0;
     if (open_file(cram, file) &&
         choose_reference(cram->file, options->reference ? reference : NULL, options->sorts) &&
         (options->compression < 0 ||
          hts_set_opt(cram->file, HTS_OPT_COMPRESSION_LEVEL, options->compression) == 0) &&
-        (setup->threads < 2 || hts_set_threads(cram->file, (int)setup->threads) == 0) &&
+        (threads < 2 || hts_set_threads(cram->file, (int)threads) == 0) &&
         sam_hdr_write(cram->file, cram->header) == 0 &&
         (!index || sam_idx_init(cram->file, cram->header, 0, index) == 0))
         return NVB_OK;
