@@ -172,7 +172,7 @@ static void keeps_to_the_users_seeds(test_run *t) {
 
 /* Sums of such penalties pass 32 bits, and a poor quality must not make one affordable. */
 static void takes_huge_penalties_as_never(test_run *t) {
-    enum { LONG = 30000 };
+    enum { LONG = 45000 };
     const char *contig = test_random_text(t, "ACGT", LONG + 2 * FLANK), *origin = contig + FLANK;
     const mapping_target target = make_target(t, &contig, 1);
     text_buffer fastq = {0};
@@ -185,7 +185,7 @@ static void takes_huge_penalties_as_never(test_run *t) {
     nvb_map_options options = nvb_map_defaults(false);
     const mapping_job job = {.paths = {save_text(t, "r.fq", &fastq)}, .options = &options};
     for (int run = 0; run < 4; run++) {
-        const int32_t never = run % 2 ? INT32_MAX : 20000;
+        const int32_t never = run % 2 ? INT32_MAX : 40000;
         const bool allows_gaps = run >= 2;
         const nvb_gap_cost gap = {allows_gaps ? 5 : never, allows_gaps ? 3 : never};
         options.scoring = (nvb_scoring){0, never, 2, never, gap, gap, 4, false};
@@ -196,6 +196,11 @@ static void takes_huge_penalties_as_never(test_run *t) {
         CHECK_EQUAL(t, integer_tag(&lines[3], "AS"), allows_gaps ? -8 : NVB_NO_SCORE);
         CHECK_EQUAL(t, lines[4].position, -1);
     }
+    options.scoring.deletion = options.scoring.insertion = (nvb_gap_cost){INT32_MAX, INT32_MAX};
+    options.least_score = (nvb_length_function){NVB_CONSTANT, -1e6, 0};
+    const sam_line *lines = map_to_lines(t, &target, job, 5);
+    CHECK_EQUAL(t, integer_tag(&lines[3], "AS"), -2 * NVB_MOST_PENALTY);
+    CHECK_EQUAL(t, lines[4].position, -1);
 }
 
 static const test_case CASES[] = {
