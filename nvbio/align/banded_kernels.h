@@ -80,8 +80,7 @@ NVB_HD void nvb_fill_row(const nvb_scoring *scoring, const nvb_string *string, u
     NVB_TEAM_FOR(j, width) {
         const uint32_t genome_base = columns[turn + j - (turn + j < width ? 0 : width)].base;
         const int32_t previous = columns[j].best;
-        const int32_t step = nvb_column_score(scoring, base, mismatch, genome_base);
-        const int32_t diagonal = NVB_MAX(previous + step, NVB_NO_SCORE);
+        const int32_t diagonal = previous + nvb_column_score(scoring, base, mismatch, genome_base);
         const int32_t insertion = j + 1 < width ? columns[j + 1].insertion : NVB_NO_SCORE;
         nvb_team_sync();
         const nvb_cell cell =
