@@ -1,10 +1,16 @@
-# The libraries that nvbio links, and those that only its tests do, from .deps/ or from the system.
+# The libraries that nvbio links, and those that only its tests do, from a sysroot, from .deps/ or
+# from the system.
 find_package(Threads REQUIRED)
 add_library(nvbio_dependencies INTERFACE)
 add_library(nvbio_test_dependencies INTERFACE)
 
 set(deps ${PROJECT_SOURCE_DIR}/.deps/usr)
-if(EXISTS ${deps}/include)
+if(NVBIO_SYSROOT) # Made by contrib/packaging/get-sysroot.
+  list(APPEND CMAKE_PREFIX_PATH ${NVBIO_SYSROOT})
+  list(APPEND CMAKE_BUILD_RPATH ${NVBIO_SYSROOT}/lib)
+  add_link_options(LINKER:-rpath-link,${NVBIO_SYSROOT}/lib)
+  add_link_options(-static-libstdc++ -static-libgcc) # Its own are newer than the system's may be.
+elseif(EXISTS ${deps}/include)
   # CMake's own detection fails when the compiler's path has a space.
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-multiarch
                   OUTPUT_VARIABLE CMAKE_LIBRARY_ARCHITECTURE OUTPUT_STRIP_TRAILING_WHITESPACE)
@@ -32,8 +38,12 @@ nvbio_use(nvbio_dependencies bz2 bzlib.h libbz2-dev)
 nvbio_use(nvbio_dependencies lz4 lz4frame.h liblz4-dev)
 nvbio_use(nvbio_dependencies zstd zstd.h libzstd-dev)
 nvbio_use(nvbio_test_dependencies divsufsort divsufsort.h libdivsufsort-dev)
-nvbio_use(nvbio_test_dependencies edlib edlib.h libedlib-dev)
-nvbio_use(nvbio_test_dependencies parasail parasail.h libparasail-dev)
+if(NOT NVBIO_SYSROOT) # It lacks these, and so the tests that compare with them.
+  nvbio_use(nvbio_test_dependencies edlib edlib.h libedlib-dev)
+  nvbio_use(nvbio_test_dependencies parasail parasail.h libparasail-dev)
+else()
+  set_property(SOURCE nvbio-test/alignment_peers.c PROPERTY HEADER_FILE_ONLY ON)
+endif()
 nvbio_use(nvbio_test_dependencies z zlib.h zlib1g-dev)
 get_target_property(NVBIO_LIBRARY_FILES nvbio_dependencies INTERFACE_LINK_LIBRARIES)
 target_link_libraries(nvbio_dependencies INTERFACE m Threads::Threads)

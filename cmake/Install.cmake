@@ -9,8 +9,8 @@ install(DIRECTORY contrib/examples contrib/workflow DESTINATION ${CMAKE_INSTALL_
         PATTERN __pycache__ EXCLUDE)
 
 # A tarball carries the libraries that not every Linux has, as does an installation that would
-# otherwise lean on .deps/.
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/.deps/usr/include)
+# otherwise lean on .deps/ or a sysroot.
+if(NOT CMAKE_BUILD_RPATH)
   set(only_on_request EXCLUDE_FROM_ALL)
 endif()
 install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${CMAKE_INSTALL_LIBDIR}/nvbio
@@ -59,7 +59,7 @@ if(CMAKE_CUDA_COMPILER_LOADED)
                HINTS ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES})
   list(APPEND static_needs ${NVBIO_CUDA_RUNTIME} -lstdc++ -ldl -lrt)
 endif()
-foreach(folder IN LISTS CMAKE_BUILD_RPATH) # That of .deps/.
+foreach(folder IN LISTS CMAKE_BUILD_RPATH) # That of .deps/ or a sysroot.
   list(APPEND static_needs "-Wl,--disable-new-dtags,-rpath,${folder}")
 endforeach()
 list(JOIN static_needs " " static_flags)

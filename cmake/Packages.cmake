@@ -1,6 +1,6 @@
 # A tarball that carries the libraries that it needs, and a .deb that depends on the system's.
 set(CPACK_GENERATOR TGZ)
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/.deps/usr/include)
+if(NOT CMAKE_BUILD_RPATH)
   list(APPEND CPACK_GENERATOR DEB)
 endif()
 set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)

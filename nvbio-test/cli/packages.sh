@@ -53,6 +53,31 @@ test_tarball_carries_its_libraries() {
     [[ -e 'some where/share/doc/nvbio/docs/library/README.md' ]]
 }
 
+# The loader and the C library are those of RHEL 8, and see none of this machine's libraries.
+test_portable_tarball_runs_on_glibc_2_28() {
+    local old program
+    need_build_folder
+    old=$(sed -n 's/^NVBIO_SYSROOT:.*=//p' "$NVBIO_BIN/../CMakeCache.txt")
+    [[ $old ]] || skip 'the build is not that of make package'
+    old+=/x86_64-conda-linux-gnu/sysroot/lib64
+    package TGZ
+    mkdir new bin
+    tar -xf made/nvbio-*.tar.gz -C new --strip-components 1
+    expect_empty "$(objdump -T new/bin/* new/lib/*.so new/lib/nvbio/* |
+        matches -E 'UND.*(GLIBC_2\.(29|[3-9][0-9])|GLIBCXX)')"
+    expect_empty "$(objdump -p new/bin/* | matches "PATH .*$NVBIO_ROOT")"
+    for program in new/bin/*; do
+        printf '#!/bin/sh\nexec %q --inhibit-cache --library-path %q %q "$@"\n' \
+            "$old/ld-2.28.so" "$old" "$PWD/$program" >"bin/${program##*/}"
+    done
+    chmod +x bin/*
+    expect_empty "$("$old/ld-2.28.so" --inhibit-cache --library-path "$old" --list new/bin/nvbio-test |
+        matches -vF -e "$PWD/new" -e "$old" -e vdso)"
+    NVBIO_BIN=$PWD/bin bash "$NVBIO_ROOT/nvbio-test/cli/nvBowtie-output.sh" equal cram link
+    NVBIO_BIN=$PWD/bin bash "$NVBIO_ROOT/nvbio-test/cli/compressed.sh"
+    bin/nvbio-test sufsort
+}
+
 test_deb_names_its_libraries() {
     need dpkg-shlibdeps file
     [[ ! -d $NVBIO_ROOT/.deps/usr/include ]] || skip 'a .deb needs the libraries installed, not in .deps/'
