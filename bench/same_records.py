@@ -41,15 +41,15 @@ def same(
 
         card = "0" if args.device == "auto" else args.device
         ours, theirs = pool.map(align, (card, "cpu"))
-        agrees = ours == theirs and filecmp.cmp(
-            f"{folder}/{card}.sam", f"{folder}/cpu.sam", shallow=False
-        )
+        agrees = filecmp.cmp(f"{folder}/{card}.sam", f"{folder}/cpu.sam", shallow=False)
+    if ours != theirs:
+        print(f"The GPU's messages:\n{ours}The CPU's:\n{theirs}", end="")
     print(
         f"{name:20} {' '.join(options):30} {ours.split()[0]:>8} fragments",
-        "same" if agrees else "DIFFERENT",
+        "same records" if agrees else "DIFFERENT RECORDS",
         flush=True,
     )
-    return agrees
+    return agrees and ours == theirs
 
 
 def verdicts(args: argparse.Namespace) -> Iterator[bool]:

@@ -43,7 +43,7 @@ NVB_API void nvb_mapper_free(nvb_mapper *mapper); /* Accepts NULL. */
 /* Host text, each ending in a zero byte. */
 typedef struct {
     const char *name;      /* May be NULL. With the bases, it picks among equally good places. */
-    const char *letters;   /* Up to 65,535. Anything but ACGT, in either case, is an N. */
+    const char *letters;   /* Up to 65,535. Of either case. U is T; all but ACGT are N. */
     const char *qualities; /* Phred+33, one for each letter; NULL for all 40. */
 } nvb_sequenced_read;
 
