@@ -40,7 +40,7 @@ static nvb_status check_input(const char *path, struct stat *info, nvb_error *er
 static nvb_status check_source(const nvb_read_source *source, const nvb_destinations *outputs,
                                void (*warn)(const char *message), nvb_error *err) {
     const char *const *paths = source->paths;
-    struct stat mates[2];
+    struct stat mates[2] = {0};
     for (int mate = 0; mate < 2 && paths[mate]; mate++) {
         NVB_TRY(check_input(paths[mate], &mates[mate], err));
         NVB_TRY(nvb_destinations_spare(outputs, paths[mate], err));

@@ -110,25 +110,25 @@ test_archives_and_double_compression_are_named() {
 }
 
 test_bgzf_without_its_end_marker() {
-    local words='the BGZF data has no end marker' threads
+    local warning='the BGZF data has no end marker' threads
     need bgzip
     plant 1
     noisy_reads | bgzip >whole.gz
     head -c -28 whole.gz >cut.gz
     for threads in 1 16; do
         expect_empty "$(records -p $threads -U whole.gz,<(cat whole.gz) 2>&1 >expected.sam)"
-        expect_contains "$(records -p $threads -U cut.gz,whole.gz 2>&1 >out.sam)" "cut.gz: $words"
+        expect_contains "$(records -p $threads -U cut.gz,whole.gz 2>&1 >out.sam)" "cut.gz: $warning"
         expect_same_files expected.sam out.sam
     done
-    expect_contains "$(records -1 whole.gz -2 - <cut.gz 2>&1 >/dev/null)" "-: $words"
-    expect_contains "$(records -U <(gzip <1.fq && dd if=cut.gz bs=999 status=none) 2>&1 >/dev/null)" "$words"
+    expect_contains "$(records -1 whole.gz -2 - <cut.gz 2>&1 >/dev/null)" "-: $warning"
+    expect_contains "$(records -U <(gzip <1.fq && dd if=cut.gz bs=999 status=none) 2>&1 >/dev/null)" "$warning"
     expect_empty "$(records -U <(cat cut.gz && gzip <1.fq) 2>&1 >/dev/null)"
     expect_empty "$(records -U cut.gz -u 5 2>&1 >/dev/null)"
 
     bgzip <ref.fa | head -c -28 >cut.fa.gz
-    expect_contains "$(nvBWT -q cut.fa.gz other 2>&1)" "cut.fa.gz: $words"
-    expect_contains "$(nvBWT -q - other <cut.fa.gz 2>&1)" "$words"
-    expect_contains "$(nvBowtie --quiet -x cut.fa.gz -U 1.fq 2>&1 >/dev/null)" "cut.fa.gz: $words"
+    expect_contains "$(nvBWT -q cut.fa.gz other 2>&1)" "cut.fa.gz: $warning"
+    expect_contains "$(nvBWT -q - other <cut.fa.gz 2>&1)" "$warning"
+    expect_contains "$(nvBowtie --quiet -x cut.fa.gz -U 1.fq 2>&1 >/dev/null)" "cut.fa.gz: $warning"
     expect_empty "$(nvBWT -q <(bgzip <ref.fa) other 2>&1)"
 }
 

@@ -122,6 +122,7 @@ harness_run() (
     set -Eeuo pipefail
     shopt -s inherit_errexit
     # SIGPIPE only means that a reader such as `head` had enough.
+    local harness_status
     trap 'harness_status=$?; ((harness_status == 141)) ||
         harness_record "line $LINENO: status $harness_status from $BASH_COMMAND"' ERR
     cd "$harness_folder/work"

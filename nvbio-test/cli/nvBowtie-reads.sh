@@ -234,7 +234,7 @@ test_mates_numbered_by_sra_are_in_step() {
         done
         expect_empty "$(records -1 sra1.fq -2 sra2.fq 2>&1 >out.sam)"
         expect_equal "SRR7.1${separator}1" "$(head -n 1 out.sam | cut -f 1)"
-        expect_contains "$(records -1 sra1.fq -2 <(sed '41,44{H;d}; $G' sra2.fq) 2>&1 >/dev/null)" \
+        expect_contains "$(records -1 sra1.fq -2 <(sed "41,44{H;d}; \$G" sra2.fq) 2>&1 >/dev/null)" \
             "'SRR7.11${separator}1'" "'SRR7.12${separator}2'"
     done
     # Without the mate's number, the last number is the spot's.
