@@ -53,7 +53,7 @@ set(architectures "the CPU alone")
 if(CMAKE_CUDA_COMPILER_LOADED)
   list(JOIN CMAKE_CUDA_ARCHITECTURES ", " architectures)
 endif()
-set_property(SOURCE nvbio/device/cuda_cards.cu nvBowtie/device_list.c nvbio-test/printer.c
+set_property(SOURCE nvbio/device/cuda_gpus.cu nvBowtie/device_list.c nvbio-test/printer.c
              PROPERTY COMPILE_DEFINITIONS NVB_ARCHITECTURES="${architectures}")
 
 include(cmake/Faults.cmake)

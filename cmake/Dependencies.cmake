@@ -42,7 +42,7 @@ if(NOT NVBIO_SYSROOT) # It lacks these, and so the tests that compare with them.
   nvbio_use(nvbio_test_dependencies edlib edlib.h libedlib-dev)
   nvbio_use(nvbio_test_dependencies parasail parasail.h libparasail-dev)
 else()
-  set_property(SOURCE nvbio-test/alignment_peers.c PROPERTY HEADER_FILE_ONLY ON)
+  set_property(SOURCE nvbio-test/align/peers.c PROPERTY HEADER_FILE_ONLY ON)
 endif()
 nvbio_use(nvbio_test_dependencies z zlib.h zlib1g-dev)
 get_target_property(NVBIO_LIBRARY_FILES nvbio_dependencies INTERFACE_LINK_LIBRARIES)

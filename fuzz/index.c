@@ -1,6 +1,6 @@
 /* An index: a byte of options, then the .1, .2 and .4 files with the word FILE between them. */
 #include "fuzz/fuzz.h"
-#include "nvbio/io/index_load.h"
+#include "nvbio/index/load.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const nvb_bt2_file files[] = {NVB_BT2_1, NVB_BT2_2, NVB_BT2_4};

@@ -1,8 +1,8 @@
 /* Reads in every format. Two bytes pick the format and its options, and the rest is the file. */
 #include "fuzz/fuzz.h"
 #include "nvbio/base/bits.h"
-#include "nvbio/io/fastq_regular.h"
-#include "nvbio/io/read_file.h"
+#include "nvbio/reads/fastq_regular.h"
+#include "nvbio/reads/read_file.h"
 
 static uint64_t hash_text(uint64_t hash, nvb_line text) {
     for (size_t at = 0; at < text.length; at++)

@@ -1,6 +1,6 @@
 /* A reference in FASTA. One byte picks the options, and the rest is the file. */
 #include "fuzz/fuzz.h"
-#include "nvbio/io/fasta.h"
+#include "nvbio/index/fasta.h"
 
 static void check(const nvb_fasta *fasta) {
     uint64_t bases = 0, contigs = 0, runs = 0, names = 0;

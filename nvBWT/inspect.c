@@ -5,9 +5,9 @@
 #include "nvBWT/jobs.h"
 #include "nvbio/base/error.h"
 #include "nvbio/base/threads.h"
-#include "nvbio/io/destinations.h"
-#include "nvbio/io/index_recover.h"
-#include "nvbio/io/pending_file.h"
+#include "nvbio/file/destinations.h"
+#include "nvbio/file/pending_file.h"
+#include "nvbio/index/recover.h"
 
 typedef struct {
     char prefix[NVB_BT2_PATH_BYTES];

@@ -1,6 +1,6 @@
 #pragma once
-#include "nvbio/device/request.h"
-#include "nvbio/io/index_build.h"
+#include "nvbio/index/build.h"
+#include "nvbio/sharing/request.h"
 
 typedef enum { BUILD, INSPECT, VERIFY, SHOW_HELP, SHOW_VERSION } job;
 typedef enum { SHOW_FASTA, SHOW_NAMES, SHOW_SUMMARY } inspection;

@@ -9,7 +9,7 @@
 
 #include "nvBowtie/config.h"
 #include "nvBowtie/option_values.h"
-#include "nvbio/io/bt2.h"
+#include "nvbio/index/bt2.h"
 #include "programs/nearest.h"
 
 enum { FIRST_LONG_CODE = 256 };

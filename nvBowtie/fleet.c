@@ -7,8 +7,8 @@
 
 #include "nvbio/base/error.h"
 #include "nvbio/base/log.h"
-#include "nvbio/io/index_open.h"
-#include "nvbio/server/exchange.h"
+#include "nvbio/index/open.h"
+#include "nvbio/sharing/exchange.h"
 
 typedef struct {
     fleet *fleet;

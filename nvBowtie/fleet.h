@@ -1,7 +1,7 @@
 /* The devices of a run, each with the index, a server's or its own, and a mapper. */
 #pragma once
 #include "nvBowtie/settings.h"
-#include "nvbio/mapper/pipeline.h"
+#include "nvbio/job/pipeline.h"
 
 /* Start from all zeros, and free it whatever fails. */
 typedef struct {

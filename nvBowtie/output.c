@@ -4,8 +4,8 @@
 
 #include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
-#include "nvbio/io/pending_file.h"
-#include "nvbio/io/sam_header.h"
+#include "nvbio/file/pending_file.h"
+#include "nvbio/output/sam_header.h"
 
 memory_shares share_memory(const settings *s, const nvb_device *device) {
     const uint64_t available = nvb_available_memory();

@@ -1,7 +1,7 @@
 /* The run's SAM, BAM or CRAM output. */
 #pragma once
 #include "nvBowtie/settings.h"
-#include "nvbio/io/index_load.h"
+#include "nvbio/index/load.h"
 
 /* Of the host memory that the index has left. */
 typedef struct {

@@ -7,7 +7,7 @@
 #include "nvBowtie/option_values.h"
 #include "nvbio/base/error.h"
 #include "nvbio/base/threads.h"
-#include "nvbio/io/output/format.h"
+#include "nvbio/output/file_format.h"
 
 enum { MOST_THREADS = 1024 };
 

@@ -1,11 +1,11 @@
 /* Everything that the command line says. */
 #pragma once
 #include "nvBowtie/text_list.h"
-#include "nvbio/device/request.h"
-#include "nvbio/io/alignment_writer.h"
-#include "nvbio/io/read_source.h"
+#include "nvbio/job/side_files.h"
 #include "nvbio/mapper/options.h"
-#include "nvbio/mapper/side_files.h"
+#include "nvbio/output/writer.h"
+#include "nvbio/reads/read_source.h"
+#include "nvbio/sharing/request.h"
 
 enum { STATS_FILE, REPORT_PAGE, REPORT_KINDS };
 

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/io/bam_reads.h"
-#include "nvbio/io/input.h"
+#include "nvbio/file/input.h"
+#include "nvbio/reads/bam_reads.h"
 
 static bool is_standard_stream(const char *path) { return strcmp(path, "-") == 0; }
 

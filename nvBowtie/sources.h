@@ -1,7 +1,7 @@
 /* The run's input files, checked before any work starts. */
 #pragma once
 #include "nvBowtie/settings.h"
-#include "nvbio/mapper/pipeline.h"
+#include "nvbio/job/pipeline.h"
 
 /* Start from all zeros, and free it whatever fails. */
 typedef struct {

@@ -1,5 +1,5 @@
 #pragma once
-#include "nvbio/device/request.h"
+#include "nvbio/sharing/request.h"
 
 typedef struct {
     const char *prefix, *name; /* The name may be NULL. */

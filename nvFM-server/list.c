@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "nvFM-server/jobs.h"
-#include "nvbio/server/exchange.h"
+#include "nvbio/sharing/exchange.h"
 
 static void show_offer(const nvb_offer *offer) {
     const nvb_offer_terms *terms = &offer->terms;

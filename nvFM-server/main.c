@@ -4,7 +4,7 @@
 
 #include "nvFM-server/jobs.h"
 #include "nvbio/base/memory.h"
-#include "nvbio/server/offer.h"
+#include "nvbio/sharing/handshake.h"
 #include "programs/nearest.h"
 #include "programs/program.h"
 

@@ -10,7 +10,7 @@
 
 #include "nvFM-server/jobs.h"
 #include "nvbio/base/error.h"
-#include "nvbio/server/exchange.h"
+#include "nvbio/sharing/exchange.h"
 
 typedef struct {
     nvb_device_set devices;

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "nvbio-test/codec/zipping.h"
 #include "nvbio-test/faults.h"
-#include "nvbio-test/zipping.h"
 #include "nvbio/base/error.h"
-#include "nvbio/io/index_open.h"
-#include "nvbio/io/index_verify.h"
-#include "nvbio/io/sam_header.h"
-#include "nvbio/server/offer.h"
+#include "nvbio/index/open.h"
+#include "nvbio/index/verify.h"
+#include "nvbio/output/sam_header.h"
+#include "nvbio/sharing/handshake.h"
 
 enum { CONTIG_LENGTH = 320, READS = 8, READ_LENGTH = 56 };
 

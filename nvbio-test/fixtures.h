@@ -1,7 +1,7 @@
 /* Library objects that last until the test ends. */
 #pragma once
-#include "nvbio-test/naive_index.h"
-#include "nvbio/io/index_load.h"
+#include "nvbio-test/index/naive_index.h"
+#include "nvbio/index/load.h"
 
 /* The number of the device under test. */
 int test_device_number(test_run *t);

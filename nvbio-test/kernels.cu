@@ -1,4 +1,4 @@
-#include "nvbio-test/alignment_kernels.h"
-#include "nvbio-test/fm_index_kernels.h"
-#include "nvbio-test/naive_genome_kernels.h"
-#include "nvbio-test/string_set_kernels.h"
+#include "nvbio-test/align/banded_kernels.h"
+#include "nvbio-test/fmindex/search_kernels.h"
+#include "nvbio-test/strings/naive_genome_kernels.h"
+#include "nvbio-test/strings/string_set_kernels.h"

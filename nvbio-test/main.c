@@ -3,7 +3,7 @@
 
 #include "nvbio-test/printer.h"
 #include "nvbio/base/timer.h"
-#include "nvbio/device/request.h"
+#include "nvbio/sharing/request.h"
 #include "programs/nearest.h"
 #include "programs/program.h"
 

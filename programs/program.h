@@ -13,7 +13,7 @@
 #include "nvbio/base/log.h"
 #include "nvbio/base/memory.h"
 #include "nvbio/base/timer.h"
-#include "nvbio/io/pending_file.h"
+#include "nvbio/file/pending_file.h"
 
 static inline void show_debug_line(const char *line) {
     static double start;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "nvbio/mapper/tally.h"
+#include "nvbio/output/histograms.h"
 
 static histogram histogram_in(const uint64_t *tally, uint32_t which) {
     histogram h = {tally + nvb_tally_index(which, 0), NVB_TALLY_BINS};

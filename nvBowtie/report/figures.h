@@ -1,9 +1,9 @@
 /* What --stats and --report both say (docs/report.md). */
 #pragma once
 #include "nvBowtie/summary.h"
-#include "nvbio/device/request.h"
 #include "nvbio/fmindex.h"
-#include "nvbio/io/read_source.h"
+#include "nvbio/reads/read_source.h"
+#include "nvbio/sharing/request.h"
 
 /* All of it is borrowed. */
 typedef struct {

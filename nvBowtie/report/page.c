@@ -7,7 +7,7 @@
 #include "nvBowtie/numbers.h"
 #include "nvBowtie/report/plot.h"
 #include "nvBowtie/report/text.h"
-#include "nvbio/mapper/tally.h"
+#include "nvbio/output/histograms.h"
 
 static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'/>\n"

@@ -6,7 +6,7 @@
 #include "nvBowtie/report/json.h"
 #include "nvBowtie/report/page.h"
 #include "nvbio/base/error.h"
-#include "nvbio/mapper/tally.h"
+#include "nvbio/output/histograms.h"
 
 nvb_status report_open(report *r, const settings *s, const fleet *f, nvb_error *err) {
     for (int kind = 0; kind < REPORT_KINDS; kind++)

@@ -2,7 +2,7 @@
 #pragma once
 #include "nvBowtie/fleet.h"
 #include "nvBowtie/report/figures.h"
-#include "nvbio/io/pending_file.h"
+#include "nvbio/file/pending_file.h"
 
 /* Start from all zeros, and free it either way. */
 typedef struct {

@@ -3,7 +3,7 @@
 #include "nvbio/align/aligners.h"
 #include "nvbio/align/banded_kernels.h"
 #include "nvbio/align/banded_vector.h"
-#include "nvbio/device/groups.h"
+#include "nvbio/parallel/groups.h"
 
 static void align_vectorised(nvb_stream *stream, const nvb_band_batch *batch) {
     const nvb_scratch_level mark = nvb_scratch_mark(stream);

@@ -1,8 +1,8 @@
 /* Sorts bands by kind, and aligns those that no vectorised kind takes, a team to each. */
 #pragma once
-#include "nvbio/align/team_cells.h"
 #include "nvbio/align/traceback.h"
-#include "nvbio/align/turns.h"
+#include "nvbio/align/warp_cells.h"
+#include "nvbio/align/workspace.h"
 
 enum { NVB_ROW_CLASS = 16 };
 enum { NVB_BAND_NARROW, NVB_BAND_WIDE, NVB_BAND_ANY, NVB_BAND_KINDS };

@@ -2,7 +2,7 @@
 #pragma once
 #include "nvbio/align/pair_bits.h"
 #include "nvbio/align/pair_rows.h"
-#include "nvbio/align/turns.h"
+#include "nvbio/align/workspace.h"
 
 /* Strips come in three sizes, so that a few long pairs do not set the memory of many short ones. */
 enum { NVB_PAIR_SHORT, NVB_PAIR_MEDIUM, NVB_PAIR_LONG, NVB_PAIR_ANY, NVB_PAIR_KINDS };

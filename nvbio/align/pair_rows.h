@@ -1,7 +1,7 @@
 /* Aligns any pair, in 32 bits and row by row, with a team to the pair. */
 #pragma once
 #include "nvbio/align/pairs.h"
-#include "nvbio/align/team_cells.h"
+#include "nvbio/align/warp_cells.h"
 
 /* Of the diagonal's latest cell. The second is for the cell below it. */
 typedef struct {

@@ -5,7 +5,7 @@
 #include "nvbio/align/pair_kernels.h"
 #include "nvbio/base/error.h"
 #include "nvbio/base/options.h"
-#include "nvbio/device/call.h"
+#include "nvbio/parallel/call.h"
 #include "nvbio/strings/alphabet.h"
 
 static bool is_cost(int32_t cost) { return cost >= 0 && cost <= NVB_MOST_COST; }

@@ -1,7 +1,7 @@
 /* What the host and CUDA each supply. Private to this module and to kernel launchers. */
 #pragma once
 #include "nvbio/device/stream.h"
-#include "nvbio/device/tenancy.h"
+#include "nvbio/sharing/gpu_lock.h"
 NVB_BEGIN_DECLS
 
 /* Operations on a stream report failure through nvb_stream_fail, and are not called after one. */

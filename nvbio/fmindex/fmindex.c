@@ -1,7 +1,7 @@
 #include "nvbio/fmindex/fmindex.h"
 
-#include "nvbio/device/groups.h"
 #include "nvbio/fmindex/expand_kernels.h"
+#include "nvbio/parallel/groups.h"
 
 enum { SPOT_CHECK_ITEMS = 256 }; /* Enough to tell the files of another index. */
 

@@ -1,7 +1,7 @@
 #include "nvbio/fmindex/matrix.h"
 
-#include "nvbio/device/groups.h"
 #include "nvbio/fmindex/matrix_kernels.h"
+#include "nvbio/parallel/groups.h"
 
 nvb_bit_block *nvb_bits_alloc(nvb_stream *stream, uint64_t length, nvb_buffer *out) {
     const size_t bytes = nvb_bit_blocks(length) * sizeof(nvb_bit_block);

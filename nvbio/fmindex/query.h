@@ -1,7 +1,7 @@
 /* What the public searches of both indexes share. */
 #pragma once
 #include "nvbio/base/bits.h"
-#include "nvbio/device/call.h"
+#include "nvbio/parallel/call.h"
 NVB_BEGIN_DECLS
 
 /* Fails the stream unless an index's memory is on its device. */

@@ -2,12 +2,12 @@
  * neighbours. A pass works on the *units* in the queue; a *slot* is one read of one unit. */
 #pragma once
 #include "nvbio/align/alignment.h"
-#include "nvbio/device/groups.h"
-#include "nvbio/device/team.h"
+#include "nvbio/device/warp.h"
 #include "nvbio/fmindex/rank.h"
-#include "nvbio/io/record/record.h"
 #include "nvbio/mapper/plan.h"
 #include "nvbio/mapper/stats.h"
+#include "nvbio/output/record.h"
+#include "nvbio/parallel/groups.h"
 
 enum { NVB_FORWARD, NVB_REVERSE };
 

@@ -3,7 +3,7 @@
 #include "nvbio/align/banded.h"
 #include "nvbio/align/ungapped.h"
 #include "nvbio/mapper/batch.h"
-#include "nvbio/mapper/survey.h"
+#include "nvbio/mapper/prefilter.h"
 
 typedef enum {
     NVB_NO_BAND,       /* A gap cannot help. */

@@ -1,8 +1,8 @@
 /* Maps batches of reads to SAM. A read's records depend on the read, the options and the reference
  * alone: not on the device, the threads, the batch or the memory. */
 #pragma once
-#include "nvbio/io/index_load.h"
-#include "nvbio/mapper/intake.h"
+#include "nvbio/index/load.h"
+#include "nvbio/mapper/pack.h"
 #include "nvbio/mapper/report.h"
 
 /* The index must outlive the mapper. */

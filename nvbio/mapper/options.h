@@ -2,8 +2,8 @@
  * checks them once. The meanings are Bowtie 2's (docs/nvBowtie.md). */
 #pragma once
 #include "nvbio/align/scoring.h"
-#include "nvbio/io/record/style.h"
 #include "nvbio/mapper.h"
+#include "nvbio/output/style.h"
 NVB_BEGIN_DECLS
 
 typedef enum { NVB_CONSTANT, NVB_LINEAR, NVB_SQUARE_ROOT, NVB_LOGARITHM } nvb_growth;

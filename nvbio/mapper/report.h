@@ -1,10 +1,10 @@
 /* Stage: lists each template's records, and spells them as SAM or BAM. */
 #pragma once
-#include "nvbio/io/alignment_writer.h"
-#include "nvbio/io/record/bam.h"
-#include "nvbio/io/record/sam.h"
-#include "nvbio/mapper/tally.h"
-#include "nvbio/mapper/verdict.h"
+#include "nvbio/mapper/result.h"
+#include "nvbio/output/bam.h"
+#include "nvbio/output/histograms.h"
+#include "nvbio/output/sam.h"
+#include "nvbio/output/writer.h"
 
 /* How a template fared. */
 typedef struct {

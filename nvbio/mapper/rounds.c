@@ -1,10 +1,10 @@
 #include "nvbio/mapper/rounds.h"
 
-#include "nvbio/mapper/choose.h"
 #include "nvbio/mapper/collect.h"
 #include "nvbio/mapper/gather.h"
+#include "nvbio/mapper/pair.h"
 #include "nvbio/mapper/rescue.h"
-#include "nvbio/queue/multipass.h"
+#include "nvbio/parallel/multipass.h"
 
 typedef struct {
     nvb_worker *worker;

@@ -2,7 +2,7 @@
  * that come out valid and differ from the ungapped one. */
 #pragma once
 #include "nvbio/mapper/candidate.h"
-#include "nvbio/mapper/contest.h"
+#include "nvbio/mapper/top_two.h"
 
 /* Places found by gapped alignment. */
 typedef struct {

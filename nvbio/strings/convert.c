@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/device/call.h"
+#include "nvbio/parallel/call.h"
 #include "nvbio/strings/alphabet.h"
 #include "nvbio/strings/convert_kernels.h"
 

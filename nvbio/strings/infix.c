@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/device/call.h"
+#include "nvbio/parallel/call.h"
 #include "nvbio/strings/alphabet.h"
 #include "nvbio/strings/infix_kernels.h"
 

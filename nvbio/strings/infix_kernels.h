@@ -1,7 +1,7 @@
 #pragma once
 #include "nvbio/base/bits.h"
-#include "nvbio/device/groups.h"
 #include "nvbio/device/kernel.h"
+#include "nvbio/parallel/groups.h"
 #include "nvbio/strings.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #pragma once
 #include "nvbio/base/bytes.h"
-#include "nvbio/device/groups.h"
 #include "nvbio/device/kernel.h"
+#include "nvbio/parallel/groups.h"
 #include "nvbio/strings/string_set.h"
 
 typedef struct {

@@ -1,1 +1,0 @@
-#include "nvbio-test/small_parts_kernels.h"

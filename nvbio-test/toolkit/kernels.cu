@@ -1,0 +1,1 @@
+#include "nvbio-test/toolkit/small_parts_kernels.h"

@@ -1,0 +1,36 @@
+/* The kinds of compressed file, each behind its library's streaming decoder. */
+#pragma once
+#include "nvbio/base.h"
+#include "nvbio/codec/inflate_result.h"
+
+/* As many bytes as it takes to know any kind of compression, and a tar archive. */
+enum { NVB_MAGIC_BYTES = 8, NVB_CONTAINER_BYTES = 265 };
+
+/* A step moves both pointers on. Neither size may pass 2^31. */
+typedef struct {
+    uint8_t *in, *out;
+    size_t in_size, out_size;
+} nvb_flow;
+
+typedef struct {
+    const char *name, *magic;
+    bool has_skippable_frames;
+    /* All NULL for a kind that we can only name. The state starts as zeros. */
+    size_t state_bytes;
+    nvb_unpack_result (*step)(void *state, nvb_flow *flow); /* One stream after another. */
+    void (*release)(void *state);
+} nvb_packing;
+
+/* The kind of a file that begins with these bytes, or NULL if it is plain. */
+const nvb_packing *nvb_packing_of(const uint8_t *bytes, size_t size);
+
+/* Whether one of its streams could begin with these bytes, however few. */
+bool nvb_packing_may_begin(const nvb_packing *packing, const uint8_t *bytes, size_t size);
+
+/* Fails if what `outer` unpacked, or a plain file if that is NULL, is not yet the text itself. */
+NVB_NODISCARD nvb_status nvb_refuse_container(const nvb_packing *outer, const uint8_t *bytes,
+                                              size_t size, nvb_error *err);
+
+/* Explains a result that is a fault. */
+NVB_NODISCARD nvb_status nvb_packing_fail(const nvb_packing *packing, nvb_unpack_result fault,
+                                          nvb_error *err);

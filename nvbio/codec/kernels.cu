@@ -1,0 +1,1 @@
+#include "nvbio/codec/bgzf_kernels.h"

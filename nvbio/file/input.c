@@ -1,0 +1,240 @@
+#include "nvbio/file/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "nvbio/base/error.h"
+#include "nvbio/codec/bgzf.h"
+#include "nvbio/codec/decompress.h"
+#include "nvbio/codec/inflate.h"
+#include "nvbio/file/parallel_read.h"
+#include "nvbio/file/read_ahead.h"
+
+enum { RAW_BYTES = 256 << 10, MOST_PER_CALL = 1 << 30 };
+
+struct nvb_input {
+    int descriptor;
+    nvb_input_options options;
+    nvb_read_ahead *ahead;
+    bool has_begun;
+    uint64_t delivered;
+    const nvb_packing *packing; /* NULL for plain text. */
+    nvb_inflater *inflater;     /* It takes the place of all below. */
+    void *unpacker;
+    nvb_unpack_result last_step;
+    nvb_flow flow; /* Its input is what is left in `raw`, packed or not. */
+    uint8_t raw[RAW_BYTES];
+
+    size_t head_size, head_taken, tail_size;
+    uint8_t head[NVB_CONTAINER_BYTES];       /* The start of the text, read early to check it. */
+    uint8_t tail[NVB_BGZF_MOST_BLOCK_BYTES]; /* The last raw bytes that `raw` was given. */
+};
+
+static nvb_status read_some(const nvb_input *input, void *to, size_t capacity, size_t *got,
+                            nvb_error *err) {
+    ssize_t result = 0;
+    while ((result = input->ahead ? nvb_read_ahead_take(input->ahead, to, capacity)
+                                  : read(input->descriptor, to, capacity)) < 0) {
+        if (errno == EAGAIN && !input->ahead)
+            poll(&(struct pollfd){input->descriptor, POLLIN, 0}, 1, -1);
+        else if (errno != EINTR)
+            return nvb_fail(err, NVB_ERR_IO, "%s", strerror(errno));
+    }
+    *got = (size_t)result;
+    return NVB_OK;
+}
+
+static void keep_tail(nvb_input *input, const uint8_t *bytes, size_t size) {
+    const size_t added = NVB_MIN(size, sizeof input->tail);
+    const size_t kept = NVB_MIN(input->tail_size, sizeof input->tail - added);
+    memmove(input->tail, input->tail + input->tail_size - kept, kept);
+    memcpy(input->tail + kept, bytes + size - added, added);
+    input->tail_size = kept + added;
+}
+
+/* Buffers at least `wanted` raw bytes, unless the file ends first. */
+static nvb_status buffer_raw(nvb_input *input, size_t wanted, nvb_error *err) {
+    nvb_flow *flow = &input->flow;
+    for (size_t got = 1; flow->in_size < wanted && got > 0; flow->in_size += got) {
+        flow->in = memmove(input->raw, flow->in, flow->in_size);
+        NVB_TRY(read_some(input, flow->in + flow->in_size, RAW_BYTES - flow->in_size, &got, err));
+        keep_tail(input, flow->in + flow->in_size, got);
+    }
+    return NVB_OK;
+}
+
+bool nvb_input_stat(const char *path, struct stat *info) {
+    return (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, info) : stat(path, info)) == 0;
+}
+
+/* Sets errno on failure. */
+static bool open_descriptor(nvb_input *input, const char *path, bool reads_ahead) {
+    const bool is_standard = strcmp(path, "-") == 0;
+    struct stat info;
+    if (!nvb_input_stat(path, &info)) return false;
+    reads_ahead &= !S_ISREG(info.st_mode);
+    input->descriptor =
+        is_standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | (reads_ahead ? O_NONBLOCK : 0));
+    if (input->descriptor < 0 || !reads_ahead) return input->descriptor >= 0;
+    input->ahead = nvb_read_ahead_start(input->descriptor);
+    return input->ahead != NULL;
+}
+
+nvb_status nvb_input_open(const char *path, nvb_input_options options, nvb_input **out,
+                          nvb_error *err) {
+    *out = NULL;
+    nvb_input *input = calloc(1, sizeof *input);
+    if (!input) return nvb_out_of_memory(err);
+    input->flow.in = input->raw;
+    input->last_step = NVB_UNPACK_ENDED;
+    input->descriptor = -1;
+    input->options = options;
+    if (!open_descriptor(input, path, options.reads_ahead)) {
+        const int cause = errno;
+        nvb_input_close(input);
+        return nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(cause));
+    }
+    *out = input;
+    return NVB_OK;
+}
+
+void nvb_input_close(nvb_input *input) {
+    if (!input) return;
+    if (input->unpacker && input->packing->release) input->packing->release(input->unpacker);
+    free(input->unpacker);
+    nvb_inflater_stop(input->inflater);
+    nvb_read_ahead_stop(input->ahead);
+    if (input->descriptor >= 0) close(input->descriptor);
+    free(input);
+}
+
+static nvb_inflater *start_inflater(const nvb_input *input) {
+    struct stat info;
+    if (input->options.threads < 2 || fstat(input->descriptor, &info) != 0 ||
+        !S_ISREG(info.st_mode))
+        return NULL;
+    const uint64_t offset = (uint64_t)lseek(input->descriptor, 0, SEEK_CUR) - input->flow.in_size;
+    return nvb_inflater_start((nvb_inflater_options){
+        input->descriptor, offset, input->options.threads, input->options.chunk_bytes});
+}
+
+static nvb_status start_unpacking(nvb_input *input, nvb_error *err) {
+    NVB_TRY(buffer_raw(input, NVB_MAGIC_BYTES, err));
+    const nvb_packing *packing = nvb_packing_of(input->flow.in, input->flow.in_size);
+    if (packing && !packing->step)
+        return nvb_fail(err, NVB_ERR_FORMAT,
+                        "the file is packed as %s: unpack it, or use gzip, bzip2, zstd or lz4",
+                        packing->name);
+    if (packing && !(input->unpacker = calloc(1, packing->state_bytes)))
+        return nvb_out_of_memory(err);
+    if (packing && strcmp(packing->name, "gzip") == 0) input->inflater = start_inflater(input);
+    input->packing = packing;
+    return NVB_OK;
+}
+
+/* Changes nothing at the end of the file. Zeros between streams are tape padding. */
+static nvb_status find_stream(nvb_input *input, nvb_error *err) {
+    nvb_flow *flow = &input->flow;
+    for (;; flow->in++, flow->in_size--) {
+        NVB_TRY(buffer_raw(input, NVB_MAGIC_BYTES, err));
+        if (flow->in_size == 0) return NVB_OK;
+        if (flow->in[0] != 0) break;
+    }
+    input->last_step = nvb_packing_may_begin(input->packing, flow->in, flow->in_size)
+                           ? NVB_UNPACK_GOES_ON
+                           : NVB_UNPACK_OTHER_BYTES;
+    return NVB_OK;
+}
+
+static nvb_status unpack_some(nvb_input *input, uint8_t *to, size_t capacity, size_t *got,
+                              nvb_error *err) {
+    nvb_flow *flow = &input->flow;
+    flow->out = to;
+    flow->out_size = capacity;
+    while (*got == 0) {
+        if (input->last_step == NVB_UNPACK_ENDED) NVB_TRY(find_stream(input, err));
+        if (input->last_step == NVB_UNPACK_ENDED) break;
+        if (input->last_step != NVB_UNPACK_GOES_ON)
+            return nvb_packing_fail(input->packing, input->last_step, err);
+
+        NVB_TRY(buffer_raw(input, 1, err));
+        const bool is_starved = flow->in_size == 0;
+        input->last_step = input->packing->step(input->unpacker, flow);
+        *got = capacity - flow->out_size;
+        if (input->last_step == NVB_UNPACK_GOES_ON && is_starved && *got == 0)
+            input->last_step = NVB_UNPACK_CUT_SHORT;
+    }
+    return NVB_OK;
+}
+
+static nvb_status inflate_some(nvb_input *input, uint8_t *to, size_t capacity, size_t *got,
+                               nvb_error *err) {
+    const nvb_unpack_result result = nvb_inflater_read(input->inflater, to, capacity, got);
+    if (*got > 0) return NVB_OK;
+    if (result != NVB_UNPACK_ENDED) return nvb_packing_fail(input->packing, result, err);
+    const off_t end = lseek(input->descriptor, 0, SEEK_END), room = sizeof input->tail;
+    const ssize_t size = pread(input->descriptor, input->tail, room, NVB_MAX(end - room, 0));
+    input->tail_size = (size_t)NVB_MAX(size, 0);
+    return NVB_OK;
+}
+
+static nvb_status deliver(nvb_input *input, void *to, size_t capacity, size_t *got,
+                          nvb_error *err) {
+    nvb_flow *flow = &input->flow;
+    *got = 0;
+    capacity = NVB_MIN(capacity, MOST_PER_CALL);
+    if (input->inflater) return inflate_some(input, to, capacity, got, err);
+    if (input->packing) return unpack_some(input, to, capacity, got, err);
+    if (flow->in_size == 0) {
+        *got = nvb_parallel_read(input->descriptor, to, capacity, input->options.threads);
+        return *got ? NVB_OK : read_some(input, to, capacity, got, err);
+    }
+    *got = NVB_MIN(capacity, flow->in_size);
+    memcpy(to, flow->in, *got);
+    flow->in += *got;
+    flow->in_size -= *got;
+    return NVB_OK;
+}
+
+/* A fault after the first byte is left for later, when it shows again. */
+static nvb_status begin(nvb_input *input, nvb_error *err) {
+    NVB_TRY(start_unpacking(input, err));
+    input->has_begun = true;
+    for (size_t got = 1; got > 0 && input->head_size < sizeof input->head;
+         input->head_size += got) {
+        const nvb_status status = deliver(input, input->head + input->head_size,
+                                          sizeof input->head - input->head_size, &got, err);
+        if (status != NVB_OK && input->head_size == 0) return status;
+    }
+    return nvb_refuse_container(input->packing, input->head, input->head_size, err);
+}
+
+nvb_status nvb_input_read(nvb_input *input, void *to, size_t capacity, size_t *got,
+                          nvb_error *err) {
+    *got = 0;
+    if (!input->has_begun) NVB_TRY(begin(input, err));
+    *got = NVB_MIN(capacity, input->head_size - input->head_taken);
+    memcpy(to, input->head + input->head_taken, *got);
+    input->head_taken += *got;
+    if (*got == 0) NVB_TRY(deliver(input, to, capacity, got, err));
+    input->delivered += *got;
+    return NVB_OK;
+}
+
+void nvb_input_warning(const nvb_input *input, const char *path, nvb_error *warning) {
+    *warning->message = '\0';
+    if (input->packing && nvb_bgzf_lacks_end_marker(input->tail, input->tail_size))
+        nvb_explain(warning, "%s: the BGZF data has no end marker, so it may be cut short", path);
+}
+
+uint64_t nvb_input_offset(const nvb_input *input, uint64_t unused) {
+    const off_t end = lseek(input->descriptor, 0, SEEK_CUR);
+    if (input->inflater || end < (off_t)input->flow.in_size || input->delivered <= unused) return 0;
+    const uint64_t taken = (uint64_t)end - input->flow.in_size;
+    return (uint64_t)((double)taken * (1 - (double)unused / (double)input->delivered));
+}

@@ -1,0 +1,173 @@
+#include "nvbio/file/write_behind.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "nvbio/base/error.h"
+
+enum { MILLISECONDS_BETWEEN_TRIES = 10 };
+
+struct nvb_write_behind {
+    const char *path;
+    nvb_pending_file *pending; /* NULL for a pipe, which is written without blocking. */
+    int descriptor, stop_event;
+    pthread_t thread;
+    bool has_thread;
+
+    pthread_mutex_t lock; /* Guards the rest. */
+    pthread_cond_t changed;
+    nvb_piece *first, **last;
+    size_t queued;
+    bool has_ended, is_done;
+    int error;
+};
+
+/* Waits for room in the file, or with no descriptor for a while. Sets errno if it was stopped. */
+static bool await_room(const nvb_write_behind *file) {
+    struct pollfd events[] = {{file->descriptor, POLLOUT, 0}, {file->stop_event, POLLIN, 0}};
+    poll(events, NVB_COUNT_OF(events), file->descriptor < 0 ? MILLISECONDS_BETWEEN_TRIES : -1);
+    errno = ECANCELED;
+    return !events[1].revents;
+}
+
+static int open_pipe(const char *path) { return open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC); }
+
+/* These two return an errno, or 0. A blocking open could not be stopped. */
+static int await_reader(nvb_write_behind *file) {
+    while (file->descriptor < 0 && (file->descriptor = open_pipe(file->path)) < 0)
+        if (errno != ENXIO || !await_room(file)) return errno;
+    return 0;
+}
+
+static int write_piece(const nvb_write_behind *file, const nvb_piece *piece) {
+    for (size_t done = 0; done < piece->size;) {
+        if (!await_room(file)) return errno;
+        const ssize_t written = write(file->descriptor, piece->bytes + done, piece->size - done);
+        if (written < 0 && errno != EAGAIN && errno != EINTR) return errno;
+        done += (size_t)NVB_MAX(written, 0);
+    }
+    return 0;
+}
+
+static void *drain(void *context) {
+    nvb_write_behind *file = context;
+    int error = await_reader(file);
+    pthread_mutex_lock(&file->lock);
+    while (!error && (file->first || !file->has_ended)) {
+        nvb_piece *piece = file->first;
+        if (!piece) {
+            pthread_cond_wait(&file->changed, &file->lock);
+            continue;
+        }
+        if (!(file->first = piece->next)) file->last = &file->first;
+        pthread_mutex_unlock(&file->lock);
+        error = write_piece(file, piece);
+        pthread_mutex_lock(&file->lock);
+        file->queued -= piece->size;
+        free(piece);
+        pthread_cond_broadcast(&file->changed);
+    }
+    if (!file->pending && file->descriptor >= 0) close(file->descriptor);
+    file->error = error;
+    file->is_done = true;
+    pthread_cond_broadcast(&file->changed);
+    pthread_mutex_unlock(&file->lock);
+    return NULL;
+}
+
+static nvb_status start(nvb_write_behind *file, nvb_error *err) {
+    struct stat info;
+    const bool is_pipe = strcmp(file->path, "-") != 0 && stat(file->path, &info) == 0 &&
+                         S_ISFIFO(info.st_mode) &&
+                         ((file->descriptor = open_pipe(file->path)) >= 0 || errno == ENXIO);
+    if (!is_pipe) {
+        NVB_TRY(nvb_pending_open(file->path, &file->pending, err));
+        file->descriptor = nvb_pending_descriptor(file->pending);
+        file->path = nvb_pending_name(file->pending);
+    }
+    file->stop_event = eventfd(0, EFD_CLOEXEC);
+    const int error =
+        file->stop_event < 0 ? errno : pthread_create(&file->thread, NULL, drain, file);
+    file->has_thread = error == 0;
+    if (file->has_thread) return NVB_OK;
+    if (is_pipe && file->descriptor >= 0) close(file->descriptor);
+    return nvb_fail(err, NVB_ERR_IO, "%s: cannot start a thread to write it: %s", file->path,
+                    strerror(error));
+}
+
+nvb_status nvb_write_behind_open(const char *path, nvb_write_behind **out, nvb_error *err) {
+    *out = NULL;
+    nvb_write_behind *file = malloc(sizeof *file);
+    if (!file) return nvb_out_of_memory(err);
+    *file = (nvb_write_behind){.path = path,
+                               .descriptor = -1,
+                               .stop_event = -1,
+                               .lock = PTHREAD_MUTEX_INITIALIZER,
+                               .changed = PTHREAD_COND_INITIALIZER,
+                               .last = &file->first};
+    const nvb_status status = start(file, err);
+    if (status == NVB_OK)
+        *out = file;
+    else
+        nvb_write_behind_free(file);
+    return status;
+}
+
+void nvb_write_behind_add(nvb_write_behind *file, nvb_piece *piece) {
+    pthread_mutex_lock(&file->lock);
+    piece->next = NULL;
+    *file->last = piece;
+    file->last = &piece->next;
+    file->queued += piece->size;
+    pthread_cond_broadcast(&file->changed);
+    pthread_mutex_unlock(&file->lock);
+}
+
+static nvb_status await(nvb_write_behind *file, size_t bytes, bool to_the_end, nvb_error *err) {
+    pthread_mutex_lock(&file->lock);
+    while (!file->is_done && (to_the_end || file->queued > bytes))
+        pthread_cond_wait(&file->changed, &file->lock);
+    const int error = file->error;
+    pthread_mutex_unlock(&file->lock);
+    return error ? nvb_fail(err, NVB_ERR_IO, "%s: %s", file->path, strerror(error)) : NVB_OK;
+}
+
+nvb_status nvb_write_behind_wait(nvb_write_behind *file, size_t bytes, nvb_error *err) {
+    return await(file, bytes, false, err);
+}
+
+void nvb_write_behind_end(nvb_write_behind *file) {
+    pthread_mutex_lock(&file->lock);
+    file->has_ended = true;
+    pthread_cond_broadcast(&file->changed);
+    pthread_mutex_unlock(&file->lock);
+}
+
+nvb_status nvb_write_behind_finish(nvb_write_behind *file, nvb_pending_file **pending,
+                                   nvb_error *err) {
+    *pending = file->pending;
+    return await(file, 0, true, err);
+}
+
+void nvb_write_behind_free(nvb_write_behind *file) {
+    if (!file) return;
+    if (file->has_thread) {
+        eventfd_write(file->stop_event, 1);
+        nvb_write_behind_end(file);
+        pthread_join(file->thread, NULL);
+    }
+    for (nvb_piece *next = NULL; file->first; file->first = next) {
+        next = file->first->next;
+        free(file->first);
+    }
+    if (file->stop_event >= 0) close(file->stop_event);
+    nvb_pending_free(file->pending);
+    free(file);
+}

@@ -1,1 +1,0 @@
-#include "nvbio/gzip/bgzf_kernels.h"

@@ -1,1 +1,0 @@
-#include "nvbio/io/fastq_regular.h"

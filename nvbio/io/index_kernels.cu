@@ -1,2 +1,0 @@
-#include "nvbio/io/index_build_kernels.h"
-#include "nvbio/io/index_verify_kernels.h"

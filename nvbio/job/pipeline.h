@@ -1,0 +1,35 @@
+/* Maps whole files. Each thread takes a batch, and has its turn at the first mate's file, at the
+ * second's and at the output in the order of the batches; so reading, mapping and writing overlap,
+ * and the output keeps the input's order. */
+#pragma once
+#include "nvbio/base/progress.h"
+#include "nvbio/job/side_files.h"
+#include "nvbio/mapper/mapper.h"
+#include "nvbio/output/writer.h"
+#include "nvbio/reads/read_source.h"
+#include "nvbio/sharing/request.h"
+
+typedef struct {
+    const nvb_read_source *sources;
+    size_t source_count;
+    nvb_read_options reading;
+    nvb_side_request side_files[NVB_SIDE_KINDS];
+    void (*warn)(const char *message); /* May be NULL. */
+    nvb_progress progress; /* Hears of reads written, and about how many there will be. */
+    unsigned threads;
+    uint64_t batch_reads; /* 0 suits the device. */
+    uint64_t memory;      /* Of the host, to stay within; 0 for what is free. */
+    bool is_timed;
+} nvb_pipeline_options;
+
+/* They have the same options and reference, and batches go to whichever is free. */
+typedef struct {
+    unsigned count;
+    nvb_mapper *items[NVB_MOST_DEVICES];
+} nvb_mappers;
+
+/* On failure, the output holds the batches before the first faulty one, and no side file has
+ * taken its name. */
+NVB_NODISCARD nvb_status nvb_map_files(const nvb_mappers *mappers,
+                                       const nvb_pipeline_options *options, nvb_writer *writer,
+                                       nvb_map_stats *stats, nvb_error *err);

@@ -1,0 +1,67 @@
+/* Cuts a run's input into portions, one for each batch. It takes no locks: callers take turns at
+ * nvb_feed_first, and in the same order at nvb_feed_second. */
+#pragma once
+#include "nvbio/mapper/pack.h"
+#include "nvbio/reads/read_file.h"
+
+/* Set the first group, and leave the rest zero. */
+typedef struct {
+    const nvb_read_source *sources;
+    size_t source_count;
+    nvb_read_options options;
+    uint64_t batch_reads;
+    unsigned threads[2]; /* For a source's one file, and for each of two. */
+    bool gauges;         /* Whether portions are to say how far they reach. */
+
+    nvb_read_file *files[2]; /* Of the next portion's source. */
+    size_t next_source;
+    uint64_t templates;
+    uint64_t second_mate_bytes; /* A recent mean; shared between the turns, so atomic. */
+
+    /* For gauging: the sources' bytes, those of ended sources, and those that were skipped. */
+    uint64_t total_bytes, ended_bytes, skipped_bytes;
+} nvb_feed;
+
+/* Set the stream, leave the rest zero, and reuse it. */
+typedef struct {
+    nvb_stream *stream;
+    const nvb_read_source *source;
+    nvb_read_file *files[2];
+    nvb_read_chunk chunks[2];
+    uint64_t first_number;
+    uint64_t matched; /* Templates of the first chunk whose mates came before the second chunk. */
+    nvb_scratch_level before_second;
+    bool is_skipped, ends_files;
+    bool closes_files; /* Because they end, or enough has been read. */
+    bool wants_second;
+    double reach; /* About what share of the run is done after it; 0 if that is not known. */
+} nvb_portion;
+
+static inline bool nvb_feed_has_ended(const nvb_feed *feed) {
+    return feed->next_source == feed->source_count;
+}
+
+NVB_NODISCARD nvb_status nvb_feed_first(nvb_feed *feed, nvb_portion *portion, nvb_error *err);
+
+/* Reads second mates in place of the last ones. If they are long it takes more than one call: until
+ * the portion no longer wants_second. */
+NVB_NODISCARD nvb_status nvb_feed_second(nvb_feed *feed, nvb_portion *portion, nvb_error *err);
+
+void nvb_feed_close(nvb_feed *feed);
+
+/* What there is to map now: single reads, and pairs. */
+void nvb_portion_templates(const nvb_portion *portion, nvb_templates by_mates[2]);
+
+static inline const nvb_read_chunk *nvb_portion_chunk(const nvb_portion *portion, int mate) {
+    return &portion->chunks[portion->source->paths[1] ? mate : 0];
+}
+
+NVB_NODISCARD nvb_status nvb_portion_fetch(nvb_portion *portion, nvb_error *err);
+
+/* Says that the mates of template `index` among `pairs` have different names. */
+NVB_NODISCARD nvb_status nvb_portion_name_pair(nvb_portion *portion, const nvb_templates *pairs,
+                                               uint64_t index, nvb_error *warning, nvb_error *err);
+
+/* Releases its scratch memory, and any files that no later portion needs. */
+void nvb_portion_finish(nvb_portion *portion);
+void nvb_portion_free(nvb_portion *portion);

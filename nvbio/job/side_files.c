@@ -1,0 +1,248 @@
+#include "nvbio/job/side_files.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "nvbio/base/error.h"
+#include "nvbio/base/threads.h"
+#include "nvbio/file/write_behind.h"
+
+enum { MOST_FILES = 2 * NVB_SIDE_KINDS };
+enum { SLICE_TEMPLATES = 4096 };       /* What one thread compresses at once. */
+enum { MOST_QUEUED_BYTES = 64 << 20 }; /* How far a reader may lag on one mate's pipe. */
+
+typedef struct {
+    nvb_side_kind kind;
+    int mate;
+    nvb_compression compression;
+    char *path;
+    nvb_write_behind *writer;
+    bool has_bytes;
+} side_file;
+
+struct nvb_side_files {
+    unsigned threads;
+    size_t count;
+    side_file files[MOST_FILES];
+};
+
+static char *name_mate(const char *given, int mate) {
+    const char *slash = strrchr(given, '/'), *base = slash ? slash + 1 : given;
+    char *path = NULL;
+    if (strchr(base, '%')) {
+        if (!(path = strdup(given))) return NULL;
+        for (char *c = path + (base - given); (c = strchr(c, '%'));) *c = (char)('1' + mate);
+        return path;
+    }
+    const char *dot = strrchr(base, '.'), *extension = dot ? dot : base + strlen(base);
+    const int stem = (int)(extension - given);
+    return asprintf(&path, "%.*s.%d%s", stem, given, mate + 1, extension) < 0 ? NULL : path;
+}
+
+char *nvb_side_path(const char *given, nvb_side_kind kind, int mate) {
+    static const char *const in_folder[NVB_SIDE_KINDS] = {
+        "un-seqs", "al-seqs", "un-conc-mate", "al-conc-mate", "un-mates-mate", "un-pairs-mate"};
+    const bool has_mates = nvb_side_mates(kind) == 2;
+    struct stat info;
+    const mode_t mode = stat(given, &info) == 0 ? info.st_mode : 0;
+    if (!S_ISDIR(mode)) return has_mates && !S_ISCHR(mode) ? name_mate(given, mate) : strdup(given);
+    char *path = NULL;
+    const char *suffix = !has_mates ? "" : mate ? ".2" : ".1";
+    return asprintf(&path, "%s/%s%s", given, in_folder[kind], suffix) < 0 ? NULL : path;
+}
+
+static nvb_status open_files(nvb_side_files *files, const nvb_side_request *requests,
+                             nvb_error *err) {
+    for (nvb_side_kind kind = 0; kind < NVB_SIDE_KINDS; kind++) {
+        for (int mate = 0; requests[kind].path && mate < nvb_side_mates(kind); mate++) {
+            side_file *file = &files->files[files->count++];
+            *file = (side_file){kind, mate, requests[kind].compression,
+                                .path = nvb_side_path(requests[kind].path, kind, mate)};
+            if (!file->path) return nvb_out_of_memory(err);
+            NVB_TRY(nvb_write_behind_open(file->path, &file->writer, err));
+        }
+    }
+    return NVB_OK;
+}
+
+nvb_status nvb_side_files_open(const nvb_side_request *requests, unsigned threads,
+                               nvb_side_files **out, nvb_error *err) {
+    nvb_side_files *files = calloc(1, sizeof *files);
+    const nvb_status status = files ? open_files(files, requests, err) : nvb_out_of_memory(err);
+    if (status == NVB_OK)
+        files->threads = threads;
+    else
+        nvb_side_files_free(files);
+    *out = status == NVB_OK ? files : NULL;
+    return status;
+}
+
+void nvb_side_files_free(nvb_side_files *files) {
+    if (!files) return;
+    for (size_t i = 0; i < files->count; i++) {
+        nvb_write_behind_free(files->files[i].writer);
+        free(files->files[i].path);
+    }
+    free(files);
+}
+
+static bool takes(const side_file *file, const nvb_outcome *outcome) {
+    const bool is_concordant = outcome->pairing == NVB_CONCORDANT;
+    switch (file->kind) {
+    case NVB_SIDE_ALIGNED: return outcome->times[0] > 0;
+    case NVB_SIDE_NOT_CONCORDANT: return !is_concordant;
+    case NVB_SIDE_CONCORDANT: return is_concordant;
+    case NVB_SIDE_UNALIGNED_PAIRS: return !outcome->aligns[0] && !outcome->aligns[1];
+    default: return !is_concordant && outcome->times[file->mate] == 0;
+    }
+}
+
+/* Text in the making. With no address it only counts. */
+typedef struct {
+    char *bytes;
+    size_t size;
+} spelling;
+
+static inline void put(spelling *s, const char *bytes, size_t size) {
+    if (s->bytes) memcpy(s->bytes + s->size, bytes, size);
+    s->size += size;
+}
+
+static void put_fastq(spelling *s, const char *text, const nvb_fastq_record *record,
+                      uint64_t number) {
+    const nvb_line title = nvb_trim_end((nvb_line){text + record->title, record->title_length});
+    char digits[24];
+    put(s, "@", 1);
+    put(s, title.start, title.length);
+    if (title.length == 0)
+        put(s, digits, (size_t)snprintf(digits, sizeof digits, "%" PRIu64, number));
+    put(s, "\n", 1);
+    put(s, text + record->letters, record->length);
+    put(s, "\n+\n", 3);
+    put(s, text + record->qualities, record->length);
+    put(s, "\n", 1);
+}
+
+/* The last line of a file may lack its end. */
+static void put_original(spelling *s, const char *raw, nvb_extent original) {
+    put(s, raw + original.start, original.length);
+    if (original.length > 0 && raw[original.start + original.length - 1] != '\n') put(s, "\n", 1);
+}
+
+typedef struct {
+    const nvb_portion *portion;
+    const nvb_templates *part;
+    const nvb_outcome *outcomes;
+    const side_file *files[MOST_FILES];
+    size_t file_count;
+    nvb_piece **pieces; /* For each slice, one for each file. */
+} packing;
+
+/* A tabbed pair's line is its first mate's original, and the second has none. */
+static bool spells_fastq(const side_file *file, nvb_read_format format) {
+    const bool shares_line = format == NVB_TAB5 || format == NVB_TAB6;
+    return format == NVB_LITERAL || format == NVB_KMERS || format == NVB_BAM ||
+           file->kind == NVB_SIDE_UNALIGNED_PAIRS ||
+           (file->kind == NVB_SIDE_UNALIGNED_MATES && shares_line);
+}
+
+static size_t spell_slice(const packing *p, const side_file *file, uint64_t slice, char *to) {
+    const nvb_read_chunk *chunk = nvb_portion_chunk(p->portion, file->mate);
+    const uint64_t first = (uint64_t)(p->part->records[file->mate] - chunk->d_records);
+    const uint64_t end = NVB_MIN((slice + 1) * SLICE_TEMPLATES, p->part->count);
+    const bool is_fastq = spells_fastq(file, p->portion->source->format);
+    spelling s = {to, 0};
+    for (uint64_t i = slice * SLICE_TEMPLATES; i < end; i++) {
+        if (!takes(file, &p->outcomes[i])) continue;
+        const uint64_t r = first + i * p->part->stride;
+        if (is_fastq)
+            put_fastq(&s, chunk->text, &chunk->records[r], p->part->first_number + i);
+        else
+            put_original(&s, chunk->raw, chunk->originals[r]);
+    }
+    return s.size;
+}
+
+static void pack_slices(const void *context, uint64_t task, uint64_t end) {
+    const packing *p = context;
+    for (; task < end; task++) {
+        const side_file *file = p->files[task % p->file_count];
+        const uint64_t slice = task / p->file_count;
+        nvb_piece *text = nvb_piece_alloc(spell_slice(p, file, slice, NULL));
+        if (text && text->size > 0) {
+            spell_slice(p, file, slice, text->bytes);
+            text = nvb_compress(text, file->compression);
+        }
+        p->pieces[task] = text;
+    }
+}
+
+nvb_status nvb_side_files_pack(const nvb_side_files *files, nvb_portion *portion,
+                               const nvb_templates *part, const nvb_outcome *outcomes,
+                               nvb_side_load *load, nvb_error *err) {
+    packing p = {.portion = portion, .part = part, .outcomes = outcomes};
+    for (const side_file *file = files->files; file < files->files + files->count; file++)
+        if (nvb_side_mates(file->kind) == (int)part->mates) p.files[p.file_count++] = file;
+    if (p.file_count == 0) return NVB_OK;
+    NVB_TRY(nvb_portion_fetch(portion, err));
+
+    const uint64_t tasks = nvb_divide_up(part->count, SLICE_TEMPLATES) * p.file_count;
+    if (!(p.pieces = calloc(tasks, sizeof(nvb_piece *)))) return nvb_out_of_memory(err);
+    nvb_parallel_for(files->threads, tasks, pack_slices, &p);
+    nvb_status status = NVB_OK;
+    for (uint64_t task = 0; task < tasks; task++) {
+        const side_file *file = p.files[task % p.file_count];
+        nvb_piece *piece = p.pieces[task], **latest = &load->pieces[file->kind][file->mate];
+        if (!piece) status = nvb_out_of_memory(err);
+        if (!piece || piece->size == 0) {
+            free(piece);
+            continue;
+        }
+        piece->next = *latest;
+        *latest = piece;
+    }
+    free((void *)p.pieces);
+    return status;
+}
+
+static nvb_piece *pop(nvb_piece **list) {
+    nvb_piece *piece = *list;
+    if (piece) *list = piece->next;
+    return piece;
+}
+
+/* Every file gets its share before any is waited for, since one reader may want them in step. */
+nvb_status nvb_side_files_send(nvb_side_files *files, nvb_side_load *load, nvb_error *err) {
+    for (side_file *file = files->files; file < files->files + files->count; file++) {
+        nvb_piece *in_order = NULL, *piece = NULL;
+        for (; (piece = pop(&load->pieces[file->kind][file->mate])); in_order = piece)
+            piece->next = in_order;
+        file->has_bytes |= in_order != NULL;
+        while ((piece = pop(&in_order))) nvb_write_behind_add(file->writer, piece);
+    }
+    for (size_t i = 0; i < files->count; i++)
+        NVB_TRY(nvb_write_behind_wait(files->files[i].writer, MOST_QUEUED_BYTES, err));
+    return NVB_OK;
+}
+
+void nvb_side_load_free(nvb_side_load *load) {
+    for (int i = 0; i < MOST_FILES; i++)
+        while (load->pieces[i / 2][i % 2]) free(pop(&load->pieces[i / 2][i % 2]));
+}
+
+nvb_status nvb_side_files_publish(nvb_side_files *files, nvb_error *err) {
+    for (const side_file *file = files->files; file < files->files + files->count; file++) {
+        if (!file->has_bytes) { /* Compressed, even nothing takes some bytes. */
+            nvb_piece *nothing = nvb_compress(nvb_piece_alloc(0), file->compression);
+            if (!nothing) return nvb_out_of_memory(err);
+            nvb_write_behind_add(file->writer, nothing);
+        }
+        nvb_write_behind_end(file->writer);
+    }
+    nvb_pending_file *pending[MOST_FILES];
+    for (size_t i = 0; i < files->count; i++)
+        NVB_TRY(nvb_write_behind_finish(files->files[i].writer, &pending[i], err));
+    return nvb_pending_publish(pending, files->count, err);
+}

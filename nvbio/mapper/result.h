@@ -1,0 +1,159 @@
+/* What is said of a template: how its mates pair, and each of its records. */
+#pragma once
+#include "nvbio/mapper/mapq.h"
+#include "nvbio/mapper/secondaries.h"
+
+typedef struct {
+    const nvb_read *reads;
+    const nvb_choice *choice;
+    uint64_t first_read;
+    nvb_pairing pairing;
+    uint32_t reported[2]; /* Alignments of each read. */
+} nvb_verdict;
+
+/* With --no-mixed, Bowtie 2 meets a discordant mate only in the window of its partner. */
+NVB_HD bool nvb_are_neighbours(const nvb_pair_rules *rules, const nvb_choice *choice) {
+    const nvb_pair_rules lenient = {0,     rules->longest, rules->orientation, true, false, false,
+                                    false, false};
+    return nvb_is_concordant(&lenient, choice->best[0], choice->best[1]);
+}
+
+/* Under -k 1, no second alignment counts as found. */
+NVB_HD nvb_pairing nvb_pairing_of(const nvb_batch *batch, const nvb_read *reads,
+                                  const nvb_choice *choice) {
+    const nvb_pair_rules *rules = &batch->plan.pairs;
+    if (batch->mates == 1) return NVB_UNPAIRED;
+    if (choice->is_concordant) return NVB_CONCORDANT;
+    const bool each_once =
+        choice->best[0] && choice->best[1] &&
+        (batch->plan.most_reported == 1 || reads[0].place_count + reads[1].place_count == 2);
+    return each_once && !rules->no_discordant &&
+                   (!rules->no_mixed || nvb_are_neighbours(rules, choice))
+               ? NVB_DISCORDANT
+               : NVB_MATES_APART;
+}
+
+NVB_HD nvb_verdict nvb_verdict_on(const nvb_batch *batch, const nvb_runners_up *list,
+                                  uint64_t index) {
+    const uint64_t first = index * batch->mates;
+    nvb_verdict v = {&batch->reads[first], &batch->choices[index], first, NVB_UNPAIRED, {0, 0}};
+    v.pairing = nvb_pairing_of(batch, v.reads, v.choice);
+    const bool is_withheld = v.pairing == NVB_MATES_APART && batch->plan.pairs.no_mixed;
+    NVB_UNROLL
+    for (uint32_t mate = 0; mate < 2; mate++) {
+        if (is_withheld || !v.choice->best[mate]) continue;
+        const uint32_t others =
+            nvb_runner_up_count(list, first + (v.pairing == NVB_CONCORDANT ? 0 : mate));
+        v.reported[mate] = 1 + NVB_MIN(others, batch->plan.most_reported - 1);
+    }
+    return v;
+}
+
+NVB_HD uint32_t nvb_reported(const nvb_verdict *v, uint32_t mate) {
+    return mate ? v->reported[1] : v->reported[0];
+}
+
+NVB_HD bool nvb_is_together(const nvb_verdict *v) {
+    return v->pairing == NVB_CONCORDANT || v->pairing == NVB_DISCORDANT;
+}
+
+/* The runner-up that a read's MAPQ reckons with: of the pair, if it has one. */
+NVB_HD int32_t nvb_rival_score(const nvb_batch *batch, const nvb_verdict *v, uint32_t mate) {
+    if (batch->plan.most_reported == 1) return NVB_NO_SCORE;
+    return nvb_is_together(v) ? v->choice->second_pair_score : v->choice->second_score[mate];
+}
+
+/* A pair that gives up more than three mismatches' worth to be concordant may well be a longer
+ * fragment or a rearrangement, with one mate moved to a copy of its true place. */
+NVB_HD bool nvb_is_forced(const nvb_batch *batch, const nvb_choice *choice) {
+    const nvb_scoring *scoring = &batch->problem.scoring;
+    return choice->sacrifice > 3 * (scoring->mismatch_most + scoring->match) &&
+           batch->plan.most_reported != 1;
+}
+
+/* Of a read's primary alignment. The mates of a concordant or discordant pair share one. */
+NVB_HD uint8_t nvb_mapq_of(const nvb_batch *batch, const nvb_verdict *v, uint32_t mate) {
+    const int32_t rival = nvb_rival_score(batch, v, mate);
+    const bool is_forced = nvb_is_forced(batch, v->choice);
+    if (batch->plan.most_reported && !is_forced && rival == NVB_NO_SCORE) return NVB_SAM_NO_MAPQ;
+    int32_t best = 0, least = 0, perfect = 0;
+    for (uint32_t m = 0; m < 2; m++) {
+        if (m != mate && !nvb_is_together(v)) continue;
+        best += v->choice->best[m]->alignment.score;
+        least += v->reads[m].least_score;
+        perfect += v->reads[m].perfect_score;
+    }
+    return nvb_mapq(best, is_forced ? best : rival, least, perfect, batch->problem.scoring.local);
+}
+
+NVB_HD nvb_locus nvb_locus_of(const nvb_genome_view *genome, const nvb_place *place) {
+    const nvb_locus locus = {place ? &genome->contigs[place->contig] : NULL,
+                             place ? place->alignment.begin : 0};
+    return locus;
+}
+
+/* The outer span, positive for the mate that starts first. */
+NVB_HD int64_t nvb_fragment_length(const nvb_place *own, const nvb_place *other, uint32_t mate,
+                                   bool has_clips) {
+    if (own->contig != other->contig) return 0;
+    const nvb_alignment *a = &own->alignment, *b = &other->alignment;
+    const uint64_t a_begin = a->begin - (has_clips ? a->clip_left : 0),
+                   b_begin = b->begin - (has_clips ? b->clip_left : 0);
+    const uint64_t end = NVB_MAX(nvb_alignment_end(a) + (has_clips ? a->clip_right : 0),
+                                 nvb_alignment_end(b) + (has_clips ? b->clip_right : 0));
+    const int64_t length = (int64_t)(end - NVB_MIN(a_begin, b_begin));
+    const bool leads = a_begin != b_begin             ? a_begin < b_begin
+                       : own->strand != other->strand ? own->strand == NVB_FORWARD
+                                                      : (mate == 0) == (own->strand == NVB_FORWARD);
+    return leads ? length : -length;
+}
+
+NVB_HD uint32_t nvb_flags_of(const nvb_place *own, const nvb_place *other, uint32_t mate,
+                             nvb_pairing pairing) {
+    uint32_t flags = !own ? NVB_SAM_UNMAPPED : own->strand ? NVB_SAM_REVERSE : 0;
+    if (pairing == NVB_UNPAIRED) return flags;
+    flags |= NVB_SAM_PAIRED | (mate ? NVB_SAM_SECOND : NVB_SAM_FIRST);
+    flags |= !other ? NVB_SAM_MATE_UNMAPPED : other->strand ? NVB_SAM_MATE_REVERSE : 0;
+    return flags | (pairing == NVB_CONCORDANT ? NVB_SAM_PROPER : 0);
+}
+
+/* The record of a read's nth alignment, or of the read if it has none. Leaves `number` unset. */
+NVB_HD nvb_record nvb_record_of(const nvb_batch *batch, const nvb_runners_up *list,
+                                const nvb_verdict *v, uint32_t mate, uint32_t nth) {
+    const bool is_concordant = v->pairing == NVB_CONCORDANT, is_together = nvb_is_together(v);
+    const nvb_place *own = nvb_reported(v, mate) ? v->choice->best[mate] : NULL;
+    const nvb_place *other = nvb_reported(v, !mate) ? v->choice->best[!mate] : NULL;
+    if (nth > 0) {
+        const nvb_entry *entry =
+            nvb_runner_up(list, v->first_read + (is_concordant ? 0 : mate), nth - 1);
+        own = entry->places[mate];
+        if (is_concordant) other = entry->places[!mate];
+    }
+    const bool has_xs = v->pairing != NVB_MATES_APART && batch->plan.most_reported != 1;
+    const nvb_read *read = &v->reads[mate];
+
+    nvb_record record;
+    record.title = read->title;
+    record.title_length = read->title_length;
+    record.name_length = read->name_length;
+    record.string = 2 * (uint32_t)(v->first_read + mate) + (own ? own->strand : 0);
+    record.mate_string = 2 * (uint32_t)(v->first_read + !mate) + (other ? other->strand : 0);
+    record.alignment = own ? &own->alignment : NULL;
+    record.mate_alignment = other ? &other->alignment : NULL;
+    record.locus = nvb_locus_of(&batch->problem.genome, own ? own : other);
+    record.mate_locus =
+        nvb_locus_of(&batch->problem.genome, other || v->pairing == NVB_UNPAIRED ? other : own);
+    record.fragment_length =
+        is_together ? nvb_fragment_length(own, other, mate, !batch->plan.style.tlen_omits_clips)
+                    : 0;
+    record.reported = nvb_reported(v, mate);
+    record.second_score = has_xs ? v->choice->second_score[mate] : NVB_NO_SCORE;
+    record.mate_score = is_together ? other->alignment.score : NVB_NO_SCORE;
+    record.flags =
+        (uint16_t)(nvb_flags_of(own, other, mate, v->pairing) | (nth ? NVB_SAM_SECONDARY : 0));
+    record.mapq = nth ? (uint8_t)NVB_SAM_NO_MAPQ : own ? nvb_mapq_of(batch, v, mate) : 0;
+    record.mate_mapq = is_together || !other ? record.mapq : nvb_mapq_of(batch, v, !mate);
+    record.pairing = (uint8_t)v->pairing;
+    record.filter = read->filter;
+    return record;
+}

@@ -1,0 +1,43 @@
+#include "nvbio/output/bam_index.h"
+
+#include "nvbio/base/bits.h"
+#include "nvbio/output/bam_bytes.h"
+
+enum { LEAF_SHIFT = 14, BAI_LEVELS = 5 }; /* Each level of bins is eight times as wide. */
+
+static int levels_for(const sam_hdr_t *header) {
+    int levels = BAI_LEVELS;
+    for (int contig = 0; contig < sam_hdr_nref(header); contig++)
+        while (sam_hdr_tid2len(header, contig) >> (LEAF_SHIFT + 3 * levels)) levels++;
+    return levels;
+}
+
+bool nvb_needs_csi(const sam_hdr_t *header) { return levels_for(header) > BAI_LEVELS; }
+
+hts_idx_t *nvb_bam_index_create(const sam_hdr_t *header, uint64_t offset) {
+    return hts_idx_init(sam_hdr_nref(header), nvb_needs_csi(header) ? HTS_FMT_CSI : HTS_FMT_BAI,
+                        offset << 16, LEAF_SHIFT, levels_for(header));
+}
+
+void nvb_bam_index_list(nvb_records records, const nvb_blocks *blocks, nvb_index_entry *entries) {
+    enum { AHEAD = 2048, LINE = 64 }; /* Each record's place waits on the one before it. */
+    for (size_t at = 0, fetched = 0; at < records.size;) {
+        for (; fetched < NVB_MIN(at + AHEAD, records.size); fetched += LINE)
+            nvb_prefetch(records.bytes + fetched);
+        const char *record = records.bytes + at;
+        const nvb_bam_fields fields = nvb_bam_fields_at(record);
+        at += nvb_bam_bytes(fields);
+        *entries++ = (nvb_index_entry){fields.contig, fields.position, (int32_t)nvb_bam_end(record),
+                                       !(fields.flags & BAM_FUNMAP),
+                                       nvb_blocks_locate(blocks, at, at == records.size)};
+    }
+}
+
+bool nvb_bam_index_add(hts_idx_t *index, const nvb_index_entry *entries, size_t count,
+                       uint64_t offset) {
+    for (const nvb_index_entry *e = entries; e < entries + count; e++)
+        if (hts_idx_push(index, e->contig, e->begin, e->end, (offset << 16) + e->next,
+                         e->is_mapped) != 0)
+            return false;
+    return true;
+}

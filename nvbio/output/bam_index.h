@@ -1,0 +1,25 @@
+/* A sorted BAM file's index, made as its blocks are written. htslib holds it and saves it. */
+#pragma once
+#include <htslib/sam.h>
+
+#include "nvbio/output/bgzf_blocks.h"
+#include "nvbio/output/writer.h"
+
+typedef struct {
+    int32_t contig, begin, end;
+    bool is_mapped;
+    uint64_t next; /* The virtual offset of the record after it. */
+} nvb_index_entry;
+
+/* Whether a contig is too long for a .bai. */
+bool nvb_needs_csi(const sam_hdr_t *header);
+
+/* `offset` is where the first record's block starts in the file. NULL if memory runs out. */
+hts_idx_t *nvb_bam_index_create(const sam_hdr_t *header, uint64_t offset);
+
+/* Fills an entry for each record, from the blocks that were made of them. Needs no order. */
+void nvb_bam_index_list(nvb_records records, const nvb_blocks *blocks, nvb_index_entry *entries);
+
+/* In the file's order; `offset` is where those blocks start. */
+bool nvb_bam_index_add(hts_idx_t *index, const nvb_index_entry *entries, size_t count,
+                       uint64_t offset);

@@ -1,0 +1,27 @@
+/* CRAM through htslib, which is given descriptors and absolute paths only: it would take some names
+ * for URLs. */
+#pragma once
+#include <htslib/sam.h>
+
+#include "nvbio/file/pending_file.h"
+#include "nvbio/output/writer.h"
+
+typedef struct nvb_cram nvb_cram;
+
+/* Writes the header. The path `index` may be NULL, and must last. Release *out with nvb_cram_free,
+ * even on failure. */
+NVB_NODISCARD nvb_status nvb_cram_open(const nvb_output_options *options,
+                                       const nvb_writer_setup *setup, const nvb_pending_file *file,
+                                       const char *index, nvb_cram **out, nvb_error *err);
+
+/* Says that `bytes` of sorted records will come. With no reference given, the index's is embedded
+ * if they are enough to repay it, by way of a copy in `folder`. */
+NVB_NODISCARD nvb_status nvb_cram_foresee(nvb_cram *cram, uint64_t bytes, const char *folder,
+                                          nvb_error *err);
+
+/* These return 0, or the cause of failure as errno would give it. The records are BAM's. */
+int nvb_cram_write(nvb_cram *cram, nvb_records records);
+int nvb_cram_finish(nvb_cram *cram);
+
+/* Unless it was finished, the output gets no end marker. Accepts NULL. */
+void nvb_cram_free(nvb_cram *cram);

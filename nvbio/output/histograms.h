@@ -1,0 +1,127 @@
+/* Counts what a run's primary records say, on the device that made them. */
+#pragma once
+#include "nvbio/device/block.h"
+#include "nvbio/mapper/pack.h"
+
+/* Those by cycle come in twos: for single reads and first mates, and for second mates. A cycle
+ * counts from 0 in the read as it was sequenced, before any trimming. */
+typedef enum {
+    NVB_BY_MAPQ,
+    NVB_BY_EDITS,
+    NVB_BY_FRAGMENT, /* Concordant pairs. */
+    NVB_MISMATCHES_BY_CYCLE,
+    /* Stretches of aligned bases, by their first cycle and by the one after their last. */
+    NVB_STARTS_BY_CYCLE = NVB_MISMATCHES_BY_CYCLE + 2,
+    NVB_ENDS_BY_CYCLE = NVB_STARTS_BY_CYCLE + 2,
+    NVB_BY_CONTIG = NVB_ENDS_BY_CYCLE + 2,
+    NVB_HISTOGRAMS
+} nvb_histogram;
+
+/* A tally is the histograms end to end. The last has a bin for each contig. The others have this
+ * many, and their last bin takes all that is larger. */
+enum { NVB_TALLY_BINS = NVB_MOST_READ_BASES + 1 };
+
+NVB_HD uint64_t nvb_tally_index(uint32_t kind, uint64_t bin) {
+    return (uint64_t)kind * NVB_TALLY_BINS + bin;
+}
+
+NVB_HD uint64_t nvb_tally_size(uint64_t contigs) { return nvb_tally_index(NVB_BY_CONTIG, contigs); }
+
+typedef struct {
+    nvb_templates templates;
+    nvb_string_set strings;
+    nvb_genome_view genome;
+    const nvb_record *records;
+    uint64_t record_count;
+    uint64_t *tally; /* Shared by all of the device's streams. */
+} nvb_tally_args;
+
+/* Nearly all reads fall into a few low bins. A crew counts those by itself, and adds them to the
+ * tally once for its whole share. */
+enum { NVB_CREW_RECORDS = 1024, NVB_CREW_BINS = 512 };
+typedef struct {
+    uint32_t counts[NVB_HISTOGRAMS * NVB_CREW_BINS];
+} nvb_crew_tally;
+
+NVB_HD void nvb_count_in(const nvb_tally_args *args, nvb_crew_tally *own, uint32_t kind,
+                         uint64_t bin) {
+    if (kind != NVB_BY_CONTIG) bin = NVB_MIN(bin, (uint64_t)NVB_TALLY_BINS - 1);
+    if (bin < NVB_CREW_BINS)
+        nvb_local_count(&own->counts[kind * NVB_CREW_BINS + bin]);
+    else
+        nvb_atomic_add(&args->tally[nvb_tally_index(kind, bin)], 1);
+}
+
+/* How many bases were trimmed off the start of a read. */
+NVB_HD uint32_t nvb_trimmed_cycles(const nvb_tally_args *args, uint32_t read) {
+    const nvb_templates *t = &args->templates;
+    const uint32_t mate = read & (t->mates - 1);
+    const uint64_t index = (uint64_t)(read >> (t->mates - 1)) * t->stride;
+    return (uint32_t)(args->strings.spans[read].letters -
+                      (t->text[mate] + t->records[mate][index].letters));
+}
+
+/* Returns the edit distance. */
+NVB_HD uint32_t nvb_count_cycles(const nvb_tally_args *args, nvb_crew_tally *own,
+                                 const nvb_record *record) {
+    const nvb_alignment *a = record->alignment;
+    const nvb_string string = nvb_string_at(&args->strings, record->string);
+    const bool known = nvb_genome_is_known(&args->genome, a->begin, nvb_alignment_end(a));
+    const uint32_t mate = (record->flags & NVB_SAM_SECOND) != 0;
+    const uint32_t first = nvb_trimmed_cycles(args, record->string / 2),
+                   end = first + string.length;
+    uint64_t position = a->begin;
+    uint32_t row = a->clip_left, distance = 0;
+    for (uint32_t e = 0; e < a->edit_count; e++) {
+        const uint32_t edit = nvb_edit_at(a, e), length = nvb_edit_length(edit);
+        const uint32_t operation = nvb_edit_operation(edit);
+        const uint32_t columns = operation == NVB_EDIT_MATCH ? length : 0;
+        for (uint32_t at = 0; at < columns; at += NVB_BASES_PER_WORD) {
+            uint64_t marks = nvb_compare_columns(&args->genome, &string, row + at, position + at,
+                                                 columns - at, known)
+                                 .mismatches;
+            for (; marks; marks &= marks - 1, distance++) {
+                const uint32_t base = row + at + nvb_lowest_bit(marks) / 2;
+                nvb_count_in(args, own, NVB_MISMATCHES_BY_CYCLE + mate,
+                             string.reversed ? end - 1 - base : first + base);
+            }
+        }
+        if (columns) {
+            const uint32_t start = string.reversed ? end - row - columns : first + row;
+            nvb_count_in(args, own, NVB_STARTS_BY_CYCLE + mate, start);
+            nvb_count_in(args, own, NVB_ENDS_BY_CYCLE + mate, start + columns);
+        }
+        distance += length - columns;
+        if (operation != NVB_EDIT_DELETE) row += length;
+        if (operation != NVB_EDIT_INSERT) position += length;
+    }
+    return distance;
+}
+
+NVB_HD void nvb_count_record(const nvb_tally_args *args, nvb_crew_tally *own,
+                             const nvb_record *record) {
+    if (record->flags & (NVB_SAM_UNMAPPED | NVB_SAM_SECONDARY)) return;
+    const int64_t fragment = record->fragment_length;
+    nvb_count_in(args, own, NVB_BY_MAPQ, record->mapq);
+    nvb_count_in(args, own, NVB_BY_EDITS, nvb_count_cycles(args, own, record));
+    nvb_count_in(args, own, NVB_BY_CONTIG, (uint64_t)(record->locus.contig - args->genome.contigs));
+    if (record->pairing == NVB_CONCORDANT && record->flags & NVB_SAM_FIRST)
+        nvb_count_in(args, own, NVB_BY_FRAGMENT, (uint64_t)NVB_MAX(fragment, -fragment));
+}
+
+NVB_HD void nvb_tally_records(const nvb_tally_args *args, uint64_t share) {
+    NVB_CREW_LOCAL(nvb_crew_tally, own);
+    const uint32_t bins = NVB_COUNT_OF(own->counts);
+    const uint64_t end = NVB_MIN((share + 1) * NVB_CREW_RECORDS, args->record_count);
+    for (uint32_t i = nvb_crew_lane(); i < bins; i += NVB_CREW) own->counts[i] = 0;
+    nvb_crew_sync();
+    for (uint64_t r = share * NVB_CREW_RECORDS + nvb_crew_lane(); r < end; r += NVB_CREW)
+        nvb_count_record(args, own, &args->records[r]);
+    nvb_crew_sync();
+    for (uint32_t i = nvb_crew_lane(); i < bins; i += NVB_CREW)
+        if (own->counts[i])
+            nvb_atomic_add(&args->tally[nvb_tally_index(i / NVB_CREW_BINS, i % NVB_CREW_BINS)],
+                           own->counts[i]);
+    nvb_crew_sync();
+}
+NVB_CREW_KERNEL(nvb_tally_records, nvb_tally_args)

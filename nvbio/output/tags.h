@@ -1,0 +1,94 @@
+/* A record's tags, for SAM or BAM, in Bowtie 2's order. */
+#pragma once
+#include "nvbio/output/cigar.h"
+
+NVB_HD void nvb_open_tag(nvb_text_sink *sink, bool is_bam, uint64_t name, uint64_t type) {
+    const uint64_t colons = (uint64_t)':' << 24 | (uint64_t)':' << 40;
+    nvb_put_bytes(sink, is_bam ? name | type << 16 : '\t' | name << 8 | type << 32 | colons,
+                  is_bam ? 3 : 6);
+}
+
+NVB_HD void nvb_close_text_tag(nvb_text_sink *sink, bool is_bam) {
+    if (is_bam) nvb_put_char(sink, '\0');
+}
+
+/* BAM gets the narrowest type, as htslib would give it. */
+NVB_HD_SHARED void nvb_put_integer_tag(nvb_text_sink *sink, bool is_bam, uint64_t name,
+                                       int32_t value) {
+    if (!is_bam) {
+        nvb_open_tag(sink, false, name, 'i');
+        nvb_put_number(sink, value);
+        return;
+    }
+    const uint32_t size = value < 0 ? 2 * ~(uint32_t)value : (uint32_t)value;
+    const uint32_t wideness = (uint32_t)(size > UINT8_MAX) + (size > UINT16_MAX),
+                   bytes = 1 << wideness;
+    nvb_open_tag(sink, true, name,
+                 nvb_word_of("CSIcsi", 6) >> (8 * (wideness + 3 * (value < 0))) & 0xff);
+    nvb_put_bytes(sink, (uint32_t)value & nvb_low_mask(8 * bytes), bytes);
+}
+
+/* Its value is the i-th of some two-letter codes. */
+NVB_HD void nvb_put_code_tag(nvb_text_sink *sink, bool is_bam, uint64_t name, uint64_t codes,
+                             uint32_t i) {
+    nvb_open_tag(sink, is_bam, name, 'Z');
+    nvb_put_bytes(sink, codes >> (16 * i) & 0xffff, 2 + is_bam);
+}
+
+/* These three rely on their caller's `sink` and `style`. */
+#define NVB_WANTS(tag) (style->tags >> NVB_TAG_##tag & 1)
+#define NVB_NAME(tag) nvb_word_of(#tag, 2)
+#define NVB_PUT_INTEGER(tag, value)                                                                \
+    (NVB_WANTS(tag) ? nvb_put_integer_tag(sink, style->is_bam, NVB_NAME(tag), (int32_t)(value))    \
+                    : (void)0)
+
+NVB_HD void nvb_put_alignment_tags(nvb_text_sink *sink, const nvb_record_context *context,
+                                   const nvb_record *record) {
+    const nvb_record_style *style = &context->style;
+    const nvb_genome_view *genome = &context->genome;
+    const nvb_alignment *a = record->alignment;
+    const nvb_string string = nvb_string_at(&context->strings, record->string);
+    const nvb_alignment_tally tally = nvb_tally_alignment(genome, &string, a);
+    const uint32_t genome_ns = nvb_genome_count_unknown(genome, a->begin, nvb_alignment_end(a));
+    NVB_PUT_INTEGER(AS, a->score);
+    if (record->second_score != NVB_NO_SCORE) NVB_PUT_INTEGER(XS, record->second_score);
+    NVB_PUT_INTEGER(XN, genome_ns);
+    NVB_PUT_INTEGER(XM, tally.mismatches);
+    NVB_PUT_INTEGER(XO, tally.gaps);
+    NVB_PUT_INTEGER(XG, tally.gap_bases);
+    NVB_PUT_INTEGER(NM, tally.mismatches + tally.gap_bases);
+    if (NVB_WANTS(MD)) {
+        nvb_open_tag(sink, style->is_bam, NVB_NAME(MD), 'Z');
+        nvb_put_md(sink, genome, &string, a, genome_ns == 0);
+        nvb_close_text_tag(sink, style->is_bam);
+    }
+    if (record->mate_score != NVB_NO_SCORE) NVB_PUT_INTEGER(YS, record->mate_score);
+}
+
+NVB_HD void nvb_put_tags(nvb_text_sink *sink, const nvb_record_context *context,
+                         const nvb_record *record) {
+    const nvb_record_style *style = &context->style;
+    const bool is_bam = style->is_bam;
+    if (record->alignment) nvb_put_alignment_tags(sink, context, record);
+    if (NVB_WANTS(YT))
+        nvb_put_code_tag(sink, is_bam, NVB_NAME(YT), nvb_word_of("UUCPDPUP", 8), record->pairing);
+    if (NVB_WANTS(YF) && record->filter != NVB_PASSED)
+        nvb_put_code_tag(sink, is_bam, NVB_NAME(YF), nvb_word_of("LNNSSCQC", 8),
+                         record->filter - 1U);
+    if (NVB_WANTS(MC) && record->mate_alignment) {
+        nvb_open_tag(sink, is_bam, NVB_NAME(MC), 'Z');
+        nvb_put_cigar(sink, context, record->mate_string, record->mate_alignment, false);
+        nvb_close_text_tag(sink, is_bam);
+    }
+    if (record->mate_alignment) NVB_PUT_INTEGER(MQ, record->mate_mapq);
+    if (record->alignment) NVB_PUT_INTEGER(NH, record->reported);
+    if (context->read_group_length) {
+        nvb_open_tag(sink, is_bam, NVB_NAME(RG), 'Z');
+        nvb_put_text(sink, context->read_group, context->read_group_length);
+        nvb_close_text_tag(sink, is_bam);
+    }
+}
+
+#undef NVB_WANTS
+#undef NVB_NAME
+#undef NVB_PUT_INTEGER

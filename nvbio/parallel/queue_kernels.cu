@@ -1,0 +1,1 @@
+#include "nvbio/parallel/multipass_kernels.h"

@@ -1,2 +1,0 @@
-#include "nvbio/qgram/bloom_kernels.h"
-#include "nvbio/qgram/filter_kernels.h"

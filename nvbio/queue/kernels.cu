@@ -1,1 +1,0 @@
-#include "nvbio/queue/multipass_kernels.h"

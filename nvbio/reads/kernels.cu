@@ -1,0 +1,1 @@
+#include "nvbio/reads/fastq_regular.h"

@@ -1,0 +1,67 @@
+/* A set's q-grams, numbered string by string. Work is shared by q-gram, so that one long string
+ * keeps a device as busy as many short ones. */
+#pragma once
+#include "nvbio/base/bits.h"
+#include "nvbio/device/kernel.h"
+#include "nvbio/parallel/groups.h"
+#include "nvbio/parallel/sort.h"
+#include "nvbio/qgram.h"
+
+typedef struct {
+    nvb_strings set;
+    uint32_t q, step;
+    nvb_groups by_string; /* In scratch memory, with no owners. */
+    uint64_t longest;     /* Of the strings. */
+} nvb_grams;
+
+NVB_BEGIN_DECLS
+/* Checks a caller's arguments. After a failure there are no q-grams. */
+nvb_grams nvb_number_grams(nvb_stream *stream, const nvb_strings *set, uint32_t q, uint32_t step);
+
+/* `d_places` may be NULL. A place is string << 32 | offset. */
+void nvb_spell_grams(nvb_stream *stream, const nvb_grams *grams, uint64_t *d_codes,
+                     uint64_t *d_places);
+NVB_END_DECLS
+
+/* Goes through a flight's items, of `count` in all. */
+#define NVB_FLIGHT_FOR(i, flight, count)                                                           \
+    for (uint64_t i = (flight)*NVB_FLIGHT; (i) < NVB_MIN(((flight) + 1) * NVB_FLIGHT, count); (i)++)
+
+/* Moves *group, which starts as 0, on to the one of n that owns `item`. Returns the item's number
+ * within it. */
+NVB_HD uint64_t nvb_seek_group(const uint64_t *offsets, uint64_t n, uint64_t item,
+                               uint64_t *group) {
+    if (offsets[*group + 1] <= item && offsets[++*group + 1] <= item)
+        *group = nvb_first_above(offsets, *group + 1, n, item) - 1;
+    return item - offsets[*group];
+}
+
+/* The same for q-gram i, whose offset it returns. */
+NVB_HD uint64_t nvb_seek_gram(const nvb_grams *grams, uint64_t i, uint64_t *string) {
+    return nvb_seek_group(grams->by_string.offsets, grams->set.count, i, string) * grams->step;
+}
+
+typedef struct {
+    nvb_grams grams;
+    uint32_t *counts;
+    uint64_t *longest, *codes, *places;
+} nvb_gram_args;
+
+NVB_HD void nvb_count_grams(const nvb_gram_args *args, uint64_t string) {
+    const nvb_grams *grams = &args->grams;
+    const uint64_t length = nvb_strings_at(&grams->set, string).length;
+    args->counts[string] = length < grams->q ? 0 : 1 + (uint32_t)(length - grams->q) / grams->step;
+    nvb_atomic_max(args->longest, length);
+}
+NVB_KERNEL(nvb_count_grams, nvb_gram_args)
+
+NVB_HD void nvb_spell_flight(const nvb_gram_args *args, uint64_t flight) {
+    const nvb_grams grams = args->grams;
+    uint64_t string = 0;
+    NVB_FLIGHT_FOR(i, flight, grams.by_string.total) {
+        const uint64_t offset = nvb_seek_gram(&grams, i, &string);
+        args->codes[i] = nvb_qgram_at(nvb_strings_at(&grams.set, string), offset, grams.q);
+        if (args->places) args->places[i] = string << 32 | offset;
+    }
+}
+NVB_KERNEL(nvb_spell_flight, nvb_gram_args)
