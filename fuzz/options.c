@@ -2,7 +2,7 @@
 #include "fuzz/fuzz.h"
 #include "nvBowtie/settings.h"
 
-enum { MOST_WORDS = 64 };
+enum { MAX_WORDS = 64 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *text = calloc(size + 1, 1);
@@ -12,10 +12,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_file(config, (size_t)(text + size - config));
     if (newline) *newline = '\0';
 
-    char *words[MOST_WORDS + 1] = {"nvBowtie"};
+    char *words[MAX_WORDS + 1] = {"nvBowtie"};
     int count = 1;
-    for (char *rest = text; rest && count < MOST_WORDS;)
-        words[count++] = strdup(strsep(&rest, " "));
+    for (char *rest = text; rest && count < MAX_WORDS;) words[count++] = strdup(strsep(&rest, " "));
     settings s;
     nvb_error err = {""};
     fuzz_explained(settings_parse(count, words, &s, &err), &err);

@@ -11,14 +11,14 @@ static uint64_t hash_text(uint64_t hash, nvb_line text) {
 }
 
 static uint64_t hash_read(uint64_t hash, const char *text, nvb_fastq_record read) {
-    REQUIRE(read.length <= NVB_MOST_READ_BASES && read.title_length <= NVB_MOST_TITLE_BYTES);
-    REQUIRE(!memchr(text + read.title, '\n', read.title_length));
+    REQUIRE(read.length <= NVB_MAX_READ_BASES && read.full_name_length <= NVB_MAX_NAME_BYTES);
+    REQUIRE(!memchr(text + read.full_name, '\n', read.full_name_length));
     for (uint32_t i = 0; i < read.length; i++) {
-        const char letter = text[read.letters + i], quality = text[read.qualities + i];
+        const char letter = text[read.sequence + i], quality = text[read.qualities + i];
         REQUIRE((nvb_is_read_letter(letter) || letter == '.') && quality >= '!' && quality <= '~');
     }
-    hash = hash_text(hash, nvb_trim_end((nvb_line){text + read.title, read.title_length}));
-    hash = hash_text(hash, (nvb_line){text + read.letters, read.length});
+    hash = hash_text(hash, nvb_trim_end((nvb_line){text + read.full_name, read.full_name_length}));
+    hash = hash_text(hash, (nvb_line){text + read.sequence, read.length});
     return hash_text(hash + read.failed_qc, (nvb_line){text + read.qualities, read.length});
 }
 
@@ -66,11 +66,11 @@ static uint64_t hash_file(const nvb_read_source *source, const nvb_read_options 
 
 /* What the device's parser takes, the host's must take alike. */
 static void compare_fastq_parsers(const char *text, size_t size) {
-    static char parsed[NVB_PARSED_BYTES(NVB_MOST_READ_BASES)];
+    static char parsed[NVB_PARSED_BYTES(NVB_MAX_READ_BASES)];
     static nvb_parser p = {.text = parsed};
     if (!p.phred33['!']) nvb_parser_init(&p, NVB_FASTQ, &(nvb_read_options){0}, false);
     const nvb_regular_records found =
-        nvb_find_regular_records(fuzz_stream(), text, size, 8, 1, NVB_MOST_READ_BASES);
+        nvb_find_regular_records(fuzz_stream(), text, size, 8, 1, NVB_MAX_READ_BASES);
     nvb_lines lines = {text, text + size, true};
     for (uint64_t r = 0; r < found.count; r++) {
         p.size = p.read_count = 0;

@@ -92,7 +92,7 @@ static void report(const building *b, const nvb_device *device, double seconds) 
             reference->contigs == 1 ? "" : "s", seconds, nvb_device_name(device));
 }
 
-/* A card takes most of a second to start, and does so while the reference is read. */
+/* A GPU takes most of a second to start, and does so while the reference is read. */
 nvb_status build_index(const options *o, nvb_error *err) {
     progress_line line;
     building b = {.options = o, .settings = o->build, .is_reading = true};

@@ -36,7 +36,7 @@ static nvb_status load_text(inspected *x, nvb_error *err) {
     NVB_TRY(nvb_stream_create(x->device, nvb_usable_cores(), &x->stream, err));
     NVB_TRY(nvb_recover_text(x->stream, &x->header, &x->other, &x->recovery, err));
     x->text = x->recovery.text.data;
-    if (x->recovery.verdict == NVB_FM_SOUND) return NVB_OK;
+    if (x->recovery.result == NVB_FM_VALID) return NVB_OK;
     return nvb_fail(err, NVB_ERR_FORMAT, "%s or %s is damaged", x->main.path, x->other.path);
 }
 

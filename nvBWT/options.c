@@ -115,13 +115,13 @@ static const struct option INSPECT_OPTIONS[] = {
     {0},
 };
 
-static nvb_status parse_number(const char *name, uint32_t least, uint32_t most, uint32_t *out,
+static nvb_status parse_number(const char *name, uint32_t min, uint32_t max, uint32_t *out,
                                nvb_error *err) {
     char *end = NULL;
     const unsigned long long number = strtoull(optarg, &end, 10);
-    if (!isdigit((unsigned char)optarg[0]) || *end != '\0' || number < least || number > most)
+    if (!isdigit((unsigned char)optarg[0]) || *end != '\0' || number < min || number > max)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "%s takes a number from %u to %u, not '%s'", name,
-                        least, most, optarg);
+                        min, max, optarg);
     *out = (uint32_t)number;
     return NVB_OK;
 }
@@ -133,7 +133,7 @@ static nvb_status parse_size(const char *name, uint64_t *out, nvb_error *err) {
 }
 
 static nvb_status apply_build_option(int option, const char *word, options *o, nvb_error *err) {
-    enum { MOST_THREADS = 4096 };
+    enum { MAX_THREADS = 4096 };
     nvb_build_options *build = &o->build;
     switch (option) {
     case VERIFY_JOB: o->job = VERIFY; break;
@@ -146,7 +146,7 @@ static nvb_status apply_build_option(int option, const char *word, options *o, n
     case 'o': return parse_number("--offrate", 0, NVB_SPARSEST_SAMPLES, &build->sample_shift, err);
     case 't': return parse_number("--ftabchars", 1, NVB_LONGEST_PREFIX, &build->prefix_length, err);
     case 'l': return parse_number("--linerate", 5, NVB_LARGEST_BWT_BLOCK, &build->block_shift, err);
-    case THREADS: return parse_number("--threads", 1, MOST_THREADS, &build->threads, err);
+    case THREADS: return parse_number("--threads", 1, MAX_THREADS, &build->threads, err);
     case MEMORY: return parse_size("--memory", &build->memory, err);
     case GPU_MEMORY: return parse_size("--gpu-memory", &o->device.gpu_memory, err);
     case DEVICE: return nvb_device_parse(optarg, 1, &o->device, err);

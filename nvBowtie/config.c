@@ -9,7 +9,7 @@
 #include "nvBowtie/option_values.h"
 #include "programs/nearest.h"
 
-enum { MOST_BYTES = 1 << 20 };
+enum { MAX_BYTES = 1 << 20 };
 static const char BLANKS[] = " \t\r";
 
 /* An option that is refused is never suggested. */
@@ -17,7 +17,7 @@ static option_name nearest_key(nearest_name *key) {
     option_name nearest = {0};
     for (option_name name = {0}; next_option_name(&name);) {
         nearest_name trial = *key;
-        if (!name.option->apply || !offer_name(&trial, name.text, name.length)) continue;
+        if (!name.option->apply || !consider_name(&trial, name.text, name.length)) continue;
         if (trial.distance > 0 && name.option->apply == refuse_option) continue;
         *key = trial;
         nearest = name;
@@ -70,10 +70,10 @@ static nvb_status read_line(const char *path, int number, char *line, text_list 
 
 static nvb_status load(const char *path, text_list *texts, nvb_error *err) {
     FILE *file = fopen(path, "r");
-    char *bytes = file ? malloc(MOST_BYTES + 1) : NULL;
-    const size_t size = bytes ? fread(bytes, 1, MOST_BYTES + 1, file) : 0;
+    char *bytes = file ? malloc(MAX_BYTES + 1) : NULL;
+    const size_t size = bytes ? fread(bytes, 1, MAX_BYTES + 1, file) : 0;
     const char *fault = !bytes || ferror(file) ? strerror(errno)
-                        : size > MOST_BYTES    ? "it is larger than the limit of 1M"
+                        : size > MAX_BYTES     ? "it is larger than the limit of 1M"
                         : memchr(bytes, 0, size)
                             ? "this is not plain text; if it is UTF-16, save it as UTF-8"
                             : NULL;

@@ -15,9 +15,9 @@ typedef struct {
     const char *index;
     nvb_open_options options;
     void (*warn)(const char *message);
-    nvb_offer offer;
+    nvb_handshake handshake;
     atomic_bool has_loaded;
-    bool was_refused[NVB_MOST_DEVICES];
+    bool was_refused[NVB_MAX_DEVICES];
 } loading;
 
 static void do_without_server(const loading *l, const char *cause) {
@@ -27,15 +27,16 @@ static void do_without_server(const loading *l, const char *cause) {
     l->warn(line.message);
 }
 
-static nvb_status await_offer(const nvb_address *address, nvb_offer *offer, nvb_error *err) {
-    enum { TRIES_A_SECOND = 20, MOST_SECONDS = 300 };
-    for (int tries = 0; tries < MOST_SECONDS * TRIES_A_SECOND; tries++) {
-        NVB_TRY(nvb_offer_fetch(address, offer, err));
-        if (!offer->terms.is_loading) return NVB_OK;
-        if (tries == 0) nvb_debug("waiting for nvFM-server %d to load", offer->server);
+static nvb_status await_handshake(const nvb_address *address, nvb_handshake *handshake,
+                                  nvb_error *err) {
+    enum { TRIES_A_SECOND = 20, MAX_SECONDS = 300 };
+    for (int tries = 0; tries < MAX_SECONDS * TRIES_A_SECOND; tries++) {
+        NVB_TRY(nvb_handshake_fetch(address, handshake, err));
+        if (!handshake->terms.is_loading) return NVB_OK;
+        if (tries == 0) nvb_debug("waiting for nvFM-server %d to load", handshake->server);
         usleep(1000000 / TRIES_A_SECOND);
     }
-    return nvb_fail(err, NVB_ERR_IO, "it is still loading after %d s", MOST_SECONDS);
+    return nvb_fail(err, NVB_ERR_IO, "it is still loading after %d s", MAX_SECONDS);
 }
 
 /* Files come before a server's name. */
@@ -46,27 +47,27 @@ static nvb_status find_server(loading *l, nvb_error *err) {
     if (!is_index && stat(l->index, &info) == 0 && !S_ISDIR(info.st_mode)) return NVB_OK;
     if (!is_index) address = nvb_address_of_name(l->index);
     nvb_error cause;
-    const nvb_status status = await_offer(&address, &l->offer, &cause);
+    const nvb_status status = await_handshake(&address, &l->handshake, &cause);
     if (status != NVB_OK && !is_index)
         return nvb_fail(err, status,
                         "cannot use the nvFM-server called %s: %s; give -x the index's prefix",
                         l->index, cause.message);
     if (status != NVB_OK) do_without_server(l, cause.message);
-    if (l->offer.terms.copy_count == 0) return NVB_OK;
-    if (!is_index) l->index = l->offer.terms.prefix;
-    if (nvb_offer_is_current(&l->offer, l->index)) return NVB_OK;
+    if (l->handshake.terms.copy_count == 0) return NVB_OK;
+    if (!is_index) l->index = l->handshake.terms.prefix;
+    if (nvb_handshake_is_current(&l->handshake, l->index)) return NVB_OK;
     do_without_server(l, "the files have changed since it loaded them, so restart it");
-    l->offer.terms.copy_count = 0;
-    nvb_offer_close(&l->offer);
+    l->handshake.terms.copy_count = 0;
+    nvb_handshake_close(&l->handshake);
     return NVB_OK;
 }
 
 static nvb_status open_index(loading *l, unsigned nth, nvb_stream *stream, nvb_error *err) {
     nvb_index **index = &l->fleet->indexes[nth];
-    if (l->offer.terms.copy_count > 0) {
-        if (nvb_offer_take(&l->offer, stream, index, err) == NVB_OK) {
-            nvb_debug("%s: attached to nvFM-server %d", stream->device->name, l->offer.server);
-            l->fleet->server = l->offer.server;
+    if (l->handshake.terms.copy_count > 0) {
+        if (nvb_handshake_take(&l->handshake, stream, index, err) == NVB_OK) {
+            nvb_debug("%s: attached to nvFM-server %d", stream->device->name, l->handshake.server);
+            l->fleet->server = l->handshake.server;
             return NVB_OK;
         }
         if (!l->was_refused[nth]) do_without_server(l, err->message);
@@ -101,7 +102,7 @@ nvb_status fleet_open(fleet *f, const settings *s, uint64_t expected_reads,
     nvb_status status = find_server(&l, err);
     if (status == NVB_OK)
         status = nvb_devices_open(&request, (nvb_preparation){prepare, &l}, &f->set, err);
-    nvb_offer_close(&l.offer);
+    nvb_handshake_close(&l.handshake);
     for (unsigned nth = 0; nth < f->set.count; nth++) {
         const size_t length = strlen(f->names);
         snprintf(f->names + length, sizeof f->names - length, "%s%s", nth ? ", " : "",
@@ -118,7 +119,7 @@ nvb_status fleet_create_mappers(fleet *f, const nvb_map_options *options, nvb_er
 }
 
 void fleet_free(fleet *f) {
-    for (unsigned nth = 0; nth < NVB_MOST_DEVICES; nth++) {
+    for (unsigned nth = 0; nth < NVB_MAX_DEVICES; nth++) {
         nvb_mapper_free(f->mappers.items[nth]);
         nvb_index_free(f->indexes[nth]);
         nvb_stream_free(f->streams[nth]);

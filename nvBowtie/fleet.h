@@ -6,8 +6,8 @@
 /* Start from all zeros, and free it whatever fails. */
 typedef struct {
     nvb_device_set set;
-    nvb_stream *streams[NVB_MOST_DEVICES];
-    nvb_index *indexes[NVB_MOST_DEVICES];
+    nvb_stream *streams[NVB_MAX_DEVICES];
+    nvb_index *indexes[NVB_MAX_DEVICES];
     nvb_mappers mappers;
     char names[1024];   /* Of all the devices. */
     _Atomic int server; /* The process whose index a device shares, or 0. */

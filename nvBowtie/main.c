@@ -41,9 +41,9 @@ static void warn_about(const settings *s, const nvb_index *index) {
     for (size_t i = 0; i < s->unknown_tags.count; i++)
         fprintf(stderr, "%sWarning: --sam-opt-config: nvBowtie writes no tag '%s'\n",
                 progress_eraser(), s->unknown_tags.items[i]);
-    const nvb_length_function least = s->map.least_score;
-    if (s->map.scoring.match == 0 && (nvb_length_function_at(least, 2) > 0 ||
-                                      nvb_length_function_at(least, NVB_MOST_READ_BASES) > 0))
+    const nvb_length_function min = s->map.min_score;
+    if (s->map.scoring.match == 0 &&
+        (nvb_length_function_at(min, 2) > 0 || nvb_length_function_at(min, NVB_MAX_READ_BASES) > 0))
         warn("where --score-min is above 0, which no alignment can be, 0 is used");
 }
 

@@ -5,16 +5,16 @@
 
 typedef struct {
     char text[32];
-} spelled_number;
+} number_text;
 
 /* Such as 1,234,567, whatever the locale. */
-static inline spelled_number grouped(uint64_t number) {
-    spelled_number spelled = {""};
-    char digits[24], *to = spelled.text;
+static inline number_text grouped(uint64_t number) {
+    number_text written = {""};
+    char digits[24], *to = written.text;
     const int count = snprintf(digits, sizeof digits, "%" PRIu64, number);
     for (int i = 0; i < count; i++) {
         if (i > 0 && (count - i) % 3 == 0) *to++ = ',';
         *to++ = digits[i];
     }
-    return spelled;
+    return written;
 }

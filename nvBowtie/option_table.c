@@ -18,13 +18,13 @@ static nvb_status set_stats_key(const option_spec *option, const char *text, set
 // clang-format off
 #define AT(member) offsetof(settings, member)
 #define HEADING(text) {.help = (text)}
-#define VALUE(names, argument, help, apply, member, least) {names, argument, help, apply, AT(member), least, KEEPS_MODE, false}
+#define VALUE(names, argument, help, apply, member, min) {names, argument, help, apply, AT(member), min, KEEPS_MODE, false}
 #define FLAG(names, help, member, value) VALUE(names, NULL, help, set_flag, member, value)
 #define CHOICE(names, help, member, value) VALUE(names, NULL, help, set_choice, member, value)
 #define MODE(names, help, mode) {names, NULL, help, accept_option, 0, 0, mode, false}
 #define LOCAL_PRESET(names, value) {names, NULL, NULL, set_choice, AT(map.preset), value, LOCAL, false}
 #define INERT(names, argument, help, apply) {names, argument, help, apply, 0, 0, KEEPS_MODE, false}
-#define KEY(names, argument, apply, member, least) {names, argument, NULL, apply, AT(member), least, KEEPS_MODE, true}
+#define KEY(names, argument, apply, member, min) {names, argument, NULL, apply, AT(member), min, KEEPS_MODE, true}
 #define SIDE_FILE(names, help, kind, compression) VALUE(names, "PATH", help, set_side_file, side_files[kind], compression)
 #define SIDE_FILES(name, help, kind) SIDE_FILE(name, help, kind, NVB_PLAIN), \
     SIDE_FILE(name "-gz", NULL, kind, NVB_GZIP), SIDE_FILE(name "-bz2", NULL, kind, NVB_BZIP2), \
@@ -49,7 +49,7 @@ const option_spec OPTIONS[] = {
     CHOICE("c", "not files but reads: BASES or BASES:QUALITIES", format, NVB_LITERAL),
     VALUE("F", "K,STEP", "FASTA, to be cut into reads of K bases, STEP apart", set_kmers, format, 1),
     VALUE("s skip", "N", "pass over the first N reads or pairs", set_count, reading.skipped, 0),
-    VALUE("u upto qupto", "N", "then stop after N", set_count, reading.most, 1),
+    VALUE("u upto qupto", "N", "then stop after N", set_count, reading.max, 1),
     VALUE("5 trim5", "N", "take N bases off each read's start", set_integer, map.trimming.left, 0),
     VALUE("3 trim3", "N", "or off its end", set_integer, map.trimming.right, 0),
     VALUE("trim-to", "[3:|5:]N", "shorten longer reads to N bases, at their end (3) or start (5)", set_longest, map.trimming.longest, 1),
@@ -74,8 +74,8 @@ const option_spec OPTIONS[] = {
     VALUE("rg-id sam-rg-id", "ID", "add a read group, and an RG tag to every record", set_group_id, read_group_id, 0),
     VALUE("rg RG sam-rg sam-RG", "XX:TEXT", "add a field to the read group", add_group_fields, read_group_fields, 0),
     FLAG("omit-sec-seq sam-omit-sec-seq", "leave out the bases and qualities of secondary records", map.style.omits_secondary_bases, true),
-    FLAG("sam-no-qname-trunc", "name reads by their whole titles", map.style.keeps_whole_titles, true),
-    FLAG("sam-append-comment", "add the rest of each title as tags", map.style.appends_comments, true),
+    FLAG("sam-no-qname-trunc", "name reads by their whole name lines", map.style.keeps_full_names, true),
+    FLAG("sam-append-comment", "add the rest of each name line as tags", map.style.appends_comments, true),
     FLAG("xeq", "write = and X in place of M", map.style.marks_mismatches, true),
     FLAG("soft-clipped-unmapped-tlen", "leave clipped bases out of TLEN", map.style.tlen_omits_clips, true),
     VALUE("mate-tags", NULL, "add MC and MQ tags", add_tags, map.style.tags, 1 << NVB_TAG_MC | 1 << NVB_TAG_MQ),
@@ -98,9 +98,9 @@ const option_spec OPTIONS[] = {
     VALUE("memory", "SIZE", "host memory to stay within (what is free)", set_size, device.memory, 0),
 
     HEADING("What is reported; by default the best alignment, with a MAPQ"),
-    VALUE("k khits", "N", "up to N alignments of each read or pair", set_integer, map.most_reported, 1),
+    VALUE("k khits", "N", "up to N alignments of each read or pair", set_integer, map.max_reported, 1),
     FLAG("a all", "all that are found", reports_all, true),
-    VALUE("seed", "N", "seed for picking among equally good places (0)", set_seed, map.random_seed, 0),
+    VALUE("seed", "N", "seed for picking among equally good alignments (0)", set_seed, map.random_seed, 0),
     VALUE("non-deterministic nondeterministic", NULL, "pick anew in each run, and for identical reads", set_any_seed, map.random_seed, 0),
 
     HEADING("Mode and effort; a preset with -local after its name also means --local"),
@@ -129,8 +129,8 @@ const option_spec OPTIONS[] = {
     VALUE("np", "N", "penalty for an N in the read or the reference (1)", set_integer, map.scoring.unknown, 0),
     VALUE("rdg", "OPEN[,BASE]", "penalty for a deletion, and for each of its bases (5,3)", set_gap, map.scoring.deletion, 0),
     VALUE("rfg", "OPEN[,BASE]", "the same for an insertion (5,3)", set_gap, map.scoring.insertion, 0),
-    VALUE("score-min min-score", "F", "least valid score (L,-0.6,-0.6; local: G,20,8)", set_function, map.least_score, 0),
-    VALUE("n-ceil", "F", "most Ns in a read or an alignment (L,0,0.15)", set_ceiling, map.most_unknown, 0),
+    VALUE("score-min min-score", "F", "least valid score (L,-0.6,-0.6; local: G,20,8)", set_function, map.min_score, 0),
+    VALUE("n-ceil", "F", "most Ns in a read or an alignment (L,0,0.15)", set_ceiling, map.max_unknown, 0),
     VALUE("gbar", "N", "no gap within N bases of a read's end (4)", set_integer, map.scoring.gap_barrier, 1),
     FLAG("ignore-quals", "give every mismatch the highest penalty", ignore_qualities, true),
     FLAG("nofw", "do not align a read or fragment to the forward strand", map.no_forward, true),
@@ -182,7 +182,7 @@ const option_spec OPTIONS[] = {
     KEY("max-effort", "N", set_integer, map.persistence, 0),
     KEY("max-reseed", "N", set_integer, map.reseedings, 0),
     KEY("max-dist", "N", set_integer, map.band_padding, 0),
-    KEY("max-reads", "N", set_count, reading.most, 1),
+    KEY("max-reads", "N", set_count, reading.max, 1),
     KEY("mode", "MODE", set_mode, reports_all, 0),
     KEY("max-hits max-effort-init min-ext max-ext rep-seeds subseed-len top rand no-rand ungapped-mates ug "
         "batch-size", "N", accept_option, index, 0),

@@ -17,22 +17,22 @@
 
 static void *field_of(const option_spec *option, settings *s) { return (char *)s + option->field; }
 
-/* Reads up to `most` numbers between commas; those left out keep their values. Scripts say "no
+/* Reads up to `max` numbers between commas; those left out keep their values. Scripts say "no
  * limit" with a huge number, so one beyond 32 bits counts as the largest. */
-static nvb_status read_integers(const char *text, int64_t least, int32_t *const *values, int most,
+static nvb_status read_integers(const char *text, int64_t min, int32_t *const *values, int max,
                                 nvb_error *err) {
     const char *at = text;
-    for (int i = 0; i < most; i++, at++) {
+    for (int i = 0; i < max; i++, at++) {
         char *end = NULL;
         const long long value = strtoll(at, &end, 10);
         if (end == at || (*end != '\0' && *end != ',')) break;
-        if (value < least)
-            return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not from %" PRId64 " up", text, least);
+        if (value < min)
+            return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not from %" PRId64 " up", text, min);
         *values[i] = (int32_t)NVB_MIN(value, INT32_MAX);
         if (*(at = end) == '\0') return NVB_OK;
     }
     return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not %s", text,
-                    most > 1 ? "one or two whole numbers" : "a whole number");
+                    max > 1 ? "one or two whole numbers" : "a whole number");
 }
 
 static bool read_growth(const char *text, size_t length, nvb_growth *growth) {
@@ -50,15 +50,15 @@ static bool read_growth(const char *text, size_t length, nvb_growth *growth) {
 OPTION_FN(set_function) {
     nvb_length_function *f = field_of(option, s);
     const char *at = text + strcspn(text, ",");
-    bool is_sound = read_growth(text, (size_t)(at - text), &f->growth);
+    bool is_valid = read_growth(text, (size_t)(at - text), &f->growth);
     double *const numbers[] = {&f->constant, &f->coefficient};
-    for (int i = 0; i < 2 && is_sound && *at == ','; i++) {
+    for (int i = 0; i < 2 && is_valid && *at == ','; i++) {
         char *end = NULL;
         *numbers[i] = strtod(at + 1, &end);
-        is_sound = end > at + 1;
+        is_valid = end > at + 1;
         at = end;
     }
-    if (is_sound && *at == '\0') return NVB_OK;
+    if (is_valid && *at == '\0') return NVB_OK;
     return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not a function such as L,0,0.15 (C, L, S or G)",
                     text);
 }
@@ -86,7 +86,7 @@ OPTION_FN(set_integer) {
 }
 
 OPTION_FN(set_mismatch) {
-    int32_t *const values[] = {&s->map.scoring.mismatch_most, &s->map.scoring.mismatch_least};
+    int32_t *const values[] = {&s->map.scoring.mismatch_max, &s->map.scoring.mismatch_min};
     return read_integers(text, option->value, values, 2, err);
 }
 
@@ -175,7 +175,7 @@ OPTION_FN(set_paths) { return add_split(field_of(option, s), text, ",", err); }
 
 OPTION_FN(set_device) {
     (void)option;
-    return nvb_device_parse(text, NVB_MOST_DEVICES, &s->device, err);
+    return nvb_device_parse(text, NVB_MAX_DEVICES, &s->device, err);
 }
 
 OPTION_FN(set_size) {

@@ -21,8 +21,8 @@ static struct {
     uint64_t done, total;
 } line = {.lock = PTHREAD_MUTEX_INITIALIZER, .stopped = PTHREAD_COND_INITIALIZER};
 
-static spelled_number clock_face(double seconds) {
-    spelled_number face;
+static number_text clock_face(double seconds) {
+    number_text face;
     const unsigned whole = (unsigned)fmin(seconds, INT32_MAX);
     if (whole < 3600)
         snprintf(face.text, sizeof face.text, "%u:%02u", whole / 60, whole % 60);
@@ -80,7 +80,7 @@ static void hear(void *context, const char *stage, uint64_t done, uint64_t total
 
 nvb_progress progress_of_reads(void) { return (nvb_progress){line.is_shown ? hear : NULL, NULL}; }
 
-void progress_enter(const char *stage) { nvb_report(progress_of_reads(), stage, 0, 0); }
+void progress_enter(const char *stage) { nvb_tell_progress(progress_of_reads(), stage, 0, 0); }
 
 void progress_stop(void) {
     if (!line.is_shown) return;

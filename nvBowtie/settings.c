@@ -9,7 +9,7 @@
 #include "nvbio/base/threads.h"
 #include "nvbio/output/file_format.h"
 
-enum { MOST_THREADS = 1024 };
+enum { MAX_THREADS = 1024 };
 
 /* The defaults depend on the mode, which may come last. */
 static bool is_local(const command *c) {
@@ -59,18 +59,18 @@ static nvb_status complete(settings *s, nvb_error *err) {
         return nvb_fail(err, NVB_ERR_ARGUMENT, "-1 names %zu files but -2 names %zu",
                         s->mates[0].count, s->mates[1].count);
     if (!names_reads(s)) return nvb_fail(err, NVB_ERR_ARGUMENT, "no reads: give -U, or -1 and -2");
-    if (s->threads > MOST_THREADS)
-        return nvb_fail(err, NVB_ERR_ARGUMENT, "-p: the limit is %d threads", MOST_THREADS);
+    if (s->threads > MAX_THREADS)
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "-p: the limit is %d threads", MAX_THREADS);
     s->threads = s->threads ? nvb_affordable_threads(s->threads) : nvb_usable_cores();
     if (!s->output.path) s->output.path = "-";
     NVB_TRY(nvb_settle_format(&s->output, err));
-    if (s->ignore_qualities) s->map.scoring.mismatch_least = s->map.scoring.mismatch_most;
-    if (s->reports_all) s->map.most_reported = NVB_REPORT_ALL;
+    if (s->ignore_qualities) s->map.scoring.mismatch_min = s->map.scoring.mismatch_max;
+    if (s->reports_all) s->map.max_reported = NVB_REPORT_ALL;
     if (s->bam.count && s->reading.keeps_bam_tags) { /* They come as the comment. */
         s->map.style.appends_comments = true;
-        s->map.style.keeps_whole_titles = false;
+        s->map.style.keeps_full_names = false;
     }
-    s->reading.most_bases = nvb_longest_untrimmed(&s->map.trimming);
+    s->reading.max_bases = nvb_longest_untrimmed(&s->map.trimming);
     s->map.read_group = s->read_group_id;
     return nvb_map_options_check(&s->map, err);
 }

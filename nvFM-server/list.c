@@ -4,12 +4,12 @@
 #include "nvFM-server/jobs.h"
 #include "nvbio/sharing/exchange.h"
 
-static void show_offer(const nvb_offer *offer) {
-    const nvb_offer_terms *terms = &offer->terms;
-    printf("%d\t%s\t%s\t%s\t", offer->server, *terms->name ? terms->name : "-", terms->prefix,
-           terms->is_loading                            ? "loading"
-           : nvb_offer_is_current(offer, terms->prefix) ? "current"
-                                                        : "changed since loading");
+static void show_handshake(const nvb_handshake *handshake) {
+    const nvb_handshake_terms *terms = &handshake->terms;
+    printf("%d\t%s\t%s\t%s\t", handshake->server, *terms->name ? terms->name : "-", terms->prefix,
+           terms->is_loading                                    ? "loading"
+           : nvb_handshake_is_current(handshake, terms->prefix) ? "current"
+                                                                : "changed since loading");
     for (unsigned i = 0; i < terms->copy_count; i++) {
         uint64_t bytes = 0;
         for (int part = 0; part < NVB_INDEX_PARTS; part++) bytes += terms->copies[i].bytes[part];
@@ -20,13 +20,13 @@ static void show_offer(const nvb_offer *offer) {
 }
 
 static void show_server(const nvb_address *address) {
-    nvb_offer offer;
+    nvb_handshake handshake;
     nvb_error cause;
-    if (nvb_offer_fetch(address, &offer, &cause) != NVB_OK)
-        printf("%d\t-\t-\t%s\t-\n", offer.server, cause.message);
-    else if (*offer.terms.prefix)
-        show_offer(&offer);
-    nvb_offer_close(&offer);
+    if (nvb_handshake_fetch(address, &handshake, &cause) != NVB_OK)
+        printf("%d\t-\t-\t%s\t-\n", handshake.server, cause.message);
+    else if (*handshake.terms.prefix)
+        show_handshake(&handshake);
+    nvb_handshake_close(&handshake);
 }
 
 nvb_status list_servers(nvb_error *err) {

@@ -40,10 +40,10 @@ static nvb_status check_name(const char *name, nvb_error *err) {
 
 static nvb_status read_operands(char **operands, int count, job chosen, service *s,
                                 nvb_error *err) {
-    const int most = chosen == SERVE ? 2 : 0;
-    if (count > most)
+    const int max = chosen == SERVE ? 2 : 0;
+    if (count > max)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "unexpected argument '%s'; see --help",
-                        operands[most]);
+                        operands[max]);
     if (chosen != SERVE) return NVB_OK;
     if (count == 0) return nvb_fail(err, NVB_ERR_ARGUMENT, "no index: give its PREFIX; see --help");
     s->prefix = operands[0];
@@ -61,7 +61,7 @@ static nvb_status parse(int argc, char **argv, job *chosen, service *s, nvb_erro
                                             {0}};
     for (int option; (option = getopt_long_only(argc, argv, ":", options, NULL)) != -1;) {
         switch (option) {
-        case 'd': NVB_TRY(nvb_device_parse(optarg, NVB_MOST_DEVICES, &s->devices, err)); break;
+        case 'd': NVB_TRY(nvb_device_parse(optarg, NVB_MAX_DEVICES, &s->devices, err)); break;
         case 'g': NVB_TRY(parse_size("--gpu-memory", &s->devices.gpu_memory, err)); break;
         case 'm': NVB_TRY(parse_size("--memory", &s->devices.memory, err)); break;
         case 'l': *chosen = LIST; break;

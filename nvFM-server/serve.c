@@ -14,15 +14,15 @@
 
 typedef struct {
     nvb_device_set devices;
-    nvb_index *indexes[NVB_MOST_DEVICES];
+    nvb_index *indexes[NVB_MAX_DEVICES];
     const char *prefix;
 } holding;
 
 typedef struct {
     struct pollfd listeners[2];
     nfds_t listener_count;
-    holding asked, host;     /* The second, if the first is on cards. */
-    nvb_offer notice, offer; /* Clients get the first until it is ready. */
+    holding asked, host;             /* The second, if the first is on GPUs. */
+    nvb_handshake notice, handshake; /* Clients get the first until it is ready. */
     atomic_bool is_ready, is_closing;
 } server;
 
@@ -51,13 +51,13 @@ static bool make_absolute(const char *path, char out[NVB_BT2_PATH_BYTES]) {
 }
 
 static nvb_status identify(server *s, const service *wanted, nvb_error *err) {
-    nvb_offer_terms *terms = &s->offer.terms;
+    nvb_handshake_terms *terms = &s->handshake.terms;
     char found[NVB_BT2_PATH_BYTES];
     bool large = false;
     NVB_TRY(nvb_bt2_find(wanted->prefix, found, &large, err));
     if (!make_absolute(found, terms->prefix))
         return nvb_fail(err, NVB_ERR_IO, "%s: give the index's full path", wanted->prefix);
-    snprintf(terms->release, sizeof terms->release, NVB_OFFER_RELEASE);
+    snprintf(terms->release, sizeof terms->release, NVB_HANDSHAKE_RELEASE);
     terms->stamp = nvb_stamp_index(terms->prefix);
 
     nvb_address address;
@@ -71,7 +71,7 @@ static nvb_status identify(server *s, const service *wanted, nvb_error *err) {
 
 static nvb_status load_copy(void *context, unsigned nth, nvb_device *device, nvb_error *err) {
     holding *h = context;
-    if (device->shares && device->spent > 0) return NVB_OK; /* The card was named twice. */
+    if (device->shares && device->spent > 0) return NVB_OK; /* The GPU was named twice. */
     nvb_stream *stream = NULL;
     nvb_status status = nvb_device_share(device, err);
     if (status == NVB_OK) status = nvb_stream_create(device, 0, &stream, err);
@@ -80,29 +80,30 @@ static nvb_status load_copy(void *context, unsigned nth, nvb_device *device, nvb
     return status;
 }
 
-static nvb_status hold(holding *h, const nvb_device_request *request, nvb_offer *offer,
+static nvb_status hold(holding *h, const nvb_device_request *request, nvb_handshake *handshake,
                        nvb_error *err) {
-    h->prefix = offer->terms.prefix;
+    h->prefix = handshake->terms.prefix;
     NVB_TRY(nvb_devices_open(request, (nvb_preparation){load_copy, h}, &h->devices, err));
     for (unsigned nth = 0; nth < h->devices.count; nth++) {
-        if (h->indexes[nth]) nvb_offer_add(offer, h->indexes[nth]);
-        nvb_tenancy_end(&h->devices.devices[nth]->tenancy); /* No job should wait for it to end. */
+        if (h->indexes[nth]) nvb_handshake_add(handshake, h->indexes[nth]);
+        nvb_gpu_lock_end(
+            &h->devices.devices[nth]->gpu_lock); /* No job should wait for it to end. */
     }
     return NVB_OK;
 }
 
 static void let_go(holding *h) {
-    for (unsigned nth = 0; nth < NVB_MOST_DEVICES; nth++) nvb_index_free(h->indexes[nth]);
+    for (unsigned nth = 0; nth < NVB_MAX_DEVICES; nth++) nvb_index_free(h->indexes[nth]);
     nvb_devices_close(&h->devices);
 }
 
 static nvb_status load(server *s, const service *wanted, nvb_error *err) {
     const nvb_device_request host = {
         .count = 1, .which = {NVB_DEVICE_CPU}, .memory = wanted->devices.memory};
-    NVB_TRY(hold(&s->asked, &wanted->devices, &s->offer, err));
+    NVB_TRY(hold(&s->asked, &wanted->devices, &s->handshake, err));
     if (nvb_device_is_card(s->asked.devices.devices[0]))
-        NVB_TRY(hold(&s->host, &host, &s->offer, err));
-    if (nvb_offer_is_current(&s->offer, s->offer.terms.prefix)) return NVB_OK;
+        NVB_TRY(hold(&s->host, &host, &s->handshake, err));
+    if (nvb_handshake_is_current(&s->handshake, s->handshake.terms.prefix)) return NVB_OK;
     return nvb_fail(err, NVB_ERR_IO, "%s changed while it was being loaded", wanted->prefix);
 }
 
@@ -118,13 +119,13 @@ static void *answer(void *context) {
         if (poll(s->listeners, s->listener_count, -1) <= 0) continue;
         for (nfds_t i = 0; i < s->listener_count; i++)
             if (s->listeners[i].revents)
-                nvb_offer_send(s->is_ready ? &s->offer : &s->notice, s->listeners[i].fd);
+                nvb_handshake_send(s->is_ready ? &s->handshake : &s->notice, s->listeners[i].fd);
     }
     return NULL;
 }
 
 static void announce(server *s) {
-    const nvb_offer_terms *terms = &s->offer.terms;
+    const nvb_handshake_terms *terms = &s->handshake.terms;
     signal(SIGINT, stop);
     signal(SIGTERM, stop);
     s->is_ready = true;
@@ -134,7 +135,7 @@ static void announce(server *s) {
 
 /* A thread answers from the start, so that a client can tell loading from silence. */
 static nvb_status open_doors(server *s, const service *wanted, nvb_error *err) {
-    s->notice = s->offer;
+    s->notice = s->handshake;
     s->notice.terms.is_loading = true;
     pthread_t thread;
     const int cause = pthread_create(&thread, NULL, answer, s);

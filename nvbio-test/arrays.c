@@ -58,5 +58,5 @@ nvb_strings random_dna(test_run *t, uint64_t count, uint64_t length) {
 }
 
 uint64_t benchmark_size(test_run *t, uint64_t on_cpu) {
-    return nvb_stream_on_card(test_stream(t)) ? 128 * on_cpu : on_cpu;
+    return nvb_stream_on_gpu(test_stream(t)) ? 128 * on_cpu : on_cpu;
 }

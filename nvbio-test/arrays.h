@@ -21,5 +21,5 @@ nvb_strings device_strings(test_run *t, const char *const *letters, uint64_t cou
 /* For benchmarks: random DNA, as `count` strings. Every call spells the same letters. */
 nvb_strings random_dna(test_run *t, uint64_t count, uint64_t length);
 
-/* A benchmark's size on the CPU, made larger on a card. */
+/* A benchmark's size on the CPU, made larger on a GPU. */
 uint64_t benchmark_size(test_run *t, uint64_t on_cpu);

@@ -15,7 +15,7 @@
 #include "nvbio/base/bits.h"
 #include "nvbio/base/error.h"
 
-enum { BUDGET = 47 << 20 }; /* Mapping then takes two threads, on a card too. */
+enum { BUDGET = 47 << 20 }; /* Mapping then takes two threads, on a GPU too. */
 
 static void release_stream(void *stream) { nvb_stream_free(stream); }
 
@@ -54,7 +54,7 @@ typedef struct {
     fault_report report;
     uint64_t digest, files, side_files, unspent;
     int descriptors;
-    bool on_card, keeps_scratch, stream_is_spoilt;
+    bool on_gpu, keeps_scratch, stream_is_spoilt;
 } ending;
 
 /* Gzip and BAM count unzipped, since short memory may move the ends of their blocks. */
@@ -84,9 +84,9 @@ static void take_files(const trial *run, ending *e) {
     closedir(folder);
 }
 
-/* Not on a card, whose driver opens its own as it likes. */
+/* Not on a GPU, whose driver opens its own as it likes. */
 static int count_descriptors(const trial *run) {
-    if (nvb_stream_on_card(run->stream)) return 0;
+    if (nvb_stream_on_gpu(run->stream)) return 0;
     DIR *folder = opendir("/proc/self/fd");
     CHECK(run->t, folder);
     int count = 0;
@@ -97,7 +97,7 @@ static int count_descriptors(const trial *run) {
 
 static ending attempt(trial *run, trial_work *work, fault_plan plan) {
     static fault_history history; /* Shared, so that no test repeats another's failures. */
-    ending e = {.on_card = nvb_stream_on_card(run->stream)};
+    ending e = {.on_gpu = nvb_stream_on_gpu(run->stream)};
     run->digest = 0;
     fault_start(plan, &history, &e.report);
     e.status = work(run, &e.error);
@@ -121,8 +121,8 @@ static bool names_the_cause(const ending *e) {
     case FAULT_DEVICE_MEMORY: return strstr(message, "memory");
     case FAULT_THREAD: return strstr(message, "thread");
     case FAULT_DESCRIPTOR: return strstr(message, strerror(EMFILE));
-    case FAULT_DEVICE: /* A card's allocator does not tell why it failed. */
-        return e->status == NVB_ERR_DEVICE || (e->on_card && strstr(message, "memory"));
+    case FAULT_DEVICE: /* A GPU's allocator does not tell why it failed. */
+        return e->status == NVB_ERR_DEVICE || (e->on_gpu && strstr(message, "memory"));
     }
     return false;
 }
@@ -143,9 +143,9 @@ static const char *flaw_of(const ending *e, const ending *clean) {
 }
 
 void check_faults(trial *run, trial_work *work, const void *data) {
-    /* A card is slow to allocate. What it shares with the CPU has had its turns there. */
+    /* A GPU is slow to allocate. What it shares with the CPU has had its turns there. */
     const fault_plan plan =
-        fault_choose_plan((fault_plan){FAULT_ANY, 2, nvb_stream_on_card(run->stream) ? 1 : 2});
+        fault_choose_plan((fault_plan){FAULT_ANY, 2, nvb_stream_on_gpu(run->stream) ? 1 : 2});
     run->data = data;
     nvb_scratch_trim(run->stream);
     ending clean = attempt(run, work, (fault_plan){0}), e;

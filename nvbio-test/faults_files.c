@@ -33,7 +33,7 @@ static const char *output_path(const trial *run, const char *name) {
 static void draw_pairs(test_run *t, project *p) {
     for (size_t i = 0, at = 0; i < READS; i++) {
         at = i % 2 ? at + 90 : test_random(t, CONTIG_LENGTH - 90 - READ_LENGTH);
-        char *letters = cut_letters(t, p->contig + at, READ_LENGTH, i % 2);
+        char *letters = cut_sequence(t, p->contig + at, READ_LENGTH, i % 2);
         if (i % 3 == 1) memmove(letters + 30, letters + 32, READ_LENGTH - 31);
         for (size_t b = 10; i % 6 == 3 && b < READ_LENGTH; b += 15)
             letters[b] = other_base(letters[b]);
@@ -96,11 +96,11 @@ static nvb_status load_index(trial *run, nvb_error *err) {
 
 static nvb_status lend_index(trial *run, nvb_stream *lender, nvb_error *err) {
     nvb_index *index = NULL, *borrowed = NULL;
-    nvb_offer offer = {0};
+    nvb_handshake consider = {0};
     NVB_TRY(nvb_device_share(nvb_stream_device(lender), err));
     NVB_TRY(nvb_index_load(((const project *)run->data)->prefix, lender, NULL, &index, err));
-    nvb_offer_add(&offer, index);
-    const nvb_status status = nvb_offer_take(&offer, run->stream, &borrowed, err);
+    nvb_handshake_add(&consider, index);
+    const nvb_status status = nvb_handshake_take(&consider, run->stream, &borrowed, err);
     nvb_index_free(index);
     if (status == NVB_OK) note_index(run, borrowed);
     return status;

@@ -35,7 +35,7 @@ static sample *make_sample(test_run *t) {
     memcpy(second, first, TEXT_LENGTH / 2);
     second[TEXT_LENGTH - 50] = 'N';
     const char *patterns[COUNT];
-    for (size_t i = 0; i < COUNT; i++) patterns[i] = cut_letters(t, first + 90 * i, LENGTH, false);
+    for (size_t i = 0; i < COUNT; i++) patterns[i] = cut_sequence(t, first + 90 * i, LENGTH, false);
     s->letters[0] = first;
     s->letters[1] = second;
     s->texts = device_strings(t, s->letters, TEXTS, NVB_DNA_N, NVB_CONCATENATED);
@@ -194,11 +194,11 @@ static nvb_status align_with(trial *run, const nvb_align_options *options, bool 
 }
 
 static nvb_status align_pairs(trial *run, nvb_error *err) {
-    const nvb_align_options edits = NVB_ALIGN_EDIT_DISTANCE;
+    const nvb_align_options cigar = NVB_ALIGN_EDIT_DISTANCE;
     nvb_align_options huge_scores = NVB_ALIGN_DEFAULTS;
     huge_scores.match = huge_scores.mismatch = 1000;
     NVB_TRY(align_with(run, NULL, true, err));
-    NVB_TRY(align_with(run, &edits, false, err));
+    NVB_TRY(align_with(run, &cigar, false, err));
     return align_with(run, &huge_scores, true, err);
 }
 

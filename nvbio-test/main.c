@@ -17,12 +17,12 @@ static const char USAGE[] = "example: nvbio-test --bench alignment\n"
                             "  --time-limit SECONDS fail a test that takes longer (120)\n"
                             "  --list               name the suites and their tests\n";
 
-enum { MOST_SUITES = 64, LONGEST_LIMIT = 1000000 };
-static const test_suite *suites[MOST_SUITES];
+enum { MAX_SUITES = 64, LONGEST_LIMIT = 1000000 };
+static const test_suite *suites[MAX_SUITES];
 static size_t suite_count;
 
-void test_enrol(const test_suite *suite) {
-    if (suite_count == MOST_SUITES) abort();
+void test_register(const test_suite *suite) {
+    if (suite_count == MAX_SUITES) abort();
     suites[suite_count++] = suite;
 }
 
@@ -30,18 +30,18 @@ typedef struct {
     worker worker;
     printer printer;
     greeting hello;
-    bool lists, benches, wants_help, chosen[MOST_SUITES];
+    bool lists, benches, wants_help, chosen[MAX_SUITES];
 } driver;
 
-static void run_test(driver *d, const test_suite *suite, const test_case *test, bool on_card) {
-    print_name(&d->printer, suite->name, test->name, on_card);
-    if (on_card && !d->hello.has_card) {
-        print_skip(&d->printer, d->hello.card.message);
+static void run_test(driver *d, const test_suite *suite, const test_case *test, bool on_gpu) {
+    print_name(&d->printer, suite->name, test->name, on_gpu);
+    if (on_gpu && !d->hello.has_gpu) {
+        print_skip(&d->printer, d->hello.gpu.message);
         return;
     }
     test_result result;
     const double start = nvb_seconds();
-    worker_run(&d->worker, test, on_card, &result);
+    worker_run(&d->worker, test, on_gpu, &result);
     print_result(&d->printer, &result, nvb_seconds() - start);
 }
 
@@ -134,7 +134,7 @@ static nvb_status parse(int argc, char **argv, driver *d, nvb_error *err) {
         default: return refuse_unknown_option(argv[optind - 1], options, err);
         }
     }
-    d->worker.which = request.count ? request.which[0] : request.needs_card ? 0 : NVB_DEVICE_AUTO;
+    d->worker.which = request.count ? request.which[0] : request.needs_gpu ? 0 : NVB_DEVICE_AUTO;
     return choose_suites(argv + optind, d->chosen, err);
 }
 

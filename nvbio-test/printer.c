@@ -15,19 +15,19 @@ static void print_member(const char *lead, const char *name, const char *text) {
 void print_start(const printer *p, const greeting *hello, bool has_benchmarks) {
     if (p->is_json) {
         print_member("{", "version", nvb_version());
-        print_member(", ", hello->has_card ? "card" : "no_card", hello->card.message);
+        print_member(", ", hello->has_gpu ? "card" : "no_card", hello->gpu.message);
         print_member(", ", "architectures", NVB_ARCHITECTURES);
         printf(", \"cores\": %u, \"tests\": [", nvb_usable_cores());
         return;
     }
     printf("nvbio %s on %u cores\nCard: %s%s\nCompiled for: %s\nThe tests should take under a "
            "minute%s.\n\n",
-           nvb_version(), nvb_usable_cores(), hello->has_card ? "" : "none; ", hello->card.message,
+           nvb_version(), nvb_usable_cores(), hello->has_gpu ? "" : "none; ", hello->gpu.message,
            NVB_ARCHITECTURES, has_benchmarks ? ", and the benchmarks about as long" : "");
 }
 
-void print_name(const printer *p, const char *suite, const char *test, bool on_card) {
-    const char *back_end = on_card ? "gpu" : "cpu";
+void print_name(const printer *p, const char *suite, const char *test, bool on_gpu) {
+    const char *back_end = on_gpu ? "gpu" : "cpu";
     if (p->is_json) {
         print_member(p->passed + p->failed + p->skipped ? ",\n {" : "\n {", "suite", suite);
         print_member(", ", "test", test);

@@ -22,11 +22,11 @@ typedef struct {
 
 /* Makes a file's cases known to the driver. Several files may add to one suite. */
 #define TEST_SUITE(symbol, name, cases)                                                            \
-    __attribute__((constructor)) static void enrol_##symbol(void) {                                \
+    __attribute__((constructor)) static void register_##symbol(void) {                             \
         static const test_suite suite = {name, cases, NVB_COUNT_OF(cases)};                        \
-        test_enrol(&suite);                                                                        \
+        test_register(&suite);                                                                     \
     }
-void test_enrol(const test_suite *suite);
+void test_register(const test_suite *suite);
 
 /* A stream on the back end under test. */
 nvb_stream *test_stream(test_run *t);

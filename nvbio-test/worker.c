@@ -15,12 +15,12 @@
 
 typedef struct {
     const test_case *test; /* The child is a fork, so it has the same addresses. */
-    bool on_card;
+    bool on_gpu;
 } order;
 
 typedef struct {
     nvb_status status;
-    greeting hello; /* After a failure, `card` explains it. */
+    greeting hello; /* After a failure, `gpu` explains it. */
 } opening;
 
 static bool tell(int socket, const void *message, size_t bytes) {
@@ -28,14 +28,14 @@ static bool tell(int socket, const void *message, size_t bytes) {
 }
 
 static nvb_status open_devices(int which, nvb_device *devices[2], greeting *hello) {
-    NVB_TRY(nvb_device_open(NVB_DEVICE_CPU, 0, &devices[0], &hello->card));
-    int cards = 0;
-    if (which == NVB_DEVICE_CPU) return nvb_fail(&hello->card, NVB_OK, "--device cpu");
-    if (which == NVB_DEVICE_AUTO && nvb_device_count_cards(&cards, &hello->card) != NVB_OK)
+    NVB_TRY(nvb_device_open(NVB_DEVICE_CPU, 0, &devices[0], &hello->gpu));
+    int gpus = 0;
+    if (which == NVB_DEVICE_CPU) return nvb_fail(&hello->gpu, NVB_OK, "--device cpu");
+    if (which == NVB_DEVICE_AUTO && nvb_device_count_cards(&gpus, &hello->gpu) != NVB_OK)
         return NVB_OK;
-    NVB_TRY(nvb_device_open(which, 0, &devices[1], &hello->card));
-    hello->has_card = true;
-    return nvb_fail(&hello->card, NVB_OK, "%s, %s", nvb_device_name(devices[1]),
+    NVB_TRY(nvb_device_open(which, 0, &devices[1], &hello->gpu));
+    hello->has_gpu = true;
+    return nvb_fail(&hello->gpu, NVB_OK, "%s, %s", nvb_device_name(devices[1]),
                     nvb_device_details(devices[1]));
 }
 
@@ -47,7 +47,7 @@ static _Noreturn void serve(const worker *w, int socket) {
     tell(socket, &opened, sizeof opened);
     for (order next; recv(socket, &next, sizeof next, 0) == sizeof next;) {
         test_result result;
-        test_execute(next.test, devices[next.on_card], w->folder, &result);
+        test_execute(next.test, devices[next.on_gpu], w->folder, &result);
         tell(socket, &result, sizeof result);
     }
     nvb_device_close(devices[0]);
@@ -97,19 +97,19 @@ nvb_status worker_start(worker *w, greeting *hello, nvb_error *err) {
     *hello = opened.hello;
     if (opened.status == NVB_OK) return NVB_OK;
     (void)!worker_stop(w, NULL);
-    return nvb_fail(err, opened.status, "%s", hello->card.message);
+    return nvb_fail(err, opened.status, "%s", hello->gpu.message);
 }
 
-void worker_run(worker *w, const test_case *test, bool on_card, test_result *result) {
+void worker_run(worker *w, const test_case *test, bool on_gpu, test_result *result) {
     *result = (test_result){0};
-    greeting hello = {.has_card = true};
+    greeting hello = {.has_gpu = true};
     if (!w->child && worker_start(w, &hello, &result->why) != NVB_OK) return;
-    if (on_card && !hello.has_card) {
-        result->why = hello.card;
+    if (on_gpu && !hello.has_gpu) {
+        result->why = hello.gpu;
     } else {
-        tell(w->socket, &(order){test, on_card}, sizeof(order));
+        tell(w->socket, &(order){test, on_gpu}, sizeof(order));
         if (hear(w, result, sizeof *result, &result->why) != NVB_OK) return;
     }
-    /* A fault in a kernel spoils all later use of the card in that process. */
+    /* A fault in a kernel spoils all later use of the GPU in that process. */
     if (*result->why.message) (void)!worker_stop(w, NULL);
 }

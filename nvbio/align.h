@@ -54,7 +54,7 @@ typedef struct {
     uint64_t pattern_begin, pattern_end, text_begin, text_end;
 } nvb_align_result;
 
-/* A CIGAR is a list of edits, each a uint32_t as in BAM. A match may be of unequal symbols; an
+/* A CIGAR is a list of operations, each a uint32_t as in BAM. A match may be of unequal symbols; an
  * insertion has symbols of the pattern alone, and a deletion of the text alone. */
 enum { NVB_EDIT_MATCH, NVB_EDIT_INSERT, NVB_EDIT_DELETE };
 

@@ -1,6 +1,6 @@
-/* Where work runs: a card, or the host's cores. Every function of the library serves both.
+/* Where work runs: a GPU, or the host's cores. Every function of the library serves both.
  *
- * A name that starts with d_ points to the device's memory: a buffer's, or on a card anything that
+ * A name that starts with d_ points to the device's memory: a buffer's, or on a GPU anything that
  * CUDA allocated there. On the CPU that is ordinary memory. A function that takes a stream has
  * finished its work when it returns. */
 #pragma once
@@ -10,12 +10,12 @@ NVB_BEGIN_DECLS
 /* Threads may share a device. It must outlive all that is made on it. */
 typedef struct nvb_device nvb_device;
 
-enum { NVB_DEVICE_AUTO = -2, NVB_DEVICE_CPU = -1 }; /* Cards are numbered from 0, as in CUDA. */
+enum { NVB_DEVICE_AUTO = -2, NVB_DEVICE_CPU = -1 }; /* GPUs are numbered from 0, as in CUDA. */
 
-/* Counts the cards. Fails with NVB_ERR_DEVICE, and the reason, when there is none. */
+/* Counts the GPUs. Fails with NVB_ERR_DEVICE, and the reason, when there is none. */
 NVB_API NVB_NODISCARD nvb_status nvb_device_count_cards(int *count, nvb_error *err);
 
-/* NVB_DEVICE_AUTO opens card 0 if there is one, else the CPU. `budget` bounds the device's memory
+/* NVB_DEVICE_AUTO opens GPU 0 if there is one, else the CPU. `budget` bounds the device's memory
  * in bytes; 0 stands for what is free now. */
 NVB_API NVB_NODISCARD nvb_status nvb_device_open(int which, uint64_t budget, nvb_device **out,
                                                  nvb_error *err);

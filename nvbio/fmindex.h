@@ -59,11 +59,11 @@ NVB_API NVB_NODISCARD nvb_status nvb_index_count(nvb_stream *stream, const nvb_i
                                                  const nvb_strings *patterns, uint32_t mismatches,
                                                  uint64_t *d_counts, nvb_error *err);
 
-/* Lists those occurrences, as nvb_occurrence. A pattern with more than `most` gets none; UINT64_MAX
+/* Lists those occurrences, as nvb_occurrence. A pattern with more than `max` gets none; UINT64_MAX
  * sets no limit. A pattern with 2^32 or more to list is refused. */
 NVB_API NVB_NODISCARD nvb_status nvb_index_locate(nvb_stream *stream, const nvb_index *index,
                                                   const nvb_strings *patterns, uint32_t mismatches,
-                                                  uint64_t most, nvb_lists *out, nvb_error *err);
+                                                  uint64_t max, nvb_lists *out, nvb_error *err);
 
 /* A maximal exact match: bases `begin` up to `end` of a pattern equal a contig's from `offset` on,
  * and the bases on both sides differ or are missing. */
@@ -71,17 +71,17 @@ typedef struct {
     uint64_t begin, end, contig, offset;
 } nvb_mem;
 
-/* Lists each pattern's, as nvb_mem in order of `begin`: those of at least `least_length` bases
- * whose first `least_length` occur at most `most` times. */
+/* Lists each pattern's, as nvb_mem in order of `begin`: those of at least `min_length` bases
+ * whose first `min_length` occur at most `max` times. */
 NVB_API NVB_NODISCARD nvb_status nvb_index_mems(nvb_stream *stream, const nvb_index *index,
-                                                const nvb_strings *patterns, uint32_t least_length,
-                                                uint64_t most, nvb_lists *out, nvb_error *err);
+                                                const nvb_strings *patterns, uint32_t min_length,
+                                                uint64_t max, nvb_lists *out, nvb_error *err);
 
-/* Lists each pattern's super-maximal exact matches of at least `least_length` bases, as nvb_infix
+/* Lists each pattern's super-maximal exact matches of at least `min_length` bases, as nvb_infix
  * from left to right: the infixes that occur and lie in no longer one that does. To find where,
  * pass them to nvb_strings_infixes and nvb_index_locate. Needs a bidirectional index. */
 NVB_API NVB_NODISCARD nvb_status nvb_index_smems(nvb_stream *stream, const nvb_index *index,
-                                                 const nvb_strings *patterns, uint32_t least_length,
+                                                 const nvb_strings *patterns, uint32_t min_length,
                                                  nvb_lists *out, nvb_error *err);
 
 /* For searches of your own. The index's text is all contigs back to back without their Ns. Its
@@ -108,7 +108,7 @@ NVB_API NVB_NODISCARD nvb_status nvb_index_extend(nvb_stream *stream, const nvb_
 /* Lists each range's occurrences, as nvb_index_locate does. */
 NVB_API NVB_NODISCARD nvb_status nvb_index_locate_ranges(nvb_stream *stream, const nvb_index *index,
                                                          const nvb_index_range *d_ranges,
-                                                         uint64_t count, uint64_t most,
+                                                         uint64_t count, uint64_t max,
                                                          nvb_lists *out, nvb_error *err);
 
 /* Writes four numbers for each row, which may be one past the last: how often the BWT has A, C, G

@@ -42,18 +42,18 @@ NVB_API void nvb_mapper_free(nvb_mapper *mapper); /* Accepts NULL. */
 
 /* Host text, each ending in a zero byte. */
 typedef struct {
-    const char *name;      /* May be NULL. With the bases, it picks among equally good places. */
-    const char *letters;   /* Up to 65,535. Of either case. U is T; all but ACGT are N. */
+    const char *name;    /* May be NULL. With the bases, it picks among equally good alignments. */
+    const char *letters; /* Up to 65,535. Of either case. U is T; all but ACGT are N. */
     const char *qualities; /* Phred+33, one for each letter; NULL for all 40. */
 } nvb_sequenced_read;
 
 /* One SAM record. Later releases may add to its end. */
 typedef struct {
-    uint64_t read;  /* Its place in the caller's array. */
+    uint64_t read;  /* Its position in the caller's array. */
     uint32_t flags; /* SAM's. If 4 is set, the read is unaligned and the rest is 0. */
     uint32_t mapq;
     uint64_t contig, position; /* From 0. */
-    const uint32_t *cigar;     /* As in BAM: length << 4 | the operation's place in MIDNS. */
+    const uint32_t *cigar;     /* As in BAM: length << 4 | the operation's position in MIDNS. */
     uint32_t cigar_count;
     uint32_t edit_distance; /* NM */
     int32_t score;          /* AS */
@@ -64,7 +64,7 @@ typedef struct {
 typedef void nvb_mapping_fn(void *context, const nvb_mapping *mapping);
 
 /* Calls `take` for each record, in nvBowtie's order and on this thread. With `are_pairs`, mates are
- * neighbours and `count` is even. A card wants some 100,000 reads in a call. After a failure,
+ * neighbours and `count` is even. A GPU wants some 100,000 reads in a call. After a failure,
  * earlier reads may have been reported. */
 NVB_API NVB_NODISCARD nvb_status nvb_map_reads(nvb_stream *stream, const nvb_mapper *mapper,
                                                const nvb_sequenced_read *reads, uint64_t count,

@@ -52,8 +52,8 @@ typedef struct {
 #define NVB_QGRAM_FILTER_DEFAULTS                                                                  \
     { sizeof(nvb_qgram_filter_options), 2, 0, 1, 1 }
 
-/* A *hit* is a q-gram of a query and one of its places. Its diagonal is its offset in the indexed
- * string less its offset in the query. */
+/* A *hit* is a q-gram of a query and one of its positions. Its diagonal is its offset in the
+ * indexed string less its offset in the query. */
 typedef struct {
     uint64_t string;
     int64_t diagonal; /* The band's lowest, which is a multiple of `band`. */

@@ -1,5 +1,5 @@
-/* The work queues of nvbio/queue.h for a caller's own type, on a card or on the CPU as the stream
- * has it. Compile with nvcc, as C++17 or later. The type is copied to the card, and looks like
+/* The work queues of nvbio/queue.h for a caller's own type, on a GPU or on the CPU as the stream
+ * has it. Compile with nvcc, as C++17 or later. The type is copied to the GPU, and looks like
  * this:
  *
  *     struct work {

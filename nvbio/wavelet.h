@@ -36,7 +36,7 @@ NVB_API NVB_NODISCARD nvb_status nvb_wavelet_count(nvb_stream *stream, const nvb
                                                    const nvb_strings *patterns, uint64_t *d_counts,
                                                    nvb_error *err);
 NVB_API NVB_NODISCARD nvb_status nvb_wavelet_locate(nvb_stream *stream, const nvb_wavelet *index,
-                                                    const nvb_strings *patterns, uint64_t most,
+                                                    const nvb_strings *patterns, uint64_t max,
                                                     nvb_lists *out, nvb_error *err);
 
 NVB_END_DECLS

@@ -21,7 +21,7 @@ static inline nearest_name start_nearest(const char *typed) {
 }
 
 /* Returns whether it is the nearest so far. One that begins with what was typed is an edit away. */
-static inline bool offer_name(nearest_name *n, const char *name, int length) {
+static inline bool consider_name(nearest_name *n, const char *name, int length) {
     int row[LONGEST_NAME + 1];
     for (int j = 0; j <= n->typed_length; j++) row[j] = j;
     for (int i = 0; i < length; i++) {
@@ -32,8 +32,8 @@ static inline bool offer_name(nearest_name *n, const char *name, int length) {
             row[j] = NVB_MIN(changed, 1 + NVB_MIN(row[j], row[j - 1]));
         }
     }
-    const int edits = row[n->typed_length];
-    const int distance = strncmp(name, n->typed, n->typed_length) == 0 ? NVB_MIN(edits, 1) : edits;
+    const int cigar = row[n->typed_length];
+    const int distance = strncmp(name, n->typed, n->typed_length) == 0 ? NVB_MIN(cigar, 1) : cigar;
     if (distance >= n->distance) return false;
     *n = (nearest_name){n->typed, name, n->typed_length, length, distance};
     return true;
@@ -54,7 +54,7 @@ static inline nvb_status refuse_unknown_option(const char *word, const struct op
                                                nvb_error *err) {
     nearest_name n = start_nearest(word);
     for (; offered->name && n.typed_length > 1; offered++)
-        offer_name(&n, offered->name, (int)strlen(offered->name));
+        consider_name(&n, offered->name, (int)strlen(offered->name));
     if (n.length == 0)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "unknown or ambiguous option %s; see --help", word);
     return nvb_fail(err, NVB_ERR_ARGUMENT, "unknown or ambiguous option %s; the nearest is --%s",

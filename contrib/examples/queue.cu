@@ -1,5 +1,5 @@
 /* A user's own kernel on each kind of work queue: how many steps of the Collatz map bring each
- * number up to 100,000 down to 1? It runs on a card if there is one, else on the CPU. */
+ * number up to 100,000 down to 1? It runs on a GPU if there is one, else on the CPU. */
 #include <algorithm>
 #include <cstdio>
 #include <vector>

@@ -11,7 +11,7 @@ typedef struct {
     const char *index;
     const nvb_read_source *sources;
     size_t source_count;
-    const char *devices[NVB_MOST_DEVICES];
+    const char *devices[NVB_MAX_DEVICES];
     size_t device_count;
     const nvb_map_stats *stats;
     run_times times;
@@ -33,16 +33,16 @@ typedef struct {
     uint64_t reads;
 } contig_count;
 
-enum { MOST_LISTED_CONTIGS = 100 };
+enum { MAX_LISTED_CONTIGS = 100 };
 
 typedef struct {
     run_facts run;
     histogram mapq, edit_distance, fragment_length;
     cycle_counts cycles[2];
-    contig_count contigs[MOST_LISTED_CONTIGS]; /* Most reads first, then in the index's order. */
+    contig_count contigs[MAX_LISTED_CONTIGS]; /* Most reads first, then in the index's order. */
     uint32_t listed_contigs;
     uint64_t other_contigs, other_contigs_reads;
 } figures;
 
 /* Changes the tally, and borrows from it and from the index. */
-figures make_figures(const run_facts *run, const nvb_index *index, uint64_t *tally);
+figures make_figures(const run_facts *run, const nvb_index *index, uint64_t *histograms);

@@ -59,8 +59,8 @@ static void put_name(FILE *to, const char *name) {
     fputs("</code>", to);
 }
 
-static void open_section(FILE *to, const char *title) {
-    fprintf(to, "<section><h2>%s</h2>\n", title);
+static void open_section(FILE *to, const char *full_name) {
+    fprintf(to, "<section><h2>%s</h2>\n", full_name);
 }
 
 /* Ends a row with a share, and a bar that is `length` percent of its room. */
@@ -147,13 +147,13 @@ static void put_mapq(FILE *to, histogram all) {
 }
 
 /* A long, thin tail would squeeze the rest into a corner. */
-static void put_distribution(FILE *to, const char *title, const char *unit, histogram all) {
-    plot p = {title, unit, all, .whole = count_from(all, 0)};
+static void put_distribution(FILE *to, const char *full_name, const char *unit, histogram all) {
+    plot p = {full_name, unit, all, .whole = count_from(all, 0)};
     if (p.whole == 0) return;
     double sum = 0;
     for (uint32_t value = 0; value < all.length; value++) sum += (double)all.counts[value] * value;
     p.parts.length = NVB_MIN(all.length, 2 * quantile(all, 0.99) + 10);
-    open_section(to, title);
+    open_section(to, full_name);
     fprintf(to, "<p>Of %s: median %s, mean %.2f.", unit, grouped(quantile(all, 0.5)).text,
             sum / (double)p.whole);
     if (p.parts.length < all.length)
@@ -166,11 +166,11 @@ static void put_distribution(FILE *to, const char *title, const char *unit, hist
 
 static void put_cycles(FILE *to, const figures *f) {
     const nvb_map_stats *stats = f->run.stats;
-    const char *const titles[] = {!nvb_sum_of(stats->concordant) ? "Mismatches by cycle"
-                                  : nvb_sum_of(stats->unpaired)
-                                      ? "Mismatches by cycle: first mates and single reads"
-                                      : "Mismatches by cycle: first mates",
-                                  "Mismatches by cycle: second mates"};
+    const char *const full_names[] = {!nvb_sum_of(stats->concordant) ? "Mismatches by cycle"
+                                      : nvb_sum_of(stats->unpaired)
+                                          ? "Mismatches by cycle: first mates and single reads"
+                                          : "Mismatches by cycle: first mates",
+                                      "Mismatches by cycle: second mates"};
     plot plots[2];
     for (int mate = 0; mate < 2; mate++)
         plots[mate] = (plot){"Cycle", "aligned bases", f->cycles[mate].mismatches,
@@ -178,8 +178,8 @@ static void put_cycles(FILE *to, const figures *f) {
     for (int mate = 0; mate < 2; mate++) {
         const uint64_t bases = count_from(f->cycles[mate].bases, 0);
         if (bases == 0) continue;
-        plots[mate].least_height = tallest_bar(&plots[!mate]);
-        open_section(to, titles[mate]);
+        plots[mate].min_height = tallest_bar(&plots[!mate]);
+        open_section(to, full_names[mate]);
         fprintf(to, "<p>%.3f%% of %s aligned bases differ from the reference.</p>\n",
                 percent(count_from(f->cycles[mate].mismatches, 0), bases), grouped(bases).text);
         write_plot(to, &plots[mate]);

@@ -6,7 +6,7 @@
 #include "nvbio/base/bits.h"
 
 enum { WIDTH = 480, HEIGHT = 236, LEFT = 50, RIGHT = 462, TOP = 10, BOTTOM = 194 };
-enum { MOST_BARS = 320, LEAST_VALUES = 6, X_TICKS = 8, Y_TICKS = 5 };
+enum { MAX_BARS = 320, MIN_VALUES = 6, X_TICKS = 8, Y_TICKS = 5 };
 
 /* Neighbouring values, drawn as one. */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
 } bar;
 
 static uint32_t values_per_bar(const plot *p) {
-    return (uint32_t)nvb_divide_up(p->parts.length, MOST_BARS);
+    return (uint32_t)nvb_divide_up(p->parts.length, MAX_BARS);
 }
 
 static bar bar_at(const plot *p, uint32_t begin) {
@@ -38,13 +38,13 @@ double tallest_bar(const plot *p) {
     return tallest;
 }
 
-/* The least of 1, 2, 5, 10 and so on, or of their tenths, that is `least` or more. */
-static double round_step(double least) {
-    const double power = pow(10, floor(log10(least))), digit = least / power;
+/* The least of 1, 2, 5, 10 and so on, or of their tenths, that is `min` or more. */
+static double round_step(double min) {
+    const double power = pow(10, floor(log10(min))), digit = min / power;
     return power * (digit <= 1 ? 1 : digit <= 2 ? 2 : digit <= 5 ? 5 : 10);
 }
 
-static uint32_t values_across(const plot *p) { return NVB_MAX(p->parts.length, LEAST_VALUES); }
+static uint32_t values_across(const plot *p) { return NVB_MAX(p->parts.length, MIN_VALUES); }
 
 static double x_of(const plot *p, double at) {
     return LEFT + (RIGHT - LEFT) * at / values_across(p);
@@ -52,7 +52,7 @@ static double x_of(const plot *p, double at) {
 
 /* Returns the percentage at the top. */
 static double write_grid(FILE *to, const plot *p) {
-    const double tallest = fmax(tallest_bar(p), p->least_height), height = tallest ? tallest : 1;
+    const double tallest = fmax(tallest_bar(p), p->min_height), height = tallest ? tallest : 1;
     const double step = round_step(height / Y_TICKS);
     const int steps = (int)ceil(height / step);
     for (int i = 0; i <= steps; i++) {

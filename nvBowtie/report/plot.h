@@ -12,7 +12,7 @@ typedef struct {
     const uint64_t *wholes;
     uint64_t whole;
     uint32_t first_value;
-    double least_height; /* In percent, for plots that share a scale. */
+    double min_height; /* In percent, for plots that share a scale. */
 } plot;
 
 double tallest_bar(const plot *p); /* In percent. */

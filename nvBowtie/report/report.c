@@ -12,14 +12,16 @@ nvb_status report_open(report *r, const settings *s, const fleet *f, nvb_error *
     for (int kind = 0; kind < REPORT_KINDS; kind++)
         if (s->reports[kind]) NVB_TRY(nvb_pending_open(s->reports[kind], &r->files[kind], err));
     for (unsigned nth = 0; nth < f->mappers.count; nth++)
-        NVB_TRY(nvb_mapper_start_tally(f->mappers.items[nth], f->streams[nth], err));
-    r->tally = calloc(nvb_tally_size(nvb_index_contig_count(f->indexes[0])), sizeof *r->tally);
-    return r->tally ? NVB_OK : nvb_out_of_memory(err);
+        NVB_TRY(nvb_mapper_start_histograms(f->mappers.items[nth], f->streams[nth], err));
+    r->histograms =
+        calloc(nvb_bin_count(nvb_index_contig_count(f->indexes[0])), sizeof *r->histograms);
+    return r->histograms ? NVB_OK : nvb_out_of_memory(err);
 }
 
 nvb_status report_collect(report *r, const fleet *f, nvb_error *err) {
     for (unsigned nth = 0; nth < f->mappers.count; nth++)
-        NVB_TRY(nvb_mapper_add_tally(f->mappers.items[nth], f->streams[nth], r->tally, err));
+        NVB_TRY(
+            nvb_mapper_add_histograms(f->mappers.items[nth], f->streams[nth], r->histograms, err));
     return NVB_OK;
 }
 
@@ -41,7 +43,7 @@ static nvb_status fill(const nvb_pending_file *file, void (*write)(FILE *, const
 
 nvb_status report_publish(report *r, const run_facts *run, const nvb_index *index, nvb_error *err) {
     setlocale(LC_CTYPE, "C.UTF-8"); /* Names are read as UTF-8, whatever the user's locale. */
-    const figures f = make_figures(run, index, r->tally);
+    const figures f = make_figures(run, index, r->histograms);
     NVB_TRY(fill(r->files[STATS_FILE], write_json, &f, err));
     NVB_TRY(fill(r->files[REPORT_PAGE], write_page, &f, err));
     return nvb_pending_publish(r->files, REPORT_KINDS, err);
@@ -49,5 +51,5 @@ nvb_status report_publish(report *r, const run_facts *run, const nvb_index *inde
 
 void report_free(report *r) {
     for (int kind = 0; kind < REPORT_KINDS; kind++) nvb_pending_free(r->files[kind]);
-    free(r->tally);
+    free(r->histograms);
 }

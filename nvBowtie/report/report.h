@@ -7,7 +7,7 @@
 /* Start from all zeros, and free it either way. */
 typedef struct {
     nvb_pending_file *files[REPORT_KINDS];
-    uint64_t *tally; /* Of all the devices. */
+    uint64_t *histograms; /* Of all the devices. */
 } report;
 
 static inline bool wants_report(const settings *s) {

@@ -17,12 +17,12 @@ static const nvb_scoring SCHEMES[] = {
     {2, 6, 2, 1, {5, 3}, {5, 3}, 70000, false},
     {40, 127, 3, 127, {90, 20}, {9, 30}, 3, false}, /* Only short reads fit the vector paths... */
     {128, 129, 1, 128, {60, 9}, {70, 8}, 4, false}, /* ...and then none. */
-    {NVB_MOST_COST,
-     NVB_MOST_COST,
+    {NVB_MAX_COST,
+     NVB_MAX_COST,
      1,
-     NVB_MOST_COST,
-     {NVB_MOST_COST, NVB_MOST_COST},
-     {0, NVB_MOST_COST},
+     NVB_MAX_COST,
+     {NVB_MAX_COST, NVB_MAX_COST},
+     {0, NVB_MAX_COST},
      2,
      false},
 };
@@ -70,11 +70,11 @@ static void check_end(test_run *t, const naive_task *task, nvb_band_end got) {
         t, got.score == best.score && got.row == best.row && got.column == best.column,
         "%zu bases in a band of %u, %s, mismatches costing %d: %d at (%u, %u), not %d at (%u, %u)",
         strlen(task->read.letters), task->band.width, task->scoring->local ? "local" : "end to end",
-        task->scoring->mismatch_most, got.score, got.row, got.column, best.score, best.row,
+        task->scoring->mismatch_max, got.score, got.row, got.column, best.score, best.row,
         best.column);
 }
 
-static void check_tally(test_run *t, nvb_alignment_tally got, nvb_alignment_tally wanted) {
+static void check_counts(test_run *t, nvb_alignment_counts got, nvb_alignment_counts wanted) {
     CHECK_EQUAL(t, got.mismatches, wanted.mismatches);
     CHECK_EQUAL(t, got.unknown_columns, wanted.unknown_columns);
     CHECK_EQUAL(t, got.gaps, wanted.gaps);
@@ -108,20 +108,20 @@ static const nvb_alignment *check_banded(test_run *t, band_batch *batch, nvb_sco
     nvb_alignment *d_alignments = NVB_SCRATCH(stream, nvb_alignment, scored);
     const band_query_args args = {batch->problem, nvb_share(stream, bands, scored * sizeof *bands),
                                   .alignments = d_alignments,
-                                  .tallies = NVB_SCRATCH(stream, nvb_alignment_tally, scored)};
+                                  .counts = NVB_SCRATCH(stream, nvb_alignment_counts, scored)};
     nvb_banded_trace(stream, &batch->problem, args.bands,
                      nvb_share(stream, ends, scored * sizeof *ends), scored, d_alignments);
-    tally_traced_each(stream, &args, scored);
+    count_traced_each(stream, &args, scored);
     const nvb_alignment *traced = test_fetch(t, d_alignments, scored * sizeof *traced);
-    const nvb_alignment_tally *tallies = test_fetch(t, args.tallies, scored * sizeof *tallies);
+    const nvb_alignment_counts *counts = test_fetch(t, args.counts, scored * sizeof *counts);
 
     nvb_alignment *alignments = TEST_ARRAY(t, nvb_alignment, count);
     for (size_t i = 0; i < scored; i++) {
         const naive_task task = task_of(batch, bands[i].string / 2);
         nvb_alignment *a = &alignments[bands[i].string / 2];
         *a = traced[i];
-        if (a->edits) a->edits = test_fetch(t, a->edits, a->edit_count * sizeof *a->edits);
-        check_tally(t, tallies[i], check_alignment(t, &task, ends[i], a));
+        if (a->cigar) a->cigar = test_fetch(t, a->cigar, a->cigar_count * sizeof *a->cigar);
+        check_counts(t, counts[i], check_alignment(t, &task, ends[i], a));
     }
     nvb_scratch_release(stream, mark);
     return alignments;
@@ -154,7 +154,7 @@ static void check_ungapped(test_run *t, band_batch *batch, nvb_scoring scoring) 
         const nvb_alignment a = {.begin = task.band.diagonal + got.begin,
                                  .span = got.end - got.begin,
                                  .score = got.score,
-                                 .edit_count = 1,
+                                 .cigar_count = 1,
                                  .clip_left = got.begin,
                                  .clip_right = length - got.end};
         check_alignment(t, &task, best, &a);
@@ -276,7 +276,7 @@ static void mixes_long_reads_with_short(test_run *t) {
     check_banded(t, &batch, LOCAL);
 }
 
-/* One longer read makes every trace large, so that a card's threads each take several bands. */
+/* One longer read makes every trace large, so that a GPU's threads each take several bands. */
 static void aligns_batches_of_any_size(test_run *t) {
     static const size_t counts[] = {0, 1, 15, 16, 17, 33, 10000};
     for (size_t c = 0; c < NVB_COUNT_OF(counts); c++) {
@@ -320,9 +320,9 @@ static void reaches_extreme_scores(test_run *t) {
 
 static const char *cigar_of(test_run *t, const nvb_alignment *a) {
     const char *cigar = a->clip_left ? test_format(t, "%uS", a->clip_left) : "";
-    for (uint32_t e = 0; e < a->edit_count; e++)
-        cigar = test_format(t, "%s%u%c", cigar, nvb_edit_length(nvb_edit_at(a, e)),
-                            "MID"[nvb_edit_operation(nvb_edit_at(a, e))]);
+    for (uint32_t e = 0; e < a->cigar_count; e++)
+        cigar = test_format(t, "%s%u%c", cigar, nvb_edit_length(nvb_cigar_op_at(a, e)),
+                            "MID"[nvb_edit_operation(nvb_cigar_op_at(a, e))]);
     return a->clip_right ? test_format(t, "%s%uS", cigar, a->clip_right) : cigar;
 }
 
@@ -339,8 +339,8 @@ static void vector_and_general_paths_agree(test_run *t) {
     for (size_t i = 0; i < NVB_COUNT_OF(schemes); i++) {
         const nvb_scoring s = schemes[i];
         const nvb_scoring scaled = {SCALE * s.match,
-                                    SCALE * s.mismatch_most,
-                                    SCALE * s.mismatch_least,
+                                    SCALE * s.mismatch_max,
+                                    SCALE * s.mismatch_min,
                                     SCALE * s.unknown,
                                     {SCALE * s.deletion.open, SCALE * s.deletion.extend},
                                     {SCALE * s.insertion.open, SCALE * s.insertion.extend},

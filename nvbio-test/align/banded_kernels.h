@@ -8,7 +8,7 @@ typedef struct {
     const nvb_band *bands;
     nvb_ungapped *ungapped;
     const nvb_alignment *alignments;
-    nvb_alignment_tally *tallies;
+    nvb_alignment_counts *counts;
 } band_query_args;
 
 NVB_HD void score_first_diagonal(const band_query_args *args, uint64_t i) {
@@ -19,8 +19,8 @@ NVB_HD void score_first_diagonal(const band_query_args *args, uint64_t i) {
 }
 NVB_KERNEL(score_first_diagonal, band_query_args)
 
-NVB_HD void tally_traced(const band_query_args *args, uint64_t i) {
+NVB_HD void count_traced(const band_query_args *args, uint64_t i) {
     const nvb_string string = nvb_string_at(&args->problem.strings, args->bands[i].string);
-    args->tallies[i] = nvb_tally_alignment(&args->problem.genome, &string, &args->alignments[i]);
+    args->counts[i] = nvb_count_alignment(&args->problem.genome, &string, &args->alignments[i]);
 }
-NVB_KERNEL(tally_traced, band_query_args)
+NVB_KERNEL(count_traced, band_query_args)

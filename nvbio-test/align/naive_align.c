@@ -18,7 +18,7 @@ static int32_t column_score(const naive_task *task, uint64_t row, uint64_t posit
     if (is_unknown(task, row, position)) return -s->unknown;
     if (is_match(task, row, position)) return s->match;
     const int32_t quality = NVB_MIN(task->read.qualities[row] - '!', 40);
-    return -(s->mismatch_least + (s->mismatch_most - s->mismatch_least) * quality / 40);
+    return -(s->mismatch_min + (s->mismatch_max - s->mismatch_min) * quality / 40);
 }
 
 /* Given how many of the read's bases lie on each side of the gap, clipped ones included. */
@@ -77,41 +77,41 @@ nvb_band_end naive_best_end(test_run *t, const naive_task *task) {
 typedef struct {
     uint32_t operation, row, rows, span;
     uint64_t position;
-} placed_edit;
+} positioned_op;
 
-static const placed_edit *place_edits(test_run *t, const nvb_alignment *a) {
-    placed_edit *edits = TEST_ARRAY(t, placed_edit, a->edit_count);
-    placed_edit edit = {.row = a->clip_left, .position = a->begin};
-    for (uint32_t e = 0; e < a->edit_count; e++) {
-        const uint32_t length = nvb_edit_length(nvb_edit_at(a, e));
-        edit.operation = nvb_edit_operation(nvb_edit_at(a, e));
-        CHECK(t, length > 0 && edit.operation <= NVB_EDIT_DELETE);
-        CHECK(t, e == 0 || edit.operation != edits[e - 1].operation);
-        edit.rows = edit.operation == NVB_EDIT_DELETE ? 0 : length;
-        edit.span = edit.operation == NVB_EDIT_INSERT ? 0 : length;
-        edits[e] = edit;
-        edit.row += edit.rows;
-        edit.position += edit.span;
+static const positioned_op *position_ops(test_run *t, const nvb_alignment *a) {
+    positioned_op *cigar = TEST_ARRAY(t, positioned_op, a->cigar_count);
+    positioned_op op = {.row = a->clip_left, .position = a->begin};
+    for (uint32_t e = 0; e < a->cigar_count; e++) {
+        const uint32_t length = nvb_edit_length(nvb_cigar_op_at(a, e));
+        op.operation = nvb_edit_operation(nvb_cigar_op_at(a, e));
+        CHECK(t, length > 0 && op.operation <= NVB_EDIT_DELETE);
+        CHECK(t, e == 0 || op.operation != cigar[e - 1].operation);
+        op.rows = op.operation == NVB_EDIT_DELETE ? 0 : length;
+        op.span = op.operation == NVB_EDIT_INSERT ? 0 : length;
+        cigar[e] = op;
+        op.row += op.rows;
+        op.position += op.span;
     }
-    return edits;
+    return cigar;
 }
 
 /* Whether the base at (row, position) matches whichever side of it the gap lies. */
-static bool gap_can_cross(const naive_task *task, placed_edit gap, uint32_t row,
+static bool gap_can_cross(const naive_task *task, positioned_op gap, uint32_t row,
                           uint64_t position) {
     return is_match(task, row, position) && is_match(task, row + gap.rows, position + gap.span);
 }
 
 /* Gaps lie as far left as matches let them, so it is further right that they clear the barrier. */
-static void check_gaps(test_run *t, const naive_task *task, const placed_edit *edits,
+static void check_gaps(test_run *t, const naive_task *task, const positioned_op *cigar,
                        uint32_t count) {
     const uint32_t length = strlen(task->read.letters);
     uint32_t limit = length - NVB_MIN(task->scoring->gap_barrier, length);
     for (uint32_t e = count - 1; e > 0; e--) {
-        placed_edit gap = edits[e];
+        positioned_op gap = cigar[e];
         if (gap.operation == NVB_EDIT_MATCH) continue;
-        if (edits[e - 1].operation == NVB_EDIT_MATCH && edits[e - 1].rows > 1 &&
-            edits[e + 1].operation == NVB_EDIT_MATCH)
+        if (cigar[e - 1].operation == NVB_EDIT_MATCH && cigar[e - 1].rows > 1 &&
+            cigar[e + 1].operation == NVB_EDIT_MATCH)
             CHECK(t, !gap_can_cross(task, gap, gap.row - 1, gap.position - 1));
         while (gap.row + gap.rows < limit && gap_can_cross(task, gap, gap.row, gap.position))
             gap.row++, gap.position++;
@@ -121,13 +121,13 @@ static void check_gaps(test_run *t, const naive_task *task, const placed_edit *e
     }
 }
 
-nvb_alignment_tally check_alignment(test_run *t, const naive_task *task, nvb_band_end end,
-                                    const nvb_alignment *a) {
+nvb_alignment_counts check_alignment(test_run *t, const naive_task *task, nvb_band_end end,
+                                     const nvb_alignment *a) {
     const nvb_scoring *s = task->scoring;
     const nvb_band band = task->band;
-    CHECK(t, a->edit_count > 0 && (a->edits != NULL) == (a->edit_count > 1));
-    const placed_edit *edits = place_edits(t, a), last = edits[a->edit_count - 1];
-    CHECK(t, edits[0].operation == NVB_EDIT_MATCH && last.operation == NVB_EDIT_MATCH);
+    CHECK(t, a->cigar_count > 0 && (a->cigar != NULL) == (a->cigar_count > 1));
+    const positioned_op *cigar = position_ops(t, a), last = cigar[a->cigar_count - 1];
+    CHECK(t, cigar[0].operation == NVB_EDIT_MATCH && last.operation == NVB_EDIT_MATCH);
     CHECK_EQUAL(t, last.row + last.rows, end.row + 1);
     CHECK_EQUAL(t, last.row + last.rows + a->clip_right, strlen(task->read.letters));
     CHECK_EQUAL(t, last.position + last.span, band.diagonal + end.row + end.column + 1);
@@ -135,30 +135,30 @@ nvb_alignment_tally check_alignment(test_run *t, const naive_task *task, nvb_ban
     CHECK(t, band.low <= a->begin && nvb_alignment_end(a) <= band.high);
     CHECK(t, s->local || (a->clip_left == 0 && a->clip_right == 0));
 
-    nvb_alignment_tally tally = {.low_diagonal = UINT64_MAX};
+    nvb_alignment_counts counts = {.low_diagonal = UINT64_MAX};
     int32_t score = 0;
-    for (uint32_t e = 0; e < a->edit_count; e++) {
-        const placed_edit edit = edits[e];
-        const uint64_t diagonal = edit.position - edit.row;
+    for (uint32_t e = 0; e < a->cigar_count; e++) {
+        const positioned_op op = cigar[e];
+        const uint64_t diagonal = op.position - op.row;
         CHECK(t, band.diagonal <= diagonal && diagonal < band.diagonal + band.width);
-        if (edit.operation != NVB_EDIT_MATCH) {
-            const nvb_gap_cost cost = edit.span ? s->deletion : s->insertion;
-            score -= cost.open + (int32_t)(edit.rows + edit.span) * cost.extend;
-            tally.gaps++;
-            tally.gap_bases += edit.rows + edit.span;
+        if (op.operation != NVB_EDIT_MATCH) {
+            const nvb_gap_cost cost = op.span ? s->deletion : s->insertion;
+            score -= cost.open + (int32_t)(op.rows + op.span) * cost.extend;
+            counts.gaps++;
+            counts.gap_bases += op.rows + op.span;
             continue;
         }
-        tally.low_diagonal = NVB_MIN(tally.low_diagonal, diagonal);
-        tally.high_diagonal = NVB_MAX(tally.high_diagonal, diagonal);
-        for (uint32_t row = edit.row; row < edit.row + edit.rows; row++) {
+        counts.low_diagonal = NVB_MIN(counts.low_diagonal, diagonal);
+        counts.high_diagonal = NVB_MAX(counts.high_diagonal, diagonal);
+        for (uint32_t row = op.row; row < op.row + op.rows; row++) {
             score += column_score(task, row, diagonal + row);
-            tally.mismatches += !is_match(task, row, diagonal + row);
-            tally.unknown_columns += is_unknown(task, row, diagonal + row);
+            counts.mismatches += !is_match(task, row, diagonal + row);
+            counts.unknown_columns += is_unknown(task, row, diagonal + row);
             CHECK_THAT(t, !s->local || e > 0 || score > 0, "a worthless left end was kept");
         }
     }
     CHECK_EQUAL(t, score, end.score);
     CHECK_EQUAL(t, a->score, end.score);
-    check_gaps(t, task, edits, a->edit_count);
-    return tally;
+    check_gaps(t, task, cigar, a->cigar_count);
+    return counts;
 }

@@ -16,5 +16,5 @@ nvb_band_end naive_best_end(test_run *t, const naive_task *task);
 
 /* Checks that an alignment, with its edits on the host, ends at `end`, earns its score, and keeps
  * to the band, the bounds, the barrier and the rules for ties. Returns its tally. */
-nvb_alignment_tally check_alignment(test_run *t, const naive_task *task, nvb_band_end end,
-                                    const nvb_alignment *a);
+nvb_alignment_counts check_alignment(test_run *t, const naive_task *task, nvb_band_end end,
+                                     const nvb_alignment *a);

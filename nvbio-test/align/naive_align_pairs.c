@@ -68,7 +68,7 @@ found_pairs align_pairs(test_run *t, const naive_pairs *pairs, bool with_cigars,
     found_pairs found = {.results = test_fetch(t, d_results, bytes)};
     if (!with_cigars) return found;
     found.offsets = test_fetch(t, cigars->offsets.data, (count + 1) * sizeof(uint64_t));
-    found.edits = test_fetch(t, cigars->items.data, cigars->total * sizeof(uint32_t));
+    found.cigar = test_fetch(t, cigars->items.data, cigars->total * sizeof(uint32_t));
     CHECK(t, cigars->count == count && found.offsets[count] == cigars->total);
     return found;
 }
@@ -173,10 +173,10 @@ static void check_path(test_run *t, const naive_pair *pair, size_t p, const foun
     bool in_gap = false;
     uint32_t wanted = NVB_EDIT_MATCH;
     for (uint64_t e = found->offsets[p + 1]; e-- > found->offsets[p];) {
-        for (uint32_t n = nvb_edit_length(found->edits[e]); n > 0; n--) {
+        for (uint32_t n = nvb_edit_length(found->cigar[e]); n > 0; n--) {
             CHECK(t, in_gap || !may_begin(pair, i, j) || cell_at(pair, i, j)->best > 0);
             if (!in_gap) wanted = last_operation(pair, i, j);
-            CHECK_EQUAL(t, nvb_edit_operation(found->edits[e]), wanted);
+            CHECK_EQUAL(t, nvb_edit_operation(found->cigar[e]), wanted);
             i -= wanted != NVB_EDIT_DELETE;
             j -= wanted != NVB_EDIT_INSERT;
             const naive_cell *c = cell_at(pair, i, j);
@@ -194,11 +194,11 @@ void check_cigar(test_run *t, const naive_pairs *pairs, size_t p, const found_pa
     int64_t i = (int64_t)result->pattern_begin, j = (int64_t)result->text_begin, score = 0;
     CHECK(t, may_begin(&pair, i, j) && in_band(&pair, i, j));
     for (uint64_t e = found->offsets[p]; e < found->offsets[p + 1]; e++) {
-        const uint32_t operation = nvb_edit_operation(found->edits[e]);
-        CHECK(t, nvb_edit_length(found->edits[e]) > 0 && operation <= NVB_EDIT_DELETE);
-        CHECK(t, e == found->offsets[p] || operation != nvb_edit_operation(found->edits[e - 1]));
+        const uint32_t operation = nvb_edit_operation(found->cigar[e]);
+        CHECK(t, nvb_edit_length(found->cigar[e]) > 0 && operation <= NVB_EDIT_DELETE);
+        CHECK(t, e == found->offsets[p] || operation != nvb_edit_operation(found->cigar[e - 1]));
         if (operation != NVB_EDIT_MATCH) score -= pairs->options.gap_open;
-        for (uint32_t n = nvb_edit_length(found->edits[e]); n > 0; n--) {
+        for (uint32_t n = nvb_edit_length(found->cigar[e]); n > 0; n--) {
             i += operation != NVB_EDIT_DELETE;
             j += operation != NVB_EDIT_INSERT;
             CHECK(t, i <= pair.m && j <= pair.n && in_band(&pair, i, j));
@@ -215,11 +215,11 @@ void check_cigar(test_run *t, const naive_pairs *pairs, size_t p, const found_pa
 void check_pairs(test_run *t, const naive_pairs *pairs, nvb_pair_aligner *aligner) {
     const found_pairs ends = align_pairs(t, pairs, false, aligner);
     const found_pairs traced = align_pairs(t, pairs, true, aligner);
-    size_t most_cells = 0;
+    size_t max_cells = 0;
     for (size_t p = 0; p < pairs->count; p++)
-        most_cells =
-            NVB_MAX(most_cells, (strlen(pairs->patterns[p]) + 1) * (strlen(pairs->texts[p]) + 1));
-    naive_cell *cells = TEST_ARRAY(t, naive_cell, most_cells);
+        max_cells =
+            NVB_MAX(max_cells, (strlen(pairs->patterns[p]) + 1) * (strlen(pairs->texts[p]) + 1));
+    naive_cell *cells = TEST_ARRAY(t, naive_cell, max_cells);
     for (size_t p = 0; p < pairs->count; p++) {
         naive_pair pair = pair_at(t, pairs, p);
         pair.cells = cells;

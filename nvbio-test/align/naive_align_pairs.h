@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     const nvb_align_result *results;
     const uint64_t *offsets;
-    const uint32_t *edits;
+    const uint32_t *cigar;
 } found_pairs;
 
 /* With room for `count` of each kind of string. */

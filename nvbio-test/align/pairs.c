@@ -23,29 +23,29 @@ static const alphabets ALPHABETS[] = {
     {NVB_ASCII, NVB_ASCII, "\x01\x7f\x81\xff", "\x01\x7f\x81\xff"},
 };
 
-static int32_t random_cost(test_run *t, int32_t least, int32_t most) {
-    return least + (int32_t)test_random(t, (uint64_t)(most + 1 - least));
+static int32_t random_cost(test_run *t, int32_t min, int32_t max) {
+    return min + (int32_t)test_random(t, (uint64_t)(max + 1 - min));
 }
 
 static const int8_t *random_matrix(test_run *t, const alphabets *a) {
     const size_t rows = nvb_alphabet_size(a->patterns), columns = nvb_alphabet_size(a->texts);
-    const int32_t most = test_random(t, 4) ? 5 : INT8_MAX;
+    const int32_t max = test_random(t, 4) ? 5 : INT8_MAX;
     int8_t *matrix = test_alloc(t, rows * columns);
     for (size_t at = 0; at < rows * columns; at++)
-        matrix[at] = (int8_t)(at / columns == at % columns ? random_cost(t, 0, most)
-                                                           : random_cost(t, -most - 1, 1));
+        matrix[at] = (int8_t)(at / columns == at % columns ? random_cost(t, 0, max)
+                                                           : random_cost(t, -max - 1, 1));
     return matrix;
 }
 
 static nvb_align_options random_scoring(test_run *t, int way, const alphabets *a) {
     nvb_align_options options = NVB_ALIGN_EDIT_DISTANCE;
     if (way == BY_EDITS) return options;
-    const int32_t most = way != BY_DEAR_COSTS ? 6 : test_random(t, 2) ? 40 : 1000;
-    options.match = random_cost(t, 0, most);
-    options.mismatch = random_cost(t, 0, most);
+    const int32_t max = way != BY_DEAR_COSTS ? 6 : test_random(t, 2) ? 40 : 1000;
+    options.match = random_cost(t, 0, max);
+    options.mismatch = random_cost(t, 0, max);
     options.mismatch_least = random_cost(t, 0, options.mismatch);
-    options.gap_open = way == BY_LINEAR_GAPS ? 0 : random_cost(t, 1, 2 * most / 3);
-    options.gap_extend = random_cost(t, 1, most / 2);
+    options.gap_open = way == BY_LINEAR_GAPS ? 0 : random_cost(t, 1, 2 * max / 3);
+    options.gap_extend = random_cost(t, 1, max / 2);
     if (way == BY_ANY_MATRIX) options.matrix = random_matrix(t, a);
     return options;
 }
@@ -71,12 +71,12 @@ static void draw_pair(test_run *t, const alphabets *a, naive_pairs *pairs, size_
     if (pairs->qualities) pairs->qualities[p] = test_random_text(t, "!\"+5?HIJ~", strlen(pattern));
 }
 
-static void check_combinations(test_run *t, nvb_pair_aligner *aligner, size_t most_pairs) {
+static void check_combinations(test_run *t, nvb_pair_aligner *aligner, size_t max_pairs) {
     for (size_t n = 0; n < NVB_COUNT_OF(ALPHABETS) * WAYS * MODES * 2; n++) {
         const alphabets *a = &ALPHABETS[n / 2 / MODES / WAYS];
         const int way = n / 2 / MODES % WAYS;
         naive_pairs pairs =
-            make_pairs(t, a->patterns, 1 + test_random(t, most_pairs), random_scoring(t, way, a));
+            make_pairs(t, a->patterns, 1 + test_random(t, max_pairs), random_scoring(t, way, a));
         pairs.text_alphabet = a->texts;
         pairs.options.mode = n / 2 % MODES;
         if (n % 2) pairs.options.band = test_random(t, test_random(t, 2) ? 4 : 50);
@@ -131,7 +131,7 @@ static void aligns_every_combination(test_run *t) { check_combinations(t, NULL, 
 static void keeps_to_16_bits(test_run *t) { check_range(t, NULL); }
 static void aligns_mixed_sizes(test_run *t) { check_sizes(t, NULL); }
 
-static void imitates_a_card(test_run *t) {
+static void imitates_a_gpu(test_run *t) {
     check_combinations(t, align_in_strips, 8);
     check_range(t, align_in_strips);
     check_sizes(t, align_in_strips);
@@ -200,7 +200,7 @@ static const test_case CASES[] = {
     {"aligns pairs in every combination", aligns_every_combination, BOTH_BACK_ENDS},
     {"keeps pairs' scores within their bits", keeps_to_16_bits, BOTH_BACK_ENDS},
     {"aligns pairs of mixed sizes", aligns_mixed_sizes, BOTH_BACK_ENDS},
-    {"runs a card's code for pairs on the host", imitates_a_card, HOST_ONLY},
+    {"runs a GPU's code for pairs on the host", imitates_a_gpu, HOST_ONLY},
     {"aligns listed pairs, and none", aligns_listed_pairs, BOTH_BACK_ENDS},
     {"refuses bad arguments for pairs", refuses_bad_arguments, BOTH_BACK_ENDS},
     {"refuses a pair's huge trace", refuses_a_huge_trace, HOST_ONLY},

@@ -177,12 +177,12 @@ static void run_ours(test_run *t, void *context) {
     nvb_lists_free(&cigars);
 }
 
-/* On a card or on one core. Rates count the whole matrix, or the band. */
+/* On a GPU or on one core. Rates count the whole matrix, or the band. */
 static race *measure_ours(test_run *t, const char *what, nvb_align_options options, size_t m,
                           size_t n, bool with_cigars) {
     enum { DISTINCT = 512 };
-    const bool on_card = nvb_stream_on_card(test_stream(t));
-    const size_t count = on_card ? (options.matrix ? 512 : 2048) * DISTINCT : DISTINCT;
+    const bool on_gpu = nvb_stream_on_gpu(test_stream(t));
+    const size_t count = on_gpu ? (options.matrix ? 512 : 2048) * DISTINCT : DISTINCT;
     race *r = TEST_ARRAY(t, race, 1);
     test_defer(t, free_race, r);
     r->pairs = related_pairs(t, options, DISTINCT, m, n, options.matrix ? 3 : 30);
@@ -193,7 +193,7 @@ static race *measure_ours(test_run *t, const char *what, nvb_align_options optio
     r->d_results = NVB_SCRATCH(test_stream(t), nvb_align_result, count);
     r->with_cigars = with_cigars;
     const size_t width = options.band == NVB_ALIGN_FULL ? n : n - m + 2 * options.band + 1;
-    test_measure(t, test_format(t, "%s, %zu x %zu%s", what, m, n, on_card ? "" : ", one core"),
+    test_measure(t, test_format(t, "%s, %zu x %zu%s", what, m, n, on_gpu ? "" : ", one core"),
                  (double)(count * m * width), "cells", run_ours, r);
 
     r->expected = test_fetch(t, r->d_results, count * sizeof *r->expected);
@@ -240,7 +240,7 @@ static void measure_parasail(test_run *t, race *r) {
     enum { TRIAL = 96 };
     const size_t count = r->pairs.count;
     const char *best = NULL;
-    double least = 1e9;
+    double min = 1e9;
     r->matrix = matrix_for(t, &r->pairs.options);
     r->pairs.count = TRIAL;
     for (size_t f = 0; f < NVB_COUNT_OF(methods) * 3; f++) {
@@ -250,7 +250,7 @@ static void measure_parasail(test_run *t, race *r) {
             const double start = nvb_seconds();
             run_parasail(t, r);
             const double seconds = nvb_seconds() - start;
-            if (!r->differs && seconds < least) best = name, least = seconds;
+            if (!r->differs && seconds < min) best = name, min = seconds;
         }
     }
     CHECK(t, best);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Choosing devices, sharing a card, and what is said when one cannot be used.
+# Choosing devices, sharing a GPU, and what is said when one cannot be used.
 source "$(dirname "$0")/harness.bash"
 source "$(dirname "$0")/planted.bash"
 
@@ -93,7 +93,7 @@ test_a_full_card() {
     need_card
     prepare
     leave_free 100
-    expect_unusable 'out of memory' "free some of the card's memory"
+    expect_unusable 'out of memory' "free some of the GPU's memory"
 }
 
 test_several_cards_change_nothing() {

@@ -84,8 +84,8 @@ static uint8_t *patchwork(test_run *t, size_t size) {
 
 /* Like sorted BAM: names, small numbers, overlapping bases, and qualities that come in runs. */
 static uint8_t *records(test_run *t, size_t size) {
-    enum { PACKED_BASES = 75, QUALITIES = 150, MOST_BYTES = 400 };
-    uint8_t *genome = noise(t, size, 16), *bytes = test_alloc(t, size + MOST_BYTES);
+    enum { PACKED_BASES = 75, QUALITIES = 150, MAX_BYTES = 400 };
+    uint8_t *genome = noise(t, size, 16), *bytes = test_alloc(t, size + MAX_BYTES);
     for (size_t at = 0, place = 0; at < size; place += test_random(t, 20)) {
         at += sprintf((char *)bytes + at, "%zu%c%c%cHSQ:134:C0D8:%u:%u", place, 0, 0, 0,
                       (unsigned)test_random(t, 2000), (unsigned)test_random(t, 100000));
@@ -203,10 +203,10 @@ static uint64_t naive_huffman_bits(uint32_t *weights, size_t count) {
 static void builds_the_best_codes(test_run *t) {
     for (int turn = 0; turn < 400; turn++) {
         const uint32_t limit = turn % 2 ? 15 : 7;
-        const uint32_t symbols = 2 + test_random(t, turn % 2 ? NVB_MOST_LEAVES - 1 : 18);
+        const uint32_t symbols = 2 + test_random(t, turn % 2 ? NVB_MAX_LEAVES - 1 : 18);
         const unsigned spread = 1 + test_random(t, 15);
-        uint32_t counts[NVB_MOST_LEAVES], longest = 0;
-        nvb_huffman_code codes[NVB_MOST_LEAVES];
+        uint32_t counts[NVB_MAX_LEAVES], longest = 0;
+        nvb_huffman_code codes[NVB_MAX_LEAVES];
         nvb_huffman_tree tree = {0};
         for (uint32_t s = 0; s < symbols; s++) counts[s] = random_scale(t, spread);
         nvb_build_code(&tree, counts, symbols, limit, codes);

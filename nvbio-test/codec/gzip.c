@@ -34,10 +34,10 @@ static void check_bytes(test_run *t, const text_buffer *text, const char *expect
 
 static const nvb_input_options SERIAL = {0};
 
-/* With chunks of at least `least`, and such that the first `size` bytes make the threads start. */
-static nvb_input_options threaded(test_run *t, const text_buffer *file, size_t size, size_t least) {
+/* With chunks of at least `min`, and such that the first `size` bytes make the threads start. */
+static nvb_input_options threaded(test_run *t, const text_buffer *file, size_t size, size_t min) {
     const int descriptor = open(save(t, file, size), O_RDONLY);
-    nvb_inflater_options options = {descriptor, 0, 2 + test_random(t, 3), least};
+    nvb_inflater_options options = {descriptor, 0, 2 + test_random(t, 3), min};
     nvb_inflater *inflater = NULL;
     while (options.chunk_bytes < size && !(inflater = nvb_inflater_start(options)))
         options.chunk_bytes *= 2;
@@ -222,13 +222,13 @@ static size_t byte_of_a_block_header(test_run *t, const text_buffer *file) {
 
 /* The threads must give just the bytes that zlib does before it fails. */
 static void agrees_with_zlib_on_damage(test_run *t) {
-    enum { SOUND_BYTES = 1200 };
+    enum { VALID_BYTES = 1200 };
     const text_buffer whole = make_text(t, 30000);
     for (int round = 0; round < 150; round++) {
         text_buffer file = pack_variously(t, &whole), text;
-        const nvb_input_options options = threaded(t, &file, SOUND_BYTES, 256);
+        const nvb_input_options options = threaded(t, &file, VALID_BYTES, 256);
         size_t at = round % 3 ? test_random(t, file.size) : byte_of_a_block_header(t, &file);
-        at = NVB_MAX(at, SOUND_BYTES);
+        at = NVB_MAX(at, VALID_BYTES);
         if (round % 3 == 1)
             file.size = at;
         else
@@ -236,12 +236,12 @@ static void agrees_with_zlib_on_damage(test_run *t) {
         const zlib_reading expected = read_with_zlib(t, &file);
         const size_t step = 100 + test_random(t, 20000);
         CHECK_EQUAL(t, unzip(t, &file, file.size, step, options, &text) == NVB_OK,
-                    expected.is_sound);
+                    expected.is_valid);
         check_bytes(t, &text, expected.text.bytes, expected.text.size);
         if (unzip(t, &file, file.size, step, SERIAL, &text) == NVB_OK)
             check_bytes(t, &text, expected.text.bytes, expected.text.size);
         else
-            CHECK(t, !expected.is_sound);
+            CHECK(t, !expected.is_valid);
     }
 }
 

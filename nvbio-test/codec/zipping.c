@@ -89,6 +89,6 @@ zlib_reading read_with_zlib(test_run *t, const text_buffer *file) {
         if (z.avail_in > 0) result = inflateReset(&z);
     }
     inflateEnd(&z);
-    reading.is_sound = result == Z_STREAM_END;
+    reading.is_valid = result == Z_STREAM_END;
     return reading;
 }

@@ -17,7 +17,7 @@ void append_bgzf(test_run *t, text_buffer *file, const char *text, size_t size, 
 typedef struct {
     text_buffer text;   /* As far as the first fault. */
     text_buffer blocks; /* A uint64_t for each: the bit at which it starts. */
-    bool is_sound;
+    bool is_valid;
 } zlib_reading;
 
 zlib_reading read_with_zlib(test_run *t, const text_buffer *file);

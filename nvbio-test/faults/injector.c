@@ -10,7 +10,7 @@
 
 #include "nvbio/base/bits.h"
 
-enum { MOST_HELD = 1 << 14, OWN_FRAMES = 2 }; /* fault_strikes and the wrapper. */
+enum { MAX_HELD = 1 << 14, OWN_FRAMES = 2 }; /* fault_strikes and the wrapper. */
 
 extern const char __executable_start[], etext[]; /* NOLINT(bugprone-reserved-identifier) */
 
@@ -28,7 +28,7 @@ static struct {
     fault_report *report;
     size_t held_count;
 } run;
-static holding held[MOST_HELD];
+static holding held[MAX_HELD];
 
 fault_plan fault_choose_plan(fault_plan quick) {
     const char *wish = getenv("NVBIO_FAULTS");
@@ -70,10 +70,10 @@ static uintptr_t place_of(const void *return_address) {
 }
 
 static bool takes_turn(uint64_t key) {
-    size_t at = key % FAULT_MOST_SITES;
+    size_t at = key % FAULT_MAX_SITES;
     for (size_t probes = 0; run.history->sites[at].key && run.history->sites[at].key != key;) {
-        if (++probes == FAULT_MOST_SITES) abort();
-        at = (at + 1) % FAULT_MOST_SITES;
+        if (++probes == FAULT_MAX_SITES) abort();
+        at = (at + 1) % FAULT_MAX_SITES;
     }
     fault_site *site = &run.history->sites[at];
     if (site->run != run_number) *site = (fault_site){key, site->turns, 0, run_number};
@@ -120,7 +120,7 @@ bool fault_strikes(fault_kind kind, const char *call) {
 void fault_hold(uintptr_t thing, const char *call, const void *caller) {
     if (!thing || !is_watching()) return;
     pthread_mutex_lock(&lock);
-    if (run.held_count == MOST_HELD) abort();
+    if (run.held_count == MAX_HELD) abort();
     held[run.held_count++] = (holding){thing, place_of(caller), call};
     pthread_mutex_unlock(&lock);
 }

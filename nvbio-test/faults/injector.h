@@ -16,7 +16,7 @@ typedef enum {
     FAULT_DEVICE_MEMORY = 16,
 } fault_kind;
 
-enum { FAULT_ANY = 31, FAULT_DEEPEST = 24, FAULT_MOST_SITES = 1 << 16 };
+enum { FAULT_ANY = 31, FAULT_DEEPEST = 24, FAULT_MAX_SITES = 1 << 16 };
 
 typedef struct {
     uint64_t key;
@@ -26,7 +26,7 @@ typedef struct {
 /* The turns that sites have had. Start from all zeros; processes may share it through a file. */
 typedef struct {
     uint32_t runs;
-    fault_site sites[FAULT_MOST_SITES];
+    fault_site sites[FAULT_MAX_SITES];
 } fault_history;
 
 typedef struct {

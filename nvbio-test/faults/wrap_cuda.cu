@@ -49,7 +49,7 @@ cudaError_t last_or(cudaError_t real) {
         return REAL(name, arguments);                                                              \
     }
 
-/* One that does its work all the same: a card that has really failed runs and holds nothing more.
+/* One that does its work all the same: a GPU that has really failed runs and holds nothing more.
  */
 #define WRAP_ENDING(name, thing, parameters, arguments)                                            \
     WRAP(name, cudaError_t, parameters) {                                                          \
@@ -89,14 +89,14 @@ WRAP_ENDING(cudaHostUnregister, AGAIN(memory), (void *memory), (memory))
 WRAP_ENDING(cudaStreamDestroy, stream, (cudaStream_t stream), (stream))
 WRAP_ENDING(cudaStreamSynchronize, 0, (cudaStream_t stream), (stream))
 WRAP_ENDING(cudaDeviceSynchronize, 0, (), ())
-WRAP_ENDING(cudaSetDevice, 0, (int card), (card))
+WRAP_ENDING(cudaSetDevice, 0, (int gpu), (gpu))
 
 WRAP_CALL(cudaDriverGetVersion, (int *version), (version))
 WRAP_CALL(cudaGetDeviceCount, (int *count), (count))
-WRAP_CALL(cudaGetDevice, (int *card), (card))
-WRAP_CALL(cudaGetDeviceProperties, (cudaDeviceProp *properties, int card), (properties, card))
-WRAP_CALL(cudaDeviceGetAttribute, (int *value, cudaDeviceAttr which, int card),
-          (value, which, card))
+WRAP_CALL(cudaGetDevice, (int *gpu), (gpu))
+WRAP_CALL(cudaGetDeviceProperties, (cudaDeviceProp *properties, int gpu), (properties, gpu))
+WRAP_CALL(cudaDeviceGetAttribute, (int *value, cudaDeviceAttr which, int gpu),
+          (value, which, gpu))
 WRAP_CALL(cudaMemGetInfo, (size_t *unused, size_t *total), (unused, total))
 WRAP_CALL(cudaPointerGetAttributes, (cudaPointerAttributes *out, const void *memory), (out, memory))
 WRAP_CALL(cudaFuncGetAttributes, (cudaFuncAttributes *out, const void *kernel), (out, kernel))

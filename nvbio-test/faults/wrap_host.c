@@ -63,7 +63,7 @@ WRAP_ALLOCATOR(malloc, void *, (size_t size), (size))
 WRAP_ALLOCATOR(calloc, void *, (size_t count, size_t size), (count, size))
 WRAP_ALLOCATOR(aligned_alloc, void *, (size_t alignment, size_t size), (alignment, size))
 WRAP_ALLOCATOR(strdup, char *, (const char *text), (text))
-WRAP_ALLOCATOR(strndup, char *, (const char *text, size_t most), (text, most))
+WRAP_ALLOCATOR(strndup, char *, (const char *text, size_t max), (text, max))
 WRAP_ALLOCATOR(faidx_fetch_seq64, char *,
                (const faidx_t *fasta, const char *name, hts_pos_t from, hts_pos_t to, hts_pos_t *n),
                (fasta, name, from, to, n))
@@ -169,10 +169,10 @@ WRAP(pthread_join, int)(pthread_t thread, void **result) {
         return __real_##name arguments;                                                            \
     }
 
-/* The CPU fails wherever a card can, so that the code above them is tested without one. */
+/* The CPU fails wherever a GPU can, so that the code above them is tested without one. */
 #define WRAP_STEP(name, type, parameters, call)                                                    \
     WRAP(name, type) parameters {                                                                  \
-        if (!nvb_stream_on_card(stream) && nvb_stream_ok(stream) &&                                \
+        if (!nvb_stream_on_gpu(stream) && nvb_stream_ok(stream) &&                                 \
             fault_strikes(FAULT_DEVICE, #name))                                                    \
             nvb_stream_fail(stream, NVB_ERR_DEVICE, "the device failed");                          \
         call;                                                                                      \

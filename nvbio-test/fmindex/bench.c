@@ -4,7 +4,7 @@
 #include "nvbio-test/fixtures.h"
 #include "nvbio-test/sufsort/naive_search_sets.h"
 
-enum { KMER = 32, READ = 150, LEAST_MATCH = 19, MOST_OCCURRENCES = 100 };
+enum { KMER = 32, READ = 150, MIN_MATCH = 19, MAX_OCCURRENCES = 100 };
 
 typedef struct {
     const nvb_index *index;
@@ -23,7 +23,7 @@ static const nvb_index *open_index(test_run *t) {
     if (prefix) {
         CHECK_OK(t, nvb_index_from_files(stream, prefix, &options, &index, test_error(t)));
     } else {
-        const uint64_t length = nvb_stream_on_card(stream) ? 8000000 : 125000;
+        const uint64_t length = nvb_stream_on_gpu(stream) ? 8000000 : 125000;
         const nvb_strings contigs = test_random_set(t, NVB_DNA, CONTIGS, length);
         CHECK_OK(t,
                  nvb_index_from_strings(stream, &contigs, NULL, &options, &index, test_error(t)));
@@ -80,8 +80,8 @@ static void locate(test_run *t, void *context) {
     const workload *w = context;
     nvb_lists lists;
     check_found(t,
-                nvb_index_locate(test_stream(t), w->index, &w->patterns, 0, MOST_OCCURRENCES,
-                                 &lists, test_error(t)),
+                nvb_index_locate(test_stream(t), w->index, &w->patterns, 0, MAX_OCCURRENCES, &lists,
+                                 test_error(t)),
                 &lists);
 }
 
@@ -89,8 +89,8 @@ static void find_mems(test_run *t, void *context) {
     const workload *w = context;
     nvb_lists lists;
     check_found(t,
-                nvb_index_mems(test_stream(t), w->index, &w->patterns, LEAST_MATCH,
-                               MOST_OCCURRENCES, &lists, test_error(t)),
+                nvb_index_mems(test_stream(t), w->index, &w->patterns, MIN_MATCH, MAX_OCCURRENCES,
+                               &lists, test_error(t)),
                 &lists);
 }
 
@@ -99,7 +99,7 @@ static void find_smems(test_run *t, void *context) {
     nvb_lists lists;
     check_found(
         t,
-        nvb_index_smems(test_stream(t), w->index, &w->patterns, LEAST_MATCH, &lists, test_error(t)),
+        nvb_index_smems(test_stream(t), w->index, &w->patterns, MIN_MATCH, &lists, test_error(t)),
         &lists);
 }
 
@@ -112,7 +112,7 @@ static void measure(test_run *t, const char *what, void (*step)(test_run *, void
 }
 
 static void measures_searches(test_run *t) {
-    const uint64_t n = nvb_stream_on_card(test_stream(t)) ? 1 << 24 : 1 << 17;
+    const uint64_t n = nvb_stream_on_gpu(test_stream(t)) ? 1 << 24 : 1 << 17;
     workload w = {.index = open_index(t),
                   .d_counts = test_on_device(t, NULL, n * sizeof(uint64_t))};
     w.patterns = draw(t, w.index, n, KMER)->view;

@@ -7,7 +7,7 @@
 #include "nvbio-test/index/naive_index.h"
 #include "nvbio-test/strings/naive_strings.h"
 
-enum { MOST_PATTERNS = 400, LONGEST_PATTERN = 70 };
+enum { MAX_PATTERNS = 400, LONGEST_PATTERN = 70 };
 
 typedef struct {
     char *letters;
@@ -23,8 +23,8 @@ static char *add_pattern(pattern_list *list, const char *letters, size_t length)
 }
 
 static pattern_list choose_patterns(test_run *t, const char *text, uint64_t n) {
-    pattern_list list = {test_alloc(t, MOST_PATTERNS * LONGEST_PATTERN + 1),
-                         TEST_ARRAY(t, uint64_t, MOST_PATTERNS + 1), 0};
+    pattern_list list = {test_alloc(t, MAX_PATTERNS * LONGEST_PATTERN + 1),
+                         TEST_ARRAY(t, uint64_t, MAX_PATTERNS + 1), 0};
     for (uint32_t length = 0; length <= 3; length++) {
         for (uint32_t kmer = 0; kmer < 1U << (2 * length); kmer++) {
             char *pattern = add_pattern(&list, "AAA", length);
@@ -36,7 +36,7 @@ static pattern_list choose_patterns(test_run *t, const char *text, uint64_t n) {
         for (uint64_t length = kept; length <= 12; length++)
             memcpy(add_pattern(&list, "TTTTTTTTTTTT", length), text + n - kept, kept);
     add_pattern(&list, text, NVB_MIN(n, LONGEST_PATTERN));
-    while (list.count < MOST_PATTERNS) {
+    while (list.count < MAX_PATTERNS) {
         const uint64_t at = test_random(t, n), longest = list.count % 2 ? 14 : LONGEST_PATTERN;
         const uint64_t length = 1 + test_random(t, NVB_MIN(n - at, longest));
         char *pattern = add_pattern(&list, text + at, length);
@@ -76,7 +76,7 @@ static void check_offsets(test_run *t, const nvb_fm_view *fm, const naive_search
     for (int together = 0; together < 2; together++) {
         const fm_query_args args = {*fm, .numbers = NVB_SCRATCH(stream, uint64_t, rows)};
         if (together)
-            locate_flight_each(stream, &args, nvb_flights(stream, rows));
+            locate_batch_each(stream, &args, nvb_prefetch_batches(stream, rows));
         else
             locate_row_each(stream, &args, rows);
         const uint64_t *offsets = test_fetch(t, args.numbers, rows * sizeof *offsets);

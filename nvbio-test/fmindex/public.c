@@ -84,7 +84,7 @@ static void check_search(test_run *t, indexed x, naive_set patterns, uint32_t mi
     nvb_lists lists;
     CHECK_OK(t,
              nvb_index_count(test_stream(t), x.index, &set, mismatches, d_counts, test_error(t)));
-    CHECK_OK(t, nvb_index_locate(test_stream(t), x.index, &set, mismatches, query.most, &lists,
+    CHECK_OK(t, nvb_index_locate(test_stream(t), x.index, &set, mismatches, query.max, &lists,
                                  test_error(t)));
     check_occurrences(t, query, test_fetch(t, d_counts, bytes), &lists);
 }
@@ -140,7 +140,7 @@ static void check_extension(test_run *t, indexed x) {
         for (size_t i = 0; i < COUNT; i++) counts[i] = ranges[i].count;
         const naive_query query = {x.contigs, {grown, COUNT}, 0, any_limit(t), true};
         nvb_lists lists;
-        CHECK_OK(t, nvb_index_locate_ranges(test_stream(t), x.index, d_ranges, COUNT, query.most,
+        CHECK_OK(t, nvb_index_locate_ranges(test_stream(t), x.index, d_ranges, COUNT, query.max,
                                             &lists, test_error(t)));
         check_occurrences(t, query, counts, &lists);
     }
@@ -186,14 +186,14 @@ typedef struct {
     nvb_mem mems[8000];
 } matches;
 
-static void find_matches(naive_set contigs, const char *pattern, size_t begin, size_t least,
+static void find_matches(naive_set contigs, const char *pattern, size_t begin, size_t min,
                          matches *found) {
     found->count = found->longest = found->mem_count = 0;
     for (size_t c = 0; c < contigs.count; c++) {
         const char *contig = contigs.letters[c];
         for (size_t at = 0; contig[at]; at++) {
             const size_t length = common_bases(pattern + begin, contig + at);
-            if (length < least) continue;
+            if (length < min) continue;
             found->count++;
             found->longest = NVB_MAX(found->longest, length);
             if (!begin || !at || pattern[begin - 1] != contig[at - 1] || contig[at - 1] == 'N')
@@ -202,19 +202,19 @@ static void find_matches(naive_set contigs, const char *pattern, size_t begin, s
     }
 }
 
-static void check_matches(test_run *t, indexed x, naive_set patterns, uint32_t least) {
+static void check_matches(test_run *t, indexed x, naive_set patterns, uint32_t min) {
     const nvb_strings set = upload_patterns(t, patterns);
-    const uint64_t most = any_limit(t);
+    const uint64_t max = any_limit(t);
     nvb_lists lists;
-    CHECK_OK(t, nvb_index_mems(test_stream(t), x.index, &set, least, most, &lists, test_error(t)));
+    CHECK_OK(t, nvb_index_mems(test_stream(t), x.index, &set, min, max, &lists, test_error(t)));
     const host_lists mems = test_take_lists(t, &lists, set.count, sizeof(nvb_mem));
-    CHECK_OK(t, nvb_index_smems(test_stream(t), x.index, &set, least, &lists, test_error(t)));
+    CHECK_OK(t, nvb_index_smems(test_stream(t), x.index, &set, min, &lists, test_error(t)));
     const host_lists smems = test_take_lists(t, &lists, set.count, sizeof(nvb_infix));
     matches *found = TEST_ARRAY(t, matches, 1);
     for (size_t i = 0, m = 0, s = 0; i < patterns.count; i++) {
         for (size_t begin = 0, reach = 0; patterns.letters[i][begin]; begin++) {
-            find_matches(x.contigs, patterns.letters[i], begin, least, found);
-            const size_t size = found->count <= most ? found->mem_count : 0;
+            find_matches(x.contigs, patterns.letters[i], begin, min, found);
+            const size_t size = found->count <= max ? found->mem_count : 0;
             nvb_mem *got = (nvb_mem *)mems.items + m;
             CHECK(t, (m += size) <= mems.offsets[i + 1]);
             qsort(got, size, sizeof *got, compare_mems);

@@ -283,12 +283,12 @@ static void refuses_files_of_the_wrong_size(test_run *t) {
         built_index *built = build_small(t, large);
         for (size_t f = 0; f < NVB_COUNT_OF(LOADED_FILES); f++) {
             nvb_bt2_image *image = &built->images[LOADED_FILES[f]];
-            const nvb_bt2_image sound = *image;
-            for (size_t size = 0; size < sound.size + 10; size++) {
-                copy_image(t, image, &sound, size);
-                if (size != sound.size) check_refused(t, built, image->path);
+            const nvb_bt2_image valid = *image;
+            for (size_t size = 0; size < valid.size + 10; size++) {
+                copy_image(t, image, &valid, size);
+                if (size != valid.size) check_refused(t, built, image->path);
             }
-            *image = sound;
+            *image = valid;
         }
     }
 }
@@ -327,10 +327,10 @@ static void refuses_files_of_another_index(test_run *t) {
                  {NVB_BT2_4, &twin->images[NVB_BT2_4]}};
     for (size_t i = 0; i < NVB_COUNT_OF(swaps); i++) {
         nvb_bt2_image *image = &built->images[swaps[i].file];
-        const nvb_bt2_image sound = *image;
+        const nvb_bt2_image valid = *image;
         copy_image(t, image, swaps[i].stranger, swaps[i].stranger->size);
         check_refused(t, built, image->path);
-        *image = sound;
+        *image = valid;
     }
 }
 
@@ -347,11 +347,11 @@ static void damage_every_byte(test_run *t, built_index *built, nvb_bt2_file file
     /* A damaged length can ask for any amount of memory, so this stream has little. */
     nvb_stream *stream = test_open_stream(t, test_device_number(t), 64 << 20);
     nvb_bt2_image *image = &built->images[file];
-    const nvb_bt2_image sound = *image;
-    for (size_t at = 0; at < sound.size; at++) {
-        copy_image(t, image, &sound, sound.size)[at] ^=
+    const nvb_bt2_image valid = *image;
+    for (size_t at = 0; at < valid.size; at++) {
+        copy_image(t, image, &valid, valid.size)[at] ^=
             at % 3 ? 1U << test_random(t, 8) : 1 + test_random(t, 255);
-        const uint8_t *byte = sound.bytes + at;
+        const uint8_t *byte = valid.bytes + at;
         const bool in_contigs = file == NVB_BT2_1 && ((byte >= h.contig_lengths && byte < h.bwt) ||
                                                       byte >= (const uint8_t *)h.names);
         const nvb_index *index = try_images(t, built, stream, &DENSEST);
@@ -363,7 +363,7 @@ static void damage_every_byte(test_run *t, built_index *built, nvb_bt2_file file
             check_blames(t, image->path);
         }
     }
-    *image = sound;
+    *image = valid;
 }
 
 static void survives_damage_to_any_byte(test_run *t) {
@@ -380,11 +380,11 @@ static void refuses_a_shuffled_bwt(test_run *t) {
     built_index *built = build_small(t, false);
     const nvb_bt2_header h = header_of(t, built);
     nvb_bt2_image *image = &built->images[NVB_BT2_1];
-    const nvb_bt2_image sound = *image;
+    const nvb_bt2_image valid = *image;
     const uint64_t block =
         h.marker_row < 4 * SYMBOL_BYTES ? 1 : 0; /* A full one, with no marker. */
     for (size_t at = 0; at + 1 < SYMBOL_BYTES; at++) {
-        uint8_t *pair = copy_image(t, image, &sound, sound.size) + (h.bwt - sound.bytes) +
+        uint8_t *pair = copy_image(t, image, &valid, valid.size) + (h.bwt - valid.bytes) +
                         block * h.block_bytes + at;
         const uint8_t first = pair[0];
         if (first == pair[1]) continue;

@@ -21,13 +21,14 @@ NVB_HD void locate_row(const fm_query_args *args, uint64_t row) {
 }
 NVB_KERNEL(locate_row, fm_query_args)
 
-NVB_HD void locate_flight(const fm_query_args *args, uint64_t flight) {
-    const uint64_t first = flight * NVB_FLIGHT;
-    const uint32_t count = (uint32_t)NVB_MIN(args->fm.length + 1 - first, (uint64_t)NVB_FLIGHT);
+NVB_HD void locate_batch(const fm_query_args *args, uint64_t flight) {
+    const uint64_t first = flight * NVB_PREFETCH_BATCH;
+    const uint32_t count =
+        (uint32_t)NVB_MIN(args->fm.length + 1 - first, (uint64_t)NVB_PREFETCH_BATCH);
     for (uint32_t k = 0; k < count; k++) args->numbers[first + k] = first + k;
-    nvb_fm_locate_flight(&args->fm, args->numbers + first, count);
+    nvb_fm_locate_batch(&args->fm, args->numbers + first, count);
 }
-NVB_KERNEL(locate_flight, fm_query_args)
+NVB_KERNEL(locate_batch, fm_query_args)
 
 NVB_HD void search_pattern(const fm_query_args *args, uint64_t i) {
     args->found[i] = nvb_fm_search(&args->fm, args->bases, args->starts[i], args->starts[i + 1]);

@@ -9,7 +9,7 @@
 #include "nvbio/index/verify.h"
 
 /* The reference as text: each contig's name, a colon, its letters and a semicolon. */
-static const char *spell(test_run *t, const nvb_fasta *reference) {
+static const char *format(test_run *t, const nvb_fasta *reference) {
     size_t size = reference->name_bytes + 2 * reference->contigs;
     for (uint64_t i = 0; i < reference->stretch_count; i++)
         size += reference->stretches[i].gap + reference->stretches[i].bases;
@@ -49,7 +49,7 @@ static void reads_fasta_as_people_have_it(test_run *t) {
         {">dropped\n\n>\nAC\n>\nN\n>last\n", "0:AC;1:N;last:"},
     };
     for (size_t i = 0; i < NVB_COUNT_OF(cases); i++) {
-        const char *got = spell(t, read_fasta(t, cases[i][0]));
+        const char *got = format(t, read_fasta(t, cases[i][0]));
         CHECK_THAT(t, strcmp(got, cases[i][1]) == 0, "read %s, not %s", got, cases[i][1]);
     }
 }
@@ -69,7 +69,7 @@ static void takes_only_bases_for_bases(test_run *t) {
 static void reads_one_long_line(test_run *t) {
     const char *letters = test_random_text(t, "ACGTACGTACGTACGTN", 700001);
     const char *name = test_random_text(t, "xyz", 300000);
-    CHECK(t, strcmp(spell(t, read_fasta(t, test_format(t, ">%s\n%s", name, letters))),
+    CHECK(t, strcmp(format(t, read_fasta(t, test_format(t, ">%s\n%s", name, letters))),
                     test_format(t, "%s:%s", name, letters)) == 0);
 }
 
@@ -96,7 +96,7 @@ static void reads_alike_on_any_threads(test_run *t) {
         const nvb_fasta_options options = {.threads = threads};
         nvb_fasta *reference = NULL;
         CHECK_OK(t, test_read_fasta(t, file, &options, &reference));
-        CHECK(t, strcmp(spell(t, reference), expected) == 0);
+        CHECK(t, strcmp(format(t, reference), expected) == 0);
         CHECK_REFUSED(
             t, test_read_fasta(t, test_format(t, "%s\1%s", file, file), &options, &reference),
             test_format(t, "line %" PRIu64 ":", lines));
@@ -185,7 +185,7 @@ static nvb_status build_within(test_run *t, const nvb_fasta *reference, nvb_buil
     return nvb_index_build(reference, &options, device, test_path(t, "index"), test_error(t));
 }
 
-static void builds_in_the_least_memory_it_accepts(test_run *t) {
+static void builds_in_the_min_memory_it_accepts(test_run *t) {
     const naive_reference naive = random_reference(t, 10, 30000);
     const nvb_fasta *reference = read_fasta(t, naive_fasta(t, &naive));
     const nvb_build_options options = {.large = true, .sample_shift = 0, .prefix_length = 9};
@@ -241,7 +241,7 @@ static nvb_status verify(test_run *t, bool large) {
     return nvb_index_verify(test_path(t, "index"), large, test_stream(t), test_error(t));
 }
 
-static void verifies_sound_indexes(test_run *t) {
+static void verifies_valid_indexes(test_run *t) {
     for (size_t round = 0; round < 40; round++) {
         const naive_reference naive = random_reference(t, 1 + round % 3, 1 << round % 13);
         const nvb_build_options options = {.large = test_random(t, 2),
@@ -304,10 +304,9 @@ static const test_case CASES[] = {
     {"measures a reference that does not fit", measures_a_reference_that_does_not_fit, HOST_ONLY},
     {"writes what a naive writer does", writes_the_format, BOTH_BACK_ENDS},
     {"ends the BWT at any row of a block", ends_blocks_at_any_row, BOTH_BACK_ENDS},
-    {"builds in the least memory it accepts", builds_in_the_least_memory_it_accepts,
-     BOTH_BACK_ENDS},
+    {"builds in the least memory it accepts", builds_in_the_min_memory_it_accepts, BOTH_BACK_ENDS},
     {"builds in memory", builds_in_memory, BOTH_BACK_ENDS},
-    {"verifies sound indexes", verifies_sound_indexes, BOTH_BACK_ENDS},
+    {"verifies sound indexes", verifies_valid_indexes, BOTH_BACK_ENDS},
     {"names the file with any one bit wrong, or cut", names_the_damaged_file, BOTH_BACK_ENDS},
 };
 TEST_SUITE(index_build_suite, "index-build", CASES);

@@ -40,7 +40,7 @@ static const nvb_sequenced_read *draw_pairs(test_run *t, const char *contig, siz
     for (size_t i = 0, at = 0; i < count; i++) {
         at = i % 2 ? at + 200 : test_random(t, strlen(contig) - 400);
         char *letters =
-            i % 5 ? cut_letters(t, contig + at, 90, i % 2) : test_random_text(t, "ACGTN", i % 70);
+            i % 5 ? cut_sequence(t, contig + at, 90, i % 2) : test_random_text(t, "ACGTN", i % 70);
         if (i % 5 && i % 3 == 0) memmove(letters + 50, letters + 52, 39);
         reads[i] = (nvb_sequenced_read){test_format(t, "r%zu", i / 2), letters,
                                         i % 4 ? test_random_text(t, "#5I", strlen(letters)) : NULL};
@@ -68,7 +68,7 @@ static void maps_reads_in_memory_as_in_files(test_run *t) {
     for (int run = 0; run < 2; run++) {
         nvb_mapper_options options = NVB_MAPPER_DEFAULTS;
         nvb_map_options same = nvb_map_defaults(options.local = run);
-        same.most_reported = options.most_reported = 40 * run;
+        same.max_reported = options.most_reported = 40 * run;
         same.random_seed = options.random_seed = run;
         mapping_job job = {.options = &same};
         transcript got = {t, draw_pairs(t, whole, READS, &job), {0}};
@@ -153,10 +153,10 @@ static void measures_mapping(test_run *t) {
     enum { BASES = 1 << 20, LENGTH = 150 };
     const char *contig = test_random_text(t, "ACGT", BASES);
     const mapping_target target = make_target(t, &contig, 1);
-    const uint64_t count = nvb_stream_on_card(target.stream) ? 1 << 18 : 1 << 14;
+    const uint64_t count = nvb_stream_on_gpu(target.stream) ? 1 << 18 : 1 << 14;
     nvb_sequenced_read *reads = TEST_ARRAY(t, nvb_sequenced_read, count);
     for (uint64_t i = 0; i < count; i++) {
-        char *letters = cut_letters(t, contig + test_random(t, BASES - LENGTH), LENGTH, false);
+        char *letters = cut_sequence(t, contig + test_random(t, BASES - LENGTH), LENGTH, false);
         letters[i % LENGTH] = other_base(letters[i % LENGTH]);
         reads[i].letters = letters;
     }

@@ -21,7 +21,7 @@ static void plant(test_run *t, const naive_reference *reference, planted_read *r
                   text_buffer *fastq) {
     const size_t length = read->length;
     char *letters =
-        cut_letters(t, reference->letters[read->contig] + read->position, length + MARGIN, false);
+        cut_sequence(t, reference->letters[read->contig] + read->position, length + MARGIN, false);
     if (length >= 90 && test_random(t, 2)) {
         const size_t at = 5 + test_random(t, length - 15), gap = 1 + test_random(t, 4);
         const bool deletes = test_random(t, 2);
@@ -32,10 +32,10 @@ static void plant(test_run *t, const naive_reference *reference, planted_read *r
         char *letter = &letters[test_random(t, length)];
         *letter = test_random(t, 5) ? other_base(*letter) : 'N';
     }
-    read->letters = cut_letters(t, letters, length, false);
+    read->letters = cut_sequence(t, letters, length, false);
     read->qualities = test_random_text(t, "!*+5>?HIII~", length);
     append_read(t, fastq, test_format(t, "r%zu", fastq->size),
-                cut_letters(t, letters, length, read->reverse), read->qualities);
+                cut_sequence(t, letters, length, read->reverse), read->qualities);
 }
 
 /* Mate 1 and mate 2 alternate. */
@@ -83,14 +83,14 @@ static void check_planted(test_run *t, const naive_reference *reference, const n
 
 static long mapq_without_second(const nvb_map_options *options, const sam_line *lines,
                                 size_t mates) {
-    long best = 0, least = 0, perfect = 0;
+    long best = 0, min = 0, perfect = 0;
     for (size_t mate = 0; mate < mates; mate++) {
         const uint32_t length = (uint32_t)strlen(lines[mate].letters);
         best += integer_tag(&lines[mate], "AS");
-        least += (long)nvb_length_function_at(options->least_score, length);
+        min += (long)nvb_length_function_at(options->min_score, length);
         perfect += (long)length * options->scoring.match;
     }
-    return naive_mapq(best, NVB_NO_SCORE, least, perfect, options->scoring.local);
+    return naive_mapq(best, NVB_NO_SCORE, min, perfect, options->scoring.local);
 }
 
 static void finds_planted(test_run *t, size_t mates) {
@@ -122,12 +122,12 @@ static void matches_the_mapq_tables(test_run *t) {
     static const int32_t ranges[] = {0, 1, 7, 10, 20, 25, 30, 50, 60, 91, 100, 144, 200, 500};
     for (size_t i = 0; i < 2 * NVB_COUNT_OF(ranges); i++) {
         const bool local = i % 2;
-        const int32_t least = local ? 56 : -ranges[i / 2], perfect = least + ranges[i / 2];
-        for (int32_t best = least; best <= perfect; best++) {
-            for (int32_t other = least - 1; other <= best; other++) {
-                const int32_t second = other < least ? NVB_NO_SCORE : other;
-                CHECK_EQUAL(t, nvb_mapq(best, second, least, perfect, local),
-                            naive_mapq(best, second, least, perfect, local));
+        const int32_t min = local ? 56 : -ranges[i / 2], perfect = min + ranges[i / 2];
+        for (int32_t best = min; best <= perfect; best++) {
+            for (int32_t other = min - 1; other <= best; other++) {
+                const int32_t second = other < min ? NVB_NO_SCORE : other;
+                CHECK_EQUAL(t, nvb_mapq(best, second, min, perfect, local),
+                            naive_mapq(best, second, min, perfect, local));
             }
         }
     }
@@ -184,7 +184,7 @@ static void filters_reads(test_run *t) {
     for (size_t i = 0; i < NVB_COUNT_OF(cases); i++)
         append_read(
             t, &fastq, "r",
-            memset(cut_letters(t, contig + 100, cases[i].length, i % 2), 'N', cases[i].unknown),
+            memset(cut_sequence(t, contig + 100, cases[i].length, i % 2), 'N', cases[i].unknown),
             NULL);
     for (int local = 0; local < 2; local++) {
         const nvb_map_options options = nvb_map_defaults(local);
@@ -202,8 +202,8 @@ static void filters_reads(test_run *t) {
 
 static void meets_ns_and_contig_ends(test_run *t) {
     const char *whole = test_random_text(t, "ACGT", 3000);
-    char *contigs[] = {cut_letters(t, whole, 1000, false),
-                       cut_letters(t, whole + 1000, 2000, false)};
+    char *contigs[] = {cut_sequence(t, whole, 1000, false),
+                       cut_sequence(t, whole + 1000, 2000, false)};
     memset(contigs[1] + 500, 'N', 20);
     memset(contigs[1] + 1000, 'N', 1);
     const mapping_target target = make_target(t, (const char *const *)contigs, 2);
@@ -221,7 +221,7 @@ static void meets_ns_and_contig_ends(test_run *t) {
     text_buffer fastq = {0};
     for (size_t i = 0; i < 2 * NVB_COUNT_OF(cases); i++)
         append_read(t, &fastq, test_format(t, "case%zu", i / 2),
-                    cut_letters(t, whole + cases[i / 2].begin, cases[i / 2].length, i % 2), NULL);
+                    cut_sequence(t, whole + cases[i / 2].begin, cases[i / 2].length, i % 2), NULL);
     for (int local = 0; local < 2; local++) {
         const nvb_map_options options = nvb_map_defaults(local);
         const mapping_job job = {.paths = {save_text(t, "r.fq", &fastq)}, .options = &options};
@@ -266,18 +266,18 @@ static void takes_reads_of_any_length(test_run *t) {
                                      4097,
                                      16384,
                                      32769,
-                                     NVB_MOST_READ_BASES};
+                                     NVB_MAX_READ_BASES};
     const char *contig = test_random_text(t, "ACGT", 70000);
     const mapping_target target = make_target(t, &contig, 1);
     text_buffer fastq = {0};
     for (size_t i = 0; i < NVB_COUNT_OF(lengths); i++) {
-        char *letters = cut_letters(t, contig + 100 * i, lengths[i] + 2, false);
+        char *letters = cut_sequence(t, contig + 100 * i, lengths[i] + 2, false);
         const size_t middle = lengths[i] / 2;
         if (lengths[i] > 100) memmove(letters + middle, letters + middle + 2, lengths[i] - middle);
         for (size_t at = 200; at + 200 < lengths[i]; at += 401)
             letters[at] = other_base(letters[at]);
         append_read(t, &fastq, test_format(t, "length%zu", lengths[i]),
-                    cut_letters(t, letters, lengths[i], i % 2), NULL);
+                    cut_sequence(t, letters, lengths[i], i % 2), NULL);
     }
     for (int local = 0; local < 2; local++) {
         const nvb_map_options options = nvb_map_defaults(local);
@@ -298,12 +298,12 @@ static void takes_reads_of_any_length(test_run *t) {
 static void picks_fairly_among_copies(test_run *t) {
     enum { READS = 900 };
     const char *unit = test_random_text(t, "ACGT", 300);
-    const char *contigs[] = {unit, cut_letters(t, unit, 300, true), unit};
+    const char *contigs[] = {unit, cut_sequence(t, unit, 300, true), unit};
     const mapping_target target = make_target(t, contigs, 3);
     text_buffer files[2] = {0};
     for (size_t i = 0; i < 2 * READS; i++)
         append_read(t, &files[i % 2], test_format(t, "r%zu", i / 2),
-                    cut_letters(t, unit + 200 * (i % 2), 60, i % 2), NULL);
+                    cut_sequence(t, unit + 200 * (i % 2), 60, i % 2), NULL);
     for (size_t mates = 1; mates <= 2; mates++) {
         nvb_map_options options = nvb_map_defaults(false);
         const mapping_job job = {.paths = {save_text(t, "1.fq", &files[0]),
@@ -330,7 +330,7 @@ static const char *repetitive_contig(test_run *t) {
     const char *family = test_random_text(t, "ACGT", 250);
     text_buffer contig = {0};
     for (size_t i = 0; i < 150; i++) {
-        char *copy = cut_letters(t, family, 250, i % 2);
+        char *copy = cut_sequence(t, family, 250, i % 2);
         for (size_t errors = test_random(t, 12); errors > 0; errors--)
             copy[test_random(t, 250)] = "ACGTACGTN"[test_random(t, 9)];
         append(t, &contig, "%s%s", copy, test_random_text(t, "ACGT", test_random(t, 200)));
@@ -424,7 +424,7 @@ static void maps_a_batch_of_tandem_repeats(test_run *t) {
             const char *fragment = arrays[run / 2] + test_random(t, ARRAY - FRAGMENT);
             for (size_t mate = 0; mate < 2; mate++)
                 append_read(t, &files[mate], test_format(t, "r%zu", i),
-                            cut_letters(t, fragment + mate * (FRAGMENT - LENGTH), LENGTH, mate),
+                            cut_sequence(t, fragment + mate * (FRAGMENT - LENGTH), LENGTH, mate),
                             NULL);
         }
         const nvb_map_options options = nvb_map_defaults(run % 2);

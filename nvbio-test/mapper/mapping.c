@@ -42,7 +42,7 @@ void append_read(test_run *t, text_buffer *fastq, const char *name, const char *
     append(t, fastq, "@%s\n%s\n+\n%s\n", name, letters, qualities);
 }
 
-char *cut_letters(test_run *t, const char *from, size_t length, bool reverse) {
+char *cut_sequence(test_run *t, const char *from, size_t length, bool reverse) {
     char *letters = memcpy(test_alloc(t, length + 1), from, length);
     return reverse ? naive_reverse_complement(t, letters) : letters;
 }
@@ -80,7 +80,7 @@ nvb_status try_mapping(test_run *t, const mapping_target *target, mapping_job jo
                                        .compression = -1};
     const nvb_writer_setup setup = {.header = job.header ? job.header : "",
                                     .device = nvb_stream_device(target->stream),
-                                    .deflates_on_device = nvb_stream_on_card(target->stream),
+                                    .deflates_on_device = nvb_stream_on_gpu(target->stream),
                                     .threads = pipeline.threads};
     nvb_error *err = test_error(t);
     nvb_mappers mappers = {0};

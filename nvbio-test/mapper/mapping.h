@@ -18,7 +18,7 @@ void append_read(test_run *t, text_buffer *fastq, const char *name, const char *
                  const char *qualities);
 
 /* A copy of `length` letters, reverse-complemented if asked. */
-char *cut_letters(test_run *t, const char *from, size_t length, bool reverse);
+char *cut_sequence(test_run *t, const char *from, size_t length, bool reverse);
 char other_base(char base);
 
 typedef struct {

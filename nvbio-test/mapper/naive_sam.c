@@ -7,7 +7,7 @@ static long column_score(const nvb_scoring *s, const sam_line *line, size_t row,
     if (line->letters[row] == 'N' || base == 'N') return -s->unknown;
     if (line->letters[row] == base) return s->match;
     const long quality = NVB_MIN(line->qualities[row] - '!', 40);
-    return -(s->mismatch_least + (s->mismatch_most - s->mismatch_least) * quality / 40);
+    return -(s->mismatch_min + (s->mismatch_max - s->mismatch_min) * quality / 40);
 }
 
 long naive_best_score(test_run *t, const nvb_scoring *scoring, const sam_line *line,
@@ -50,7 +50,7 @@ static long mapq_alone(long over, long range, bool local) {
     return rows[row].mapq[local];
 }
 
-long naive_mapq(long best, long second, long least, long perfect, bool local) {
+long naive_mapq(long best, long second, long min, long perfect, bool local) {
     /* By the lead over the second; the last two rows are for any lead and for none. */
     static const struct {
         float lead, high_share, middle_share;
@@ -68,7 +68,7 @@ long naive_mapq(long best, long second, long least, long perfect, bool local) {
         {0, 0.67F, 0.67F, 6, 6, 6, 2, 11, 11, 2},
         {0, 0.67F, 0.67F, 1, 1, 1, 0, 1, 1, 0},
     };
-    const long range = NVB_MAX(perfect - least, 1), over = best - least;
+    const long range = NVB_MAX(perfect - min, 1), over = best - min;
     if (second == NVB_NO_SCORE) return mapq_alone(over, range, local);
     size_t r = best == second ? NVB_COUNT_OF(rows) - 1 : 0;
     while (!reaches(best - second, range, rows[r].lead)) r++;

@@ -7,7 +7,7 @@ long naive_best_score(test_run *t, const nvb_scoring *scoring, const sam_line *l
                       const char *window, size_t width);
 
 /* `second` may be NVB_NO_SCORE. */
-long naive_mapq(long best, long second, long least, long perfect, bool local);
+long naive_mapq(long best, long second, long min, long perfect, bool local);
 
 /* Checks that an alignment lies in its contig, and that its CIGAR yields its tags from AS to MD. */
 void check_record(test_run *t, const naive_reference *reference, const nvb_scoring *scoring,

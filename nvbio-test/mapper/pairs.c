@@ -44,8 +44,8 @@ static void lay_out_pairs(test_run *t, const char *contig, nvb_orientation orien
             const bool reverse = orientation == NVB_FORWARD_FORWARD
                                      ? i % 2
                                      : side == (orientation == NVB_FORWARD_REVERSE);
-            reads[side] = cut_letters(t, contig + MARGIN + LAYOUTS[i / 2].begin[side],
-                                      LAYOUTS[i / 2].length[side], reverse);
+            reads[side] = cut_sequence(t, contig + MARGIN + LAYOUTS[i / 2].begin[side],
+                                       LAYOUTS[i / 2].length[side], reverse);
         }
         append_pair(t, files, reads[i % 2], reads[!(i % 2)]);
     }
@@ -92,10 +92,10 @@ void follows_every_pair_rule(test_run *t) {
         const sam_line *lines =
             map_to_lines(t, &target, pair_job(t, files, &options), 4 * LAYOUT_COUNT);
         for (size_t i = 0; i < 4 * LAYOUT_COUNT; i++) {
-            const char verdict = cases[run / 3].verdicts[i / 4];
-            CHECK_THAT(t, strstr(lines[i].tags, test_format(t, "YT:Z:%cP", verdict)),
+            const char result = cases[run / 3].verdicts[i / 4];
+            CHECK_THAT(t, strstr(lines[i].tags, test_format(t, "YT:Z:%cP", result)),
                        "run %zu, layout %zu: %s", run, i / 4, lines[i].tags);
-            CHECK_EQUAL(t, lines[i].flags & NVB_SAM_PROPER, verdict == 'C' ? NVB_SAM_PROPER : 0);
+            CHECK_EQUAL(t, lines[i].flags & NVB_SAM_PROPER, result == 'C' ? NVB_SAM_PROPER : 0);
             if (i % 2 == 0) check_layout(t, &lines[i], i / 2, options.pairs.orientation);
         }
     }
@@ -130,13 +130,13 @@ void reports_every_pair_outcome(test_run *t) {
         test_random_text(t, "ACGT", 2000),
         test_format(t, "%s%s%s%s", test_random_text(t, "ACGT", 400), twice, "NNNNN", twice)};
     const mapping_target target = make_target(t, contigs, 2);
-    const char *left = cut_letters(t, contigs[0] + 100, L, false);
-    const char *right = cut_letters(t, contigs[0] + 300, L, true);
+    const char *left = cut_sequence(t, contigs[0] + 100, L, false);
+    const char *right = cut_sequence(t, contigs[0] + 300, L, true);
     text_buffer files[2] = {0};
     append_pair(t, files, left, right);
     append_pair(t, files, right, left);
-    append_pair(t, files, left, cut_letters(t, contigs[0] + 300, L, false));
-    append_pair(t, files, left, cut_letters(t, contigs[1] + 200, L, true));
+    append_pair(t, files, left, cut_sequence(t, contigs[0] + 300, L, false));
+    append_pair(t, files, left, cut_sequence(t, contigs[1] + 200, L, true));
     append_pair(t, files, left, twice);
     append_pair(t, files, right, junk);
     append_pair(t, files, junk, left);
@@ -188,10 +188,10 @@ void prefers_a_concordant_pair(test_run *t) {
     second_fragment[250] = other_base(second_fragment[250]);
     const mapping_target target = make_target(t, (const char *const *)contigs, 2);
     text_buffer files[2] = {0};
-    append_pair(t, files, cut_letters(t, contigs[0] + 100, 100, false),
-                cut_letters(t, better_elsewhere, 100, true));
-    append_pair(t, files, cut_letters(t, contigs[0] + 2000, 100, false),
-                cut_letters(t, contigs[0] + 2200, 100, true));
+    append_pair(t, files, cut_sequence(t, contigs[0] + 100, 100, false),
+                cut_sequence(t, better_elsewhere, 100, true));
+    append_pair(t, files, cut_sequence(t, contigs[0] + 2000, 100, false),
+                cut_sequence(t, contigs[0] + 2200, 100, true));
     const sam_line *lines = map_to_lines(t, &target, pair_job(t, files, NULL), 4);
     CHECK_TEXT(t, outcomes(t, lines, 4), "99CP 147CP 99CP 147CP");
     static const long scores[] = {0, -6, 0, 0}, seconds[] = {NVB_NO_SCORE, 0, 0, -6};
@@ -206,10 +206,10 @@ void prefers_a_concordant_pair(test_run *t) {
 /* The first `clipped` bases of the read match nothing; with `at_end`, the last. */
 static char *clipped_read(test_run *t, const char *from, size_t clipped, bool at_end,
                           bool reverse) {
-    char *letters = cut_letters(t, from, 75, false);
+    char *letters = cut_sequence(t, from, 75, false);
     for (size_t i = 0; i < clipped; i++)
         letters[at_end ? 74 - i : i] = other_base(letters[at_end ? 74 - i : i]);
-    return cut_letters(t, letters, 75, reverse);
+    return cut_sequence(t, letters, 75, reverse);
 }
 
 void adds_clips_to_the_fragment(test_run *t) {
@@ -242,10 +242,10 @@ void rescues_a_mate_with_no_seed(test_run *t) {
         const bool is_upstream = i & 1, is_second = i & 2;
         const long anchor = 500 + (long)i * STRIDE, distance = (long)test_random(t, 401);
         origins[i] = is_upstream ? anchor - distance : anchor + distance;
-        char *seedless = cut_letters(t, contig + origins[i], L, !is_upstream);
+        char *seedless = cut_sequence(t, contig + origins[i], L, !is_upstream);
         for (size_t at = 6; at < L; at += 11) seedless[at] = other_base(seedless[at]);
-        const char *sound = cut_letters(t, contig + anchor, L, is_upstream);
-        append_pair(t, files, is_second ? sound : seedless, is_second ? seedless : sound);
+        const char *valid = cut_sequence(t, contig + anchor, L, is_upstream);
+        append_pair(t, files, is_second ? valid : seedless, is_second ? seedless : valid);
     }
     for (int local = 0; local < 2; local++) {
         const nvb_map_options options = nvb_map_defaults(local);

@@ -7,7 +7,7 @@ enum { L = 100, FLANK = 300 };
 
 /* `places` ends with -1. */
 static char *with_mismatches(test_run *t, const char *from, size_t length, const int *places) {
-    char *letters = cut_letters(t, from, length, false);
+    char *letters = cut_sequence(t, from, length, false);
     for (; *places >= 0; places++) letters[*places] = other_base(letters[*places]);
     return letters;
 }
@@ -93,12 +93,12 @@ static void lengthens_common_seeds(test_run *t) {
 static void aligns_a_whole_window_for_a_mate(test_run *t) {
     const char *contig = test_random_text(t, "ACGT", 1000);
     const mapping_target target = make_target(t, &contig, 1);
-    char *mate = cut_letters(t, contig + 500, L, true);
+    char *mate = cut_sequence(t, contig + 500, L, true);
     for (size_t at = 3; at < L; at += 7) mate[at] = other_base(mate[at]);
     nvb_map_options options = nvb_map_defaults(false);
-    options.scoring.mismatch_most = 2;
+    options.scoring.mismatch_max = 2;
     const sam_line *pair =
-        map_copies(t, &target, &options, cut_letters(t, contig + 200, L, false), mate, 1);
+        map_copies(t, &target, &options, cut_sequence(t, contig + 200, L, false), mate, 1);
     CHECK_EQUAL(t, pair[1].position, 500);
 }
 
@@ -116,8 +116,8 @@ static void finds_the_one_perfect_place_among_thousands(test_run *t) {
         const size_t variant = i < 2 ? 0 : test_random(t, VARIANTS);
         const nvb_map_options options = nvb_map_defaults(i % 2);
         const sam_line *pair =
-            map_copies(t, &target, &options, cut_letters(t, contigs[variant], MATE, false),
-                       cut_letters(t, contigs[variant] + LENGTH - MATE, MATE, true), 1);
+            map_copies(t, &target, &options, cut_sequence(t, contigs[variant], MATE, false),
+                       cut_sequence(t, contigs[variant] + LENGTH - MATE, MATE, true), 1);
         CHECK_EQUAL(t, pair->contig, variant);
         CHECK_EQUAL(t, map_copies(t, &target, &options, contigs[variant], NULL, 1)->contig,
                     variant);
@@ -138,8 +138,8 @@ static void doubts_a_pair_far_worse_than_its_mates(test_run *t) {
         const size_t c = run / 2;
         const nvb_map_options options = nvb_map_defaults(run % 2);
         const sam_line *pair =
-            map_copies(t, &target, &options, cut_letters(t, contig + c * STRIDE, L, false),
-                       cut_letters(t, contig + c * STRIDE + FAR, L, true), 1);
+            map_copies(t, &target, &options, cut_sequence(t, contig + c * STRIDE, L, false),
+                       cut_sequence(t, contig + c * STRIDE + FAR, L, true), 1);
         CHECK_EQUAL(t, pair[1].position, c * STRIDE + NEAR);
         CHECK_THAT(t, c <= 3 ? pair->mapq >= 40 : pair->mapq <= 1, "%zu mismatches give MAPQ %ld",
                    c, pair->mapq);
@@ -155,17 +155,17 @@ static void keeps_to_the_users_seeds(test_run *t) {
     options.seed_length = 28;
     static const uint32_t reported[] = {0, 5, NVB_REPORT_ALL};
     for (size_t k = 0; k < NVB_COUNT_OF(reported); k++) {
-        options.most_reported = reported[k];
-        CHECK_EQUAL(t, position_of(t, &target, &options, cut_letters(t, origin, GUIDE, false)),
+        options.max_reported = reported[k];
+        CHECK_EQUAL(t, position_of(t, &target, &options, cut_sequence(t, origin, GUIDE, false)),
                     FLANK);
         CHECK_EQUAL(t, position_of(t, &target, &options, CHANGED(t, origin, GUIDE, 1)), -1);
         CHECK_EQUAL(t, position_of(t, &target, &options, CHANGED(t, origin, L, 27, 55, 83)), -1);
     }
     /* Of the seeds with one mismatch, the first round has none: they start at 0, 14, 28 and so on.
      */
-    options.most_reported = 0;
+    options.max_reported = 0;
     options.seed_mismatches = 1;
-    options.scoring.mismatch_most = 2;
+    options.scoring.mismatch_max = 2;
     const char *read = CHANGED(t, origin, L, 5, 6, 20, 35, 36, 50, 60, 70, 80, 90);
     CHECK_EQUAL(t, position_of(t, &target, &options, read), FLANK);
 }
@@ -176,7 +176,7 @@ static void takes_huge_penalties_as_never(test_run *t) {
     const char *contig = test_random_text(t, "ACGT", LONG + 2 * FLANK), *origin = contig + FLANK;
     const mapping_target target = make_target(t, &contig, 1);
     text_buffer fastq = {0};
-    append_read(t, &fastq, "exact", cut_letters(t, origin, LONG, false), NULL);
+    append_read(t, &fastq, "exact", cut_sequence(t, origin, LONG, false), NULL);
     append_read(t, &fastq, "mismatch", CHANGED(t, origin, LONG, 9000), NULL);
     append_read(t, &fastq, "poor", CHANGED(t, origin, L, 50), test_random_text(t, "#", L));
     append_read(t, &fastq, "gap", test_format(t, "%.9000s%.9000s", origin, origin + 9001), NULL);
@@ -197,9 +197,9 @@ static void takes_huge_penalties_as_never(test_run *t) {
         CHECK_EQUAL(t, lines[4].position, -1);
     }
     options.scoring.deletion = options.scoring.insertion = (nvb_gap_cost){INT32_MAX, INT32_MAX};
-    options.least_score = (nvb_length_function){NVB_CONSTANT, -1e6, 0};
+    options.min_score = (nvb_length_function){NVB_CONSTANT, -1e6, 0};
     const sam_line *lines = map_to_lines(t, &target, job, 5);
-    CHECK_EQUAL(t, integer_tag(&lines[3], "AS"), -2 * NVB_MOST_PENALTY);
+    CHECK_EQUAL(t, integer_tag(&lines[3], "AS"), -2 * NVB_MAX_PENALTY);
     CHECK_EQUAL(t, lines[4].position, -1);
 }
 

@@ -56,14 +56,14 @@ static const char *read_file(test_run *t, const char *path) {
 static void writes_bam_equal_to_sam(test_run *t) {
     enum { PAIRS = 500 };
     const char *whole = test_random_text(t, "ACGT", 1000);
-    const char *contigs[] = {cut_letters(t, whole, 600, false), whole + 600};
+    const char *contigs[] = {cut_sequence(t, whole, 600, false), whole + 600};
     const mapping_target target = make_target(t, contigs, 2);
 
     text_buffer files[2] = {0};
     for (size_t i = 0; i < 2 * PAIRS; i++) {
         const size_t length = test_random(t, 120), at = test_random(t, strlen(whole) - length);
         append_read(t, &files[i % 2], test_format(t, "r%zu", i / 2),
-                    cut_letters(t, whole + at, length, test_random(t, 2)),
+                    cut_sequence(t, whole + at, length, test_random(t, 2)),
                     test_random_text(t, "!#5@I~", length));
     }
     nvb_map_options options = nvb_map_defaults(true);
@@ -158,17 +158,17 @@ static nvb_status write_run(test_run *t, const made_run *run, nvb_output_options
     setup.device = nvb_stream_device(test_stream(t));
     nvb_error *err = test_error(t);
     nvb_writer *writer = NULL;
-    nvb_parcel parcel = {0};
+    nvb_output_batch output = {0};
     nvb_status status = nvb_writer_open(&options, &setup, &writer, err);
     for (size_t at = 0, count; at < RECORDS && status == NVB_OK; at += count) {
         count = test_random(t, 8) ? batch - test_random(t, batch / 2) : 0;
         count = NVB_MIN(count, RECORDS - at);
         const text_buffer lines = join(t, "", run->records + at, count);
         const nvb_records records = {lines.bytes, lines.size, count, false};
-        status = nvb_writer_pack(writer, test_stream(t), records, &parcel, err);
-        if (status == NVB_OK) status = nvb_writer_send(writer, &parcel, err);
+        status = nvb_writer_pack(writer, test_stream(t), records, &output, err);
+        if (status == NVB_OK) status = nvb_writer_send(writer, &output, err);
     }
-    nvb_parcel_free(&parcel);
+    nvb_output_batch_free(&output);
     if (status == NVB_OK) return nvb_writer_close(writer, err);
     nvb_writer_abandon(writer);
     return status;

@@ -206,8 +206,8 @@ static void moves_state_at_small_capacities(test_run *t) {
     }
 }
 
-static void works_beyond_a_cards_threads(test_run *t) {
-    const uint64_t threads = nvb_stream_on_card(test_stream(t)) ? H100_THREADS : 10000;
+static void works_beyond_a_gpus_threads(test_run *t) {
+    const uint64_t threads = nvb_stream_on_gpu(test_stream(t)) ? H100_THREADS : 10000;
     for (int kind = 0; kind < KINDS; kind++) {
         check_climb(t, new_trial(t, kind, 3 * threads, 2 * threads + 77, TREE_MOVER_WORDS));
         check_climb(t, new_trial(t, kind, 1000, UINT64_C(1) << 32, 1));
@@ -275,21 +275,21 @@ static void refuses_bad_arguments(test_run *t) {
     trial run = new_trial(t, NVB_QUEUE_MULTI_PASS, 10, 5, 1);
     nvb_queue_work work = plain_work(&run.climb);
     const size_t size = sizeof run.options;
-    const uint64_t most = UINT64_C(1) << 32;
+    const uint64_t max = UINT64_C(1) << 32;
     check_refused(t, work, (nvb_queue_options){0}, "size");
     check_refused(t, work, (nvb_queue_options){.size = size}, "capacity");
-    check_refused(t, work, (nvb_queue_options){.size = size, .capacity = most + 1}, "capacity");
+    check_refused(t, work, (nvb_queue_options){.size = size, .capacity = max + 1}, "capacity");
     check_refused(t, work, (nvb_queue_options){size, 1, (nvb_queue_kind)KINDS, 0}, "kinds");
     check_refused(t, work, (nvb_queue_options){size, 1, NVB_QUEUE_IN_PLACE, 101}, "percent");
     check_refused(t, (nvb_queue_work){.units = UINT64_MAX}, run.options, "2^63");
     check_refused(t, (nvb_queue_work){.unit_bytes = 65537}, run.options, "65,536");
     check_refused(t, (nvb_queue_work){.load = load_leaf}, run.options, "to step");
-    if (nvb_stream_on_card(test_stream(t))) check_refused(t, work, run.options, "queue.cuh");
+    if (nvb_stream_on_gpu(test_stream(t))) check_refused(t, work, run.options, "queue.cuh");
     work.launch = fail_to_launch;
-    if (nvb_stream_on_card(test_stream(t))) check_refused(t, work, run.options, "no kernel");
-    work.units = most;
+    if (nvb_stream_on_gpu(test_stream(t))) check_refused(t, work, run.options, "no kernel");
+    work.units = max;
     work.unit_bytes = 1 << 16;
-    check_refused(t, work, (nvb_queue_options){size, most, NVB_QUEUE_MULTI_PASS, 0}, "memory");
+    check_refused(t, work, (nvb_queue_options){size, max, NVB_QUEUE_MULTI_PASS, 0}, "memory");
     check_climb(t, run);
 }
 
@@ -313,12 +313,12 @@ static void stops_when_a_pass_fails(test_run *t) {
 }
 
 static void times_each_kind(test_run *t) {
-    const bool on_card = nvb_stream_on_card(test_stream(t));
+    const bool on_gpu = nvb_stream_on_gpu(test_stream(t));
     for (int kind = 0; kind < KINDS; kind++) {
         for (uint32_t words = 1; words <= 256; words *= 4) {
-            const uint64_t leaves = (on_card ? 1 << 24 : 1 << 16) / NVB_MAX(words / 16, 1);
+            const uint64_t leaves = (on_gpu ? 1 << 24 : 1 << 16) / NVB_MAX(words / 16, 1);
             const nvb_scratch_level mark = nvb_scratch_mark(test_stream(t));
-            trial run = new_trial(t, kind, leaves, on_card ? 1 << 18 : 1 << 14, words);
+            trial run = new_trial(t, kind, leaves, on_gpu ? 1 << 18 : 1 << 14, words);
             run_trial(t, &run);
             if (words == 256) check_tree(t, &run);
             test_measure(t,
@@ -334,7 +334,7 @@ static const test_case CASES[] = {
     {"each kind climbs a tree of 2^20 leaves on schedule", climbs_a_binary_tree, BOTH_BACK_ENDS},
     {"moves slots' state, at capacities from 1 up", moves_state_at_small_capacities,
      BOTH_BACK_ENDS},
-    {"works at capacities beyond a card's threads", works_beyond_a_cards_threads, BOTH_BACK_ENDS},
+    {"works at capacities beyond a GPU's threads", works_beyond_a_gpus_threads, BOTH_BACK_ENDS},
     {"carries payloads of 4 to 1,024 bytes", carries_payloads, BOTH_BACK_ENDS},
     {"refills at any threshold", refills_at_any_threshold, BOTH_BACK_ENDS},
     {"accepts no units", accepts_no_units, BOTH_BACK_ENDS},

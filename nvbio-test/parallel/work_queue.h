@@ -31,11 +31,11 @@ NVB_HD void tree_load(const tree_climb *climb, uint64_t leaf, uint64_t slot, uin
 
 NVB_HD bool tree_rise(const tree_climb *climb, uint64_t slot, uint32_t *unit, uint32_t words) {
     const uint32_t leaf = unit[0] / TREE_LEVELS, level = unit[0] % TREE_LEVELS;
-    bool is_sound = slot < climb->slots && leaf >> level < climb->leaves >> level;
+    bool is_valid = slot < climb->slots && leaf >> level < climb->leaves >> level;
     uint32_t damage = 0;
     for (uint32_t w = 1; w < words; w++) damage |= unit[w] ^ tree_payload(leaf, w);
-    if (is_sound && climb->slot_leaves) is_sound = climb->slot_leaves[slot] == leaf;
-    if (damage || !is_sound) {
+    if (is_valid && climb->slot_leaves) is_valid = climb->slot_leaves[slot] == leaf;
+    if (damage || !is_valid) {
         nvb_atomic_add(climb->faults, 1);
         return false;
     }

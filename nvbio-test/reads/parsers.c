@@ -11,7 +11,7 @@ enum {
     BLANK_LINES = 2,
     TRAILING_BLANKS = 4,
     LOWER_CASE = 8,
-    REPEATED_TITLE = 16,
+    REPEATED_NAME = 16,
     WRAPPED = 32,
     BYTE_ORDER_MARK = 64,
     OTHER_LETTERS = 128,
@@ -19,7 +19,7 @@ enum {
 };
 
 typedef struct {
-    const char *title, *letters, *qualities;
+    const char *full_name, *sequence, *qualities;
 } fastq_read;
 
 static void append_lines(test_run *t, text_buffer *file, const char *text, unsigned habits) {
@@ -30,18 +30,18 @@ static void append_lines(test_run *t, text_buffer *file, const char *text, unsig
 }
 
 static void append_saved(test_run *t, text_buffer *file, const fastq_read *read, unsigned habits) {
-    char *letters = test_format(t, "%s", read->letters);
-    for (char *c = letters; habits && *c; c++) {
+    char *sequence = test_format(t, "%s", read->sequence);
+    for (char *c = sequence; habits && *c; c++) {
         if (habits & OTHER_LETTERS && *c == 'T') *c = 'U';
         if (habits & OTHER_LETTERS && *c == 'N') *c = ".RYVX"[test_random(t, 5)];
         if (habits & LOWER_CASE) *c = (char)tolower(*c);
     }
     append(t, file, "%s%s@", habits & BYTE_ORDER_MARK ? "\xef\xbb\xbf" : "",
            habits & BLANK_LINES ? "\n\n" : "");
-    append_lines(t, file, read->title, habits & ~WRAPPED);
-    append_lines(t, file, letters, habits);
+    append_lines(t, file, read->full_name, habits & ~WRAPPED);
+    append_lines(t, file, sequence, habits);
     append(t, file, "+");
-    append_lines(t, file, habits & REPEATED_TITLE ? read->title : "", habits & ~WRAPPED);
+    append_lines(t, file, habits & REPEATED_NAME ? read->full_name : "", habits & ~WRAPPED);
     append_lines(t, file, read->qualities, habits);
 }
 
@@ -50,9 +50,9 @@ static const fastq_read *make_reads(test_run *t, const char *contig, size_t coun
     fastq_read *reads = TEST_ARRAY(t, fastq_read, count);
     for (size_t i = 0; i < count; i++) {
         const size_t length = i % 50 == 7 ? 0 : 30 + test_random(t, 90);
-        char *letters = cut_letters(t, contig + test_random(t, 800), length, i % 2);
-        if (length && i % 3 == 0) letters[0] = 'N';
-        reads[i] = (fastq_read){test_format(t, "r%zu%s", i, i % 2 ? " 1:N:0:@+" : ""), letters,
+        char *sequence = cut_sequence(t, contig + test_random(t, 800), length, i % 2);
+        if (length && i % 3 == 0) sequence[0] = 'N';
+        reads[i] = (fastq_read){test_format(t, "r%zu%s", i, i % 2 ? " 1:N:0:@+" : ""), sequence,
                                 test_random_text(t, "@@++I5~!", length)};
     }
     return reads;
@@ -63,8 +63,8 @@ static void reads_fastq_as_people_save_it(test_run *t) {
     const char *contig = test_random_text(t, "ACGT", 1000);
     const mapping_target target = make_target(t, &contig, 1);
     const fastq_read *reads = make_reads(t, contig, READS);
-    static const unsigned cases[] = {0,          CRLF,           BLANK_LINES,     TRAILING_BLANKS,
-                                     WRAPPED,    REPEATED_TITLE, BYTE_ORDER_MARK, OTHER_LETTERS,
+    static const unsigned cases[] = {0,          CRLF,          BLANK_LINES,     TRAILING_BLANKS,
+                                     WRAPPED,    REPEATED_NAME, BYTE_ORDER_MARK, OTHER_LETTERS,
                                      LOWER_CASE, ALL_HABITS};
     const char *expected = NULL;
     for (size_t c = 0; c < 2 * NVB_COUNT_OF(cases); c++) {
@@ -79,8 +79,8 @@ static void reads_fastq_as_people_save_it(test_run *t) {
     const sam_line *lines =
         map_to_lines(t, &target, (mapping_job){.paths = {test_path(t, "r.fq")}}, READS);
     for (size_t i = 0; i < READS; i += 2) {
-        CHECK_TEXT(t, lines[i].name, reads[i].title);
-        CHECK_TEXT(t, lines[i].letters, reads[i].letters);
+        CHECK_TEXT(t, lines[i].name, reads[i].full_name);
+        CHECK_TEXT(t, lines[i].letters, reads[i].sequence);
         CHECK_TEXT(t, lines[i].qualities, reads[i].qualities);
     }
 }
@@ -113,12 +113,12 @@ static void keeps_mates_in_step_across_buffers(test_run *t) {
     }
 }
 
-static void append_sound_reads(test_run *t, text_buffer *file, size_t count) {
+static void append_valid_reads(test_run *t, text_buffer *file, size_t count) {
     while (count-- > 0) append_read(t, file, "sound read", "ACGTTGCA", NULL);
 }
 
 static void refuses_malformed_fastq(test_run *t) {
-    const char *endless = test_random_text(t, "ACGT", NVB_MOST_READ_BASES + 1);
+    const char *endless = test_random_text(t, "ACGT", NVB_MAX_READ_BASES + 1);
     const struct {
         const char *text, *cause;
         bool ends_file;
@@ -139,7 +139,7 @@ static void refuses_malformed_fastq(test_run *t) {
         {"@r\nACGT\n+\n\n", "the read has 4 bases but 0 qualities", false},
         {"@r\nACGT\n+\nII\n@next\nACGT\n+\nIIII\n", "the read has 4 bases but 2 qualities", false},
         {test_format(t, "@r\n%s\n+\n%s\n", endless, endless), "the read is longer than", false},
-        {test_format(t, "@%s\nA\n+\nI\n", endless), "the title is longer than", false},
+        {test_format(t, "@%s\nA\n+\nI\n", endless), "the name line is longer than", false},
         {"@r\rACGT\r+\rIIII\r", "lines end in CR alone", true},
         {"@r", "the file ends inside", true},
         {"@r\nACGT\n", "the file ends inside", true},
@@ -148,17 +148,17 @@ static void refuses_malformed_fastq(test_run *t) {
     };
     const char *contig = test_random_text(t, "ACGT", 100);
     const mapping_target target = make_target(t, &contig, 1);
-    text_buffer sound = {0};
-    append_sound_reads(t, &sound, 40);
-    const char *sound_path = save_text(t, "sound.fq", &sound);
+    text_buffer valid = {0};
+    append_valid_reads(t, &valid, 40);
+    const char *valid_path = save_text(t, "sound.fq", &valid);
     for (size_t i = 0; i < 2 * NVB_COUNT_OF(cases); i++) {
         const size_t before = i % 2 ? i / 2 + 10 : 0;
         text_buffer file = {0};
-        append_sound_reads(t, &file, before);
+        append_valid_reads(t, &file, before);
         append(t, &file, "%s", cases[i / 2].text);
-        append_sound_reads(t, &file, cases[i / 2].ends_file ? 0 : 39 - before);
+        append_valid_reads(t, &file, cases[i / 2].ends_file ? 0 : 39 - before);
         const char *path = save_text(t, "bad.fq", &file);
-        const mapping_job job = {.paths = {i % 2 ? sound_path : path, i % 2 ? path : NULL},
+        const mapping_job job = {.paths = {i % 2 ? valid_path : path, i % 2 ? path : NULL},
                                  .batch_reads = 8 * (i % 3)};
         CHECK_REFUSED(t, try_mapping(t, &target, job),
                       test_format(t, "bad.fq: record %zu: %s", before + 1, cases[i / 2].cause));
@@ -171,8 +171,8 @@ static void refuses_unequal_mate_files(test_run *t) {
     const mapping_target target = make_target(t, &contig, 1);
     for (size_t i = 0; i < 2 * NVB_COUNT_OF(counts); i++) {
         text_buffer shorter = {0}, longer = {0};
-        append_sound_reads(t, &shorter, counts[i / 2][0]);
-        append_sound_reads(t, &longer, counts[i / 2][1]);
+        append_valid_reads(t, &shorter, counts[i / 2][0]);
+        append_valid_reads(t, &longer, counts[i / 2][1]);
         mapping_job job = {.batch_reads = 8};
         job.paths[i % 2] = save_text(t, "short.fq", &shorter);
         job.paths[!(i % 2)] = save_text(t, "long.fq", &longer);
@@ -183,9 +183,9 @@ static void refuses_unequal_mate_files(test_run *t) {
 }
 
 static void names_reads_as_sam_allows(test_run *t) {
-    const char *longest = test_random_text(t, "xyz", NVB_SAM_MOST_NAME);
+    const char *longest = test_random_text(t, "xyz", NVB_SAM_MAX_NAME);
     const char *const cases[][3] = {
-        /* The title, and the name of a single read and of a mate. */
+        /* The full name, and the name of a single read and of a mate. */
         {"", "0", "0"},
         {" comment", "1", "1"},
         {"a/1 b/2", "a/1", "a"},
@@ -268,8 +268,8 @@ static nvb_status list_reads(test_run *t, nvb_read_source source, nvb_read_optio
                 const nvb_fastq_record *r =
                     test_fetch(t, &chunk->d_records[next[is_pair]++], sizeof *r);
                 append(t, list, "%s\t%s\t%s%c",
-                       fetch_text(t, chunk->d_text, r->title, r->title_length),
-                       fetch_text(t, chunk->d_text, r->letters, r->length),
+                       fetch_text(t, chunk->d_text, r->full_name, r->full_name_length),
+                       fetch_text(t, chunk->d_text, r->sequence, r->length),
                        fetch_text(t, chunk->d_text, r->qualities, r->length),
                        mate < is_pair ? '\t' : '\n');
             }
@@ -295,12 +295,12 @@ static void pairs_the_reads_of_one_file(test_run *t) {
         const fastq_read *r = &reads[i];
         const char end = i % 2 || i + 1 == READS ? '\n' : '\t';
         append_saved(t, &fastq, r, i % 40 == 39 ? WRAPPED | BLANK_LINES : 0);
-        append(t, &fasta, ">%s\n", r->title);
-        append_lines(t, &fasta, r->letters, i % 3 ? WRAPPED | CRLF : 0);
-        append(t, &pairs, "%s\t%s\t%s%c", r->title, r->letters, r->qualities, end);
-        append(t, &bare_pairs, "%s\t%s\t%s%c", r->title, r->letters,
-               test_random_text(t, "I", strlen(r->letters)), end);
-        append(t, &mixed, "%s\t%s\t%s%c", r->title, r->letters, r->qualities,
+        append(t, &fasta, ">%s\n", r->full_name);
+        append_lines(t, &fasta, r->sequence, i % 3 ? WRAPPED | CRLF : 0);
+        append(t, &pairs, "%s\t%s\t%s%c", r->full_name, r->sequence, r->qualities, end);
+        append(t, &bare_pairs, "%s\t%s\t%s%c", r->full_name, r->sequence,
+               test_random_text(t, "I", strlen(r->sequence)), end);
+        append(t, &mixed, "%s\t%s\t%s%c", r->full_name, r->sequence, r->qualities,
                test_random(t, 3) ? end : '\n');
     }
     const nvb_read_options none = {0};
@@ -312,7 +312,7 @@ static void pairs_the_reads_of_one_file(test_run *t) {
 }
 
 static void slides_windows_over_long_sequences(test_run *t) {
-    static const uint32_t shapes[][2] = {{50, 1999}, {NVB_MOST_READ_BASES, 60000}, {1, 70001}};
+    static const uint32_t shapes[][2] = {{50, 1999}, {NVB_MAX_READ_BASES, 60000}, {1, 70001}};
     const char *sequences[] = {test_random_text(t, "ACGTn", 200000), "A",
                                test_random_text(t, "ACGT", 900000)};
     text_buffer file = {0};
@@ -328,13 +328,13 @@ static void slides_windows_over_long_sequences(test_run *t) {
             for (size_t at = 0, end = strlen(sequences[s]); at + options.kmer_length <= end;
                  at += options.kmer_step)
                 append(t, &expected, "s%zu_%zu\t%s\t%s\n", s, at,
-                       cut_letters(t, sequences[s] + at, options.kmer_length, false), qualities);
+                       cut_sequence(t, sequences[s] + at, options.kmer_length, false), qualities);
         check_reads(t, (nvb_read_source){.format = NVB_KMERS}, options, &file, &expected);
     }
 }
 
 static void refuses_malformed_records(test_run *t) {
-    const char *endless = test_random_text(t, "ACGT", NVB_MOST_READ_BASES + 1);
+    const char *endless = test_random_text(t, "ACGT", NVB_MAX_READ_BASES + 1);
     const nvb_read_options old = {.quality_scale = NVB_PHRED64},
                            numbers = {.has_integer_qualities = true};
     const nvb_read_options none = {.kmer_length = 2, .kmer_step = 1};
@@ -353,7 +353,7 @@ static void refuses_malformed_records(test_run *t) {
         {NVB_FASTA, none, "ACGT\n", "1: a FASTA record must start with '>'"},
         {NVB_FASTA, none, ">a\nA\n>b\nAC>c\nA\n", "2: '>' cannot be among the bases"},
         {NVB_FASTA, none, test_format(t, ">a\n%s\n", endless), "1: the read is longer than"},
-        {NVB_FASTA, none, test_format(t, ">%s\nA\n", endless), "1: the title is longer than"},
+        {NVB_FASTA, none, test_format(t, ">%s\nA\n", endless), "1: the name line is longer than"},
         {NVB_FASTA, none, test_format(t, ">a\n%s", test_random_text(t, "A", 1 << 20)),
          "1: the record is longer than"},
         {NVB_KMERS, none, ">a\nACGT\n>b\nAC@T\n", "2: '@' cannot be among the bases"},

@@ -1,4 +1,4 @@
-/* How programs come by their devices. Pretend cards stand in for CUDA's, and threads for jobs. */
+/* How programs come by their devices. Pretend GPUs stand in for CUDA's, and threads for jobs. */
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,73 +11,73 @@
 #include "nvbio/sharing/request.h"
 
 #define GIB (INT64_C(1) << 30)
-enum { CARDS = 2, CONTEXT_BYTES = 500 << 20 };
+enum { GPUS = 2, CONTEXT_BYTES = 500 << 20 };
 
 static struct {
-    atomic_int_fast64_t free_bytes[CARDS];
-    atomic_int starts[CARDS], warnings, overdrafts;
-    bool is_broken[CARDS], has_old_driver;
+    atomic_int_fast64_t free_bytes[GPUS];
+    atomic_int starts[GPUS], warnings, overdrafts;
+    bool is_broken[GPUS], has_old_driver;
     int count;
 } machine;
 
-static nvb_status count_cards(int *count, bool *is_present, nvb_error *err) {
+static nvb_status count_gpus(int *count, bool *is_present, nvb_error *err) {
     *count = machine.has_old_driver ? 0 : machine.count;
     if (is_present) *is_present = machine.count > 0;
     return *count ? NVB_OK : nvb_fail(err, NVB_ERR_DEVICE, "no GPU");
 }
 
-static nvb_status identify(nvb_device *card, nvb_error *err) {
+static nvb_status identify(nvb_device *gpu, nvb_error *err) {
     (void)err;
-    snprintf(card->name, sizeof card->name, "pretend GPU %d", card->which);
-    card->key = (uint64_t)getpid() * CARDS + (uint64_t)(CARDS - 1 - card->which);
+    snprintf(gpu->name, sizeof gpu->name, "pretend GPU %d", gpu->which);
+    gpu->key = (uint64_t)getpid() * GPUS + (uint64_t)(GPUS - 1 - gpu->which);
     return NVB_OK;
 }
 
-static bool withdraw(int card, int64_t bytes) {
-    if (atomic_fetch_sub(&machine.free_bytes[card], bytes) >= bytes) return true;
-    machine.free_bytes[card] += bytes;
+static bool withdraw(int gpu, int64_t bytes) {
+    if (atomic_fetch_sub(&machine.free_bytes[gpu], bytes) >= bytes) return true;
+    machine.free_bytes[gpu] += bytes;
     machine.overdrafts++;
     return false;
 }
 
-static nvb_status start(nvb_device *card, nvb_error *err) {
-    if (machine.is_broken[card->which]) return nvb_fail(err, NVB_ERR_DEVICE, "it is broken");
-    if (*card->details) return NVB_OK;
+static nvb_status start(nvb_device *gpu, nvb_error *err) {
+    if (machine.is_broken[gpu->which]) return nvb_fail(err, NVB_ERR_DEVICE, "it is broken");
+    if (*gpu->details) return NVB_OK;
     usleep(20000);
-    card->ran_short = !withdraw(card->which, CONTEXT_BYTES);
-    if (card->ran_short) return nvb_fail(err, NVB_ERR_DEVICE, "it is full");
-    machine.starts[card->which]++;
-    snprintf(card->details, sizeof card->details, "started");
+    gpu->ran_short = !withdraw(gpu->which, CONTEXT_BYTES);
+    if (gpu->ran_short) return nvb_fail(err, NVB_ERR_DEVICE, "it is full");
+    machine.starts[gpu->which]++;
+    snprintf(gpu->details, sizeof gpu->details, "started");
     return NVB_OK;
 }
 
-static nvb_status measure(const nvb_device *card, uint64_t *bytes, nvb_error *err) {
+static nvb_status measure(const nvb_device *gpu, uint64_t *bytes, nvb_error *err) {
     (void)err;
-    const int64_t unused = machine.free_bytes[card->which];
-    *bytes = (uint64_t)NVB_MAX(unused - NVB_CARD_RESERVE, 0);
+    const int64_t unused = machine.free_bytes[gpu->which];
+    *bytes = (uint64_t)NVB_MAX(unused - NVB_GPU_RESERVE, 0);
     return NVB_OK;
 }
 
-static void *allocate(const nvb_device *card, size_t bytes, bool staging) {
+static void *allocate(const nvb_device *gpu, size_t bytes, bool staging) {
     (void)staging;
-    size_t *size = withdraw(card->which, (int64_t)bytes) ? malloc(sizeof *size) : NULL;
+    size_t *size = withdraw(gpu->which, (int64_t)bytes) ? malloc(sizeof *size) : NULL;
     if (size) *size = bytes;
     return size;
 }
 
-static void release(const nvb_device *card, void *memory, bool staging) {
+static void release(const nvb_device *gpu, void *memory, bool staging) {
     (void)staging;
-    machine.free_bytes[card->which] += (int64_t) * (size_t *)memory;
+    machine.free_bytes[gpu->which] += (int64_t) * (size_t *)memory;
     free(memory);
 }
 
-static const nvb_backend PRETEND = {count_cards, identify,          start,
-                                    measure,     .alloc = allocate, .release = release};
+static const nvb_backend PRETEND = {count_gpus, identify,          start,
+                                    measure,    .alloc = allocate, .release = release};
 
 static void reset_machine(int count, int64_t bytes) {
     memset(&machine, 0, sizeof machine);
     machine.count = count;
-    for (int card = 0; card < CARDS; card++) machine.free_bytes[card] = bytes;
+    for (int gpu = 0; gpu < GPUS; gpu++) machine.free_bytes[gpu] = bytes;
 }
 
 static void count_warning(const char *message) { machine.warnings += *message != '\0'; }
@@ -86,7 +86,7 @@ static void count_warning(const char *message) { machine.warnings += *message !=
 typedef struct {
     nvb_device_request request;
     nvb_device_set set;
-    nvb_buffer indexes[NVB_MOST_DEVICES];
+    nvb_buffer indexes[NVB_MAX_DEVICES];
     nvb_error error;
 } job;
 
@@ -99,9 +99,9 @@ static nvb_status load(void *context, unsigned nth, nvb_device *device, nvb_erro
 }
 
 static nvb_status begin_job(job *j, const char *devices) {
-    j->request.cards = &PRETEND;
+    j->request.gpus = &PRETEND;
     j->request.warn = count_warning;
-    NVB_TRY(nvb_device_parse(devices, NVB_MOST_DEVICES, &j->request, &j->error));
+    NVB_TRY(nvb_device_parse(devices, NVB_MAX_DEVICES, &j->request, &j->error));
     return nvb_devices_open(&j->request, (nvb_preparation){load, j}, &j->set, &j->error);
 }
 
@@ -146,7 +146,7 @@ static void auto_passes_over_what_it_cannot_use(test_run *t) {
     for (size_t i = 0; i < NVB_COUNT_OF(cases); i++) {
         reset_machine(cases[i].count, cases[i].gib * GIB);
         machine.has_old_driver = cases[i].has_old_driver;
-        for (int card = 0; card < cases[i].broken; card++) machine.is_broken[card] = true;
+        for (int gpu = 0; gpu < cases[i].broken; gpu++) machine.is_broken[gpu] = true;
         job *j = new_job(t);
         CHECK_EQUAL(t, device_for(t, j, "auto"), cases[i].device);
         CHECK_EQUAL(t, machine.warnings, cases[i].warnings);
@@ -154,7 +154,7 @@ static void auto_passes_over_what_it_cannot_use(test_run *t) {
     }
 }
 
-static void a_named_card_fails_with_a_remedy(test_run *t) {
+static void a_named_gpu_fails_with_a_remedy(test_run *t) {
     reset_machine(2, 3 * GIB);
     machine.is_broken[1] = true;
     check_refused(t, new_job(t), "0", "stop other programs on GPU 0");
@@ -168,7 +168,7 @@ static void a_named_card_fails_with_a_remedy(test_run *t) {
     CHECK_EQUAL(t, machine.warnings, 0);
 }
 
-static void only_the_named_cards_are_started(test_run *t) {
+static void only_the_named_gpus_are_started(test_run *t) {
     reset_machine(2, 24 * GIB);
     job *j = new_job(t);
     CHECK_EQUAL(t, device_for(t, j, "1,1"), 1);
@@ -193,8 +193,8 @@ static void run_job(void *context) {
     nvb_buffer batches = {0};
     if (begin_job(&j, c->devices[c->begun++ % 2]) == NVB_OK) {
         usleep(60000);
-        nvb_device *card = j.set.devices[0];
-        c->finished += nvb_buffer_alloc(card, nvb_device_unspent(card), &batches, NULL) == NVB_OK;
+        nvb_device *gpu = j.set.devices[0];
+        c->finished += nvb_buffer_alloc(gpu, nvb_device_unspent(gpu), &batches, NULL) == NVB_OK;
     }
     nvb_buffer_free(&batches);
     end_job(&j);
@@ -224,7 +224,7 @@ static void a_latecomer_runs_beside_or_gives_up(test_run *t) {
     }
 }
 
-static void a_full_card_opens_when_any_job_ends(test_run *t) {
+static void a_full_gpu_opens_when_any_job_ends(test_run *t) {
     reset_machine(1, 32 * GIB);
     job *large = new_job(t), *small = new_job(t), *late = new_job(t);
     late->request.patience = 0.05;
@@ -237,7 +237,7 @@ static void a_full_card_opens_when_any_job_ends(test_run *t) {
     CHECK_EQUAL(t, device_for(t, late, "auto"), 0);
 }
 
-static void a_broken_card_is_not_waited_for(test_run *t) {
+static void a_broken_gpu_is_not_waited_for(test_run *t) {
     reset_machine(1, 80 * GIB);
     CHECK_EQUAL(t, device_for(t, new_job(t), "0"), 0);
     machine.is_broken[0] = true;
@@ -261,18 +261,18 @@ static void shared_memory_outlasts_its_maker(test_run *t) {
     nvb_device_close(maker);
     CHECK(t, memcmp(test_fetch(t, borrowed.data, borrowed.bytes), words, borrowed.bytes) == 0);
     nvb_buffer_free(&borrowed);
-    if (nvb_stream_on_card(stream)) return; /* compute-sanitizer would call the refusal an error. */
+    if (nvb_stream_on_gpu(stream)) return; /* compute-sanitizer would call the refusal an error. */
     CHECK_REFUSED(t, nvb_buffer_borrow(here, -1, 1, &borrowed, test_error(t)), "refuses to map");
 }
 
 static const test_case CASES[] = {
     {"auto passes over what it cannot use", auto_passes_over_what_it_cannot_use, HOST_ONLY},
-    {"a named card fails with a remedy", a_named_card_fails_with_a_remedy, HOST_ONLY},
-    {"only the named cards are started", only_the_named_cards_are_started, HOST_ONLY},
+    {"a named card fails with a remedy", a_named_gpu_fails_with_a_remedy, HOST_ONLY},
+    {"only the named cards are started", only_the_named_gpus_are_started, HOST_ONLY},
     {"jobs that start together all finish", jobs_that_start_together_all_finish, HOST_ONLY},
     {"a latecomer runs beside, or gives up", a_latecomer_runs_beside_or_gives_up, HOST_ONLY},
-    {"a full card opens when any job ends", a_full_card_opens_when_any_job_ends, HOST_ONLY},
-    {"a broken card is not waited for", a_broken_card_is_not_waited_for, HOST_ONLY},
+    {"a full card opens when any job ends", a_full_gpu_opens_when_any_job_ends, HOST_ONLY},
+    {"a broken card is not waited for", a_broken_gpu_is_not_waited_for, HOST_ONLY},
     {"shared memory outlasts its maker", shared_memory_outlasts_its_maker, BOTH_BACK_ENDS},
 };
 TEST_SUITE(device_request_suite, "device", CASES);

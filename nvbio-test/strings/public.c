@@ -184,7 +184,7 @@ static void convert_once(test_run *t, void *context) {
 
 static void measures_conversion(test_run *t) {
     enum { LENGTH = 150 };
-    const size_t count = nvb_stream_on_card(test_stream(t)) ? 1 << 20 : 1 << 16;
+    const size_t count = nvb_stream_on_gpu(test_stream(t)) ? 1 << 20 : 1 << 16;
     const char *read = test_random_text(t, "ACGT", LENGTH),
                **reads = TEST_ARRAY(t, const char *, count);
     for (size_t i = 0; i < count; i++) reads[i] = read;

@@ -96,8 +96,8 @@ static void spreads_seeds_evenly(test_run *t) {
     for (uint32_t i = 0; i < COUNT; i++) {
         seed_layout *l = &layouts[i];
         l->seed_length = 1 + test_random(t, 32);
-        l->spacing = 1 + i / MOST_SEEDS;
-        l->length = l->seed_length + i % MOST_SEEDS * (i % 7 ? 1 : l->spacing);
+        l->spacing = 1 + i / MAX_SEEDS;
+        l->length = l->seed_length + i % MAX_SEEDS * (i % 7 ? 1 : l->spacing);
     }
     const seed_layout_args args = {NVB_SCRATCH(stream, seed_layout, COUNT)};
     nvb_copy(stream, args.layouts, layouts, COUNT * sizeof *layouts);
@@ -170,7 +170,7 @@ static size_t print_put(char *out, sink_put put, const char *text, const char *r
 
 /* Texts lie under a word apart, so a stray store lands on a neighbour or on the filler. */
 static void sinks_text_at_every_alignment(test_run *t) {
-    enum { COUNT = 8 * 1000, ROOM = COUNT * (MOST_PUTS * LONGEST_PUT + 8), FILLER = '#' };
+    enum { COUNT = 8 * 1000, ROOM = COUNT * (MAX_PUTS * LONGEST_PUT + 8), FILLER = '#' };
     nvb_stream *stream = test_stream(t);
     const char *text = test_random_text(t, "abcdefghijklmnopqrstuvwxyz\x80\xff", SINK_TEXT_BYTES);
     const char *reversed = naive_reversed(t, text);
@@ -180,7 +180,7 @@ static void sinks_text_at_every_alignment(test_run *t) {
     for (size_t i = 0; i < COUNT; i++) {
         sink_script *script = &scripts[i];
         if (i % 8 == 0) {
-            script->put_count = test_random(t, MOST_PUTS + 1);
+            script->put_count = test_random(t, MAX_PUTS + 1);
             for (uint32_t p = 0; p < script->put_count; p++) script->puts[p] = random_put(t);
         } else {
             *script = scripts[i - 1];

@@ -27,11 +27,11 @@ NVB_HD void unpack_string(const unpack_args *args, uint64_t s) {
 }
 NVB_KERNEL(unpack_string, unpack_args)
 
-enum { MOST_SEEDS = 100 };
+enum { MAX_SEEDS = 100 };
 
 typedef struct {
     uint32_t length, seed_length, spacing;
-    uint32_t count, offsets[MOST_SEEDS], lone_offset;
+    uint32_t count, offsets[MAX_SEEDS], lone_offset;
 } seed_layout;
 
 typedef struct {
@@ -41,14 +41,14 @@ typedef struct {
 NVB_HD void lay_seeds(const seed_layout_args *args, uint64_t i) {
     seed_layout *l = &args->layouts[i];
     l->count = nvb_seed_count(l->length, l->seed_length, l->spacing);
-    for (uint32_t s = 0; s < l->count && s < MOST_SEEDS; s++)
+    for (uint32_t s = 0; s < l->count && s < MAX_SEEDS; s++)
         l->offsets[s] = nvb_seed_offset(l->length, l->seed_length, l->count, s);
     l->lone_offset = nvb_seed_offset(l->length, l->seed_length, 1, 0);
 }
 NVB_KERNEL(lay_seeds, seed_layout_args)
 
 enum { PUT_CHAR, PUT_LITERALS, PUT_TEXT, PUT_REVERSED, PUT_DIGITS, PUT_NUMBER, PUT_KINDS };
-enum { MOST_PUTS = 6 };
+enum { MAX_PUTS = 6 };
 
 typedef struct {
     int64_t value; /* A character, a number, or where a text starts. */
@@ -56,7 +56,7 @@ typedef struct {
 } sink_put;
 
 typedef struct {
-    sink_put puts[MOST_PUTS];
+    sink_put puts[MAX_PUTS];
     uint32_t put_count;
     uint64_t start;
 } sink_script;

@@ -173,6 +173,6 @@ void check_occurrences(test_run *t, naive_query query, const uint64_t *counts, n
         const uint64_t count = check_list(t, &query, query.patterns.letters[i],
                                           (nvb_occurrence *)got.items + got.offsets[i], size);
         CHECK_EQUAL(t, counts[i], count);
-        CHECK_EQUAL(t, size, count <= query.most ? count : 0);
+        CHECK_EQUAL(t, size, count <= query.max ? count : 0);
     }
 }

@@ -44,7 +44,7 @@ const char *naive_bwt(test_run *t, naive_set set, nvb_alphabet alphabet, uint64_
 typedef struct {
     naive_set set, patterns;
     uint32_t mismatches;
-    uint64_t most;
+    uint64_t max;
     bool is_dna;
 } naive_query;
 

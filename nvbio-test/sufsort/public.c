@@ -114,7 +114,7 @@ static void transform_set(test_run *t, void *set) {
 
 static void measures_sorting(test_run *t) {
     enum { READ = 100 };
-    const uint64_t n = nvb_stream_on_card(test_stream(t)) ? 1 << 27 : 1 << 20;
+    const uint64_t n = nvb_stream_on_gpu(test_stream(t)) ? 1 << 27 : 1 << 20;
     const nvb_strings one = test_random_set(t, NVB_DNA, 1, n);
     sorting s = {text_of(t, &one, 0), test_on_device(t, NULL, n * sizeof(uint64_t))};
     test_measure(t, "suffix array of random DNA", (double)n, "bases", sort_text, &s);

@@ -36,7 +36,7 @@ static void check_sorter(test_run *t, const char *text, const uint64_t *expected
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
     const nvb_dna_view d_text = share_text(t, text);
     const uint64_t rows = d_text.length + 1;
-    const uint64_t memory = times * nvb_sufsort_least_memory(d_text.length);
+    const uint64_t memory = times * nvb_sufsort_min_memory(d_text.length);
     uint64_t *d_starts = NVB_SCRATCH(stream, uint64_t, rows);
 
     const uint64_t unspent = nvb_device_unspent(nvb_stream_device(stream));
@@ -109,7 +109,7 @@ static void sorts_alike_in_any_memory(test_run *t) {
 
 static void refuses_too_little_memory(test_run *t) {
     const nvb_dna_view d_text = share_text(t, test_random_text(t, "ACGT", 5000));
-    CHECK(t, !nvb_sufsort_start(test_stream(t), d_text, nvb_sufsort_least_memory(5000) - 1));
+    CHECK(t, !nvb_sufsort_start(test_stream(t), d_text, nvb_sufsort_min_memory(5000) - 1));
     CHECK_REFUSED(t, nvb_stream_finish(test_stream(t), test_error(t)), "sorting needs");
 }
 

@@ -51,14 +51,14 @@ static void check_set(test_run *t, naive_set set, nvb_alphabet alphabet) {
     const naive_query query = {
         .set = set,
         .patterns = naive_patterns(t, set, naive_letters(t, alphabet), test_random(t, 80), 40),
-        .most = test_random(t, 3) ? UINT64_MAX : test_random(t, 5)};
+        .max = test_random(t, 3) ? UINT64_MAX : test_random(t, 5)};
     const nvb_strings patterns = test_upload_set(t, query.patterns, alphabet);
     const size_t bytes = patterns.count * sizeof(uint64_t);
     uint64_t *d_counts = test_on_device(t, NULL, bytes);
     nvb_lists lists;
     CHECK_OK(t, nvb_wavelet_count(test_stream(t), index, &patterns, d_counts, test_error(t)));
     CHECK_OK(
-        t, nvb_wavelet_locate(test_stream(t), index, &patterns, query.most, &lists, test_error(t)));
+        t, nvb_wavelet_locate(test_stream(t), index, &patterns, query.max, &lists, test_error(t)));
     check_occurrences(t, query, test_fetch(t, d_counts, bytes), &lists);
 }
 
@@ -127,7 +127,7 @@ static void locate_peptides(test_run *t, void *context) {
 
 static void measures_searches(test_run *t) {
     enum { PROTEIN = 400, PEPTIDE = 10 };
-    const uint64_t proteins = nvb_stream_on_card(test_stream(t)) ? 250000 : 2500;
+    const uint64_t proteins = nvb_stream_on_gpu(test_stream(t)) ? 250000 : 2500;
     const nvb_strings set = test_random_set(t, NVB_PROTEIN, proteins, PROTEIN);
     workload w = {build(t, set), set, NULL};
     w.peptides.count *= PROTEIN / PEPTIDE;

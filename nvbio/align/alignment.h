@@ -13,17 +13,17 @@ typedef struct {
 
 typedef struct {
     uint64_t begin;
-    const uint32_t *edits; /* NULL when there is no gap. */
+    const uint32_t *cigar; /* NULL when there is no gap. */
     uint32_t span;         /* Genome bases covered. */
     int32_t score;
-    uint32_t edit_count; /* 1 when there is no gap. */
+    uint32_t cigar_count; /* 1 when there is no gap. */
     uint16_t clip_left, clip_right;
 } nvb_alignment;
 
 NVB_HD uint64_t nvb_alignment_end(const nvb_alignment *a) { return a->begin + a->span; }
 
-NVB_HD uint32_t nvb_edit_at(const nvb_alignment *a, uint32_t i) {
-    return a->edits ? a->edits[i] : nvb_edit(NVB_EDIT_MATCH, a->span);
+NVB_HD uint32_t nvb_cigar_op_at(const nvb_alignment *a, uint32_t i) {
+    return a->cigar ? a->cigar[i] : nvb_cigar_op(NVB_EDIT_MATCH, a->span);
 }
 
 /* Up to 32 columns of a string against the genome, with a mark for each that is not a match. */
@@ -50,32 +50,32 @@ typedef struct {
     uint32_t unknown_columns; /* An N on either side. */
     uint32_t gaps, gap_bases;
     uint64_t low_diagonal, high_diagonal; /* A diagonal is a column's position less its row. */
-} nvb_alignment_tally;
+} nvb_alignment_counts;
 
-NVB_HD nvb_alignment_tally nvb_tally_alignment(const nvb_genome_view *genome,
-                                               const nvb_string *string, const nvb_alignment *a) {
+NVB_HD nvb_alignment_counts nvb_count_alignment(const nvb_genome_view *genome,
+                                                const nvb_string *string, const nvb_alignment *a) {
     const bool known = nvb_genome_is_known(genome, a->begin, nvb_alignment_end(a));
     uint64_t position = a->begin;
     uint32_t row = a->clip_left;
-    nvb_alignment_tally tally = {0, 0, 0, 0, position - row, position - row};
-    for (uint32_t e = 0; e < a->edit_count; e++) {
-        const uint32_t edit = nvb_edit_at(a, e), length = nvb_edit_length(edit);
-        const uint32_t operation = nvb_edit_operation(edit);
+    nvb_alignment_counts counts = {0, 0, 0, 0, position - row, position - row};
+    for (uint32_t e = 0; e < a->cigar_count; e++) {
+        const uint32_t op = nvb_cigar_op_at(a, e), length = nvb_edit_length(op);
+        const uint32_t operation = nvb_edit_operation(op);
         if (operation == NVB_EDIT_MATCH) {
-            tally.low_diagonal = NVB_MIN(tally.low_diagonal, position - row);
-            tally.high_diagonal = NVB_MAX(tally.high_diagonal, position - row);
+            counts.low_diagonal = NVB_MIN(counts.low_diagonal, position - row);
+            counts.high_diagonal = NVB_MAX(counts.high_diagonal, position - row);
             for (uint32_t at = 0; at < length; at += NVB_BASES_PER_WORD) {
                 const nvb_columns columns = nvb_compare_columns(genome, string, row + at,
                                                                 position + at, length - at, known);
-                tally.mismatches += nvb_popcount64(columns.mismatches);
-                tally.unknown_columns += nvb_popcount64(columns.unknown);
+                counts.mismatches += nvb_popcount64(columns.mismatches);
+                counts.unknown_columns += nvb_popcount64(columns.unknown);
             }
         } else {
-            tally.gaps++;
-            tally.gap_bases += length;
+            counts.gaps++;
+            counts.gap_bases += length;
         }
         if (operation != NVB_EDIT_DELETE) row += length;
         if (operation != NVB_EDIT_INSERT) position += length;
     }
-    return tally;
+    return counts;
 }

@@ -60,6 +60,6 @@ typedef struct {
     uint32_t width, rows; /* Of the vectorised kinds: their one width, and no string is longer. */
     nvb_band_end *ends;
     nvb_alignment *alignments;
-    uint32_t *edits;
-    const uint64_t *edit_offsets;
+    uint32_t *cigar;
+    const uint64_t *room_offsets;
 } nvb_band_batch;

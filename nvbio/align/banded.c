@@ -15,27 +15,27 @@ static void align_any(nvb_stream *stream, nvb_banded_args *args) {
     const uint64_t count = args->batch.count;
     args->sizes = NVB_SCRATCH(stream, uint32_t, count);
     nvb_size_workspace_each(stream, args, count);
-    nvb_turns turns = nvb_plan_turns(stream, args->sizes, count);
-    while (nvb_next_turn(stream, &turns, &args->turn))
-        nvb_align_any_band_each(stream, args, args->turn.count);
+    nvb_workspace_plan plan = nvb_plan_workspace(stream, args->sizes, count);
+    while (nvb_next_workspace_batch(stream, &plan, &args->part))
+        nvb_align_any_band_each(stream, args, args->part.count);
 }
 
 static void align_all(nvb_stream *stream, nvb_banded_args *args, uint64_t count) {
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
-    args->most_rows = nvb_vector_rows(&args->batch.problem.scoring);
+    args->max_rows = nvb_vector_rows(&args->batch.problem.scoring);
     for (int kind = 0; kind < NVB_BAND_KINDS; kind++)
         args->lists[kind] = NVB_SCRATCH(stream, uint32_t, count);
-    nvb_band_census census;
-    args->census = NVB_SCRATCH(stream, nvb_band_census, 1);
-    nvb_fill(stream, args->census, 0, sizeof census);
+    nvb_band_totals totals;
+    args->totals = NVB_SCRATCH(stream, nvb_band_totals, 1);
+    nvb_fill(stream, args->totals, 0, sizeof totals);
     nvb_sort_band_each(stream, args, count);
-    nvb_fetch(stream, &census, args->census, sizeof census);
+    nvb_fetch(stream, &totals, args->totals, sizeof totals);
 
     nvb_band_batch *batch = &args->batch;
-    for (; census.row_classes; census.row_classes >>= 1) batch->rows += NVB_ROW_CLASS;
+    for (; totals.row_classes; totals.row_classes >>= 1) batch->rows += NVB_ROW_CLASS;
     for (uint32_t kind = 0; kind < NVB_BAND_KINDS; kind++) {
         batch->chosen = args->lists[kind];
-        batch->count = census.counts[kind];
+        batch->count = totals.counts[kind];
         batch->width = (kind + 1) * NVB_BAND_STEP;
         if (batch->count == 0) continue;
         kind == NVB_BAND_ANY ? align_any(stream, args) : align_vectorised(stream, batch);
@@ -57,9 +57,9 @@ void nvb_banded_trace(nvb_stream *stream, const nvb_align_problem *problem, cons
                                       .ends = (nvb_band_end *)d_ends, /* Only read when tracing. */
                                       .alignments = d_alignments},
                             .sizes = NVB_SCRATCH(stream, uint32_t, count)};
-    nvb_size_edits_each(stream, &args, count);
-    const nvb_groups edits = nvb_scan(stream, args.sizes, count);
-    args.batch.edits = NVB_SCRATCH(stream, uint32_t, edits.total);
-    args.batch.edit_offsets = edits.offsets;
+    nvb_size_cigar_each(stream, &args, count);
+    const nvb_groups cigar = nvb_scan(stream, args.sizes, count);
+    args.batch.cigar = NVB_SCRATCH(stream, uint32_t, cigar.total);
+    args.batch.room_offsets = cigar.offsets;
     align_all(stream, &args, count);
 }

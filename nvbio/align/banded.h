@@ -25,7 +25,7 @@ typedef struct {
 void nvb_banded_score(nvb_stream *stream, const nvb_align_problem *problem, const nvb_band *d_bands,
                       uint64_t count, nvb_band_end *d_ends);
 
-/* Finds those alignments, given ends that all have a score. Their edits are in scratch memory. */
+/* Finds those alignments, given ends that all have a score. Their CIGARs are in scratch memory. */
 void nvb_banded_trace(nvb_stream *stream, const nvb_align_problem *problem, const nvb_band *d_bands,
                       const nvb_band_end *d_ends, uint64_t count, nvb_alignment *d_alignments);
 

@@ -4,11 +4,11 @@
 #include "nvbio/align/lanes_trace.h"
 #include "nvbio/align/traceback.h"
 
-enum { MOST_WIDTH = 2 * NVB_BAND_STEP, FORBIDDEN = 2 * NVB_VECTOR_SCORE_RANGE + 1 };
+enum { MAX_WIDTH = 2 * NVB_BAND_STEP, FORBIDDEN = 2 * NVB_VECTOR_SCORE_RANGE + 1 };
 
 /* A position of the genome. Its score is held to [least, most], which is how Ns and walls count. */
 typedef struct {
-    lanes base, least, most;
+    lanes base, min, max;
 } genome_column;
 
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
     lanes lengths, first_starts, past_last_ends;
     uint32_t rows;
     read_row reads[NVB_VECTOR_ROWS + NVB_BASES_PER_WORD];
-    genome_column genome[NVB_VECTOR_ROWS + MOST_WIDTH + NVB_BASES_PER_WORD];
+    genome_column genome[NVB_VECTOR_ROWS + MAX_WIDTH + NVB_BASES_PER_WORD];
 } lane_group;
 
 /* One packed word from each lane, cut into four vectors of eight bases. */
@@ -42,7 +42,7 @@ INLINE void load_reads(const nvb_scoring *scoring, const nvb_string *strings, la
         for (uint32_t row = 0; row < strings[l].length; row++)
             group->reads[row].cost[l] = (int16_t)nvb_string_quality(&strings[l], row);
 
-    const lanes range = splat(scoring->mismatch_most - scoring->mismatch_least);
+    const lanes range = splat(scoring->mismatch_max - scoring->mismatch_min);
     for (uint32_t first = 0; first < group->rows; first += NVB_BASES_PER_WORD) {
         lane_words bases = {0}, unknown = {0};
         for (int l = 0; l < LANES; l++) {
@@ -54,7 +54,7 @@ INLINE void load_reads(const nvb_scoring *scoring, const nvb_string *strings, la
             read_row *row = &group->reads[first + i];
             const lanes is_unknown = base_in(&unknown, i) != 0;
             const lanes mismatch =
-                splat(scoring->mismatch_least) + range * smaller(row->cost, splat(40)) / 40;
+                splat(scoring->mismatch_min) + range * smaller(row->cost, splat(40)) / 40;
             row->base = choose(is_unknown, splat(NVB_N), base_in(&bases, i));
             row->cost = choose(is_unknown, splat(scoring->unknown), mismatch);
         }
@@ -114,7 +114,7 @@ INLINE lanes gaps_allowed(const nvb_scoring *scoring, uint32_t row, lanes length
 }
 
 typedef struct {
-    lanes best[MOST_WIDTH], insertion[MOST_WIDTH + 1];
+    lanes best[MAX_WIDTH], insertion[MAX_WIDTH + 1];
 } lane_state;
 
 /* Returns the row's highest scores. A barred gap is only made dear, which needs no branch. */
@@ -135,7 +135,7 @@ INLINE lanes fill_row(const nvb_band_batch *batch, const lane_group *group, uint
     for (uint32_t j = 0; j < width; j++) {
         const genome_column *column = &group->genome[row + j];
         const lanes score = ((column->base == read.base) & reward) - read.cost;
-        const lanes diagonal = state->best[j] + smaller(larger(score, column->least), column->most);
+        const lanes diagonal = state->best[j] + smaller(larger(score, column->min), column->max);
         const lanes insertion = state->insertion[j + 1];
         lanes best = larger(diagonal, insertion);
         if (local) best = larger(best, splat(0));
@@ -161,16 +161,16 @@ typedef struct {
     lanes score, row, column;
 } lane_ends;
 
-/* Offers the row's cells before `past` as ends, in the lanes of `wanted`. */
-INLINE void offer_ends(const lane_state *state, uint32_t row, uint32_t width, lanes wanted,
-                       lanes past, lane_ends *ends) {
+/* Considers the row's cells before `past` as ends, in the lanes of `wanted`. */
+INLINE void consider_ends(const lane_state *state, uint32_t row, uint32_t width, lanes wanted,
+                          lanes past, lane_ends *ends) {
     if (!any(wanted)) return;
     past &= wanted;
     lanes score = ends->score, column = splat(-1), at = splat(0);
     for (uint32_t j = 0; j < width; j++, at += 1) {
-        const lanes offered = choose(at < past, state->best[j], splat(INT16_MIN));
-        column = choose(offered < score, column, at);
-        score = larger(score, offered);
+        const lanes score_here = choose(at < past, state->best[j], splat(INT16_MIN));
+        column = choose(score_here < score, column, at);
+        score = larger(score, score_here);
     }
     ends->score = score;
     ends->row = choose(column < 0, ends->row, splat((int32_t)row));
@@ -192,10 +192,10 @@ INLINE lane_ends fill_group(const nvb_band_batch *batch, const lane_group *group
         const lanes rows_left = group->lengths - splat((int32_t)row + 1);
         if (trace) continue;
         if (local)
-            offer_ends(&state, row, width, (highest >= ends.score) & (rows_left >= 0),
-                       splat((int32_t)width), &ends);
+            consider_ends(&state, row, width, (highest >= ends.score) & (rows_left >= 0),
+                          splat((int32_t)width), &ends);
         else
-            offer_ends(&state, row, width, rows_left == 0, group->past_last_ends, &ends);
+            consider_ends(&state, row, width, rows_left == 0, group->past_last_ends, &ends);
     }
     return ends;
 }

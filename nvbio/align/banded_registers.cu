@@ -134,9 +134,9 @@ template <int WIDTH, bool LOCAL> void launch(nvb_stream *stream, const nvb_band_
     const cudaStream_t cuda = nvb_cuda_stream(stream);
     unsigned blocks = nvb_grid_for(batch.count);
     if (batch.alignments) {
-        constexpr size_t most_trace_bytes = size_t{128} << 20;
+        constexpr size_t max_trace_bytes = size_t{128} << 20;
         const size_t block_bytes = size_t{NVB_BLOCK_THREADS} * batch.rows * WIDTH / 2;
-        blocks = unsigned(NVB_MIN(size_t{blocks}, most_trace_bytes / block_bytes));
+        blocks = unsigned(NVB_MIN(size_t{blocks}, max_trace_bytes / block_bytes));
         auto *d_units = static_cast<uint16_t *>(nvb_scratch(stream, blocks * block_bytes));
         if (!d_units) return;
         trace_bands_kernel<WIDTH, LOCAL><<<blocks, NVB_BLOCK_THREADS, 0, cuda>>>(batch, d_units);

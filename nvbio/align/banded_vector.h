@@ -1,4 +1,4 @@
-/* The fast paths, for bands of 32 or 64: SIMD lanes on the CPU, registers on a card. */
+/* The fast paths, for bands of 32 or 64: SIMD lanes on the CPU, registers on a GPU. */
 #pragma once
 #include "nvbio/align/band_cells.h"
 
@@ -7,7 +7,7 @@ enum { NVB_VECTOR_SCORE_RANGE = 3500, NVB_VECTOR_ROWS = 1024 };
 
 /* The longest string that they take under this scoring; 0 if it does not suit them. */
 static inline uint32_t nvb_vector_rows(const nvb_scoring *scoring) {
-    const int32_t cost = NVB_MAX(NVB_MAX(scoring->mismatch_most, scoring->unknown), NVB_WALL_COST);
+    const int32_t cost = NVB_MAX(NVB_MAX(scoring->mismatch_max, scoring->unknown), NVB_WALL_COST);
     const int32_t step = NVB_MAX(cost, scoring->match);
     const int32_t gap = NVB_MAX(nvb_cost_of_gap(scoring->deletion, 2 * NVB_BAND_STEP),
                                 nvb_cost_of_gap(scoring->insertion, 2 * NVB_BAND_STEP));

@@ -1,5 +1,5 @@
-/* What lanes_vector.h offers, on the two halves of a card's register, with DPX instructions. The
- * host imitates them, so that tests can run a card's code without one. */
+/* What lanes_vector.h offers, on the two halves of a GPU's register, with DPX instructions. The
+ * host imitates them, so that tests can run a GPU's code without one. */
 #pragma once
 #include "nvbio/base.h"
 
@@ -30,7 +30,7 @@ INLINE void set_lane(lanes *a, int l, int32_t value) {
 INLINE lanes plus(lanes a, lanes b) { return __vadd2(a, b); }
 INLINE lanes larger(lanes a, lanes b) { return __vmaxs2(a, b); }
 INLINE lanes largest(lanes a, lanes b, lanes c) { return __vimax3_s16x2(a, b, c); }
-INLINE lanes sum_or(lanes a, lanes b, lanes least) { return __viaddmax_s16x2(a, b, least); }
+INLINE lanes sum_or(lanes a, lanes b, lanes min) { return __viaddmax_s16x2(a, b, min); }
 INLINE lanes largest_or_zero(lanes a, lanes b, lanes c) { return __vimax3_s16x2_relu(a, b, c); }
 
 /* Each of the low four nibbles of `picks` picks a byte of the eight, or with 8 added its sign.
@@ -48,7 +48,7 @@ INLINE lanes larger(lanes a, lanes b) {
     return halves(NVB_MAX(lane_at(a, 0), lane_at(b, 0)), NVB_MAX(lane_at(a, 1), lane_at(b, 1)));
 }
 INLINE lanes largest(lanes a, lanes b, lanes c) { return larger(a, larger(b, c)); }
-INLINE lanes sum_or(lanes a, lanes b, lanes least) { return larger(plus(a, b), least); }
+INLINE lanes sum_or(lanes a, lanes b, lanes min) { return larger(plus(a, b), min); }
 INLINE lanes largest_or_zero(lanes a, lanes b, lanes c) { return larger(largest(a, b, c), 0); }
 
 INLINE lanes permute(lanes low, lanes high, lanes picks) {
@@ -66,7 +66,7 @@ INLINE bool any(lanes mask) { return mask != 0; }
 
 /* These two require that the difference fits. */
 INLINE lanes exceeds(lanes a, lanes b) { return ~permute(plus(a, ~b), 0, 0xbb99); }
-INLINE lanes reaches(lanes a, lanes most) { return ~exceeds(most, a); }
+INLINE lanes reaches(lanes a, lanes max) { return ~exceeds(max, a); }
 
 INLINE lanes push_bit(lanes bits, lanes bit) { return 2 * bits + bit; } /* At most 16 times. */
 INLINE lanes push_cell(lanes unit, lanes cell) { return (unit >> 4 & 0x0fff0fff) | cell << 12; }

@@ -54,10 +54,10 @@ INLINE lanes largest(lanes a, lanes b, lanes c) { return larger(a, larger(b, c))
 INLINE lanes largest_or_zero(lanes a, lanes b, lanes c) {
     return largest(a, b, larger(c, splat(0)));
 }
-INLINE lanes sum_or(lanes a, lanes b, lanes least) { return larger(plus(a, b), least); }
+INLINE lanes sum_or(lanes a, lanes b, lanes min) { return larger(plus(a, b), min); }
 
 INLINE lanes exceeds(lanes a, lanes b) { return a > b; }
-INLINE lanes reaches(lanes a, lanes most) { return a == most; } /* Requires a <= most. */
+INLINE lanes reaches(lanes a, lanes max) { return a == max; } /* Requires a <= most. */
 
 /* A bit enters at the bottom, and a cell's four at the top. */
 INLINE lanes push_bit(lanes bits, lanes bit) { return plus(plus(bits, bits), bit); }

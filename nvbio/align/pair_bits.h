@@ -83,7 +83,7 @@ NVB_HD void nvb_align_by_bits(const nvb_pair_batch *batch, uint64_t p, void *wor
     for (uint32_t j = 0; j < frame.columns; j++) {
         const nvb_row_steps along = steps[j / 32];
         score += (int32_t)(along.falls >> j % 32 & 1) - (int32_t)(along.rises >> j % 32 & 1);
-        if (j + 1 >= first_end) nvb_offer_end(&end, score, frame.rows, j + 1);
+        if (j + 1 >= first_end) nvb_consider_end(&end, score, frame.rows, j + 1);
     }
     batch->results[p] = end;
 }

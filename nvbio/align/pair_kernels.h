@@ -1,4 +1,4 @@
-/* Frames pairs, sorts them by the path that they take, and gathers their edits. */
+/* Frames pairs, sorts them by the path that they take, and gathers their CIGARs. */
 #pragma once
 #include "nvbio/align/pair_bits.h"
 #include "nvbio/align/pair_rows.h"
@@ -10,25 +10,25 @@ enum { NVB_PAIR_SHORT, NVB_PAIR_MEDIUM, NVB_PAIR_LONG, NVB_PAIR_ANY, NVB_PAIR_KI
 enum { NVB_PAIR_MISSING, NVB_PAIR_QUALITIES, NVB_PAIR_LENGTH, NVB_PAIR_TRACE, NVB_PAIR_FAULTS };
 
 typedef struct {
-    nvb_frame_census kinds[NVB_PAIR_KINDS];
+    nvb_frame_totals kinds[NVB_PAIR_KINDS];
     uint64_t first_fault; /* Inverted: the pair times NVB_PAIR_FAULTS, plus the fault. */
-} nvb_pair_census;
+} nvb_pair_totals;
 
 typedef struct {
     nvb_pair_batch batch;
     uint64_t band;
     bool by_bits, by_strips; /* Whether the scoring suits them. */
     uint64_t *lists[NVB_PAIR_KINDS];
-    nvb_pair_census *census;
+    nvb_pair_totals *totals;
     uint32_t *sizes;
     uint64_t *runs;
-    nvb_turn turn;
+    nvb_workspace_batch part;
     const uint64_t *cigar_offsets;
     uint32_t *cigars;
 } nvb_pair_args;
 
 NVB_HD void nvb_refuse_pair(const nvb_pair_args *args, uint64_t p, uint32_t fault) {
-    nvb_atomic_max(&args->census->first_fault, ~(p * NVB_PAIR_FAULTS + fault));
+    nvb_atomic_max(&args->totals->first_fault, ~(p * NVB_PAIR_FAULTS + fault));
 }
 
 /* No true score of the frame lies further from 0. */
@@ -38,7 +38,7 @@ NVB_HD uint64_t nvb_score_range(const nvb_pair_batch *batch, const nvb_frame *fr
     const int32_t gain = (int32_t)shorter * scoring->match;
     const uint32_t gap =
         batch->mode == NVB_ALIGN_GLOBAL ? NVB_MAX(frame->rows, frame->columns) : frame->rows;
-    const int32_t dearer = NVB_MAX(scoring->mismatch_most - scoring->deletion.extend, 0);
+    const int32_t dearer = NVB_MAX(scoring->mismatch_max - scoring->deletion.extend, 0);
     const int32_t loss = nvb_cost_of_gap(scoring->deletion, gap) + (int32_t)shorter * dearer;
     return (uint64_t)(scoring->local ? gain : NVB_MAX(gain, loss));
 }
@@ -54,9 +54,9 @@ NVB_HD uint32_t nvb_pair_kind(const nvb_pair_args *args, const nvb_frame *frame)
     return size <= 320 ? NVB_PAIR_SHORT : size <= 800 ? NVB_PAIR_MEDIUM : NVB_PAIR_LONG;
 }
 
-/* Few get as far as the atomic, provided that a card does not answer from a stale cache. */
-NVB_HD void nvb_raise_census(uint64_t *most, uint32_t value) {
-    if (value > *(volatile uint64_t *)most) nvb_atomic_max(most, value);
+/* Few get as far as the atomic, provided that a GPU does not answer from a stale cache. */
+NVB_HD void nvb_raise_total(uint64_t *max, uint32_t value) {
+    if (value > *(volatile uint64_t *)max) nvb_atomic_max(max, value);
 }
 
 NVB_HD void nvb_enlist_pair(const nvb_pair_args *args, uint64_t p, const nvb_frame *frame) {
@@ -65,15 +65,15 @@ NVB_HD void nvb_enlist_pair(const nvb_pair_args *args, uint64_t p, const nvb_fra
     NVB_UNROLL
     for (uint32_t k = 0; k < NVB_PAIR_KINDS; k++) /* A constant k lets a warp share one atomic. */
         if (k == kind)
-            args->lists[k][nvb_atomic_add(&args->census->kinds[k].count, 1)] =
+            args->lists[k][nvb_atomic_add(&args->totals->kinds[k].count, 1)] =
                 (uint64_t)shape << 32 | p;
-    nvb_frame_census *most = &args->census->kinds[kind];
-    nvb_raise_census(&most->rows, frame->rows);
-    nvb_raise_census(&most->columns, frame->columns);
-    nvb_raise_census(&most->below, (uint32_t)-frame->low);
-    nvb_raise_census(&most->above, (uint32_t)frame->high);
-    nvb_raise_census(&most->shape, shape);
-    nvb_raise_census(&most->inverted_shape, ~shape);
+    nvb_frame_totals *max = &args->totals->kinds[kind];
+    nvb_raise_total(&max->rows, frame->rows);
+    nvb_raise_total(&max->columns, frame->columns);
+    nvb_raise_total(&max->below, (uint32_t)-frame->low);
+    nvb_raise_total(&max->above, (uint32_t)frame->high);
+    nvb_raise_total(&max->shape, shape);
+    nvb_raise_total(&max->inverted_shape, ~shape);
 }
 
 /* The best end on the edge, or none. */
@@ -98,8 +98,8 @@ NVB_HD void nvb_frame_pair(const nvb_pair_args *args, uint64_t p) {
     }
     const uint64_t m = nvb_pattern_of(batch, p).length;
     const uint64_t n = nvb_strings_at(&batch->texts, pair.text).length;
-    const uint64_t step = (uint64_t)NVB_MAX(NVB_MAX(scoring->match, scoring->mismatch_most),
-                                            scoring->deletion.extend);
+    const uint64_t step =
+        (uint64_t)NVB_MAX(NVB_MAX(scoring->match, scoring->mismatch_max), scoring->deletion.extend);
     const uint64_t limit = -NVB_NO_SCORE / 2;
     if (batch->qualities.d_bounds && nvb_strings_at(&batch->qualities, pair.pattern).length != m) {
         nvb_refuse_pair(args, p, NVB_PAIR_QUALITIES);
@@ -134,7 +134,7 @@ NVB_HD void nvb_narrow_frame(const nvb_pair_args *args, uint64_t p) {
     const nvb_frame frame = {(uint32_t)rows, (uint32_t)end.text_end - (uint32_t)skipped,
                              (uint32_t)skipped, low - skipped, NVB_MAX(high - skipped, 0)};
     batch->frames[p] = frame;
-    args->sizes[p] = nvb_most_edits(scoring, frame.rows, (int32_t)end.score);
+    args->sizes[p] = nvb_max_cigar_ops(scoring, frame.rows, (int32_t)end.score);
     if ((uint64_t)frame.rows * nvb_frame_width(&frame) > UINT64_C(1) << 32)
         nvb_refuse_pair(args, p, NVB_PAIR_TRACE);
     else
@@ -145,7 +145,7 @@ NVB_KERNEL(nvb_narrow_frame, nvb_pair_args)
 enum { NVB_SORTED_RUN = 1024 };
 
 NVB_HD void nvb_bound_run(const nvb_pair_args *args, uint64_t run) {
-    args->runs[run] = NVB_MIN(run * NVB_SORTED_RUN, args->batch.census.count);
+    args->runs[run] = NVB_MIN(run * NVB_SORTED_RUN, args->batch.totals.count);
 }
 NVB_KERNEL(nvb_bound_run, nvb_pair_args)
 
@@ -158,22 +158,22 @@ NVB_HD void nvb_size_pair(const nvb_pair_args *args, uint64_t i) {
 NVB_KERNEL(nvb_size_pair, nvb_pair_args)
 
 NVB_HD void nvb_pair_by_rows(const nvb_pair_args *args, uint64_t item) {
-    const uint64_t i = args->turn.first + item;
+    const uint64_t i = args->part.first + item;
     nvb_align_by_rows(&args->batch, (uint32_t)args->batch.chosen[i],
-                      nvb_workspace_of(&args->turn, i));
+                      nvb_workspace_of(&args->part, i));
 }
-NVB_TEAM_KERNEL(nvb_pair_by_rows, nvb_pair_args)
+NVB_WARP_KERNEL(nvb_pair_by_rows, nvb_pair_args)
 
 NVB_HD void nvb_pair_by_bits(const nvb_pair_args *args, uint64_t item) {
-    const uint64_t i = args->turn.first + item;
+    const uint64_t i = args->part.first + item;
     nvb_align_by_bits(&args->batch, (uint32_t)args->batch.chosen[i],
-                      nvb_workspace_of(&args->turn, i));
+                      nvb_workspace_of(&args->part, i));
 }
 NVB_KERNEL(nvb_pair_by_bits, nvb_pair_args)
 
 NVB_HD void nvb_copy_cigar(const nvb_pair_args *args, uint64_t p) {
-    const uint32_t count = args->batch.edit_counts[p];
-    const uint32_t *edits = args->batch.edits + args->batch.edit_offsets[p + 1] - count;
-    for (uint32_t e = 0; e < count; e++) args->cigars[args->cigar_offsets[p] + e] = edits[e];
+    const uint32_t count = args->batch.cigar_counts[p];
+    const uint32_t *cigar = args->batch.cigar + args->batch.room_offsets[p + 1] - count;
+    for (uint32_t e = 0; e < count; e++) args->cigars[args->cigar_offsets[p] + e] = cigar[e];
 }
 NVB_KERNEL(nvb_copy_cigar, nvb_pair_args)

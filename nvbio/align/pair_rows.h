@@ -1,4 +1,4 @@
-/* Aligns any pair, in 32 bits and row by row, with a team to the pair. */
+/* Aligns any pair, in 32 bits and row by row, with a warp to the pair. */
 #pragma once
 #include "nvbio/align/pairs.h"
 #include "nvbio/align/warp_cells.h"
@@ -24,7 +24,7 @@ NVB_HD uint64_t nvb_bytes_for_rows(const nvb_frame *frame, bool tracing) {
            (tracing ? (uint64_t)frame->rows * nvb_frame_width(frame) / 2 : 0);
 }
 
-/* `diagonals` points at diagonal 0. A member keeps the best of its own cells in `end`. */
+/* `diagonals` points at diagonal 0. A lane keeps the best of its own cells in `end`. */
 NVB_HD void nvb_fill_pair_row(const nvb_pair_batch *batch, uint64_t p, uint32_t i,
                               nvb_diagonal *diagonals, nvb_trace trace, nvb_align_result *end) {
     const nvb_scoring scoring = batch->scoring;
@@ -43,30 +43,30 @@ NVB_HD void nvb_fill_pair_row(const nvb_pair_batch *batch, uint64_t p, uint32_t 
     if (i <= (uint32_t)-frame.low)
         best_opening = nvb_edge_score(batch, -(int32_t)i) - nvb_cost_of_gap(scoring.deletion, 1);
     uint32_t unit = 0;
-    NVB_TEAM_ROUNDS(k, width) {
+    NVB_WARP_ROUNDS(k, width) {
         const uint32_t j = first + NVB_MIN(k, cells - 1), other = nvb_text_at(text, j - 1);
         nvb_diagonal *here = diagonals + ((int32_t)j - (int32_t)i);
         const int32_t previous = here->best, insertion = here[1].insertion;
         const int32_t score = scores            ? scores[nvb_matrix_column(batch, other)]
                               : symbol == other ? scoring.match
                                                 : -mismatch;
-        nvb_team_sync();
+        nvb_warp_sync();
         const nvb_cell cell =
-            nvb_team_cell(&scoring, previous, previous + score, insertion, k, true, &best_opening);
-        if (trace.units) nvb_team_record(trace, i - 1, k, width, cell.trace, &unit);
+            nvb_warp_cell(&scoring, previous, previous + score, insertion, k, true, &best_opening);
+        if (trace.units) nvb_warp_record(trace, i - 1, k, width, cell.trace, &unit);
         if (k >= cells) continue;
         here->best = cell.best;
         here->insertion = cell.next_insertion;
-        if (j >= first_end) nvb_offer_end(end, cell.best, i, j);
+        if (j >= first_end) nvb_consider_end(end, cell.best, i, j);
     }
-    nvb_team_sync();
+    nvb_warp_sync();
 }
 
 NVB_HD void nvb_align_by_rows(const nvb_pair_batch *batch, uint64_t p, void *workspace) {
     const nvb_frame frame = batch->frames[p];
     nvb_diagonal *diagonals = (nvb_diagonal *)workspace;
     const uint32_t count = nvb_frame_diagonals(&frame);
-    NVB_TEAM_FOR(k, count) {
+    NVB_WARP_FOR(k, count) {
         const int32_t edge =
             k + 1 < count ? nvb_edge_score(batch, frame.low + (int32_t)k) : NVB_NO_SCORE;
         diagonals[k].best = edge;
@@ -77,17 +77,17 @@ NVB_HD void nvb_align_by_rows(const nvb_pair_batch *batch, uint64_t p, void *wor
                                    0,
                                    (uint32_t)-frame.low};
     nvb_align_result end = batch->results[p];
-    nvb_team_sync();
+    nvb_warp_sync();
     for (uint32_t i = 1; i <= frame.rows && frame.columns > 0; i++)
         nvb_fill_pair_row(batch, p, i, diagonals - frame.low, trace.lines, &end);
 
-    const int32_t score = nvb_team_max_signed((int32_t)end.score);
-    const uint32_t row = nvb_team_min(end.score == score ? (uint32_t)end.pattern_end : UINT32_MAX);
-    const uint32_t column = nvb_team_min(
+    const int32_t score = nvb_warp_max_signed((int32_t)end.score);
+    const uint32_t row = nvb_warp_min(end.score == score ? (uint32_t)end.pattern_end : UINT32_MAX);
+    const uint32_t column = nvb_warp_min(
         end.score == score && end.pattern_end == row ? (uint32_t)end.text_end : UINT32_MAX);
-    if (nvb_team_lane() > 0) return;
+    if (nvb_warp_lane() > 0) return;
     if (batch->tracing)
         nvb_trace_pair(batch, p, &trace);
     else
-        nvb_offer_end(&batch->results[p], score, row, column);
+        nvb_consider_end(&batch->results[p], score, row, column);
 }

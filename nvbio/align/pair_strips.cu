@@ -1,4 +1,4 @@
-/* Runs strips.h on a card: two pairs to a thread. */
+/* Runs strips.h on a GPU: two pairs to a thread. */
 #include "nvbio/align/lanes_halves.h"
 
 #include "nvbio/align/aligners.h"
@@ -13,7 +13,7 @@ __global__ void __launch_bounds__(NVB_BLOCK_THREADS, TRACING ? 2 : 3)
                   const NVB_GRID_CONSTANT strip_layout layout, lanes *room, uint64_t workers) {
     const uint64_t worker = nvb_thread_index();
     if (worker >= workers) return;
-    for (uint64_t first = worker * LANES; first < batch.census.count; first += workers * LANES)
+    for (uint64_t first = worker * LANES; first < batch.totals.count; first += workers * LANES)
         align_group(&batch, &layout, room, worker, first, {LOOKUP, LOCAL, BANDED, TRACING});
 }
 
@@ -30,7 +30,7 @@ template <score_lookup LOOKUP> auto kernel_by(const nvb_pair_batch &batch) {
 
 } // namespace
 
-/* Every thread needs memory of its own, so there are no more than the card can run at once. */
+/* Every thread needs memory of its own, so there are no more than the GPU can run at once. */
 extern "C" void nvb_align_in_halves(nvb_stream *stream, const nvb_pair_batch *batch) {
     const score_lookup lookup = lookup_for(batch);
     const auto kernel = lookup == BY_PERMUTING ? kernel_by<BY_PERMUTING>(*batch)

@@ -8,7 +8,7 @@
 #include "nvbio/parallel/call.h"
 #include "nvbio/strings/alphabet.h"
 
-static bool is_cost(int32_t cost) { return cost >= 0 && cost <= NVB_MOST_COST; }
+static bool is_cost(int32_t cost) { return cost >= 0 && cost <= NVB_MAX_COST; }
 
 /* NULL if all is well. */
 static const char *fault_of(const nvb_align_options *options, const nvb_pair_batch *batch) {
@@ -36,11 +36,11 @@ static void take_matrix(nvb_stream *stream, const int8_t *matrix, nvb_pair_batch
     int8_t *padded = calloc(bytes, 1), *d_matrix = nvb_scratch(stream, bytes);
     if (!padded) nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
     nvb_scoring *scoring = &batch->scoring;
-    scoring->match = scoring->mismatch_most = 0;
+    scoring->match = scoring->mismatch_max = 0;
     for (size_t at = 0; padded && at < batch->pattern_symbols * columns; at++) {
         padded[at + at / columns] = matrix[at];
         scoring->match = NVB_MAX(scoring->match, matrix[at]);
-        scoring->mismatch_most = NVB_MAX(scoring->mismatch_most, -matrix[at]);
+        scoring->mismatch_max = NVB_MAX(scoring->mismatch_max, -matrix[at]);
     }
     nvb_copy(stream, d_matrix, padded, bytes);
     nvb_stream_wait(stream);
@@ -54,8 +54,8 @@ static void take_scoring(nvb_stream *stream, const nvb_align_options *options,
     const nvb_gap_cost gap = {options->gap_open, options->gap_extend};
     batch->mode = options->mode;
     batch->scoring = (nvb_scoring){.match = options->match,
-                                   .mismatch_most = options->mismatch,
-                                   .mismatch_least = options->mismatch_least,
+                                   .mismatch_max = options->mismatch,
+                                   .mismatch_min = options->mismatch_least,
                                    .deletion = gap,
                                    .insertion = gap,
                                    .local = options->mode == NVB_ALIGN_LOCAL};
@@ -73,19 +73,19 @@ static void take_scoring(nvb_stream *stream, const nvb_align_options *options,
 }
 
 static void align_any(nvb_stream *stream, nvb_pair_args *args) {
-    const uint64_t count = args->batch.census.count;
+    const uint64_t count = args->batch.totals.count;
     nvb_size_pair_each(stream, args, count);
-    nvb_turns turns = nvb_plan_turns(stream, args->sizes, count);
-    while (nvb_next_turn(stream, &turns, &args->turn))
+    nvb_workspace_plan plan = nvb_plan_workspace(stream, args->sizes, count);
+    while (nvb_next_workspace_batch(stream, &plan, &args->part))
         (args->by_bits ? nvb_pair_by_bits_each : nvb_pair_by_rows_each)(stream, args,
-                                                                        args->turn.count);
+                                                                        args->part.count);
 }
 
 /* Neighbouring lanes and threads wait for the largest of their pairs. */
 static void sort_by_shape(nvb_stream *stream, nvb_pair_args *args, uint64_t *d_list) {
-    const nvb_frame_census *census = &args->batch.census;
-    if (census->shape == (uint32_t)~census->inverted_shape) return;
-    const uint64_t runs = nvb_divide_up(census->count, NVB_SORTED_RUN);
+    const nvb_frame_totals *totals = &args->batch.totals;
+    if (totals->shape == (uint32_t)~totals->inverted_shape) return;
+    const uint64_t runs = nvb_divide_up(totals->count, NVB_SORTED_RUN);
     args->runs = NVB_SCRATCH(stream, uint64_t, runs + 1);
     nvb_bound_run_each(stream, args, runs + 1);
     nvb_sort_groups(stream, d_list, args->runs, runs);
@@ -98,18 +98,18 @@ static void run_pass(nvb_stream *stream, nvb_pair_args *args, nvb_pair_aligner *
         [NVB_PAIR_QUALITIES] = "has a pattern and qualities of different lengths",
         [NVB_PAIR_LENGTH] = "is too long: its lengths times the largest cost must be under 2^28",
         [NVB_PAIR_TRACE] = "needs a trace of more than 2^32 cells for its CIGAR: set a band"};
-    nvb_pair_census census;
-    nvb_fetch(stream, &census, args->census, sizeof census);
-    if (census.first_fault)
+    nvb_pair_totals totals;
+    nvb_fetch(stream, &totals, args->totals, sizeof totals);
+    if (totals.first_fault)
         nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "pair %" PRIu64 " %s",
-                        ~census.first_fault / NVB_PAIR_FAULTS,
-                        faults[~census.first_fault % NVB_PAIR_FAULTS]);
+                        ~totals.first_fault / NVB_PAIR_FAULTS,
+                        faults[~totals.first_fault % NVB_PAIR_FAULTS]);
     for (uint32_t kind = 0; kind < NVB_PAIR_KINDS && nvb_stream_ok(stream); kind++) {
-        const uint64_t count = census.kinds[kind].count;
+        const uint64_t count = totals.kinds[kind].count;
         if (count == 0) continue;
         const nvb_scratch_level mark = nvb_scratch_mark(stream);
         args->batch.chosen = args->lists[kind];
-        args->batch.census = census.kinds[kind];
+        args->batch.totals = totals.kinds[kind];
         sort_by_shape(stream, args, args->lists[kind]);
         if (kind == NVB_PAIR_ANY)
             align_any(stream, args);
@@ -125,8 +125,8 @@ static void find_ends(nvb_stream *stream, nvb_pair_args *args, uint64_t count,
     args->sizes = NVB_SCRATCH(stream, uint32_t, count);
     for (int kind = 0; kind < NVB_PAIR_KINDS; kind++)
         args->lists[kind] = NVB_SCRATCH(stream, uint64_t, count);
-    args->census = NVB_SCRATCH(stream, nvb_pair_census, 1);
-    nvb_fill(stream, args->census, 0, sizeof *args->census);
+    args->totals = NVB_SCRATCH(stream, nvb_pair_totals, 1);
+    nvb_fill(stream, args->totals, 0, sizeof *args->totals);
     nvb_frame_pair_each(stream, args, count);
     run_pass(stream, args, aligner);
 }
@@ -136,14 +136,14 @@ static void find_cigars(nvb_stream *stream, nvb_pair_args *args, uint64_t count,
     nvb_pair_batch *batch = &args->batch;
     batch->tracing = batch->banded = true;
     args->by_bits = false;
-    nvb_fill(stream, args->census, 0, sizeof *args->census);
+    nvb_fill(stream, args->totals, 0, sizeof *args->totals);
     nvb_narrow_frame_each(stream, args, count);
     const nvb_groups room = nvb_scan(stream, args->sizes, count);
-    batch->edit_offsets = room.offsets;
-    batch->edits = NVB_SCRATCH(stream, uint32_t, room.total);
-    batch->edit_counts = NVB_SCRATCH(stream, uint32_t, count);
+    batch->room_offsets = room.offsets;
+    batch->cigar = NVB_SCRATCH(stream, uint32_t, room.total);
+    batch->cigar_counts = NVB_SCRATCH(stream, uint32_t, count);
     run_pass(stream, args, aligner);
-    const nvb_groups cigars = nvb_scan(stream, batch->edit_counts, count);
+    const nvb_groups cigars = nvb_scan(stream, batch->cigar_counts, count);
     args->cigar_offsets = cigars.offsets;
     args->cigars = nvb_make_lists(stream, cigars, count, sizeof *args->cigars, out);
     nvb_copy_cigar_each(stream, args, count);

@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     uint64_t count, rows, columns, below, above;
     uint64_t shape, inverted_shape; /* Each other's inverse if all are alike. */
-} nvb_frame_census;
+} nvb_frame_totals;
 
 typedef struct {
     nvb_strings patterns, texts, qualities; /* The last may have no bounds. */
@@ -33,10 +33,10 @@ typedef struct {
     nvb_align_result *results;
 
     const uint64_t *chosen; /* Of one kind: each pair, with its shape in the high half. */
-    nvb_frame_census census;
+    nvb_frame_totals totals;
 
-    uint32_t *edits, *edit_counts; /* A pair's edits grow backwards from the end of their room. */
-    const uint64_t *edit_offsets;
+    uint32_t *cigar, *cigar_counts; /* A pair's CIGAR grows backwards from the end of its room. */
+    const uint64_t *room_offsets;
 } nvb_pair_batch;
 
 typedef void nvb_pair_aligner(nvb_stream *stream, const nvb_pair_batch *batch);
@@ -70,13 +70,13 @@ NVB_HD nvb_text nvb_text_of(const nvb_pair_batch *batch, uint64_t p) {
 
 /* Of symbol `i` of a pair's pattern. */
 NVB_HD int32_t nvb_pair_mismatch(const nvb_pair_batch *batch, uint64_t p, uint32_t i) {
-    if (!batch->qualities.d_bounds) return batch->scoring.mismatch_most;
+    if (!batch->qualities.d_bounds) return batch->scoring.mismatch_max;
     const uint32_t letter =
         nvb_text_at(nvb_strings_at(&batch->qualities, nvb_pair_at(batch, p).pattern), i);
     return nvb_mismatch_cost(&batch->scoring, NVB_MAX(letter, (uint32_t)'!') - '!');
 }
 
-/* A symbol's row and column add up to its place in the matrix. */
+/* A symbol's row and column add up to its position in the matrix. */
 NVB_HD uint32_t nvb_matrix_row(const nvb_pair_batch *batch, uint32_t symbol) {
     return NVB_MIN(symbol, batch->pattern_symbols) * (batch->text_symbols + 1);
 }
@@ -100,7 +100,8 @@ NVB_HD uint32_t nvb_first_end(const nvb_pair_batch *batch, const nvb_frame *fram
 }
 
 /* Keeps the better end. Those of one row must come from left to right. */
-NVB_HD void nvb_offer_end(nvb_align_result *result, int32_t score, uint32_t row, uint32_t column) {
+NVB_HD void nvb_consider_end(nvb_align_result *result, int32_t score, uint32_t row,
+                             uint32_t column) {
     if (score < result->score || (score == result->score && row >= result->pattern_end)) return;
     result->score = score;
     result->pattern_end = row;
@@ -129,35 +130,34 @@ NVB_HD uint32_t nvb_frame_trace_at(const nvb_frame_trace *trace, uint32_t i, uin
                         (j - 1) % NVB_STRIP);
 }
 
-/* Puts symbols before the edit in hand, which is stored once another operation comes. */
-NVB_HD void nvb_prepend_edit(uint32_t **edits, uint32_t *edit, uint32_t operation,
-                             uint32_t length) {
+/* Puts symbols before the operation in hand, which is stored once another operation comes. */
+NVB_HD void nvb_prepend_op(uint32_t **cigar, uint32_t *op, uint32_t operation, uint32_t length) {
     if (length == 0) return;
-    if (*edit && operation != nvb_edit_operation(*edit)) {
-        *--*edits = *edit;
-        *edit = 0;
+    if (*op && operation != nvb_edit_operation(*op)) {
+        *--*cigar = *op;
+        *op = 0;
     }
-    *edit = nvb_edit(operation, nvb_edit_length(*edit) + length);
+    *op = nvb_cigar_op(operation, nvb_edit_length(*op) + length);
 }
 
-/* From the frame's last cell, writes a pair's edits and begins. */
+/* From the frame's last cell, writes a pair's CIGAR and begins. */
 NVB_HD void nvb_trace_pair(const nvb_pair_batch *batch, uint64_t p, const nvb_frame_trace *trace) {
     const nvb_frame frame = batch->frames[p];
-    uint32_t *const past_edits = batch->edits + batch->edit_offsets[p + 1], *edits = past_edits;
-    uint32_t i = frame.rows, j = frame.columns, edit = 0;
+    uint32_t *const cigar_end = batch->cigar + batch->room_offsets[p + 1], *cigar = cigar_end;
+    uint32_t i = frame.rows, j = frame.columns, op = 0;
     for (uint32_t step = NVB_FROM_DIAGONAL; i > 0 && j > 0;) {
         step = nvb_next_step(step, nvb_frame_trace_at(trace, i, j));
         if (step == NVB_FROM_NOTHING) break;
-        nvb_prepend_edit(&edits, &edit, nvb_operation_of(step), 1);
+        nvb_prepend_op(&cigar, &op, nvb_operation_of(step), 1);
         i -= step != NVB_FROM_DELETION;
         j -= step != NVB_FROM_INSERTION;
     }
     const uint32_t inserted = batch->mode == NVB_ALIGN_LOCAL ? 0 : i;
     const uint32_t deleted = batch->mode == NVB_ALIGN_GLOBAL ? j : 0;
-    nvb_prepend_edit(&edits, &edit, NVB_EDIT_INSERT, inserted);
-    nvb_prepend_edit(&edits, &edit, NVB_EDIT_DELETE, deleted);
-    if (edit) *--edits = edit;
-    batch->edit_counts[p] = (uint32_t)(past_edits - edits);
+    nvb_prepend_op(&cigar, &op, NVB_EDIT_INSERT, inserted);
+    nvb_prepend_op(&cigar, &op, NVB_EDIT_DELETE, deleted);
+    if (op) *--cigar = op;
+    batch->cigar_counts[p] = (uint32_t)(cigar_end - cigar);
     batch->results[p].pattern_begin = i - inserted;
     batch->results[p].text_begin = frame.skipped + j - deleted;
 }

@@ -3,10 +3,10 @@
 #include "nvbio/base.h"
 
 /* With strings under 2^16 bases, this keeps every sum far from the limits of 32 bits. */
-enum { NVB_MOST_COST = 1000 };
+enum { NVB_MAX_COST = 1000 };
 /* Banded and ungapped alignment take penalties up to this, since their scores stop at NVB_NO_SCORE.
  */
-enum { NVB_MOST_PENALTY = 100000 };
+enum { NVB_MAX_PENALTY = 100000 };
 enum { NVB_NO_SCORE = -(1 << 29) };
 
 typedef struct {
@@ -15,16 +15,16 @@ typedef struct {
 
 typedef struct {
     int32_t match;
-    int32_t mismatch_most, mismatch_least; /* At quality 40 and above, and at quality 0. */
-    int32_t unknown;                       /* An N on either side. */
+    int32_t mismatch_max, mismatch_min; /* At quality 40 and above, and at quality 0. */
+    int32_t unknown;                    /* An N on either side. */
     nvb_gap_cost deletion, insertion;
     uint32_t gap_barrier; /* At least 1: no gap this close to either end of the read. */
     bool local;           /* The read's ends may be clipped for free. */
 } nvb_scoring;
 
 NVB_HD int32_t nvb_mismatch_cost(const nvb_scoring *scoring, uint32_t quality) {
-    const uint32_t range = (uint32_t)(scoring->mismatch_most - scoring->mismatch_least);
-    return scoring->mismatch_least + (int32_t)(range * NVB_MIN(quality, 40U) / 40);
+    const uint32_t range = (uint32_t)(scoring->mismatch_max - scoring->mismatch_min);
+    return scoring->mismatch_min + (int32_t)(range * NVB_MIN(quality, 40U) / 40);
 }
 
 NVB_HD int32_t nvb_cost_of_gap(nvb_gap_cost cost, uint32_t bases) {

@@ -35,13 +35,13 @@ typedef struct {
 } strip_layout;
 
 static inline strip_layout lay_out_strips(const nvb_pair_batch *batch) {
-    const nvb_frame_census *most = &batch->census;
-    const uint64_t span = most->below + most->above + NVB_STRIP;
+    const nvb_frame_totals *max = &batch->totals;
+    const uint64_t span = max->below + max->above + NVB_STRIP;
     strip_layout layout;
-    layout.strip_rows = (uint32_t)NVB_MIN(most->rows, span);
-    layout.diagonals = (most->rows + 2) * ROW_WORDS; /* With the edge, and one to read ahead. */
+    layout.strip_rows = (uint32_t)NVB_MIN(max->rows, span);
+    layout.diagonals = (max->rows + 2) * ROW_WORDS; /* With the edge, and one to read ahead. */
     layout.trace = layout.diagonals + (batch->banded ? span + NVB_STRIP + 1 : 0);
-    const uint64_t lines = nvb_divide_up(most->columns, NVB_STRIP) * layout.strip_rows;
+    const uint64_t lines = nvb_divide_up(max->columns, NVB_STRIP) * layout.strip_rows;
     layout.words = layout.trace + (batch->tracing ? lines * STRIP_UNITS : 0);
     return layout;
 }
@@ -51,7 +51,7 @@ static inline lanes *room_for_strips(nvb_stream *stream, const nvb_pair_batch *b
                                      const strip_layout *layout, uint64_t *workers) {
     const uint64_t bytes = layout->words * sizeof(lanes) * LANES_INTERLEAVED;
     const uint64_t room = NVB_MIN(stream->device->budget / 8, UINT64_C(2) << 30);
-    const uint64_t wanted = NVB_MIN(*workers, nvb_divide_up(batch->census.count, LANES));
+    const uint64_t wanted = NVB_MIN(*workers, nvb_divide_up(batch->totals.count, LANES));
     *workers = NVB_MIN(wanted, NVB_MAX(room / bytes, 1) * LANES_INTERLEAVED);
     return (lanes *)nvb_scratch(stream, nvb_divide_up(*workers, LANES_INTERLEAVED) * bytes);
 }
@@ -143,7 +143,7 @@ SELDOM void load_pairs(const nvb_pair_batch *batch, uint64_t first, strip_group 
     group->lengths = splat(0);
     NVB_UNROLL
     for (int l = 0; l < LANES; l++) {
-        group->pairs[l] = (uint32_t)batch->chosen[NVB_MIN(first + l, batch->census.count - 1)];
+        group->pairs[l] = (uint32_t)batch->chosen[NVB_MIN(first + l, batch->totals.count - 1)];
         const nvb_frame frame = batch->frames[group->pairs[l]];
         group->rows = NVB_MAX(group->rows, frame.rows);
         group->columns = NVB_MAX(group->columns, frame.columns);

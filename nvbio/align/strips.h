@@ -23,7 +23,7 @@ SELDOM strip_end end_to_beat(const nvb_pair_batch *batch, const strip_group *gro
     return end;
 }
 
-INLINE void offer_row(const strip_row *row, uint32_t i, lanes highest, strip_end *end) {
+INLINE void consider_row(const strip_row *row, uint32_t i, lanes highest, strip_end *end) {
     const lanes better = exceeds(highest, end->score);
     if (!any(better)) return;
     end->score = larger(end->score, highest);
@@ -40,8 +40,8 @@ INLINE void offer_row(const strip_row *row, uint32_t i, lanes highest, strip_end
 }
 
 /* For the lanes whose last row this is. */
-SELDOM void offer_last_row(const nvb_pair_batch *batch, const strip_group *group,
-                           const strip_row *row, uint32_t i, uint32_t before) {
+SELDOM void consider_last_row(const nvb_pair_batch *batch, const strip_group *group,
+                              const strip_row *row, uint32_t i, uint32_t before) {
     const lanes here = splat((int32_t)i);
     if (!any(~(exceeds(group->lengths, here) | exceeds(here, group->lengths)))) return;
     NVB_UNROLL
@@ -58,19 +58,19 @@ SELDOM void offer_last_row(const nvb_pair_batch *batch, const strip_group *group
             score = lane_at(row->best[j], l);
             column = at;
         }
-        if (column) nvb_offer_end(&batch->results[group->pairs[l]], score, i, column);
+        if (column) nvb_consider_end(&batch->results[group->pairs[l]], score, i, column);
     }
 }
 
-SELDOM void offer_strip(const nvb_pair_batch *batch, const strip_group *group, uint32_t before,
-                        const strip_end *end) {
+SELDOM void consider_strip(const nvb_pair_batch *batch, const strip_group *group, uint32_t before,
+                           const strip_end *end) {
     NVB_UNROLL
     for (int l = 0; l < LANES; l++) {
         const uint32_t marks =
             (uint16_t)lane_at(end->marks[0], l) | (uint32_t)lane_at(end->marks[1], l) << 16;
         if (marks)
-            nvb_offer_end(&batch->results[group->pairs[l]], lane_at(end->score, l),
-                          (uint32_t)lane_at(end->row, l), before + 1 + nvb_lowest_bit(marks));
+            nvb_consider_end(&batch->results[group->pairs[l]], lane_at(end->score, l),
+                             (uint32_t)lane_at(end->row, l), before + 1 + nvb_lowest_bit(marks));
     }
 }
 
@@ -157,7 +157,7 @@ INLINE void fill_strip(const nvb_pair_batch *batch, const strip_group *group, ui
     row_start next = read_row_start(words);
     for (uint32_t i = first; i <= last; i++, words = word_at(words, ROW_WORDS)) {
         row_start start = next;
-        next = read_row_start(word_at(words, ROW_WORDS)); /* A card waits long for memory. */
+        next = read_row_start(word_at(words, ROW_WORDS)); /* A GPU waits long for memory. */
         const lanes entering = start.best;
         const lanes highest = fill_strip_row(
             batch, &row, &start, previous,
@@ -167,10 +167,10 @@ INLINE void fill_strip(const nvb_pair_batch *batch, const strip_group *group, ui
         *word_at(words, ROW_BEST) = start.best;
         *word_at(words, ROW_DELETION) = start.deletion;
         if (variety.tracing) continue;
-        variety.local ? offer_row(&row, i, highest, &end)
-                      : offer_last_row(batch, group, &row, i, before);
+        variety.local ? consider_row(&row, i, highest, &end)
+                      : consider_last_row(batch, group, &row, i, before);
     }
-    if (variety.local && !variety.tracing) offer_strip(batch, group, before, &end);
+    if (variety.local && !variety.tracing) consider_strip(batch, group, before, &end);
 }
 
 SELDOM void trace_pairs(const nvb_pair_batch *batch, const strip_group *group, uint64_t used,
@@ -191,9 +191,9 @@ SELDOM void trace_pairs(const nvb_pair_batch *batch, const strip_group *group, u
 /* Aligns the chosen pairs from `first` on, in a worker's part of the room. */
 INLINE void align_group(const nvb_pair_batch *batch, const strip_layout *layout, lanes *room,
                         uint64_t worker, uint64_t first, strip_variety variety) {
-    const uint64_t place = worker % LANES_INTERLEAVED;
+    const uint64_t position = worker % LANES_INTERLEAVED;
     strip_group group;
-    group.row_words = room + (worker - place) * layout->words + place;
+    group.row_words = room + (worker - position) * layout->words + position;
     group.in_band = word_at(group.row_words, (int64_t)layout->diagonals);
     group.trace = word_at(group.row_words, (int64_t)layout->trace);
     load_pairs(batch, first, &group, variety);
@@ -202,5 +202,5 @@ INLINE void align_group(const nvb_pair_batch *batch, const strip_layout *layout,
         fill_strip(batch, &group, before, word_at(group.trace, line * STRIP_UNITS), variety);
     }
     if (variety.tracing)
-        trace_pairs(batch, &group, batch->census.count - first, layout->strip_rows);
+        trace_pairs(batch, &group, batch->totals.count - first, layout->strip_rows);
 }

@@ -13,7 +13,7 @@ typedef struct {
 INLINE void work_as(strip_job *job, strip_variety variety) {
     const nvb_pair_batch batch = *job->batch; /* Which no store can then change. */
     const uint64_t worker = nvb_atomic_add(&job->workers, 1);
-    for (uint64_t first; (first = nvb_atomic_add(&job->pairs, LANES)) < batch.census.count;)
+    for (uint64_t first; (first = nvb_atomic_add(&job->pairs, LANES)) < batch.totals.count;)
         align_group(&batch, &job->layout, job->room, worker, first, variety);
 }
 

@@ -3,10 +3,12 @@
 #include "nvbio/align.h"
 #include "nvbio/align/scoring.h"
 
-NVB_HD uint32_t nvb_edit(uint32_t operation, uint32_t length) { return length << 4 | operation; }
+NVB_HD uint32_t nvb_cigar_op(uint32_t operation, uint32_t length) {
+    return length << 4 | operation;
+}
 
 /* Each gap loses at least the cheapest gap's cost, which bounds their number. */
-NVB_HD uint32_t nvb_most_edits(const nvb_scoring *scoring, uint32_t length, int32_t score) {
+NVB_HD uint32_t nvb_max_cigar_ops(const nvb_scoring *scoring, uint32_t length, int32_t score) {
     const int32_t loss = (int32_t)length * scoring->match - score;
     return 2 * NVB_MIN((uint32_t)(loss / nvb_cheapest_gap(scoring, 1)), length) + 1;
 }

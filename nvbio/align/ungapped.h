@@ -14,7 +14,7 @@ NVB_HD uint32_t nvb_rows_before(uint64_t position, uint64_t diagonal, uint32_t l
 }
 
 /* Ties go to the later end. */
-NVB_HD void nvb_offer_stretch(nvb_ungapped *best, int32_t score, uint32_t begin, uint32_t end) {
+NVB_HD void nvb_consider_stretch(nvb_ungapped *best, int32_t score, uint32_t begin, uint32_t end) {
     if (score < best->score) return;
     best->score = score;
     best->begin = begin;
@@ -43,14 +43,14 @@ NVB_HD nvb_ungapped nvb_score_ungapped(const nvb_align_problem *problem, const n
             score = NVB_MAX(score + (int32_t)(row - done) * scoring->match - cost, NVB_NO_SCORE);
             done = row + 1;
             if (!scoring->local) continue;
-            nvb_offer_stretch(&best, score + cost, from, cost ? row : done);
+            nvb_consider_stretch(&best, score + cost, from, cost ? row : done);
             from = score > 0 ? from : done;
             score = NVB_MAX(score, 0);
         }
     }
     score += (int32_t)(last - done) * scoring->match;
     if (scoring->local) {
-        nvb_offer_stretch(&best, score, from, last);
+        nvb_consider_stretch(&best, score, from, last);
     } else {
         best.score = last - first == string->length ? score : NVB_NO_SCORE;
         best.begin = 0;

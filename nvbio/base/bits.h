@@ -1,4 +1,4 @@
-/* Bit counting, hashing and atomics, spelled once for the host and the device. */
+/* Bit counting, hashing and atomics, written once for the host and the device. */
 #pragma once
 #include "nvbio/base.h"
 

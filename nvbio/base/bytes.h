@@ -33,7 +33,7 @@ NVB_HD uint64_t nvb_reverse_bytes(uint64_t word) {
 #endif
 }
 
-/* Writes text at any address through aligned words, since a card pays as much to store one byte as
+/* Writes text at any address through aligned words, since a GPU pays as much to store one byte as
  * eight. It touches no byte outside the text. With no address it only counts. */
 typedef struct {
     char *start;
@@ -84,7 +84,7 @@ NVB_HD uint64_t nvb_word_of(const char *text, uint32_t count) {
 #define NVB_PUT_LITERAL(sink, text)                                                                \
     nvb_put_bytes(sink, nvb_word_of(text, sizeof(text) - 1), sizeof(text) - 1)
 
-/* If it does, adds `bytes` to its count, so that the caller need not spell them. */
+/* If it does, adds `bytes` to its count, so that the caller need not format them. */
 NVB_HD bool nvb_sink_only_counts(nvb_text_sink *sink, uint32_t bytes) {
     if (!sink->start) sink->length += bytes;
     return !sink->start;
@@ -98,12 +98,11 @@ NVB_HD_SHARED void nvb_put_text(nvb_text_sink *sink, const char *text, uint32_t 
     }
 }
 
-/* A number under 10^8, padded with zeros to `least` digits. */
-NVB_HD_SHARED void nvb_put_digits(nvb_text_sink *sink, uint32_t number, uint32_t least) {
+/* A number under 10^8, padded with zeros to `min` digits. */
+NVB_HD_SHARED void nvb_put_digits(nvb_text_sink *sink, uint32_t number, uint32_t min) {
     uint64_t word = 0;
     uint32_t count = 0;
-    for (; number > 0 || count < least; number /= 10, count++)
-        word = word << 8 | ('0' + number % 10);
+    for (; number > 0 || count < min; number /= 10, count++) word = word << 8 | ('0' + number % 10);
     nvb_put_bytes(sink, word, count);
 }
 

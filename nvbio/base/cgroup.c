@@ -69,7 +69,7 @@ static uint64_t tightest(const char *root, const char *controller,
                          uint64_t (*limit_in)(const char *folder, bool is_v1)) {
     FILE *groups = open_in(root, "proc/self/cgroup");
     if (!groups) return NO_LIMIT;
-    uint64_t least = NO_LIMIT;
+    uint64_t min = NO_LIMIT;
     for (char line[PATH_MAX], folder[PATH_MAX]; fgets(line, sizeof line, groups);) {
         char *rest = line;
         strsep(&rest, ":");
@@ -81,11 +81,11 @@ static uint64_t tightest(const char *root, const char *controller,
             snprintf(folder, sizeof folder, "%s/sys/fs/cgroup/%s%s", root, is_v1 ? controller : "",
                      group);
             const uint64_t limit = limit_in(folder, is_v1);
-            least = NVB_MIN(least, limit);
+            min = NVB_MIN(min, limit);
         }
     }
     fclose(groups);
-    return least;
+    return min;
 }
 
 uint64_t nvb_cgroup_cores(const char *root) { return tightest(root, "cpu", cores_in); }

@@ -9,7 +9,7 @@ typedef struct {
     void *context;
 } nvb_progress;
 
-static inline void nvb_report(nvb_progress progress, const char *stage, uint64_t done,
-                              uint64_t total) {
+static inline void nvb_tell_progress(nvb_progress progress, const char *stage, uint64_t done,
+                                     uint64_t total) {
     if (progress.report) progress.report(progress.context, stage, done, total);
 }

@@ -13,8 +13,8 @@
 /* A run has up to three sets of threads, whose stacks should take a small part of what there is. */
 unsigned nvb_affordable_threads(unsigned wanted) {
     enum { ADDRESSES_PER_THREAD = 128 << 20 };
-    const uint64_t most = 1 + nvb_free_address_space() / ADDRESSES_PER_THREAD;
-    return (unsigned)NVB_MIN(wanted, most);
+    const uint64_t max = 1 + nvb_free_address_space() / ADDRESSES_PER_THREAD;
+    return (unsigned)NVB_MIN(wanted, max);
 }
 
 unsigned nvb_usable_cores(void) {

@@ -1,16 +1,16 @@
 /* BGZF compression on a device, tuned for BAM records. Both back ends give the same bytes.
  *
- *   Hint    A crew to a block notes where each position's next 10 or 4 bytes were last seen.
- *   Parse   A team to a segment, a 32nd of a block, follows the hints and counts its symbols.
- *   Plan    A team to a block builds its Huffman codes. These and the counts give the place of
+ *   Hint    A block to a block notes where each position's next 10 or 4 bytes were last seen.
+ *   Parse   A warp to a segment, a 32nd of a block, follows the hints and counts its symbols.
+ *   Plan    A warp to a block builds its Huffman codes. These and the counts give the place of
  *           every segment to the bit, and the block's size; a block that would grow is stored.
- *   Write   After a scan of the sizes, each segment's team writes straight into the result.
- *   Frame   A team to a block adds its headers and CRC-32. */
+ *   Write   After a scan of the sizes, each segment's warp writes straight into the result.
+ *   Frame   A warp to a block adds its headers and CRC-32. */
 #pragma once
 #include "nvbio/device/stream.h"
 NVB_BEGIN_DECLS
 
-enum { NVB_BGZF_BLOCK_BYTES = 65280, NVB_BGZF_MOST_BLOCK_BYTES = 1 << 16 };
+enum { NVB_BGZF_BLOCK_BYTES = 65280, NVB_BGZF_MAX_BLOCK_BYTES = 1 << 16 };
 
 typedef struct {
     const char *d_bytes;

@@ -1,5 +1,5 @@
-/* gzip's CRC-32 by a team. It is a remainder of polynomials, whose top bit stands for x^0, so the
- * members' slices add up once each is multiplied by x to the number of bits after it. */
+/* gzip's CRC-32 by a warp. It is a remainder of polynomials, whose top bit stands for x^0, so the
+ * lanes' slices add up once each is multiplied by x to the number of bits after it. */
 #pragma once
 #include "nvbio/base/bytes.h"
 #include "nvbio/device/block.h"
@@ -24,14 +24,14 @@ typedef struct {
 } nvb_crc_table;
 
 NVB_HD void nvb_crc_tabulate(nvb_crc_table *table) {
-    NVB_TEAM_FOR(byte, 256) {
+    NVB_WARP_FOR(byte, 256) {
         uint32_t crc = byte;
-        for (int place = 3; place >= 0; place--) {
+        for (int position = 3; position >= 0; position--) {
             for (int bit = 0; bit < 8; bit++) crc = nvb_crc_times_x(crc);
-            table->of[place][byte] = crc;
+            table->of[position][byte] = crc;
         }
     }
-    nvb_team_sync();
+    nvb_warp_sync();
 }
 
 NVB_HD uint32_t nvb_crc_add_word(const nvb_crc_table *table, uint32_t crc, uint32_t word) {
@@ -40,14 +40,14 @@ NVB_HD uint32_t nvb_crc_add_word(const nvb_crc_table *table, uint32_t crc, uint3
            table->of[2][word >> 16 & 255] ^ table->of[3][word >> 24];
 }
 
-NVB_HD uint32_t nvb_team_crc(const uint8_t *bytes, uint32_t size) {
+NVB_HD uint32_t nvb_warp_crc(const uint8_t *bytes, uint32_t size) {
     enum { WORDS = 8 }; /* Loaded together, to wait for memory once. */
-    NVB_TEAM_LOCAL(nvb_crc_table, table);
+    NVB_WARP_LOCAL(nvb_crc_table, table);
     nvb_crc_tabulate(table);
-    const uint32_t share = (uint32_t)nvb_round_up(nvb_divide_up(size, NVB_TEAM), 8 * WORDS);
-    uint32_t at = NVB_MIN(nvb_team_lane() * share, size);
+    const uint32_t share = (uint32_t)nvb_round_up(nvb_divide_up(size, NVB_WARP_SIZE), 8 * WORDS);
+    uint32_t at = NVB_MIN(nvb_warp_lane() * share, size);
     const uint32_t end = NVB_MIN(at + share, size);
-    uint32_t crc = nvb_team_lane() == 0 ? UINT32_MAX : 0;
+    uint32_t crc = nvb_warp_lane() == 0 ? UINT32_MAX : 0;
     for (uint64_t words[WORDS]; at + sizeof words <= end; at += sizeof words) {
         for (size_t i = 0; i < WORDS; i++) words[i] = nvb_load_bytes(bytes + at + 8 * i, 8);
         for (size_t i = 0; i < WORDS; i++) {
@@ -56,6 +56,6 @@ NVB_HD uint32_t nvb_team_crc(const uint8_t *bytes, uint32_t size) {
         }
     }
     for (; at < end; at++) crc = crc >> 8 ^ table->of[3][(crc ^ bytes[at]) & 255];
-    nvb_team_sync();
-    return ~nvb_team_xor(nvb_crc_skip(crc, size - end));
+    nvb_warp_sync();
+    return ~nvb_warp_xor(nvb_crc_skip(crc, size - end));
 }

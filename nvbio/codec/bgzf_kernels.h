@@ -14,7 +14,7 @@ typedef struct {
 } nvb_bgzf_segment;
 
 typedef struct {
-    uint64_t header[NVB_MOST_HEADER_BITS / 64 + 1];
+    uint64_t header[NVB_MAX_HEADER_BITS / 64 + 1];
     nvb_huffman_code codes[NVB_DEFLATE_SYMBOLS];
     uint32_t starts[NVB_BGZF_SEGMENTS + 1]; /* In bits of deflate data; last is the end symbol. */
     bool is_stored;
@@ -41,24 +41,24 @@ NVB_HD void nvb_bgzf_hint(const nvb_bgzf_args *args, uint64_t b) {
     nvb_find_hints(args->bytes + start, nvb_bgzf_piece(args, b, NVB_BGZF_BLOCK_BYTES),
                    args->tokens + start);
 }
-NVB_CREW_KERNEL(nvb_bgzf_hint, nvb_bgzf_args)
+NVB_BLOCK_KERNEL(nvb_bgzf_hint, nvb_bgzf_args)
 
 typedef struct {
     uint32_t of[NVB_DEFLATE_SYMBOLS];
 } nvb_symbol_counts;
 
 NVB_HD void nvb_bgzf_parse(const nvb_bgzf_args *args, uint64_t g) {
-    NVB_TEAM_LOCAL(nvb_symbol_counts, counts);
-    NVB_TEAM_FOR(s, NVB_DEFLATE_SYMBOLS) counts->of[s] = 0;
+    NVB_WARP_LOCAL(nvb_symbol_counts, counts);
+    NVB_WARP_FOR(s, NVB_DEFLATE_SYMBOLS) counts->of[s] = 0;
     uint16_t *tokens = args->tokens + g * NVB_BGZF_SEGMENT_BYTES;
     const uint32_t made = nvb_follow_hints(args->bytes + g * NVB_BGZF_SEGMENT_BYTES,
                                            nvb_bgzf_piece(args, g, NVB_BGZF_SEGMENT_BYTES), tokens);
-    NVB_TEAM_FOR(i, made) nvb_local_count(&counts->of[nvb_token_symbol(tokens[i]).symbol]);
-    nvb_team_sync();
-    NVB_TEAM_FOR(s, NVB_DEFLATE_SYMBOLS) args->segments[g].counts[s] = (uint16_t)counts->of[s];
-    if (nvb_team_lane() == 0) args->segments[g].tokens = (uint16_t)made;
+    NVB_WARP_FOR(i, made) nvb_local_count(&counts->of[nvb_token_symbol(tokens[i]).symbol]);
+    nvb_warp_sync();
+    NVB_WARP_FOR(s, NVB_DEFLATE_SYMBOLS) args->segments[g].counts[s] = (uint16_t)counts->of[s];
+    if (nvb_warp_lane() == 0) args->segments[g].tokens = (uint16_t)made;
 }
-NVB_TEAM_KERNEL(nvb_bgzf_parse, nvb_bgzf_args)
+NVB_WARP_KERNEL(nvb_bgzf_parse, nvb_bgzf_args)
 
 typedef struct {
     uint32_t counts[NVB_DEFLATE_SYMBOLS];
@@ -69,12 +69,12 @@ typedef struct {
 
 NVB_HD void nvb_bgzf_build_codes(nvb_bgzf_planning *work, const nvb_bgzf_segment *segments,
                                  uint32_t count) {
-    NVB_TEAM_FOR(s, NVB_DEFLATE_SYMBOLS) {
+    NVB_WARP_FOR(s, NVB_DEFLATE_SYMBOLS) {
         uint32_t sum = s == NVB_DEFLATE_END;
         for (uint32_t g = 0; g < count; g++) sum += segments[g].counts[s];
         work->counts[s] = sum;
     }
-    nvb_team_sync();
+    nvb_warp_sync();
     const uint32_t split = NVB_DEFLATE_DISTANCES;
     nvb_build_code(&work->tree, work->counts, split, NVB_LONGEST_CODE, work->codes);
     nvb_build_code(&work->tree, work->counts + split, NVB_DEFLATE_SYMBOLS - split, NVB_LONGEST_CODE,
@@ -85,53 +85,53 @@ NVB_HD void nvb_bgzf_build_codes(nvb_bgzf_planning *work, const nvb_bgzf_segment
 /* Returns the header's size in bits. */
 NVB_HD uint32_t nvb_bgzf_keep_header(nvb_bgzf_plan *plan, const nvb_deflate_header *header) {
     nvb_bit_sink sink = nvb_bit_sink_at(plan->header, 0);
-    if (nvb_team_lane() == 0) {
+    if (nvb_warp_lane() == 0) {
         for (uint32_t i = 0; i < NVB_COUNT_OF(plan->header); i++) plan->header[i] = 0;
         nvb_put_header(&sink, header);
         nvb_bit_sink_finish(&sink);
     }
-    return nvb_team_max((uint32_t)sink.at);
+    return nvb_warp_max((uint32_t)sink.at);
 }
 
 NVB_HD void nvb_bgzf_plan_block(const nvb_bgzf_args *args, uint64_t b) {
-    NVB_TEAM_LOCAL(nvb_bgzf_planning, work);
+    NVB_WARP_LOCAL(nvb_bgzf_planning, work);
     const uint32_t size = nvb_bgzf_piece(args, b, NVB_BGZF_BLOCK_BYTES);
     const uint32_t count = (uint32_t)nvb_divide_up(size, NVB_BGZF_SEGMENT_BYTES);
     const nvb_bgzf_segment *segments = args->segments + b * NVB_BGZF_SEGMENTS;
     nvb_bgzf_plan *plan = &args->plans[b];
     nvb_bgzf_build_codes(work, segments, count);
-    NVB_TEAM_FOR(s, NVB_DEFLATE_SYMBOLS) plan->codes[s] = work->codes[s];
+    NVB_WARP_FOR(s, NVB_DEFLATE_SYMBOLS) plan->codes[s] = work->codes[s];
 
     uint32_t bits = nvb_bgzf_keep_header(plan, &work->header);
     for (uint32_t g = 0; g < count; g++) {
         uint32_t share = 0;
-        NVB_TEAM_FOR(s, NVB_DEFLATE_SYMBOLS)
+        NVB_WARP_FOR(s, NVB_DEFLATE_SYMBOLS)
             share += segments[g].counts[s] * (work->codes[s].length + nvb_symbol_extra_bits(s));
-        const uint32_t start = nvb_team_sum_before(share, &bits);
-        if (nvb_team_lane() == 0) plan->starts[g] = start;
+        const uint32_t start = nvb_warp_sum_before(share, &bits);
+        if (nvb_warp_lane() == 0) plan->starts[g] = start;
     }
-    if (nvb_team_lane() == 0) {
+    if (nvb_warp_lane() == 0) {
         const uint32_t coded = (bits + work->codes[NVB_DEFLATE_END].length + 7) / 8;
         const uint32_t stored = NVB_STORED_HEAD_BYTES + size;
         plan->starts[NVB_BGZF_SEGMENTS] = bits;
         plan->is_stored = stored <= coded;
         args->sizes[b] = NVB_BGZF_HEAD_BYTES + NVB_MIN(stored, coded) + NVB_BGZF_TAIL_BYTES;
     }
-    nvb_team_sync();
+    nvb_warp_sync();
 }
-NVB_TEAM_KERNEL(nvb_bgzf_plan_block, nvb_bgzf_args)
+NVB_WARP_KERNEL(nvb_bgzf_plan_block, nvb_bgzf_args)
 
 /* Each member measures a share of the tokens, and then writes it. */
 NVB_HD void nvb_bgzf_put_tokens(uint64_t *out, uint64_t start, const uint16_t *tokens,
                                 uint32_t count, const nvb_huffman_code *codes) {
-    const uint32_t share = (uint32_t)nvb_divide_up(count, NVB_TEAM);
-    const uint32_t first = nvb_team_lane() * share, end = NVB_MIN(first + share, count);
+    const uint32_t share = (uint32_t)nvb_divide_up(count, NVB_WARP_SIZE);
+    const uint32_t first = nvb_warp_lane() * share, end = NVB_MIN(first + share, count);
     uint32_t bits = 0, total = 0;
     for (uint32_t i = first; i < end; i++) {
         const nvb_deflate_symbol s = nvb_token_symbol(tokens[i]);
         bits += codes[s.symbol].length + s.extra_bits;
     }
-    nvb_bit_sink sink = nvb_bit_sink_at(out, start + nvb_team_sum_before(bits, &total));
+    nvb_bit_sink sink = nvb_bit_sink_at(out, start + nvb_warp_sum_before(bits, &total));
     for (uint32_t i = first; i < end; i++) {
         const nvb_deflate_symbol s = nvb_token_symbol(tokens[i]);
         const nvb_huffman_code code = codes[s.symbol];
@@ -147,14 +147,14 @@ NVB_HD void nvb_bgzf_write(const nvb_bgzf_args *args, uint64_t g) {
     if (plan->is_stored) {
         uint8_t *to =
             (uint8_t *)args->out + data + NVB_STORED_HEAD_BYTES + part * NVB_BGZF_SEGMENT_BYTES;
-        NVB_TEAM_FOR(i, nvb_bgzf_piece(args, g, NVB_BGZF_SEGMENT_BYTES))
+        NVB_WARP_FOR(i, nvb_bgzf_piece(args, g, NVB_BGZF_SEGMENT_BYTES))
             to[i] = args->bytes[from + i];
     } else {
         nvb_bgzf_put_tokens(args->out, 8 * data + plan->starts[part], args->tokens + from,
                             args->segments[g].tokens, plan->codes);
     }
 }
-NVB_TEAM_KERNEL(nvb_bgzf_write, nvb_bgzf_args)
+NVB_WARP_KERNEL(nvb_bgzf_write, nvb_bgzf_args)
 
 NVB_HD void nvb_put_bgzf_head(nvb_bit_sink *sink, uint32_t block_size) {
     nvb_put_bits(sink, 0x04088b1f, 32); /* gzip, deflate, an extra field */
@@ -172,8 +172,8 @@ NVB_HD void nvb_bit_sink_skip_to(nvb_bit_sink *sink, uint64_t bit) {
 /* All of a block but its segments. */
 NVB_HD void nvb_bgzf_frame(const nvb_bgzf_args *args, uint64_t b) {
     const uint32_t size = nvb_bgzf_piece(args, b, NVB_BGZF_BLOCK_BYTES);
-    const uint32_t crc = nvb_team_crc(args->bytes + b * NVB_BGZF_BLOCK_BYTES, size);
-    if (nvb_team_lane() != 0) return;
+    const uint32_t crc = nvb_warp_crc(args->bytes + b * NVB_BGZF_BLOCK_BYTES, size);
+    if (nvb_warp_lane() != 0) return;
     const nvb_bgzf_plan *plan = &args->plans[b];
     nvb_bit_sink sink = nvb_bit_sink_at(args->out, 8 * args->offsets[b]);
     nvb_put_bgzf_head(&sink, args->sizes[b]);
@@ -193,4 +193,4 @@ NVB_HD void nvb_bgzf_frame(const nvb_bgzf_args *args, uint64_t b) {
     nvb_put_bits(&sink, size, 32);
     nvb_bit_sink_finish(&sink);
 }
-NVB_TEAM_KERNEL(nvb_bgzf_frame, nvb_bgzf_args)
+NVB_WARP_KERNEL(nvb_bgzf_frame, nvb_bgzf_args)

@@ -18,7 +18,7 @@ static void advance(nvb_flow *flow, size_t taken, size_t made) {
 }
 
 typedef struct {
-    enum { BETWEEN_MEMBERS, IN_HEADER, IN_DATA } place;
+    enum { BETWEEN_MEMBERS, IN_HEADER, IN_DATA } state;
     struct isal_gzip_header header;
     struct inflate_state inflater;
 } gzip_state;
@@ -26,27 +26,27 @@ typedef struct {
 static nvb_unpack_result step_gzip(void *state, nvb_flow *flow) {
     gzip_state *gzip = state;
     struct inflate_state *z = &gzip->inflater;
-    if (gzip->place == BETWEEN_MEMBERS) {
+    if (gzip->state == BETWEEN_MEMBERS) {
         isal_inflate_init(z);
         isal_gzip_header_init(&gzip->header);
         z->crc_flag = ISAL_GZIP_NO_HDR_VER;
-        gzip->place = IN_HEADER;
+        gzip->state = IN_HEADER;
     }
     z->next_in = flow->in;
     z->avail_in = (uint32_t)flow->in_size;
     z->next_out = flow->out;
     z->avail_out = (uint32_t)flow->out_size;
     /* isal_inflate would read the header itself, but misreads one that arrives in pieces. */
-    if (gzip->place == IN_HEADER && z->avail_in == 0) return NVB_UNPACK_GOES_ON;
+    if (gzip->state == IN_HEADER && z->avail_in == 0) return NVB_UNPACK_GOES_ON;
     const int result =
-        gzip->place == IN_HEADER ? isal_read_gzip_header(z, &gzip->header) : isal_inflate(z);
+        gzip->state == IN_HEADER ? isal_read_gzip_header(z, &gzip->header) : isal_inflate(z);
     advance(flow, flow->in_size - z->avail_in, flow->out_size - z->avail_out);
-    if (result == ISAL_INCORRECT_CHECKSUM && gzip->place == IN_DATA)
+    if (result == ISAL_INCORRECT_CHECKSUM && gzip->state == IN_DATA)
         return NVB_UNPACK_WRONG_CHECKSUM;
     if (result < 0) return NVB_UNPACK_DAMAGED;
-    if (result == ISAL_DECOMP_OK) gzip->place = IN_DATA;
+    if (result == ISAL_DECOMP_OK) gzip->state = IN_DATA;
     if (z->block_state != ISAL_BLOCK_FINISH) return NVB_UNPACK_GOES_ON;
-    gzip->place = BETWEEN_MEMBERS;
+    gzip->state = BETWEEN_MEMBERS;
     return NVB_UNPACK_ENDED;
 }
 
@@ -104,7 +104,7 @@ static nvb_unpack_result step_lz4(void *state, nvb_flow *flow) {
     return strstr(cause, "Checksum") ? NVB_UNPACK_WRONG_CHECKSUM : NVB_UNPACK_DAMAGED;
 }
 
-static const nvb_packing PACKINGS[] = {
+static const nvb_codec CODECS[] = {
     {"gzip", "\x1f\x8b", false, sizeof(gzip_state), step_gzip, NULL},
     {"bzip2", "BZh", false, sizeof(bz_stream), step_bzip2, release_bzip2},
     {"zstd", "\x28\xb5\x2f\xfd", true, sizeof(ZSTD_DCtx *), step_zstd, release_zstd},
@@ -122,32 +122,32 @@ static bool agrees(const char *magic, const uint8_t *bytes, size_t size) {
     return memcmp(bytes, magic, NVB_MIN(size, strlen(magic))) == 0;
 }
 
-bool nvb_packing_may_begin(const nvb_packing *packing, const uint8_t *bytes, size_t size) {
-    return agrees(packing->magic, bytes, size) ||
-           (packing->has_skippable_frames && bytes[0] >> 4 == 5 &&
+bool nvb_codec_may_begin(const nvb_codec *codec, const uint8_t *bytes, size_t size) {
+    return agrees(codec->magic, bytes, size) ||
+           (codec->has_skippable_frames && bytes[0] >> 4 == 5 &&
             agrees("\x2a\x4d\x18", bytes + 1, size - 1));
 }
 
-const nvb_packing *nvb_packing_of(const uint8_t *bytes, size_t size) {
-    for (const nvb_packing *p = PACKINGS; p < PACKINGS + NVB_COUNT_OF(PACKINGS); p++)
-        if (size >= strlen(p->magic) && nvb_packing_may_begin(p, bytes, size)) return p;
+const nvb_codec *nvb_codec_of(const uint8_t *bytes, size_t size) {
+    for (const nvb_codec *p = CODECS; p < CODECS + NVB_COUNT_OF(CODECS); p++)
+        if (size >= strlen(p->magic) && nvb_codec_may_begin(p, bytes, size)) return p;
     return NULL;
 }
 
-nvb_status nvb_refuse_container(const nvb_packing *outer, const uint8_t *bytes, size_t size,
+nvb_status nvb_refuse_container(const nvb_codec *outer, const uint8_t *bytes, size_t size,
                                 nvb_error *err) {
     enum { TAR_MAGIC = 257 }; /* POSIX's and GNU's both end in a zero, which text never has. */
     if (size >= NVB_CONTAINER_BYTES && (memcmp(bytes + TAR_MAGIC, "ustar", 6) == 0 ||
                                         memcmp(bytes + TAR_MAGIC, "ustar  ", 8) == 0))
         return nvb_fail(err, NVB_ERR_FORMAT, "this is a tar archive: extract its files first");
-    const nvb_packing *inner = outer ? nvb_packing_of(bytes, size) : NULL;
+    const nvb_codec *inner = outer ? nvb_codec_of(bytes, size) : NULL;
     if (!inner) return NVB_OK;
     return nvb_fail(err, NVB_ERR_FORMAT,
                     "the file is compressed twice, with %s and then %s: unpack it once",
                     inner->name, outer->name);
 }
 
-nvb_status nvb_packing_fail(const nvb_packing *packing, nvb_unpack_result fault, nvb_error *err) {
+nvb_status nvb_codec_fail(const nvb_codec *codec, nvb_unpack_result fault, nvb_error *err) {
     static const char *const CAUSES[] = {
         [NVB_UNPACK_CUT_SHORT] = "data is cut short",
         [NVB_UNPACK_DAMAGED] = "data is damaged",
@@ -156,5 +156,5 @@ nvb_status nvb_packing_fail(const nvb_packing *packing, nvb_unpack_result fault,
     };
     if (fault == NVB_UNPACK_NO_MEMORY) return nvb_out_of_memory(err);
     if (fault == NVB_UNPACK_UNREADABLE) return nvb_fail(err, NVB_ERR_IO, "%s", strerror(errno));
-    return nvb_fail(err, NVB_ERR_FORMAT, "the %s %s", packing->name, CAUSES[fault]);
+    return nvb_fail(err, NVB_ERR_FORMAT, "the %s %s", codec->name, CAUSES[fault]);
 }

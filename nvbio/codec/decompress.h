@@ -19,18 +19,18 @@ typedef struct {
     size_t state_bytes;
     nvb_unpack_result (*step)(void *state, nvb_flow *flow); /* One stream after another. */
     void (*release)(void *state);
-} nvb_packing;
+} nvb_codec;
 
 /* The kind of a file that begins with these bytes, or NULL if it is plain. */
-const nvb_packing *nvb_packing_of(const uint8_t *bytes, size_t size);
+const nvb_codec *nvb_codec_of(const uint8_t *bytes, size_t size);
 
 /* Whether one of its streams could begin with these bytes, however few. */
-bool nvb_packing_may_begin(const nvb_packing *packing, const uint8_t *bytes, size_t size);
+bool nvb_codec_may_begin(const nvb_codec *codec, const uint8_t *bytes, size_t size);
 
 /* Fails if what `outer` unpacked, or a plain file if that is NULL, is not yet the text itself. */
-NVB_NODISCARD nvb_status nvb_refuse_container(const nvb_packing *outer, const uint8_t *bytes,
+NVB_NODISCARD nvb_status nvb_refuse_container(const nvb_codec *outer, const uint8_t *bytes,
                                               size_t size, nvb_error *err);
 
 /* Explains a result that is a fault. */
-NVB_NODISCARD nvb_status nvb_packing_fail(const nvb_packing *packing, nvb_unpack_result fault,
-                                          nvb_error *err);
+NVB_NODISCARD nvb_status nvb_codec_fail(const nvb_codec *codec, nvb_unpack_result fault,
+                                        nvb_error *err);

@@ -1,9 +1,9 @@
-/* A team builds the Huffman codes of a deflate block, and the header that describes them. */
+/* A warp builds the Huffman codes of a deflate block, and the header that describes them. */
 #pragma once
 #include "nvbio/codec/deflate_tokens.h"
 #include "nvbio/device/block.h"
 
-enum { NVB_LONGEST_CODE = 15, NVB_MOST_LEAVES = NVB_DEFLATE_DISTANCES };
+enum { NVB_LONGEST_CODE = 15, NVB_MAX_LEAVES = NVB_DEFLATE_DISTANCES };
 
 /* A symbol's bits, in the order in which they are written. One that is not used has none. */
 typedef struct __attribute__((aligned(4))) {
@@ -11,31 +11,31 @@ typedef struct __attribute__((aligned(4))) {
 } nvb_huffman_code;
 
 typedef struct {
-    uint32_t leaves[NVB_MOST_LEAVES]; /* Each is a count above a symbol; the rarest is first. */
-    uint32_t weights[2 * NVB_MOST_LEAVES];
-    uint16_t parents[2 * NVB_MOST_LEAVES];
+    uint32_t leaves[NVB_MAX_LEAVES]; /* Each is a count above a symbol; the rarest is first. */
+    uint32_t weights[2 * NVB_MAX_LEAVES];
+    uint16_t parents[2 * NVB_MAX_LEAVES];
     uint32_t at_depth[NVB_LONGEST_CODE + 1];
 } nvb_huffman_tree;
 
 /* Returns the number of leaves. */
 NVB_HD uint32_t nvb_sort_leaves(nvb_huffman_tree *tree, const uint32_t *counts, uint32_t symbols) {
-    uint32_t used = 0, leaves = 0, *unsorted = tree->weights + NVB_MOST_LEAVES;
-    NVB_TEAM_ROUNDS(s, symbols) nvb_team_enrol(s < symbols && counts[s], &used);
-    NVB_TEAM_ROUNDS(s, symbols) {
+    uint32_t used = 0, leaves = 0, *unsorted = tree->weights + NVB_MAX_LEAVES;
+    NVB_WARP_ROUNDS(s, symbols) nvb_warp_compact(s < symbols && counts[s], &used);
+    NVB_WARP_ROUNDS(s, symbols) {
         /* A code must be complete, which takes two symbols. */
         const uint32_t count = s < symbols ? counts[s] + (used < 2 && s < 2) : 0;
-        const uint32_t leaf = nvb_team_enrol(count != 0, &leaves);
+        const uint32_t leaf = nvb_warp_compact(count != 0, &leaves);
         if (count) unsorted[leaf] = count << 16 | s;
     }
-    nvb_team_sync();
-    NVB_TEAM_FOR(i, leaves) {
+    nvb_warp_sync();
+    NVB_WARP_FOR(i, leaves) {
         const uint32_t leaf = unsorted[i];
         uint32_t rank = 0;
         for (uint32_t other = 0; other < leaves; other++) rank += unsorted[other] < leaf;
         tree->leaves[rank] = leaf;
         tree->weights[rank] = leaf >> 16;
     }
-    nvb_team_sync();
+    nvb_warp_sync();
     return leaves;
 }
 
@@ -57,9 +57,10 @@ NVB_HD void nvb_join_leaves(nvb_huffman_tree *tree, uint32_t leaves) {
 /* Leaves that were lifted to the limit overfill the tree. Each turn frees one place there, by
  * making a leaf at the limit the sibling of the deepest one above it. */
 NVB_HD void nvb_fit_depths(uint32_t *at_depth, uint32_t limit) {
-    uint32_t places = 0;
-    for (uint32_t depth = 1; depth <= limit; depth++) places += at_depth[depth] << (limit - depth);
-    for (; places > 1U << limit; places--) {
+    uint32_t positions = 0;
+    for (uint32_t depth = 1; depth <= limit; depth++)
+        positions += at_depth[depth] << (limit - depth);
+    for (; positions > 1U << limit; positions--) {
         uint32_t depth = limit - 1;
         while (at_depth[depth] == 0) depth--;
         at_depth[depth]--;
@@ -69,16 +70,16 @@ NVB_HD void nvb_fit_depths(uint32_t *at_depth, uint32_t limit) {
 }
 
 NVB_HD void nvb_count_depths(nvb_huffman_tree *tree, uint32_t leaves, uint32_t limit) {
-    NVB_TEAM_FOR(depth, limit + 1) tree->at_depth[depth] = 0;
-    nvb_team_sync();
-    NVB_TEAM_FOR(leaf, leaves) {
+    NVB_WARP_FOR(depth, limit + 1) tree->at_depth[depth] = 0;
+    nvb_warp_sync();
+    NVB_WARP_FOR(leaf, leaves) {
         uint32_t depth = 0;
         for (uint32_t node = leaf; node != 2 * leaves - 2; node = tree->parents[node]) depth++;
         nvb_local_count(&tree->at_depth[NVB_MIN(depth, limit)]);
     }
-    nvb_team_sync();
-    if (nvb_team_lane() == 0) nvb_fit_depths(tree->at_depth, limit);
-    nvb_team_sync();
+    nvb_warp_sync();
+    if (nvb_warp_lane() == 0) nvb_fit_depths(tree->at_depth, limit);
+    nvb_warp_sync();
 }
 
 NVB_HD uint16_t nvb_reverse_code(uint32_t code, uint32_t length) {
@@ -94,29 +95,29 @@ NVB_HD uint16_t nvb_reverse_code(uint32_t code, uint32_t length) {
 /* A canonical code of at most `limit` bits, for counts under 65,535. */
 NVB_HD void nvb_build_code(nvb_huffman_tree *tree, const uint32_t *counts, uint32_t symbols,
                            uint32_t limit, nvb_huffman_code *codes) {
-    NVB_TEAM_FOR(s, symbols) codes[s].bits = codes[s].length = 0;
+    NVB_WARP_FOR(s, symbols) codes[s].bits = codes[s].length = 0;
     const uint32_t leaves = nvb_sort_leaves(tree, counts, symbols);
-    if (nvb_team_lane() == 0) nvb_join_leaves(tree, leaves);
+    if (nvb_warp_lane() == 0) nvb_join_leaves(tree, leaves);
     nvb_count_depths(tree, leaves, limit);
     for (uint32_t length = limit, first = 0; length > 0; first += tree->at_depth[length--])
-        NVB_TEAM_FOR(i, tree->at_depth[length])
+        NVB_WARP_FOR(i, tree->at_depth[length])
             codes[tree->leaves[first + i] & 0xffff].length = (uint16_t)length;
-    nvb_team_sync();
+    nvb_warp_sync();
     for (uint32_t length = 1, next = 0; length <= limit; length++, next *= 2) {
-        NVB_TEAM_ROUNDS(s, tree->at_depth[length] ? symbols : 0) {
+        NVB_WARP_ROUNDS(s, tree->at_depth[length] ? symbols : 0) {
             const bool has_length = s < symbols && codes[s].length == length;
-            const uint32_t code = nvb_team_enrol(has_length, &next);
+            const uint32_t code = nvb_warp_compact(has_length, &next);
             if (has_length) codes[s].bits = nvb_reverse_code(code, length);
         }
     }
-    nvb_team_sync();
+    nvb_warp_sync();
 }
 
-/* The header spells the codes' lengths in a third alphabet, which has three kinds of run. */
+/* The header encodes the codes' lengths in a third alphabet, which has three kinds of run. */
 enum { NVB_REPEAT_LENGTH = 16, NVB_FEW_ZEROS, NVB_MANY_ZEROS, NVB_HEADER_SYMBOLS };
 enum { NVB_LONGEST_HEADER_CODE = 7 };
 enum {
-    NVB_MOST_HEADER_BITS =
+    NVB_MAX_HEADER_BITS =
         17 + 3 * NVB_HEADER_SYMBOLS + NVB_LONGEST_HEADER_CODE * NVB_DEFLATE_SYMBOLS
 };
 
@@ -135,15 +136,15 @@ NVB_HD void nvb_header_add(nvb_deflate_header *header, uint32_t symbol, uint32_t
     header->counts[symbol]++;
 }
 
-/* Returns how many codes were spelled: those up to the last that is used. */
-NVB_HD uint32_t nvb_spell_lengths(nvb_deflate_header *header, const nvb_huffman_code *codes,
-                                  uint32_t symbols) {
+/* Returns how many codes were encoded: those up to the last that is used. */
+NVB_HD uint32_t nvb_format_lengths(nvb_deflate_header *header, const nvb_huffman_code *codes,
+                                   uint32_t symbols) {
     while (codes[symbols - 1].length == 0) symbols--;
     for (uint32_t s = 0, before = 0; s < symbols;) {
         const uint32_t length = codes[s].length;
-        const uint32_t most = NVB_MIN(symbols - s, length == 0 ? 138U : length == before ? 6U : 1U);
+        const uint32_t max = NVB_MIN(symbols - s, length == 0 ? 138U : length == before ? 6U : 1U);
         uint32_t run = 1;
-        while (run < most && codes[s + run].length == length) run++;
+        while (run < max && codes[s + run].length == length) run++;
         if (run < 3)
             nvb_header_add(header, length, 0);
         else if (run < 11)
@@ -158,14 +159,14 @@ NVB_HD uint32_t nvb_spell_lengths(nvb_deflate_header *header, const nvb_huffman_
 
 NVB_HD void nvb_plan_header(nvb_deflate_header *header, nvb_huffman_tree *tree,
                             const nvb_huffman_code *codes) {
-    if (nvb_team_lane() == 0) {
+    if (nvb_warp_lane() == 0) {
         header->size = 0;
         for (uint32_t s = 0; s < NVB_HEADER_SYMBOLS; s++) header->counts[s] = 0;
-        header->length_codes = nvb_spell_lengths(header, codes, NVB_DEFLATE_DISTANCES);
-        header->distance_codes = nvb_spell_lengths(header, codes + NVB_DEFLATE_DISTANCES,
-                                                   NVB_DEFLATE_SYMBOLS - NVB_DEFLATE_DISTANCES);
+        header->length_codes = nvb_format_lengths(header, codes, NVB_DEFLATE_DISTANCES);
+        header->distance_codes = nvb_format_lengths(header, codes + NVB_DEFLATE_DISTANCES,
+                                                    NVB_DEFLATE_SYMBOLS - NVB_DEFLATE_DISTANCES);
     }
-    nvb_team_sync();
+    nvb_warp_sync();
     nvb_build_code(tree, header->counts, NVB_HEADER_SYMBOLS, NVB_LONGEST_HEADER_CODE,
                    header->codes);
 }
@@ -176,7 +177,7 @@ NVB_HD uint32_t nvb_header_symbol_at(uint32_t i) {
     return i % 2 ? 9 - i / 2 : 6 + i / 2;
 }
 
-/* Starts the last block of a stream. One member does this. */
+/* Starts the last block of a stream. One lane does this. */
 NVB_HD void nvb_put_header(nvb_bit_sink *sink, const nvb_deflate_header *header) {
     const uint32_t last_and_dynamic = 5;
     uint32_t listed = NVB_HEADER_SYMBOLS;

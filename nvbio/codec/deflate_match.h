@@ -85,18 +85,18 @@ NVB_HD uint16_t nvb_hint_for(const nvb_hint_tables *tables, const nvb_hint_posit
     return (uint16_t)(strong ? NVB_STRONG_HINT | strong : weak);
 }
 
-/* Runs need no entry, and would have the whole crew queue at one slot. */
+/* Runs need no entry, and would have the whole block queue at one slot. */
 NVB_HD void nvb_hint_enter(uint32_t *table, nvb_hint_key key) {
     if (!key.is_run) nvb_local_raise(&table[key.slot], key.entry);
 }
 
-/* Gives hints to positions 1 to `last`. Members whose share passes `last` repeat its work. */
+/* Gives hints to positions 1 to `last`. Lanes whose share passes `last` repeat its work. */
 NVB_HD void nvb_hint_windows(nvb_hint_tables *tables, const uint8_t *block, uint32_t last,
                              uint16_t *hints) {
-    enum { SHARE = NVB_HINT_WINDOW / NVB_CREW };
+    enum { SHARE = NVB_HINT_WINDOW / NVB_BLOCK_SIZE };
     nvb_hint_text texts[SHARE];
     nvb_hint_position positions[SHARE];
-    uint32_t first = 1 + nvb_crew_lane() * SHARE;
+    uint32_t first = 1 + nvb_block_thread() * SHARE;
     for (uint32_t i = 0; i < SHARE; i++)
         texts[i] = nvb_hint_text_at(block, NVB_MIN(first + i, last));
     for (uint32_t done = 0; done < last; done += NVB_HINT_WINDOW) {
@@ -105,10 +105,10 @@ NVB_HD void nvb_hint_windows(nvb_hint_tables *tables, const uint8_t *block, uint
             positions[i] = nvb_hint_hash(&texts[i]);
             texts[i] = nvb_hint_text_at(block, NVB_MIN(first + i, last));
         }
-        nvb_crew_sync();
+        nvb_block_sync();
         for (uint32_t i = 0; i < SHARE; i++)
             hints[positions[i].short_key.entry >> 16] = nvb_hint_for(tables, &positions[i]);
-        nvb_crew_sync();
+        nvb_block_sync();
         for (uint32_t i = 0; i < SHARE; i++) {
             nvb_hint_enter(tables->shorts, positions[i].short_key);
             nvb_hint_enter(tables->longs, positions[i].long_key);
@@ -116,16 +116,17 @@ NVB_HD void nvb_hint_windows(nvb_hint_tables *tables, const uint8_t *block, uint
     }
 }
 
-/* A crew gives each of a block's positions a hint. */
+/* A block gives each of a block's positions a hint. */
 NVB_HD void nvb_find_hints(const uint8_t *block, uint32_t size, uint16_t *hints) {
-    NVB_CREW_LOCAL(nvb_hint_tables, tables);
-    for (uint32_t i = nvb_crew_lane(); i < NVB_HINT_SLOTS; i += NVB_CREW)
+    NVB_BLOCK_LOCAL(nvb_hint_tables, tables);
+    for (uint32_t i = nvb_block_thread(); i < NVB_HINT_SLOTS; i += NVB_BLOCK_SIZE)
         tables->shorts[i] = tables->longs[i] = 0;
     const uint32_t last = size - NVB_MIN(size, NVB_HINT_TEXT_BYTES - 1);
     if (last > 0) nvb_hint_windows(tables, block, last, hints);
-    for (uint32_t at = last + 1 + nvb_crew_lane(); at < size; at += NVB_CREW) hints[at] = 0;
-    if (nvb_crew_lane() == 0) hints[0] = 0;
-    nvb_crew_sync();
+    for (uint32_t at = last + 1 + nvb_block_thread(); at < size; at += NVB_BLOCK_SIZE)
+        hints[at] = 0;
+    if (nvb_block_thread() == 0) hints[0] = 0;
+    nvb_block_sync();
 }
 
 /* A weak hint gives way to a strong one at the next position. */
@@ -134,25 +135,25 @@ NVB_HD uint32_t nvb_hinted_distance(const uint16_t *hints) {
     return next & ~hint & NVB_STRONG_HINT ? 0 : hint % NVB_STRONG_HINT;
 }
 
-NVB_HD uint32_t nvb_match_length(const uint8_t *bytes, uint32_t distance, uint32_t most) {
+NVB_HD uint32_t nvb_match_length(const uint8_t *bytes, uint32_t distance, uint32_t max) {
     uint32_t length = UINT32_MAX;
-    for (uint32_t i = nvb_team_lane(); length == UINT32_MAX; i += NVB_TEAM) {
-        const uint8_t *byte = bytes + NVB_MIN(i, most - 1);
+    for (uint32_t i = nvb_warp_lane(); length == UINT32_MAX; i += NVB_WARP_SIZE) {
+        const uint8_t *byte = bytes + NVB_MIN(i, max - 1);
         const bool repeats = *byte == *(byte - distance);
-        length = nvb_team_min(repeats && i < most ? UINT32_MAX : i);
+        length = nvb_warp_min(repeats && i < max ? UINT32_MAX : i);
     }
     return length;
 }
 
-/* A team turns the hints for a part of a block into tokens, in place, and returns their number.
+/* A warp turns the hints for a part of a block into tokens, in place, and returns their number.
  * Each turn takes the literals up to the next hint, and its match. */
 NVB_HD uint32_t nvb_follow_hints(const uint8_t *bytes, uint32_t size, uint16_t *tokens) {
-    const uint32_t lane = nvb_team_lane();
+    const uint32_t lane = nvb_warp_lane();
     const uint16_t *hint = tokens + lane;
     uint16_t *out = tokens + lane;
     for (uint32_t left = size; left > 0;) {
         const uint32_t own = lane + NVB_SHORT_MATCH <= left ? nvb_hinted_distance(hint) : 0;
-        const uint32_t first = nvb_team_min(own ? lane << 16 | own : NVB_TEAM << 16);
+        const uint32_t first = nvb_warp_min(own ? lane << 16 | own : NVB_WARP_SIZE << 16);
         const uint32_t distance = first & 0xffff;
         uint32_t literals = NVB_MIN(first >> 16, left), length = 0;
         if (distance) {
@@ -160,7 +161,7 @@ NVB_HD uint32_t nvb_follow_hints(const uint8_t *bytes, uint32_t size, uint16_t *
                                       NVB_MIN(left - literals, NVB_DEFLATE_LONGEST_MATCH));
             if (length < NVB_SHORT_MATCH) length = 0, literals++;
         }
-        nvb_team_sync();
+        nvb_warp_sync();
         if (lane < literals) *out = bytes[lane];
         out += literals;
         if (length && lane == 0) {
@@ -170,6 +171,6 @@ NVB_HD uint32_t nvb_follow_hints(const uint8_t *bytes, uint32_t size, uint16_t *
         out += length ? 2 : 0;
         bytes += literals + length, hint += literals + length, left -= literals + length;
     }
-    nvb_team_sync();
+    nvb_warp_sync();
     return (uint32_t)(out - lane - tokens);
 }

@@ -1,6 +1,6 @@
-/* Each thread guesses where a block starts in a chunk of the file, and makes a script from there.
- * The caller plays the scripts in order. It takes one only if the one before ended at its very
- * start, and decodes any gap itself, so a wrong guess costs time and nothing else. */
+/* Each thread guesses where a block starts in a chunk of the file, and makes a token list from
+ * there. The caller applies the token lists in order. It takes one only if the one before ended at
+ * its very start, and decodes any gap itself, so a wrong guess costs time and nothing else. */
 #include "nvbio/codec/inflate.h"
 
 #include <pthread.h>
@@ -8,11 +8,11 @@
 
 #include "nvbio/codec/inflate_decoder.h"
 
-enum { CHUNK_BYTES = 1 << 20, MOST_THREADS = 8, CHUNKS_PER_THREAD = 2 };
+enum { CHUNK_BYTES = 1 << 20, MAX_THREADS = 8, CHUNKS_PER_THREAD = 2 };
 
 typedef struct {
     nvb_decoder *decoder;
-    nvb_script script;
+    nvb_tokens tokens;
     uint64_t start;
 } chunk;
 
@@ -24,22 +24,22 @@ typedef struct {
 struct nvb_inflater {
     uint64_t chunk_bits;
     unsigned thread_count, slot_count;
-    pthread_t threads[MOST_THREADS];
+    pthread_t threads[MAX_THREADS];
 
     pthread_mutex_t lock; /* Guards this group, but a busy slot's chunk is its thread's. */
     pthread_cond_t freed, filled;
     uint64_t first_wanted, unclaimed;
     bool is_stopping;
-    slot slots[MOST_THREADS * CHUNKS_PER_THREAD];
+    slot slots[MAX_THREADS * CHUNKS_PER_THREAD];
 
-    chunk playing;
-    nvb_unpack_result played;
-    nvb_script_player player;
+    chunk current;
+    nvb_unpack_result applied;
+    nvb_token_window window;
 };
 
 static void decode_chunk(chunk *c, uint64_t from, uint64_t to) {
     c->start = nvb_decoder_seek_block(c->decoder, from, to);
-    if (c->start != NVB_NO_BLOCK) c->script = nvb_decoder_run(c->decoder, to);
+    if (c->start != NVB_NO_BLOCK) c->tokens = nvb_decoder_run(c->decoder, to);
 }
 
 static void *decode_ahead(void *context) {
@@ -64,7 +64,7 @@ static void *decode_ahead(void *context) {
     return NULL;
 }
 
-/* Takes the script of the chunk that holds `block`, if it starts there. */
+/* Takes the token list of the chunk that holds `block`, if it starts there. */
 static bool take_chunk(nvb_inflater *z, uint64_t block) {
     const uint64_t number = block / z->chunk_bits;
     if (number < z->first_wanted) return false;
@@ -75,8 +75,8 @@ static bool take_chunk(nvb_inflater *z, uint64_t block) {
     while (s->is_busy || z->unclaimed <= number) pthread_cond_wait(&z->filled, &z->lock);
     const chunk next = s->chunk;
     if (next.start == block) {
-        s->chunk = z->playing;
-        z->playing = next;
+        s->chunk = z->current;
+        z->current = next;
     }
     z->first_wanted++;
     pthread_cond_signal(&z->freed);
@@ -84,33 +84,33 @@ static bool take_chunk(nvb_inflater *z, uint64_t block) {
     return next.start == block;
 }
 
-static void next_script(nvb_inflater *z) {
-    const uint64_t block = nvb_decoder_block(z->playing.decoder);
+static void next_tokens(nvb_inflater *z) {
+    const uint64_t block = nvb_decoder_block(z->current.decoder);
     uint64_t stop = 0;
     if (block != NVB_NO_BLOCK) {
         if (take_chunk(z, block)) return;
         stop = (block / z->chunk_bits + 1) * z->chunk_bits;
     }
-    z->playing.script = nvb_decoder_run(z->playing.decoder, stop);
+    z->current.tokens = nvb_decoder_run(z->current.decoder, stop);
 }
 
 nvb_unpack_result nvb_inflater_read(nvb_inflater *z, uint8_t *to, size_t capacity, size_t *got) {
-    nvb_script *script = &z->playing.script;
-    for (*got = 0; *got < capacity && z->played == NVB_UNPACK_GOES_ON;) {
-        if (script->copies == script->end) {
-            const nvb_unpack_result result = nvb_decoder_result(z->playing.decoder);
+    nvb_tokens *tokens = &z->current.tokens;
+    for (*got = 0; *got < capacity && z->applied == NVB_UNPACK_GOES_ON;) {
+        if (tokens->copies == tokens->end) {
+            const nvb_unpack_result result = nvb_decoder_result(z->current.decoder);
             if (result != NVB_UNPACK_GOES_ON) return result;
-            next_script(z);
+            next_tokens(z);
         }
-        z->played = nvb_play_script(&z->player, script, to, capacity, got);
+        z->applied = nvb_apply_tokens(&z->window, tokens, to, capacity, got);
     }
-    return z->played;
+    return z->applied;
 }
 
 static bool prepare(nvb_inflater *z, nvb_inflater_options options) {
     const uint64_t start = 8 * options.offset;
     nvb_decoder *first = nvb_decoder_create(options.descriptor, z->chunk_bits / 8);
-    z->playing.decoder = first;
+    z->current.decoder = first;
     if (!first || nvb_decoder_seek_block(first, start + z->chunk_bits, start + 2 * z->chunk_bits) ==
                       NVB_NO_BLOCK)
         return false;
@@ -123,7 +123,7 @@ static bool prepare(nvb_inflater *z, nvb_inflater_options options) {
 }
 
 nvb_inflater *nvb_inflater_start(nvb_inflater_options options) {
-    const unsigned threads = NVB_MIN(options.threads, MOST_THREADS);
+    const unsigned threads = NVB_MIN(options.threads, MAX_THREADS);
     nvb_inflater *z = malloc(sizeof *z);
     if (!z) return NULL;
     *z = (nvb_inflater){.chunk_bits = 8 * (options.chunk_bytes ? options.chunk_bytes : CHUNK_BYTES),
@@ -148,6 +148,6 @@ void nvb_inflater_stop(nvb_inflater *z) {
     pthread_mutex_unlock(&z->lock);
     while (z->thread_count > 0) pthread_join(z->threads[--z->thread_count], NULL);
     for (unsigned i = 0; i < z->slot_count; i++) free(z->slots[i].chunk.decoder);
-    free(z->playing.decoder);
+    free(z->current.decoder);
     free(z);
 }

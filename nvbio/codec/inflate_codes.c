@@ -58,11 +58,11 @@ static void fill_table(nvb_huffman_code *code, uint32_t table_bits) {
 static bool build_code(nvb_huffman_code *code, const uint8_t *lengths, uint32_t symbols,
                        symbol_meaning *meaning, uint32_t table_bits) {
     if (!count_lengths(lengths, symbols, code->counts)) return false;
-    uint32_t places[NVB_LONGEST_CODE + 1] = {0};
+    uint32_t positions[NVB_LONGEST_CODE + 1] = {0};
     for (int bits = 1; bits < NVB_LONGEST_CODE; bits++)
-        places[bits + 1] = places[bits] + code->counts[bits];
+        positions[bits + 1] = positions[bits] + code->counts[bits];
     for (uint32_t i = 0; i < symbols; i++)
-        if (lengths[i]) code->sorted[places[lengths[i]]++] = meaning(i) + lengths[i] * 0x101;
+        if (lengths[i]) code->sorted[positions[lengths[i]]++] = meaning(i) + lengths[i] * 0x101;
     fill_table(code, table_bits);
     return true;
 }
@@ -88,12 +88,12 @@ static bool build_codes(nvb_block_codes *codes, const uint8_t *lengths, uint32_t
 }
 
 void nvb_fixed_codes(nvb_block_codes *codes) {
-    uint8_t lengths[NVB_MOST_SYMBOLS + 32];
-    memset(lengths, 8, NVB_MOST_SYMBOLS);
+    uint8_t lengths[NVB_MAX_SYMBOLS + 32];
+    memset(lengths, 8, NVB_MAX_SYMBOLS);
     memset(lengths + 144, 9, 256 - 144);
     memset(lengths + 256, 7, 280 - 256);
-    memset(lengths + NVB_MOST_SYMBOLS, 5, 32);
-    build_codes(codes, lengths, NVB_MOST_SYMBOLS, 32);
+    memset(lengths + NVB_MAX_SYMBOLS, 5, 32);
+    build_codes(codes, lengths, NVB_MAX_SYMBOLS, 32);
 }
 
 static uint32_t take_bits(const uint8_t *bytes, uint64_t *at, uint32_t count) {

@@ -1,13 +1,13 @@
 /* The Huffman codes of a deflate block (RFC 1951), and the search for a header that defines them.
- * Places are counted in bits. */
+ * Positions are counted in bits. */
 #pragma once
 #include "nvbio/base/bytes.h"
 
 enum {
     NVB_CODE_TABLE_BITS = 11,
     NVB_LONGEST_CODE = 15,
-    NVB_MOST_SYMBOLS = 288,
-    NVB_BLOCK_HEADER_BYTES = 1024, /* Reading a header, sound or not, touches no more. */
+    NVB_MAX_SYMBOLS = 288,
+    NVB_BLOCK_HEADER_BYTES = 1024, /* Reading a header, valid or not, touches no more. */
 };
 
 /* A symbol's entry: from the lowest, a byte for its bits with the extra ones, 4 bits for its bits
@@ -21,7 +21,7 @@ enum {
 
 typedef struct {
     uint32_t table[1 << NVB_CODE_TABLE_BITS];
-    uint32_t sorted[NVB_MOST_SYMBOLS]; /* In the order of their codes. */
+    uint32_t sorted[NVB_MAX_SYMBOLS]; /* In the order of their codes. */
     uint16_t counts[NVB_LONGEST_CODE + 1];
 } nvb_huffman_code;
 
@@ -49,5 +49,6 @@ void nvb_fixed_codes(nvb_block_codes *codes);
 /* Reads the header of a dynamic block, from after its type. Moves *at even if it is unsound. */
 bool nvb_read_codes(const uint8_t *bytes, uint64_t *at, nvb_block_codes *codes);
 
-/* The first place in [from, to) that reads as a dynamic block's start, or `to`. Spoils `codes`. */
+/* The first position in [from, to) that reads as a dynamic block's start, or `to`. Spoils `codes`.
+ */
 uint64_t nvb_find_block(const uint8_t *bytes, uint64_t from, uint64_t to, nvb_block_codes *codes);

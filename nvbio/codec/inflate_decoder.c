@@ -21,13 +21,13 @@ struct nvb_decoder {
     bool is_last_block, has_stopped;
     size_t stored_left;
 
-    uint64_t offset, at, size; /* The buffer's place in the file, ours in it, and its content. */
+    uint64_t offset, at, size; /* The buffer's position in the file, ours in it, and its content. */
     bool has_file_end;         /* Zeros follow. */
     uint8_t buffer[BUFFER_BYTES + NVB_BLOCK_HEADER_BYTES];
 
     nvb_copy *copy;
     uint8_t *literals, *literal, *run; /* Literals from `run` on are in no copy yet. */
-    size_t most_copies, most_literals;
+    size_t max_copies, max_literals;
 
     nvb_block_codes codes;
     struct inflate_state header_reader;
@@ -37,27 +37,27 @@ struct nvb_decoder {
 nvb_decoder *nvb_decoder_create(int descriptor, size_t chunk_bytes) {
     const size_t copies = COPIES_PER_BYTE * chunk_bytes + 4 * SPARE_ROOM;
     const size_t literals = LITERALS_PER_BYTE * chunk_bytes + 4 * SPARE_ROOM;
-    nvb_decoder *d = malloc(sizeof *d + copies * sizeof(nvb_copy) + literals + NVB_SCRIPT_SLACK);
+    nvb_decoder *d = malloc(sizeof *d + copies * sizeof(nvb_copy) + literals + NVB_TOKENS_SLACK);
     if (!d) return NULL;
     memset(d, 0, sizeof *d);
     d->descriptor = descriptor;
-    d->most_copies = copies;
-    d->most_literals = literals;
+    d->max_copies = copies;
+    d->max_literals = literals;
     d->literals = (uint8_t *)(d->copies + copies);
     return d;
 }
 
-static void load(nvb_decoder *d, uint64_t place) {
+static void load(nvb_decoder *d, uint64_t position) {
     size_t size = 0;
     for (ssize_t got = 1; got != 0 && size < BUFFER_BYTES && !d->error;) {
-        got =
-            pread(d->descriptor, d->buffer + size, BUFFER_BYTES - size, (off_t)(place / 8 + size));
+        got = pread(d->descriptor, d->buffer + size, BUFFER_BYTES - size,
+                    (off_t)(position / 8 + size));
         if (got < 0 && errno != EINTR) d->error = errno;
         size += (size_t)NVB_MAX(got, 0);
     }
     memset(d->buffer + size, 0, NVB_BLOCK_HEADER_BYTES);
-    d->at = place % 8;
-    d->offset = place - d->at;
+    d->at = position % 8;
+    d->offset = position - d->at;
     d->size = 8 * size;
     d->has_file_end = size < BUFFER_BYTES;
 }
@@ -69,14 +69,14 @@ static uint64_t top_up(nvb_decoder *d) {
     return d->size - NVB_MIN(d->at, d->size);
 }
 
-static void seek(nvb_decoder *d, uint64_t place, phase next) {
+static void seek(nvb_decoder *d, uint64_t position, phase next) {
     d->error = 0;
     d->result = NVB_UNPACK_GOES_ON;
     d->phase = next;
-    load(d, place);
+    load(d, position);
 }
 
-void nvb_decoder_seek_member(nvb_decoder *d, uint64_t place) { seek(d, place, AT_MEMBER); }
+void nvb_decoder_seek_member(nvb_decoder *d, uint64_t position) { seek(d, position, AT_MEMBER); }
 
 uint64_t nvb_decoder_seek_block(nvb_decoder *d, uint64_t from, uint64_t to) {
     seek(d, from, AT_BLOCK);
@@ -131,10 +131,10 @@ static nvb_unpack_result start_block(nvb_decoder *d, uint64_t stop) {
     d->is_last_block = bits & 1;
     d->phase = type == STORED ? IN_STORED : IN_CODED;
     if (type == FIXED) nvb_fixed_codes(&d->codes);
-    const bool is_sound = type == FIXED || (type == STORED && start_stored(d)) ||
+    const bool is_valid = type == FIXED || (type == STORED && start_stored(d)) ||
                           (type == DYNAMIC && nvb_read_codes(d->buffer, &d->at, &d->codes));
     if (d->at > d->size) return NVB_UNPACK_CUT_SHORT;
-    return is_sound ? NVB_UNPACK_GOES_ON : NVB_UNPACK_DAMAGED;
+    return is_valid ? NVB_UNPACK_GOES_ON : NVB_UNPACK_DAMAGED;
 }
 
 static void end_block(nvb_decoder *d) { d->phase = d->is_last_block ? AT_TRAILER : AT_BLOCK; }
@@ -238,10 +238,10 @@ static nvb_unpack_result read_coded(nvb_decoder *d, size_t room) {
     return flag == NVB_CODE_INVALID ? NVB_UNPACK_DAMAGED : NVB_UNPACK_GOES_ON;
 }
 
-/* How many more symbols the script surely holds. */
+/* How many more symbols the token list surely holds. */
 static size_t room_left(const nvb_decoder *d) {
-    const size_t copies = d->most_copies - (size_t)(d->copy - d->copies);
-    const size_t literals = d->most_literals - (size_t)(d->literal - d->literals);
+    const size_t copies = d->max_copies - (size_t)(d->copy - d->copies);
+    const size_t literals = d->max_literals - (size_t)(d->literal - d->literals);
     const size_t room = NVB_MIN(copies / 2, literals);
     return room - NVB_MIN(room, SPARE_ROOM);
 }
@@ -256,14 +256,14 @@ static nvb_unpack_result step(nvb_decoder *d, uint64_t stop) {
     }
 }
 
-nvb_script nvb_decoder_run(nvb_decoder *d, uint64_t stop) {
+nvb_tokens nvb_decoder_run(nvb_decoder *d, uint64_t stop) {
     d->copy = d->copies;
     d->run = d->literal = d->literals;
     d->has_stopped = false;
     while (d->result == NVB_UNPACK_GOES_ON && !d->has_stopped && room_left(d))
         d->result = step(d, stop);
     end_run(d);
-    return (nvb_script){d->copies, d->copy, d->literals};
+    return (nvb_tokens){d->copies, d->copy, d->literals};
 }
 
 uint64_t nvb_decoder_block(const nvb_decoder *d) {

@@ -4,7 +4,7 @@
 
 #include "nvbio/base/bytes.h"
 
-enum { STRIDE = 16, MOST_WRITTEN = 2 * (UINT8_MAX + 2 * STRIDE) };
+enum { STRIDE = 16, MAX_WRITTEN = 2 * (UINT8_MAX + 2 * STRIDE) };
 enum { WRITE_AHEAD = 2048, READ_AHEAD = 256 };
 enum { SLICE_BYTES = 128 << 10 }; /* Its checksum is taken while it is in the cache. */
 
@@ -36,10 +36,10 @@ static inline void copy_overlapping(uint8_t *to, size_t distance, size_t length)
 }
 
 /* Stops at a copy that ends a member, or that reaches below `floor`. */
-static uint8_t *play_quickly(nvb_script *script, const uint8_t *floor, uint8_t *at,
-                             const uint8_t *limit) {
-    nvb_copy *copy = script->copies, *const end = script->end;
-    uint8_t *literals = script->literals;
+static uint8_t *apply_quickly(nvb_tokens *tokens, const uint8_t *floor, uint8_t *at,
+                              const uint8_t *limit) {
+    nvb_copy *copy = tokens->copies, *const end = tokens->end;
+    uint8_t *literals = tokens->literals;
     for (; copy < end && at < limit; copy++) {
         const size_t count = copy->literals, length = copy->length, distance = copy->distance;
         uint8_t *match = at + count;
@@ -56,52 +56,52 @@ static uint8_t *play_quickly(nvb_script *script, const uint8_t *floor, uint8_t *
             copy_apart(match + 2 * STRIDE, match + 2 * STRIDE - distance, length - 2 * STRIDE);
         at = match + length;
     }
-    script->copies = copy;
-    script->literals = literals;
+    tokens->copies = copy;
+    tokens->literals = literals;
     return at;
 }
 
 /* Leaves in the copy what does not fit. Fails if it reaches back past the member's start. */
-static bool play_one(const nvb_script_player *player, nvb_script *script, output *out,
-                     uint64_t member_bytes) {
-    nvb_copy *copy = script->copies;
+static bool apply_one(const nvb_token_window *window, nvb_tokens *tokens, output *out,
+                      uint64_t member_bytes) {
+    nvb_copy *copy = tokens->copies;
     for (; copy->literals && out->at < out->end; copy->literals--, member_bytes++)
-        *out->at++ = *script->literals++;
+        *out->at++ = *tokens->literals++;
     if (copy->length && out->at < out->end && copy->distance > member_bytes) return false;
     for (; copy->length && out->at < out->end; copy->length--) {
         const ptrdiff_t from = out->at - out->window_end - copy->distance;
-        *out->at++ = from < 0 ? player->window[NVB_WINDOW_BYTES + from] : out->window_end[from];
+        *out->at++ = from < 0 ? window->window[NVB_WINDOW_BYTES + from] : out->window_end[from];
     }
-    script->copies += !copy->literals && !copy->length;
+    tokens->copies += !copy->literals && !copy->length;
     return true;
 }
 
-static bool at_member_end(const nvb_script *script) {
-    return script->copies < script->end && script->copies->distance == 0;
+static bool at_member_end(const nvb_tokens *tokens) {
+    return tokens->copies < tokens->end && tokens->copies->distance == 0;
 }
 
-static bool play_slice(nvb_script_player *player, nvb_script *script, output *out) {
+static bool apply_slice(nvb_token_window *window, nvb_tokens *tokens, output *out) {
     uint8_t *const first = out->at;
     const size_t room = (size_t)(out->end - first);
-    const uint8_t *floor = first - NVB_MIN(player->member_bytes, (size_t)(first - out->floor));
-    const uint8_t *limit = first + NVB_MIN(room - NVB_MIN(room, MOST_WRITTEN), SLICE_BYTES);
-    bool is_sound = true;
-    while (is_sound && out->at < first + NVB_MIN(room, SLICE_BYTES)) {
-        out->at = play_quickly(script, floor, out->at, limit);
-        if (script->copies == script->end || at_member_end(script)) break;
-        is_sound = play_one(player, script, out, player->member_bytes + (size_t)(out->at - first));
+    const uint8_t *floor = first - NVB_MIN(window->member_bytes, (size_t)(first - out->floor));
+    const uint8_t *limit = first + NVB_MIN(room - NVB_MIN(room, MAX_WRITTEN), SLICE_BYTES);
+    bool is_valid = true;
+    while (is_valid && out->at < first + NVB_MIN(room, SLICE_BYTES)) {
+        out->at = apply_quickly(tokens, floor, out->at, limit);
+        if (tokens->copies == tokens->end || at_member_end(tokens)) break;
+        is_valid = apply_one(window, tokens, out, window->member_bytes + (size_t)(out->at - first));
     }
-    player->crc = crc32_gzip_refl(player->crc, first, (size_t)(out->at - first));
-    player->member_bytes += (size_t)(out->at - first);
-    return is_sound;
+    window->crc = crc32_gzip_refl(window->crc, first, (size_t)(out->at - first));
+    window->member_bytes += (size_t)(out->at - first);
+    return is_valid;
 }
 
-static bool end_member(nvb_script_player *player, nvb_script *script) {
-    const uint64_t expected = player->member_bytes << 32 | player->crc;
-    const uint64_t trailer = nvb_load_bytes(script->literals, NVB_TRAILER_BYTES);
-    script->literals += NVB_TRAILER_BYTES;
-    script->copies++;
-    player->member_bytes = player->crc = 0;
+static bool end_member(nvb_token_window *window, nvb_tokens *tokens) {
+    const uint64_t expected = window->member_bytes << 32 | window->crc;
+    const uint64_t trailer = nvb_load_bytes(tokens->literals, NVB_TRAILER_BYTES);
+    tokens->literals += NVB_TRAILER_BYTES;
+    tokens->copies++;
+    window->member_bytes = window->crc = 0;
     return trailer == expected;
 }
 
@@ -111,17 +111,17 @@ static void slide_window(uint8_t *window, const uint8_t *text, size_t size) {
     memcpy(window + NVB_WINDOW_BYTES - fresh, text + size - fresh, fresh);
 }
 
-nvb_unpack_result nvb_play_script(nvb_script_player *player, nvb_script *script, uint8_t *to,
-                                  size_t capacity, size_t *got) {
+nvb_unpack_result nvb_apply_tokens(nvb_token_window *window, nvb_tokens *tokens, uint8_t *to,
+                                   size_t capacity, size_t *got) {
     output out = {to + *got, to + capacity, to, to + *got};
     nvb_unpack_result result = NVB_UNPACK_GOES_ON;
-    while (result == NVB_UNPACK_GOES_ON && script->copies < script->end && out.at < out.end) {
-        if (!play_slice(player, script, &out))
+    while (result == NVB_UNPACK_GOES_ON && tokens->copies < tokens->end && out.at < out.end) {
+        if (!apply_slice(window, tokens, &out))
             result = NVB_UNPACK_DAMAGED;
-        else if (at_member_end(script) && !end_member(player, script))
+        else if (at_member_end(tokens) && !end_member(window, tokens))
             result = NVB_UNPACK_WRONG_CHECKSUM;
     }
     *got = (size_t)(out.at - to);
-    slide_window(player->window, out.window_end, (size_t)(out.at - out.window_end));
+    slide_window(window->window, out.window_end, (size_t)(out.at - out.window_end));
     return result;
 }

@@ -6,12 +6,12 @@ NVB_BEGIN_DECLS
 
 /* Operations on a stream report failure through nvb_stream_fail, and are not called after one. */
 typedef struct {
-    /* Of cards only. After a failure *is_present, if asked for, says whether there is one even so.
+    /* Of GPUs only. After a failure *is_present, if asked for, says whether there is one even so.
      */
     nvb_status (*count)(int *count, bool *is_present, nvb_error *err);
     nvb_status (*identify)(nvb_device *device, nvb_error *err); /* Takes none of its memory. */
-    /* May be called again. Sets `ran_short` if it fails for what others have of the card. */
-    nvb_status (*start)(nvb_device *card, nvb_error *err);
+    /* May be called again. Sets `ran_short` if it fails for what others have of the GPU. */
+    nvb_status (*start)(nvb_device *gpu, nvb_error *err);
     nvb_status (*measure)(const nvb_device *device, uint64_t *free_bytes, nvb_error *err);
 
     void *(*alloc)(const nvb_device *device, size_t bytes, bool staging);
@@ -36,10 +36,10 @@ struct nvb_device {
     const nvb_backend *backend;
     int which;
     char name[256], details[128];
-    uint64_t key;           /* Of a card, the same in every process; 0 for the CPU. */
+    uint64_t key;           /* Of a GPU, the same in every process; 0 for the CPU. */
     uint64_t budget, spent; /* `spent` changes atomically. */
-    uint64_t limit;         /* The budget as a user would state it: with a card's allowance. */
-    nvb_tenancy tenancy;
+    uint64_t limit;         /* The budget as a user would state it: with a GPU's allowance. */
+    nvb_gpu_lock gpu_lock;
     bool shares;
     bool ran_short; /* Tells a lack of its memory from a lack of the host's. Set atomically. */
 };
@@ -69,7 +69,7 @@ NVB_NODISCARD nvb_status nvb_device_identify(const nvb_backend *backend, int whi
 void nvb_device_set_budget(nvb_device *device, uint64_t budget, uint64_t limit);
 uint64_t nvb_device_allowance(const nvb_device *device);
 
-/* Tells the card's other tenants what is left of the budget. */
+/* Tells the GPU's other processes what is left of the budget. */
 void nvb_device_renew_promise(const nvb_device *device);
 
 /* Gives all of a stream's scratch memory back to the device. */

@@ -6,7 +6,7 @@
 
 constexpr unsigned NVB_BLOCK_THREADS = 128;
 
-/* Makes the stream's card current on this thread, and returns the CUDA stream. */
+/* Makes the stream's GPU current on this thread, and returns the CUDA stream. */
 cudaStream_t nvb_cuda_stream(const nvb_stream *stream);
 
 /* Turns a CUDA failure into the stream's. Returns whether the call succeeded. */
@@ -14,9 +14,9 @@ bool nvb_cuda_check(nvb_stream *stream, cudaError_t result, const char *doing);
 
 /* Blocks for one thread per item. Kernels stride, so the cap loses nothing. */
 inline unsigned nvb_grid_for(uint64_t count) {
-    constexpr uint64_t most_blocks = 1 << 22;
+    constexpr uint64_t max_blocks = 1 << 22;
     const uint64_t blocks = (count + NVB_BLOCK_THREADS - 1) / NVB_BLOCK_THREADS;
-    return static_cast<unsigned>(NVB_MIN(blocks, most_blocks));
+    return static_cast<unsigned>(NVB_MIN(blocks, max_blocks));
 }
 
 inline __device__ uint64_t nvb_thread_index() {

@@ -121,8 +121,8 @@ __device__ void sort_in_warp(uint64_t *keys, uint32_t n) {
 
 /* A warp to a group: CUB's segmented sort spends a block on each group past a few hundred keys. */
 __global__ void sort_groups_kernel(uint64_t *all_keys, const uint64_t *offsets, uint64_t groups) {
-    constexpr uint32_t most_shared = 384;
-    __shared__ uint64_t shared[NVB_BLOCK_THREADS / 32][most_shared];
+    constexpr uint32_t max_shared = 384;
+    __shared__ uint64_t shared[NVB_BLOCK_THREADS / 32][max_shared];
     const uint32_t lane = threadIdx.x % 32;
     for (uint64_t g = nvb_thread_index() / 32; g < groups; g += nvb_thread_count() / 32) {
         uint64_t *keys = all_keys + offsets[g], *copy = shared[threadIdx.x / 32];
@@ -135,7 +135,7 @@ __global__ void sort_groups_kernel(uint64_t *all_keys, const uint64_t *offsets, 
                 rank += other < key || (other == key && i < lane);
             }
             if (lane < n && rank != lane) keys[rank] = key;
-        } else if (n <= most_shared) {
+        } else if (n <= max_shared) {
             for (uint32_t i = lane; i < n; i += 32) copy[i] = keys[i];
             __syncwarp();
             sort_in_warp(copy, n);

@@ -1,4 +1,4 @@
-/* Finds and starts cards, and turns CUDA's failures into a cause and a remedy. */
+/* Finds and starts GPUs, and turns CUDA's failures into a cause and a remedy. */
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -17,18 +17,18 @@ int minor_of(int version) { return version % 1000 / 10; }
 
 const char *remedy_for(cudaError_t result) {
     switch (result) {
-    case cudaErrorMemoryAllocation: return "free some of the card's memory";
-    case cudaErrorDevicesUnavailable: return "wait for the program that has the card to itself";
+    case cudaErrorMemoryAllocation: return "free some of the GPU's memory";
+    case cudaErrorDevicesUnavailable: return "wait for the program that has the GPU to itself";
     case cudaErrorUnsupportedPtxVersion:
     case cudaErrorCallRequiresNewerDriver: return "update the NVIDIA driver";
     case cudaErrorSystemDriverMismatch: return "restart the machine, to load the new driver";
     case cudaErrorStubLibrary: return "take CUDA's stubs folder out of LD_LIBRARY_PATH";
-    case cudaErrorLaunchTimeout: return "pick a card that does not drive a display";
+    case cudaErrorLaunchTimeout: return "pick a GPU that does not drive a display";
     case cudaErrorIllegalAddress:
     case cudaErrorIllegalInstruction:
     case cudaErrorMisalignedAddress:
-    case cudaErrorLaunchFailure: return "if other programs work on this card, report it as a bug";
-    default: return "check the card and its driver with nvidia-smi";
+    case cudaErrorLaunchFailure: return "if other programs work on this GPU, report it as a bug";
+    default: return "check the GPU and its driver with nvidia-smi";
     }
 }
 
@@ -79,7 +79,7 @@ nvb_status nvb_cuda_count(int *count, bool *is_present, nvb_error *err) {
     const bool is_hidden = result == cudaErrorNoDevice && visible;
     const bool has_no_driver = result == cudaErrorInsufficientDriver && driver == 0;
     const bool seems_absent = has_no_driver || result == cudaErrorNoDevice;
-    if (is_present) *is_present = !is_hidden && (!seems_absent || nvb_card_is_plugged_in());
+    if (is_present) *is_present = !is_hidden && (!seems_absent || nvb_gpu_is_plugged_in());
     if (is_hidden)
         return nvb_fail(err, NVB_ERR_DEVICE,
                         "no GPU: CUDA_VISIBLE_DEVICES is '%s', which names none; unset it",
@@ -100,17 +100,17 @@ nvb_status nvb_cuda_count(int *count, bool *is_present, nvb_error *err) {
 }
 
 nvb_status nvb_cuda_identify(nvb_device *device, nvb_error *err) {
-    cudaDeviceProp card;
+    cudaDeviceProp gpu;
     int driver = 0;
     snprintf(device->name, sizeof device->name, "GPU %d", device->which);
-    NVB_TRY(check_usable(device, cudaGetDeviceProperties(&card, device->which), err));
+    NVB_TRY(check_usable(device, cudaGetDeviceProperties(&gpu, device->which), err));
     NVB_TRY(check_usable(device, cudaDriverGetVersion(&driver), err));
-    snprintf(device->name, sizeof device->name, "GPU %d (%.200s)", device->which, card.name);
+    snprintf(device->name, sizeof device->name, "GPU %d (%.200s)", device->which, gpu.name);
     snprintf(device->details, sizeof device->details,
-             "compute capability %d.%d, %zuM, driver for CUDA %d.%d", card.major, card.minor,
-             card.totalGlobalMem >> 20, major_of(driver), minor_of(driver));
+             "compute capability %d.%d, %zuM, driver for CUDA %d.%d", gpu.major, gpu.minor,
+             gpu.totalGlobalMem >> 20, major_of(driver), minor_of(driver));
     uint64_t halves[2];
-    memcpy(halves, card.uuid.bytes, sizeof halves);
+    memcpy(halves, gpu.uuid.bytes, sizeof halves);
     device->key = nvb_mix(halves[0] + nvb_mix(halves[1])) | 1;
     return NVB_OK;
 }
@@ -130,6 +130,6 @@ nvb_status nvb_cuda_start(nvb_device *device, nvb_error *err) {
 nvb_status nvb_cuda_measure(const nvb_device *device, uint64_t *bytes, nvb_error *err) {
     size_t unused = 0, total = 0;
     NVB_TRY(check_usable(device, cudaMemGetInfo(&unused, &total), err));
-    *bytes = unused - NVB_MIN(unused / 2, size_t{NVB_CARD_RESERVE});
+    *bytes = unused - NVB_MIN(unused / 2, size_t{NVB_GPU_RESERVE});
     return NVB_OK;
 }

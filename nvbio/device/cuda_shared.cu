@@ -1,4 +1,4 @@
-/* Card memory that processes share. The driver counts its descriptors and mappings, so it outlasts
+/* GPU memory that processes share. The driver counts its descriptors and mappings, so it outlasts
  * the process that made it, which memory from cudaIpcGetMemHandle does not. */
 #include <cuda.h>
 
@@ -39,8 +39,8 @@ CUmemAllocationProp shareable(const nvb_device *device) {
     return properties;
 }
 
-/* Makes the card current too. The page is not asked for, so that unmapping cannot fail on the
- * question; a card with larger pages would refuse to share. */
+/* Makes the GPU current too. The page is not asked for, so that unmapping cannot fail on the
+ * question; a GPU with larger pages would refuse to share. */
 size_t whole_pages(const nvb_device *device, size_t bytes) {
     constexpr size_t page = 2 << 20;
     cudaSetDevice(device->which);

@@ -1,4 +1,4 @@
-/* The driver copies ordinary host memory to a card on one thread, through its own small buffers.
+/* The driver copies ordinary host memory to a GPU on one thread, through its own small buffers.
  * An index is gigabytes, so several threads share the copy, each with a pinned buffer. */
 #include <atomic>
 #include <cstring>

@@ -12,11 +12,11 @@ nvb_status nvb_device_count_cards(int *count, nvb_error *err) {
 
 nvb_status nvb_device_identify(const nvb_backend *backend, int which, nvb_device **out,
                                nvb_error *err) {
-    int cards = 0;
-    if (backend->count) NVB_TRY(backend->count(&cards, NULL, err));
-    if (backend->count && (which < 0 || which >= cards))
+    int gpus = 0;
+    if (backend->count) NVB_TRY(backend->count(&gpus, NULL, err));
+    if (backend->count && (which < 0 || which >= gpus))
         return nvb_fail(err, NVB_ERR_DEVICE, "there is no GPU %d: name one from 0 to %d", which,
-                        cards - 1);
+                        gpus - 1);
     nvb_device found = {.backend = backend, .which = which};
     NVB_TRY(backend->identify(&found, err));
     if (!(*out = malloc(sizeof found))) return nvb_out_of_memory(err);
@@ -25,7 +25,7 @@ nvb_status nvb_device_identify(const nvb_backend *backend, int which, nvb_device
 }
 
 uint64_t nvb_device_allowance(const nvb_device *device) {
-    return nvb_device_is_card(device) ? NVB_CARD_ALLOWANCE : 0;
+    return nvb_device_is_card(device) ? NVB_GPU_ALLOWANCE : 0;
 }
 
 void nvb_device_set_budget(nvb_device *device, uint64_t budget, uint64_t limit) {
@@ -36,9 +36,9 @@ void nvb_device_set_budget(nvb_device *device, uint64_t budget, uint64_t limit) 
 
 nvb_status nvb_device_open(int which, uint64_t budget, nvb_device **out, nvb_error *err) {
     *out = NULL;
-    int cards = 0;
+    int gpus = 0;
     if (which == NVB_DEVICE_AUTO)
-        which = nvb_device_count_cards(&cards, NULL) == NVB_OK ? 0 : NVB_DEVICE_CPU;
+        which = nvb_device_count_cards(&gpus, NULL) == NVB_OK ? 0 : NVB_DEVICE_CPU;
     const nvb_backend *backend = which == NVB_DEVICE_CPU ? &nvb_host_backend : nvb_cuda_backend();
     nvb_device *device = NULL;
     uint64_t unused = 0;
@@ -54,7 +54,7 @@ nvb_status nvb_device_open(int which, uint64_t budget, nvb_device **out, nvb_err
 }
 
 void nvb_device_close(nvb_device *device) {
-    if (device) nvb_tenancy_end(&device->tenancy);
+    if (device) nvb_gpu_lock_end(&device->gpu_lock);
     free(device);
 }
 
@@ -72,7 +72,7 @@ uint64_t nvb_device_unspent(const nvb_device *device) {
 }
 
 void nvb_device_renew_promise(const nvb_device *device) {
-    nvb_tenancy_promise(&device->tenancy, nvb_device_unspent(device) + NVB_CARD_RESERVE);
+    nvb_gpu_lock_promise(&device->gpu_lock, nvb_device_unspent(device) + NVB_GPU_RESERVE);
 }
 
 nvb_status nvb_device_check_room(nvb_device *device, uint64_t bytes, nvb_error *err) {

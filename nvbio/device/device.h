@@ -4,13 +4,13 @@
 #include "nvbio/device.h"
 NVB_BEGIN_DECLS
 
-/* What CUDA's runtime and our kernels' code are allowed on a card, and how much of that may be
+/* What CUDA's runtime and our kernels' code are allowed on a GPU, and how much of that may be
  * taken after it has started. */
-enum { NVB_CARD_ALLOWANCE = 640 << 20, NVB_CARD_RESERVE = 384 << 20 };
+enum { NVB_GPU_ALLOWANCE = 640 << 20, NVB_GPU_RESERVE = 384 << 20 };
 
-int nvb_device_number(const nvb_device *device); /* NVB_DEVICE_CPU, or the card's. */
+int nvb_device_number(const nvb_device *device); /* NVB_DEVICE_CPU, or the GPU's. */
 
-const char *nvb_device_details(const nvb_device *device); /* A card's make and its driver. */
+const char *nvb_device_details(const nvb_device *device); /* A GPU's make and its driver. */
 uint64_t nvb_device_unspent(const nvb_device *device);    /* Bytes left in the budget. */
 
 /* Fails unless the budget has `bytes` left, naming the size that a request would need. */

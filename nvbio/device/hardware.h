@@ -2,7 +2,7 @@
 #include "nvbio/base.h"
 NVB_BEGIN_DECLS
 
-/* Whether Linux sees an NVIDIA card, with or without a driver. */
-bool nvb_card_is_plugged_in(void);
+/* Whether Linux sees an NVIDIA GPU, with or without a driver. */
+bool nvb_gpu_is_plugged_in(void);
 
 NVB_END_DECLS

@@ -3,7 +3,7 @@
  *     NVB_HD void step(const step_args *args, uint64_t i);
  *
  * NVB_KERNEL(step, step_args) defines step_each(stream, &args, count), which runs the step for
- * every i below `count`, in no set order: as a loop on the CPU, as a kernel on a card. The
+ * every i below `count`, in no set order: as a loop on the CPU, as a kernel on a GPU. The
  * arguments are copied at the call. Exactly one .cu file must include the header that says so. */
 #pragma once
 #include "nvbio/base/threads.h"
@@ -17,24 +17,26 @@
 #define NVB_HOST_TUNED
 #endif
 
-/* A core hides the latency of memory by keeping a *flight* of this many searches going, each
- * prefetching its next step. A card has threads for that. */
-enum { NVB_HOST_FLIGHT = 32 };
+/* A core hides the latency of memory by keeping a *prefetch batch* of this many searches going,
+ * each prefetching its next step. A GPU has threads for that. */
+enum { NVB_HOST_PREFETCH_BATCH = 32 };
 #ifdef __CUDA_ARCH__
-#define NVB_FLIGHT 1U
+#define NVB_PREFETCH_BATCH 1U
 #else
-#define NVB_FLIGHT ((uint32_t)NVB_HOST_FLIGHT)
+#define NVB_PREFETCH_BATCH ((uint32_t)NVB_HOST_PREFETCH_BATCH)
 #endif
 
-static inline uint64_t nvb_flights(const nvb_stream *stream, uint64_t items) {
-    return nvb_stream_on_card(stream) ? items : (items + NVB_HOST_FLIGHT - 1) / NVB_HOST_FLIGHT;
+static inline uint64_t nvb_prefetch_batches(const nvb_stream *stream, uint64_t items) {
+    return nvb_stream_on_gpu(stream)
+               ? items
+               : (items + NVB_HOST_PREFETCH_BATCH - 1) / NVB_HOST_PREFETCH_BATCH;
 }
 
 NVB_BEGIN_DECLS
 typedef void nvb_launch_fn(nvb_stream *stream, const void *args, uint64_t count);
 
-/* Runs `on_host` over [0, count) or calls `on_card`, whichever suits the stream. */
-void nvb_dispatch(nvb_stream *stream, nvb_range_fn *on_host, nvb_launch_fn *on_card,
+/* Runs `on_host` over [0, count) or calls `on_gpu`, whichever suits the stream. */
+void nvb_dispatch(nvb_stream *stream, nvb_range_fn *on_host, nvb_launch_fn *on_gpu,
                   const void *args, uint64_t count);
 NVB_END_DECLS
 
@@ -65,9 +67,9 @@ NVB_END_DECLS
 
 /* Names a launcher that exists only in builds with CUDA. */
 #if NVB_CUDA
-#define NVB_ON_CARD(launcher) launcher
+#define NVB_ON_GPU(launcher) launcher
 #else
-#define NVB_ON_CARD(launcher) NULL
+#define NVB_ON_GPU(launcher) NULL
 #endif
 
 #define NVB_KERNEL(step, args_type)                                                                \
@@ -76,6 +78,6 @@ NVB_END_DECLS
         for (; i < end; i++) step((const args_type *)args, i);                                     \
     }                                                                                              \
     static inline void step##_each(nvb_stream *stream, const args_type *args, uint64_t count) {    \
-        nvb_dispatch(stream, step##_loop, NVB_ON_CARD(step##_launch), args, count);                \
+        nvb_dispatch(stream, step##_loop, NVB_ON_GPU(step##_launch), args, count);                 \
     }
 #endif

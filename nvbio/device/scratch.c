@@ -1,11 +1,11 @@
-/* A stream's scratch memory: a stack of blocks, kept for reuse since allocating on a card stalls
+/* A stream's scratch memory: a stack of blocks, kept for reuse since allocating on a GPU stalls
  * every stream. */
 #include <stdlib.h>
 
 #include "nvbio/base/bits.h"
 #include "nvbio/device/backend.h"
 
-enum { ALIGNMENT = 256, HOST_BLOCK = 4 << 20, CARD_BLOCK = 256 << 20 };
+enum { ALIGNMENT = 256, HOST_BLOCK = 4 << 20, GPU_BLOCK = 256 << 20 };
 enum { BLOCKS_PER_BUDGET = 128, BLOCKS_PER_LIMIT = 8 };
 
 struct nvb_scratch_block {
@@ -48,11 +48,11 @@ static nvb_scratch_block *new_block(nvb_stream *stream, size_t bytes) {
         return NULL;
     }
     if (!stream->guarded) {
-        const size_t usual = nvb_stream_on_card(stream) ? CARD_BLOCK : HOST_BLOCK;
+        const size_t usual = nvb_stream_on_gpu(stream) ? GPU_BLOCK : HOST_BLOCK;
         const size_t affordable = NVB_MIN(stream->device->budget / BLOCKS_PER_BUDGET,
                                           stream->scratch_limit / BLOCKS_PER_LIMIT);
-        const size_t least = NVB_MIN(usual, affordable);
-        const size_t roomy = NVB_MAX(least, bytes + bytes / 8); /* The next batch may need more. */
+        const size_t min = NVB_MIN(usual, affordable);
+        const size_t roomy = NVB_MAX(min, bytes + bytes / 8); /* The next batch may need more. */
         if (roomy <= NVB_MIN(room, nvb_device_unspent(stream->device))) bytes = roomy;
     }
     nvb_scratch_block *block = calloc(1, sizeof *block);

@@ -37,7 +37,7 @@ void nvb_stream_free(nvb_stream *stream) {
 
 nvb_device *nvb_stream_device(const nvb_stream *stream) { return stream->device; }
 
-bool nvb_stream_on_card(const nvb_stream *stream) { return nvb_device_is_card(stream->device); }
+bool nvb_stream_on_gpu(const nvb_stream *stream) { return nvb_device_is_card(stream->device); }
 
 bool nvb_stream_ok(const nvb_stream *stream) { return stream->status == NVB_OK; }
 
@@ -82,7 +82,7 @@ static void copy_words(nvb_stream *stream, char *d_to, const void *from, size_t 
 }
 
 const void *nvb_share(nvb_stream *stream, const void *from, size_t bytes) {
-    if (!nvb_stream_on_card(stream)) return from;
+    if (!nvb_stream_on_gpu(stream)) return from;
     void *d_copy = nvb_scratch(stream, nvb_round_up(bytes, 8));
     copy_words(stream, d_copy, from, bytes);
     return d_copy;

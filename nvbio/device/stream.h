@@ -7,7 +7,7 @@
 #include "nvbio/device/device.h"
 NVB_BEGIN_DECLS
 
-bool nvb_stream_on_card(const nvb_stream *stream);
+bool nvb_stream_on_gpu(const nvb_stream *stream);
 bool nvb_stream_ok(const nvb_stream *stream);
 
 /* Records a failure, unless there already is one. */

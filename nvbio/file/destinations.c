@@ -10,14 +10,14 @@
 #include "nvbio/output/index_names.h"
 
 static bool locate(const char *path, nvb_destination *d) {
-    if (strcmp(path, "-") == 0) return fstat(STDOUT_FILENO, &d->place) == 0;
-    if (stat(path, &d->place) == 0) return true;
+    if (strcmp(path, "-") == 0) return fstat(STDOUT_FILENO, &d->info) == 0;
+    if (stat(path, &d->info) == 0) return true;
     if (errno != ENOENT) return false;
     const char *slash = strrchr(path, '/');
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
     snprintf(d->name, sizeof d->name, "%.*s", NAME_MAX, slash ? slash + 1 : path);
-    return stat(folder, &d->place) == 0;
+    return stat(folder, &d->info) == 0;
 }
 
 /* It may not be one of the first `rivals` outputs, unless it is a device such as /dev/null. */
@@ -28,8 +28,8 @@ static nvb_status add_name(nvb_destinations *outputs, const char *path, size_t r
     if (!items) return nvb_out_of_memory(err);
     outputs->items = items;
     if (!locate(path, &d)) return nvb_fail(err, NVB_ERR_IO, "%s: %s", name, strerror(errno));
-    for (size_t i = 0; i < rivals && !S_ISCHR(d.place.st_mode); i++)
-        if (nvb_is_same_file(&d.place, &items[i].place) && strcmp(d.name, items[i].name) == 0)
+    for (size_t i = 0; i < rivals && !S_ISCHR(d.info.st_mode); i++)
+        if (nvb_is_same_file(&d.info, &items[i].info) && strcmp(d.name, items[i].name) == 0)
             return nvb_fail(err, NVB_ERR_ARGUMENT, "%s: two outputs would go to this file", name);
     items[outputs->count++] = d;
     return NVB_OK;
@@ -42,7 +42,7 @@ static nvb_status add_file(nvb_destinations *outputs, const char *path, size_t r
     const nvb_destination *d = &outputs->items[outputs->count - 1];
     char target[PATH_MAX], working[PATH_MAX + sizeof NVB_REPLACED_SUFFIX];
     snprintf(target, sizeof target, "%s", path);
-    if (strcmp(path, "-") == 0 || !(*d->name || S_ISREG(d->place.st_mode)) ||
+    if (strcmp(path, "-") == 0 || !(*d->name || S_ISREG(d->info.st_mode)) ||
         nvb_follow_links(target) >= 0)
         return NVB_OK;
     for (size_t i = 0; i < NVB_COUNT_OF(suffixes); i++) {
@@ -84,7 +84,7 @@ nvb_status nvb_destinations_add_beside(nvb_destinations *outputs, const char *pa
 
 bool nvb_destinations_have(const nvb_destinations *outputs, const struct stat *file) {
     for (size_t i = 0; i < outputs->count; i++)
-        if (nvb_is_same_file(file, &outputs->items[i].place)) return true;
+        if (nvb_is_same_file(file, &outputs->items[i].info)) return true;
     return false;
 }
 

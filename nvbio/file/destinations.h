@@ -7,7 +7,7 @@
 
 /* A file, or if that is not there yet, a name in a folder. */
 typedef struct {
-    struct stat place;
+    struct stat info;
     char name[NAME_MAX + 1];
 } nvb_destination;
 

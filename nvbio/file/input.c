@@ -15,7 +15,7 @@
 #include "nvbio/file/parallel_read.h"
 #include "nvbio/file/read_ahead.h"
 
-enum { RAW_BYTES = 256 << 10, MOST_PER_CALL = 1 << 30 };
+enum { RAW_BYTES = 256 << 10, MAX_PER_CALL = 1 << 30 };
 
 struct nvb_input {
     int descriptor;
@@ -23,16 +23,16 @@ struct nvb_input {
     nvb_read_ahead *ahead;
     bool has_begun;
     uint64_t delivered;
-    const nvb_packing *packing; /* NULL for plain text. */
-    nvb_inflater *inflater;     /* It takes the place of all below. */
+    const nvb_codec *codec; /* NULL for plain text. */
+    nvb_inflater *inflater; /* It takes the place of all below. */
     void *unpacker;
     nvb_unpack_result last_step;
     nvb_flow flow; /* Its input is what is left in `raw`, packed or not. */
     uint8_t raw[RAW_BYTES];
 
     size_t head_size, head_taken, tail_size;
-    uint8_t head[NVB_CONTAINER_BYTES];       /* The start of the text, read early to check it. */
-    uint8_t tail[NVB_BGZF_MOST_BLOCK_BYTES]; /* The last raw bytes that `raw` was given. */
+    uint8_t head[NVB_CONTAINER_BYTES];      /* The start of the text, read early to check it. */
+    uint8_t tail[NVB_BGZF_MAX_BLOCK_BYTES]; /* The last raw bytes that `raw` was given. */
 };
 
 static nvb_status read_some(const nvb_input *input, void *to, size_t capacity, size_t *got,
@@ -105,7 +105,7 @@ nvb_status nvb_input_open(const char *path, nvb_input_options options, nvb_input
 
 void nvb_input_close(nvb_input *input) {
     if (!input) return;
-    if (input->unpacker && input->packing->release) input->packing->release(input->unpacker);
+    if (input->unpacker && input->codec->release) input->codec->release(input->unpacker);
     free(input->unpacker);
     nvb_inflater_stop(input->inflater);
     nvb_read_ahead_stop(input->ahead);
@@ -123,17 +123,16 @@ static nvb_inflater *start_inflater(const nvb_input *input) {
         input->descriptor, offset, input->options.threads, input->options.chunk_bytes});
 }
 
-static nvb_status start_unpacking(nvb_input *input, nvb_error *err) {
+static nvb_status start_decoding(nvb_input *input, nvb_error *err) {
     NVB_TRY(buffer_raw(input, NVB_MAGIC_BYTES, err));
-    const nvb_packing *packing = nvb_packing_of(input->flow.in, input->flow.in_size);
-    if (packing && !packing->step)
+    const nvb_codec *codec = nvb_codec_of(input->flow.in, input->flow.in_size);
+    if (codec && !codec->step)
         return nvb_fail(err, NVB_ERR_FORMAT,
                         "the file is packed as %s: unpack it, or use gzip, bzip2, zstd or lz4",
-                        packing->name);
-    if (packing && !(input->unpacker = calloc(1, packing->state_bytes)))
-        return nvb_out_of_memory(err);
-    if (packing && strcmp(packing->name, "gzip") == 0) input->inflater = start_inflater(input);
-    input->packing = packing;
+                        codec->name);
+    if (codec && !(input->unpacker = calloc(1, codec->state_bytes))) return nvb_out_of_memory(err);
+    if (codec && strcmp(codec->name, "gzip") == 0) input->inflater = start_inflater(input);
+    input->codec = codec;
     return NVB_OK;
 }
 
@@ -145,7 +144,7 @@ static nvb_status find_stream(nvb_input *input, nvb_error *err) {
         if (flow->in_size == 0) return NVB_OK;
         if (flow->in[0] != 0) break;
     }
-    input->last_step = nvb_packing_may_begin(input->packing, flow->in, flow->in_size)
+    input->last_step = nvb_codec_may_begin(input->codec, flow->in, flow->in_size)
                            ? NVB_UNPACK_GOES_ON
                            : NVB_UNPACK_OTHER_BYTES;
     return NVB_OK;
@@ -160,11 +159,11 @@ static nvb_status unpack_some(nvb_input *input, uint8_t *to, size_t capacity, si
         if (input->last_step == NVB_UNPACK_ENDED) NVB_TRY(find_stream(input, err));
         if (input->last_step == NVB_UNPACK_ENDED) break;
         if (input->last_step != NVB_UNPACK_GOES_ON)
-            return nvb_packing_fail(input->packing, input->last_step, err);
+            return nvb_codec_fail(input->codec, input->last_step, err);
 
         NVB_TRY(buffer_raw(input, 1, err));
         const bool is_starved = flow->in_size == 0;
-        input->last_step = input->packing->step(input->unpacker, flow);
+        input->last_step = input->codec->step(input->unpacker, flow);
         *got = capacity - flow->out_size;
         if (input->last_step == NVB_UNPACK_GOES_ON && is_starved && *got == 0)
             input->last_step = NVB_UNPACK_CUT_SHORT;
@@ -176,7 +175,7 @@ static nvb_status inflate_some(nvb_input *input, uint8_t *to, size_t capacity, s
                                nvb_error *err) {
     const nvb_unpack_result result = nvb_inflater_read(input->inflater, to, capacity, got);
     if (*got > 0) return NVB_OK;
-    if (result != NVB_UNPACK_ENDED) return nvb_packing_fail(input->packing, result, err);
+    if (result != NVB_UNPACK_ENDED) return nvb_codec_fail(input->codec, result, err);
     const off_t end = lseek(input->descriptor, 0, SEEK_END), room = sizeof input->tail;
     const ssize_t size = pread(input->descriptor, input->tail, room, NVB_MAX(end - room, 0));
     input->tail_size = (size_t)NVB_MAX(size, 0);
@@ -187,9 +186,9 @@ static nvb_status deliver(nvb_input *input, void *to, size_t capacity, size_t *g
                           nvb_error *err) {
     nvb_flow *flow = &input->flow;
     *got = 0;
-    capacity = NVB_MIN(capacity, MOST_PER_CALL);
+    capacity = NVB_MIN(capacity, MAX_PER_CALL);
     if (input->inflater) return inflate_some(input, to, capacity, got, err);
-    if (input->packing) return unpack_some(input, to, capacity, got, err);
+    if (input->codec) return unpack_some(input, to, capacity, got, err);
     if (flow->in_size == 0) {
         *got = nvb_parallel_read(input->descriptor, to, capacity, input->options.threads);
         return *got ? NVB_OK : read_some(input, to, capacity, got, err);
@@ -203,7 +202,7 @@ static nvb_status deliver(nvb_input *input, void *to, size_t capacity, size_t *g
 
 /* A fault after the first byte is left for later, when it shows again. */
 static nvb_status begin(nvb_input *input, nvb_error *err) {
-    NVB_TRY(start_unpacking(input, err));
+    NVB_TRY(start_decoding(input, err));
     input->has_begun = true;
     for (size_t got = 1; got > 0 && input->head_size < sizeof input->head;
          input->head_size += got) {
@@ -211,7 +210,7 @@ static nvb_status begin(nvb_input *input, nvb_error *err) {
                                           sizeof input->head - input->head_size, &got, err);
         if (status != NVB_OK && input->head_size == 0) return status;
     }
-    return nvb_refuse_container(input->packing, input->head, input->head_size, err);
+    return nvb_refuse_container(input->codec, input->head, input->head_size, err);
 }
 
 nvb_status nvb_input_read(nvb_input *input, void *to, size_t capacity, size_t *got,
@@ -228,7 +227,7 @@ nvb_status nvb_input_read(nvb_input *input, void *to, size_t capacity, size_t *g
 
 void nvb_input_warning(const nvb_input *input, const char *path, nvb_error *warning) {
     *warning->message = '\0';
-    if (input->packing && nvb_bgzf_lacks_end_marker(input->tail, input->tail_size))
+    if (input->codec && nvb_bgzf_lacks_end_marker(input->tail, input->tail_size))
         nvb_explain(warning, "%s: the BGZF data has no end marker, so it may be cut short", path);
 }
 

@@ -7,7 +7,7 @@
 typedef struct nvb_input nvb_input;
 
 typedef struct {
-    unsigned threads;   /* For a regular file, plain or gzipped: one is slower than a card maps. */
+    unsigned threads;   /* For a regular file, plain or gzipped: one is slower than a GPU maps. */
     bool reads_ahead;   /* A pipe is opened without waiting, and drained in the background. */
     size_t chunk_bytes; /* Of gzip, for one thread at a time. 0 picks the default. */
 } nvb_input_options;

@@ -88,9 +88,9 @@ static bool is_open_as(int descriptor, const char *path) {
 }
 
 int nvb_follow_links(char path[PATH_MAX]) {
-    enum { MOST_LINKS = 40 };
+    enum { MAX_LINKS = 40 };
     char link[PATH_MAX], *end = NULL;
-    for (int links = 0; links < MOST_LINKS; links++) {
+    for (int links = 0; links < MAX_LINKS; links++) {
         const ssize_t length = readlink(path, link, sizeof link - 1);
         if (length < 0) break;
         link[length] = '\0';

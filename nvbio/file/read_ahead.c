@@ -11,7 +11,7 @@
 #include "nvbio/base/memory.h"
 
 /* Above one mate's share of the largest batch. In less memory, batches are smaller too. */
-enum { MOST_RING_BYTES = 64 << 20, LEAST_RING_BYTES = 4 << 20, SHARE_OF_MEMORY = 16 };
+enum { MAX_RING_BYTES = 64 << 20, MIN_RING_BYTES = 4 << 20, SHARE_OF_MEMORY = 16 };
 
 struct nvb_read_ahead {
     int descriptor, stop_event;
@@ -60,7 +60,7 @@ static void *fill(void *context) {
 
 nvb_read_ahead *nvb_read_ahead_start(int descriptor) {
     const uint64_t share = nvb_available_memory() / SHARE_OF_MEMORY;
-    const size_t size = NVB_MAX(NVB_MIN(share, MOST_RING_BYTES), LEAST_RING_BYTES);
+    const size_t size = NVB_MAX(NVB_MIN(share, MAX_RING_BYTES), MIN_RING_BYTES);
     nvb_read_ahead *ahead = malloc(sizeof *ahead + size);
     if (!ahead) return NULL;
     *ahead = (nvb_read_ahead){.descriptor = descriptor,

@@ -191,13 +191,15 @@ NVB_HD void nvb_walk_samples(const nvb_expand_args *args, uint64_t item) {
     uint64_t next = item * NVB_WALKS_PER_ITEM;
     const uint64_t end = NVB_MIN(next + NVB_WALKS_PER_ITEM, nvb_walk_count(&args->source));
     nvb_expand_findings found = {0, 0, 0, 0, 0};
-    nvb_walk walks[NVB_FLIGHT];
+    nvb_walk walks[NVB_PREFETCH_BATCH];
     uint32_t active = 0;
-    while (active < NVB_FLIGHT && next < end) walks[active++] = nvb_start_walk(args, next++);
+    while (active < NVB_PREFETCH_BATCH && next < end)
+        walks[active++] = nvb_start_walk(args, next++);
     while (active > 0) {
-        for (uint32_t w = 0; w < NVB_FLIGHT && w < active; w++) {
+        for (uint32_t w = 0; w < NVB_PREFETCH_BATCH && w < active; w++) {
             if (!nvb_walk_step(args, &walks[w], &found))
-                walks[w] = next < end ? nvb_start_walk(args, next++) : walks[--active % NVB_FLIGHT];
+                walks[w] = next < end ? nvb_start_walk(args, next++)
+                                      : walks[--active % NVB_PREFETCH_BATCH];
             nvb_prefetch_walk(args, &walks[w]);
         }
     }

@@ -24,7 +24,7 @@ nvb_status nvb_index_rank(nvb_stream *stream, const nvb_index *index, const uint
     const nvb_rank_row_args args = {nvb_view_index(stream, index, NULL), d_rows, d_ranks,
                                     nvb_new_fault(stream)};
     nvb_rank_row_each(stream, &args, count);
-    nvb_report_fault(stream, args.fault, "query", "is for a row that the index lacks");
+    nvb_check_fault(stream, args.fault, "query", "is for a row that the index lacks");
     return nvb_end_call(stream, mark, err);
 }
 
@@ -36,7 +36,7 @@ static void check_ranges(nvb_stream *stream, const nvb_index *index,
                          const nvb_index_range *d_ranges, uint64_t count) {
     const nvb_check_range_args args = {d_ranges, nvb_index_root(index).rows, nvb_new_fault(stream)};
     nvb_check_range_each(stream, &args, count);
-    nvb_report_fault(stream, args.fault, "range", "has rows that the index lacks");
+    nvb_check_fault(stream, args.fault, "range", "has rows that the index lacks");
 }
 
 nvb_status nvb_index_extend(nvb_stream *stream, const nvb_index *index, nvb_extension side,
@@ -53,15 +53,14 @@ nvb_status nvb_index_extend(nvb_stream *stream, const nvb_index *index, nvb_exte
 }
 
 static nvb_find_args start_finding(nvb_stream *stream, const nvb_index *index,
-                                   const nvb_strings *patterns, uint32_t mismatches,
-                                   uint64_t most) {
+                                   const nvb_strings *patterns, uint32_t mismatches, uint64_t max) {
     if (mismatches > NVB_MOST_MISMATCHES)
         nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "a search allows at most %d mismatches",
                         NVB_MOST_MISMATCHES);
     return (nvb_find_args){.index = nvb_view_index(stream, index, patterns),
                            .patterns = *patterns,
                            .mismatches = mismatches,
-                           .most = most};
+                           .max = max};
 }
 
 nvb_status nvb_index_count(nvb_stream *stream, const nvb_index *index, const nvb_strings *patterns,
@@ -69,7 +68,7 @@ nvb_status nvb_index_count(nvb_stream *stream, const nvb_index *index, const nvb
     nvb_find_args args = start_finding(stream, index, patterns, mismatches, UINT64_MAX);
     args.counts = d_counts;
     if (mismatches == 0)
-        nvb_count_exact_each(stream, &args, nvb_flights(stream, patterns->count));
+        nvb_count_exact_each(stream, &args, nvb_prefetch_batches(stream, patterns->count));
     else
         nvb_count_inexact_each(stream, &args, patterns->count);
     return nvb_stream_finish(stream, err);
@@ -83,15 +82,15 @@ static void list_occurrences(nvb_stream *stream, nvb_locate_rows_args args, uint
     args.sizes = NVB_SCRATCH(stream, uint32_t, variants);
     args.fault = nvb_new_fault(stream);
     nvb_size_variant_each(stream, &args, variants);
-    nvb_report_fault(stream, args.fault, "range", NVB_LIST_TOO_LONG);
+    nvb_check_fault(stream, args.fault, "range", NVB_LIST_TOO_LONG);
     args.by_variant = nvb_expand(stream, args.sizes, variants);
 
     const uint64_t rows = args.by_variant.total;
     args.located = NVB_SCRATCH(stream, nvb_occurrence, rows);
     args.is_kept = NVB_SCRATCH(stream, uint32_t, rows);
-    nvb_locate_rows_each(stream, &args, nvb_flights(stream, rows));
+    nvb_locate_rows_each(stream, &args, nvb_prefetch_batches(stream, rows));
     const nvb_groups kept = nvb_scan(stream, args.is_kept, rows);
-    args.places = kept.offsets;
+    args.positions = kept.offsets;
     args.list_offsets = NVB_SCRATCH(stream, uint64_t, lists + 1);
     nvb_offset_list_each(stream, &args, lists + 1);
     const nvb_groups by_list = {.offsets = args.list_offsets, .total = kept.total};
@@ -100,15 +99,15 @@ static void list_occurrences(nvb_stream *stream, nvb_locate_rows_args args, uint
 }
 
 nvb_status nvb_index_locate(nvb_stream *stream, const nvb_index *index, const nvb_strings *patterns,
-                            uint32_t mismatches, uint64_t most, nvb_lists *out, nvb_error *err) {
+                            uint32_t mismatches, uint64_t max, nvb_lists *out, nvb_error *err) {
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
     const uint64_t count = patterns->count;
-    nvb_find_args args = start_finding(stream, index, patterns, mismatches, most);
+    nvb_find_args args = start_finding(stream, index, patterns, mismatches, max);
     args.fault = nvb_new_fault(stream);
     args.sizes = NVB_SCRATCH(stream, uint32_t, count);
     args.firsts = NVB_SCRATCH(stream, nvb_variant, count);
     nvb_count_variants_each(stream, &args, count);
-    nvb_report_fault(stream, args.fault, "pattern", NVB_LIST_TOO_LONG);
+    nvb_check_fault(stream, args.fault, "pattern", NVB_LIST_TOO_LONG);
     const nvb_groups by_pattern = nvb_scan(stream, args.sizes, count);
     args.offsets = by_pattern.offsets;
     args.variants = NVB_SCRATCH(stream, nvb_variant, by_pattern.total);
@@ -120,10 +119,10 @@ nvb_status nvb_index_locate(nvb_stream *stream, const nvb_index *index, const nv
 }
 
 nvb_status nvb_index_locate_ranges(nvb_stream *stream, const nvb_index *index,
-                                   const nvb_index_range *d_ranges, uint64_t count, uint64_t most,
+                                   const nvb_index_range *d_ranges, uint64_t count, uint64_t max,
                                    nvb_lists *out, nvb_error *err) {
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
-    const nvb_range_variant_args args = {d_ranges, most, NVB_SCRATCH(stream, nvb_variant, count)};
+    const nvb_range_variant_args args = {d_ranges, max, NVB_SCRATCH(stream, nvb_variant, count)};
     const nvb_locate_rows_args rows = {.index = nvb_view_index(stream, index, NULL),
                                        .variants = args.variants};
     check_ranges(stream, index, d_ranges, count);

@@ -15,7 +15,7 @@ typedef struct {
     nvb_strings patterns;
     uint32_t mismatches;
     uint64_t *counts;
-    uint64_t most, *fault;
+    uint64_t max, *fault;
     uint32_t *sizes;     /* How many variants each pattern has. */
     nvb_variant *firsts; /* Each one's first, which saves most of them a second search. */
     const uint64_t *offsets;
@@ -47,27 +47,27 @@ NVB_HD bool nvb_prefetch_probe(const nvb_fm_view *fm, nvb_probe probe) {
     return nvb_probe_goes_on(probe);
 }
 
-NVB_HD void nvb_count_exact(const nvb_find_args *args, uint64_t flight) {
+NVB_HD void nvb_count_exact(const nvb_find_args *args, uint64_t batch) {
     const nvb_fm_view *fm = &args->index.fm;
-    const uint64_t first = flight * NVB_FLIGHT, count = args->patterns.count - first;
-    nvb_text patterns[NVB_FLIGHT];
-    nvb_probe probes[NVB_FLIGHT];
+    const uint64_t first = batch * NVB_PREFETCH_BATCH, count = args->patterns.count - first;
+    nvb_text patterns[NVB_PREFETCH_BATCH];
+    nvb_probe probes[NVB_PREFETCH_BATCH];
     uint32_t active = 0;
-    for (uint32_t k = 0; k < NVB_FLIGHT && k < count; k++) {
+    for (uint32_t k = 0; k < NVB_PREFETCH_BATCH && k < count; k++) {
         patterns[k] = nvb_strings_at(&args->patterns, first + k);
         probes[k] = nvb_start_probe(fm, patterns[k]);
     }
-    for (uint32_t k = 0; k < NVB_FLIGHT && k < count; k++)
+    for (uint32_t k = 0; k < NVB_PREFETCH_BATCH && k < count; k++)
         active |= (uint32_t)nvb_prefetch_probe(fm, probes[k]) << k;
     while (active) {
         for (uint32_t waiting = active; waiting; waiting &= waiting - 1) {
-            const uint32_t k = nvb_lowest_bit(waiting) % NVB_FLIGHT;
+            const uint32_t k = nvb_lowest_bit(waiting) % NVB_PREFETCH_BATCH;
             probes[k] =
                 nvb_step_probe(fm, probes[k], nvb_pattern_base(patterns[k], probes[k].left - 1));
             active ^= (uint32_t)!nvb_prefetch_probe(fm, probes[k]) << k;
         }
     }
-    for (uint32_t k = 0; k < NVB_FLIGHT && k < count; k++)
+    for (uint32_t k = 0; k < NVB_PREFETCH_BATCH && k < count; k++)
         args->counts[first + k] = nvb_finish_count(&args->index, patterns[k], probes[k]);
 }
 NVB_KERNEL(nvb_count_exact, nvb_find_args)
@@ -87,20 +87,20 @@ NVB_HD nvb_probe nvb_step_variant(const nvb_fm_view *fm, uint64_t length, nvb_pr
 
 typedef struct {
     uint64_t occurrences, variants;
-} nvb_variant_tally;
+} nvb_variant_counts;
 
-/* Backtracks with a probe for each mismatch so far, until there are more than `most` occurrences.
+/* Backtracks with a probe for each mismatch so far, until there are more than `max` occurrences.
  * Writes the first `room` variants that occur. */
-NVB_HD nvb_variant_tally nvb_find_variants(const nvb_find_args *args, uint64_t i, nvb_variant *out,
-                                           uint64_t room) {
+NVB_HD nvb_variant_counts nvb_find_variants(const nvb_find_args *args, uint64_t i, nvb_variant *out,
+                                            uint64_t room) {
     const nvb_fm_view *fm = &args->index.fm;
     const nvb_text pattern = nvb_strings_at(&args->patterns, i);
     const uint64_t length = pattern.length;
     nvb_probe waiting[NVB_MOST_MISMATCHES];
     nvb_probe probe = {{0, length < fm->prefix_length ? fm->length + 1 : 1}, length};
     uint32_t depth = 0, tried = 0; /* The next base to try at each depth, in four bits. */
-    nvb_variant_tally tally = {0, 0};
-    while (tally.occurrences <= args->most) {
+    nvb_variant_counts counts = {0, 0};
+    while (counts.occurrences <= args->max) {
         if (nvb_probe_goes_on(probe)) {
             const uint32_t own = nvb_pattern_base(pattern, probe.left - 1);
             uint32_t base = depth < args->mismatches ? tried & 15 : 4;
@@ -113,16 +113,16 @@ NVB_HD nvb_variant_tally nvb_find_variants(const nvb_find_args *args, uint64_t i
             probe = nvb_step_variant(fm, length, probe, base < 4 ? base : own);
             continue;
         }
-        const uint64_t count = nvb_count_occurrences(&args->index, probe.rows, length, args->most);
+        const uint64_t count = nvb_count_occurrences(&args->index, probe.rows, length, args->max);
         const nvb_variant variant = {probe.rows, length, depth};
-        if (count > 0 && tally.variants < room) out[tally.variants] = variant;
-        tally.variants += count > 0;
-        tally.occurrences += count;
+        if (count > 0 && counts.variants < room) out[counts.variants] = variant;
+        counts.variants += count > 0;
+        counts.occurrences += count;
         if (depth == 0) break;
         probe = waiting[--depth];
         tried >>= 4;
     }
-    return tally;
+    return counts;
 }
 
 NVB_HD void nvb_count_inexact(const nvb_find_args *args, uint64_t i) {
@@ -131,10 +131,10 @@ NVB_HD void nvb_count_inexact(const nvb_find_args *args, uint64_t i) {
 NVB_KERNEL(nvb_count_inexact, nvb_find_args)
 
 NVB_HD void nvb_count_variants(const nvb_find_args *args, uint64_t i) {
-    const nvb_variant_tally tally = nvb_find_variants(args, i, &args->firsts[i], 1);
+    const nvb_variant_counts counts = nvb_find_variants(args, i, &args->firsts[i], 1);
     const bool is_listed =
-        tally.occurrences <= args->most && nvb_list_size(tally.occurrences, args->fault, i);
-    args->sizes[i] = is_listed ? (uint32_t)tally.variants : 0;
+        counts.occurrences <= args->max && nvb_list_size(counts.occurrences, args->fault, i);
+    args->sizes[i] = is_listed ? (uint32_t)counts.variants : 0;
 }
 NVB_KERNEL(nvb_count_variants, nvb_find_args)
 
@@ -147,13 +147,13 @@ NVB_KERNEL(nvb_list_variants, nvb_find_args)
 
 typedef struct {
     const nvb_index_range *ranges;
-    uint64_t most;
+    uint64_t max;
     nvb_variant *variants;
 } nvb_range_variant_args;
 
 NVB_HD void nvb_range_variant(const nvb_range_variant_args *args, uint64_t i) {
     nvb_index_range range = args->ranges[i];
-    if (range.length == 0 || range.count > args->most) range.rows = 0;
+    if (range.length == 0 || range.count > args->max) range.rows = 0;
     const nvb_variant variant = {nvb_range_rows(range), range.length, 0};
     args->variants[i] = variant;
 }

@@ -29,16 +29,15 @@ uint64_t nvb_fm_bytes(uint64_t length, nvb_fm_density density) {
 }
 
 nvb_fm_density nvb_fm_choose_density(const nvb_fm_source *source, uint64_t bytes, uint64_t reads,
-                                     bool on_card) {
+                                     bool on_gpu) {
     enum { STEPS_SAVED_PER_READ = 500, ENTRIES_PER_READ = 64, USUAL_SAMPLE_SHIFT = 5 };
     const uint64_t n = source->length;
     nvb_fm_density density = {.prefix_length = 1, .wide = n + 1 > UINT32_MAX};
     /* A table with more entries than the text has bases mostly answers "none". A core takes far
      * longer to fill one, so it stops sooner. */
-    const uint64_t most_entries =
-        NVB_MIN(on_card ? 4 * n : n, ENTRIES_PER_READ * NVB_MIN(reads, n));
-    while (density.prefix_length < (on_card ? 15 : 14) &&
-           UINT64_C(4) << (2 * density.prefix_length) <= most_entries)
+    const uint64_t max_entries = NVB_MIN(on_gpu ? 4 * n : n, ENTRIES_PER_READ * NVB_MIN(reads, n));
+    while (density.prefix_length < (on_gpu ? 15 : 14) &&
+           UINT64_C(4) << (2 * density.prefix_length) <= max_entries)
         density.prefix_length++;
     /* Denser samples take a step for every base to fill, and save steps on every hit. */
     if (reads < n / STEPS_SAVED_PER_READ && source->sample_shift <= USUAL_SAMPLE_SHIFT)
@@ -106,8 +105,8 @@ static nvb_expand_args start_expanding(nvb_fm_index *index, nvb_stream *stream,
     return args;
 }
 
-nvb_fm_verdict nvb_fm_expand_ranks(nvb_fm_index *index, nvb_stream *stream,
-                                   const nvb_fm_source *source) {
+nvb_fm_result nvb_fm_expand_ranks(nvb_fm_index *index, nvb_stream *stream,
+                                  const nvb_fm_source *source) {
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
     nvb_expand_args args = start_expanding(index, stream, source);
     const bool adds_up = build_ranks(stream, &args, source);
@@ -116,11 +115,11 @@ nvb_fm_verdict nvb_fm_expand_ranks(nvb_fm_index *index, nvb_stream *stream,
     nvb_scratch_release(stream, mark);
     nvb_scratch_trim(stream);
     index->view = args.fm;
-    return nvb_stream_ok(stream) && (!adds_up || found.bad_counts) ? NVB_FM_BAD_BWT : NVB_FM_SOUND;
+    return nvb_stream_ok(stream) && (!adds_up || found.bad_counts) ? NVB_FM_BAD_BWT : NVB_FM_VALID;
 }
 
-nvb_fm_verdict nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
-                             nvb_fm_density density, uint64_t *d_text, bool recover_text) {
+nvb_fm_result nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
+                            nvb_fm_density density, uint64_t *d_text, bool recover_text) {
     const uint64_t n = source->length;
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
     nvb_expand_args args = start_expanding(index, stream, source);
@@ -149,10 +148,10 @@ nvb_fm_verdict nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_
     nvb_scratch_trim(stream);
     index->view = args.fm;
     index->view.tail = found.tail;
-    if (!nvb_stream_ok(stream)) return NVB_FM_SOUND;
+    if (!nvb_stream_ok(stream)) return NVB_FM_VALID;
     if (!adds_up || found.bad_counts) return NVB_FM_BAD_BWT;
     if (found.bad_samples || (walks && found.steps != n)) return NVB_FM_BAD_SAMPLES;
-    return found.bad_bases ? NVB_FM_BAD_TEXT : NVB_FM_SOUND;
+    return found.bad_bases ? NVB_FM_BAD_TEXT : NVB_FM_VALID;
 }
 
 void nvb_fm_free(nvb_fm_index *index) {

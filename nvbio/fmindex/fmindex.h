@@ -27,7 +27,7 @@ uint64_t nvb_fm_bytes(uint64_t length, nvb_fm_density density);
 /* The form within `bytes` that takes least time to build and then search for about `reads` reads,
  * or the smallest if none fits. */
 nvb_fm_density nvb_fm_choose_density(const nvb_fm_source *source, uint64_t bytes, uint64_t reads,
-                                     bool on_card);
+                                     bool on_gpu);
 
 /* Immutable once made, so threads may share it. Start from all zeros. */
 typedef struct {
@@ -35,18 +35,18 @@ typedef struct {
     nvb_buffer blocks, superblocks, prefix_rows, samples;
 } nvb_fm_index;
 
-typedef enum { NVB_FM_SOUND, NVB_FM_BAD_BWT, NVB_FM_BAD_SAMPLES, NVB_FM_BAD_TEXT } nvb_fm_verdict;
+typedef enum { NVB_FM_VALID, NVB_FM_BAD_BWT, NVB_FM_BAD_SAMPLES, NVB_FM_BAD_TEXT } nvb_fm_result;
 
 /* Builds the index, and checks the BWT against its counts. Making the samples denser walks the
  * whole text, which also checks the samples and the packed `d_text`; otherwise a part of it is
  * walked. With `recover_text`, d_text is all zeros and the walk writes it. Other failures are the
  * stream's. Always call nvb_fm_free. */
-nvb_fm_verdict nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
-                             nvb_fm_density density, uint64_t *d_text, bool recover_text);
+nvb_fm_result nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
+                            nvb_fm_density density, uint64_t *d_text, bool recover_text);
 
 /* Builds only what the LF step needs, which takes nvb_fm_rank_bytes. */
-nvb_fm_verdict nvb_fm_expand_ranks(nvb_fm_index *index, nvb_stream *stream,
-                                   const nvb_fm_source *source);
+nvb_fm_result nvb_fm_expand_ranks(nvb_fm_index *index, nvb_stream *stream,
+                                  const nvb_fm_source *source);
 uint64_t nvb_fm_rank_bytes(uint64_t length);
 
 void nvb_fm_free(nvb_fm_index *index);

@@ -17,7 +17,7 @@ void nvb_joins_init(nvb_joins *joins, nvb_stream *stream, const nvb_fm_view *fm,
     nvb_joins_args args = {*fm, *genome, NVB_SCRATCH(stream, uint64_t, genome->run_count),
                            nvb_bits_alloc(stream, rows, &joins->near), NULL};
     nvb_fill(stream, args.anchors, 0, genome->run_count * sizeof *args.anchors);
-    nvb_offer_anchor_each(stream, &args, (fm->length >> fm->sample_shift) + 1);
+    nvb_handshake_anchor_each(stream, &args, (fm->length >> fm->sample_shift) + 1);
     nvb_walk_joins_each(stream, &args, genome->run_count + 1);
     const uint64_t count = nvb_bits_count(stream, args.near, rows);
     args.distances = NVB_SCRATCH(stream, uint16_t, count);

@@ -41,15 +41,15 @@ NVB_HD uint64_t nvb_offset_of_site(const nvb_index_view *index, nvb_row_site sit
     return site.position - index->genome.contigs[site.contig].begin;
 }
 
-/* Counts the occurrences among the rows of a string of this length. It may stop above `most`. */
+/* Counts the occurrences among the rows of a string of this length. It may stop above `max`. */
 NVB_HD uint64_t nvb_count_occurrences(const nvb_index_view *index, nvb_rows rows, uint64_t length,
-                                      uint64_t most) {
+                                      uint64_t max) {
     if (length == 0 || rows.begin == rows.end) return 0;
     if (index->genome.run_count == 1) return nvb_row_count(rows);
     if (index->joins.near && length <= NVB_JOIN_REACH)
         return nvb_row_count(rows) - nvb_count_spanning(&index->joins, rows, (uint32_t)length);
     uint64_t count = 0;
-    for (uint64_t row = rows.begin; row < rows.end && count <= most; row++)
+    for (uint64_t row = rows.begin; row < rows.end && count <= max; row++)
         count += nvb_site_of_row(index, row).after >= length;
     return count;
 }

@@ -4,7 +4,7 @@
 #include "nvbio/device/stream.h"
 NVB_BEGIN_DECLS
 
-enum { NVB_BITS_PER_BLOCK = 192, NVB_MOST_LEVELS = 9 };
+enum { NVB_BITS_PER_BLOCK = 192, NVB_MAX_LEVELS = 9 };
 
 /* One 32-byte sector answers a query. */
 typedef struct __attribute__((aligned(32))) {
@@ -12,7 +12,7 @@ typedef struct __attribute__((aligned(32))) {
     uint64_t words[3];
 } nvb_bit_block;
 
-/* The place after the last bit can be ranked too. */
+/* The position after the last bit can be ranked too. */
 NVB_HD uint64_t nvb_bit_blocks(uint64_t bits) { return bits / NVB_BITS_PER_BLOCK + 1; }
 
 NVB_HD uint32_t nvb_bit_at(const nvb_bit_block *bits, uint64_t i) {
@@ -44,7 +44,7 @@ uint64_t nvb_bits_count(nvb_stream *stream, nvb_bit_block *d_bits, uint64_t leng
 typedef struct {
     nvb_bit_block *bits;
     uint64_t length, blocks; /* Of each level. */
-    uint64_t zeros[NVB_MOST_LEVELS];
+    uint64_t zeros[NVB_MAX_LEVELS];
     uint32_t levels;
 } nvb_matrix;
 
@@ -52,14 +52,14 @@ NVB_HD const nvb_bit_block *nvb_level_bits(const nvb_matrix *matrix, uint32_t le
     return matrix->bits + level * matrix->blocks;
 }
 
-/* Where a level sends a value at place i that has this bit. */
+/* Where a level sends a value at position i that has this bit. */
 NVB_HD uint64_t nvb_matrix_step(const nvb_matrix *matrix, uint32_t level, uint64_t i,
                                 uint32_t bit) {
     const uint64_t ones = nvb_ones_before(nvb_level_bits(matrix, level), i);
     return bit ? matrix->zeros[level] + ones : i - ones;
 }
 
-/* Counts all smaller values, and the equal ones before place i. For a BWT, that is LF. */
+/* Counts all smaller values, and the equal ones before position i. For a BWT, that is LF. */
 NVB_HD uint64_t nvb_matrix_lf(const nvb_matrix *matrix, uint64_t i, uint32_t value) {
     for (uint32_t level = 0; level < matrix->levels; level++)
         i = nvb_matrix_step(matrix, level, i, value >> level & 1);

@@ -6,11 +6,11 @@
 typedef struct {
     nvb_index_view index;
     nvb_strings patterns;
-    uint32_t least_length;
-    uint64_t most, *fault;
-    uint32_t *sizes;        /* Of the lists that the next scan lays out. */
-    nvb_groups seeds;       /* Each pattern's infixes of the least length. */
-    const uint64_t *places; /* Where the results of each seed or pattern go. */
+    uint32_t min_length;
+    uint64_t max, *fault;
+    uint32_t *sizes;           /* Of the lists that the next scan lays out. */
+    nvb_groups seeds;          /* Each pattern's infixes of the least length. */
+    const uint64_t *positions; /* Where the results of each seed or pattern go. */
     uint64_t *list_offsets;
     void *items; /* NULL while they are being counted. */
 } nvb_mem_args;
@@ -18,7 +18,7 @@ typedef struct {
 NVB_HD void nvb_count_mem_seeds(const nvb_mem_args *args, uint64_t i) {
     const uint64_t ends = nvb_strings_at(&args->patterns, i).length + 1;
     args->sizes[i] =
-        nvb_list_size(ends - NVB_MIN(ends, (uint64_t)args->least_length), args->fault, i);
+        nvb_list_size(ends - NVB_MIN(ends, (uint64_t)args->min_length), args->fault, i);
 }
 NVB_KERNEL(nvb_count_mem_seeds, nvb_mem_args)
 
@@ -49,19 +49,19 @@ NVB_HD nvb_mem nvb_mem_at(const nvb_index_view *index, nvb_text pattern, uint64_
 NVB_HD void nvb_find_mems(const nvb_mem_args *args, uint64_t seed) {
     if (args->items && args->sizes[seed] == 0) return;
     const nvb_index_view *index = &args->index;
-    const uint32_t owner = args->seeds.owners[seed], length = args->least_length;
+    const uint32_t owner = args->seeds.owners[seed], length = args->min_length;
     const nvb_text pattern = nvb_strings_at(&args->patterns, owner);
     const uint64_t begin = seed - args->seeds.offsets[owner];
     const uint32_t before = begin > 0 ? nvb_pattern_base(pattern, begin - 1) : (uint32_t)NVB_N;
     nvb_rows rows = nvb_pattern_rows(&index->fm, nvb_text_infix(pattern, begin, begin + length));
-    if (nvb_row_count(rows) > args->most &&
-        nvb_count_occurrences(index, rows, length, args->most) > args->most)
+    if (nvb_row_count(rows) > args->max &&
+        nvb_count_occurrences(index, rows, length, args->max) > args->max)
         rows.end = rows.begin;
     uint64_t count = 0;
     for (uint64_t row = rows.begin; row < rows.end; row++) {
         if (nvb_row_follows(index, row, before) || !nvb_row_occurs(index, row, length)) continue;
         if (args->items)
-            ((nvb_mem *)args->items)[args->places[seed] + count] =
+            ((nvb_mem *)args->items)[args->positions[seed] + count] =
                 nvb_mem_at(index, pattern, begin, row);
         count++;
     }
@@ -70,7 +70,7 @@ NVB_HD void nvb_find_mems(const nvb_mem_args *args, uint64_t seed) {
 NVB_KERNEL(nvb_find_mems, nvb_mem_args)
 
 NVB_HD void nvb_offset_mems(const nvb_mem_args *args, uint64_t pattern) {
-    args->list_offsets[pattern] = args->places[args->seeds.offsets[pattern]];
+    args->list_offsets[pattern] = args->positions[args->seeds.offsets[pattern]];
 }
 NVB_KERNEL(nvb_offset_mems, nvb_mem_args)
 
@@ -105,17 +105,17 @@ NVB_HD void nvb_find_smems(const nvb_mem_args *args, uint64_t i) {
     const nvb_text pattern = nvb_strings_at(&args->patterns, i);
     const nvb_index_range root = {0, 0, 0, index->fm.length + 1, 0};
     uint64_t count = 0;
-    for (uint64_t end = args->least_length; end <= pattern.length;) {
+    for (uint64_t end = args->min_length; end <= pattern.length;) {
         if (args->items && count == args->sizes[i]) return;
         const nvb_index_range match = nvb_stretch_match(index, pattern, root, end, NVB_EXTEND_LEFT);
         const uint64_t begin = end - match.length;
-        if (match.length < args->least_length) {
-            end = begin + args->least_length;
+        if (match.length < args->min_length) {
+            end = begin + args->min_length;
             continue;
         }
         end = begin + nvb_stretch_match(index, pattern, match, begin, NVB_EXTEND_RIGHT).length;
         const nvb_infix smem = {i, begin, end++};
-        if (args->items) ((nvb_infix *)args->items)[args->places[i] + count] = smem;
+        if (args->items) ((nvb_infix *)args->items)[args->positions[i] + count] = smem;
         count++;
     }
     if (!args->items) args->sizes[i] = nvb_list_size(count, args->fault, i);

@@ -1,4 +1,4 @@
-/* Locates a flight of rows (nvbio/device/kernel.h) together. */
+/* Locates a prefetch batch of rows (nvbio/device/kernel.h) together. */
 #pragma once
 #include "nvbio/device/kernel.h"
 #include "nvbio/fmindex/search.h"
@@ -10,12 +10,12 @@ NVB_HD void nvb_prefetch_row(const nvb_fm_view *fm, uint64_t row) {
         nvb_prefetch(nvb_block_of(fm, row));
 }
 
-/* Replaces each of up to NVB_FLIGHT rows with what nvb_fm_locate gives. */
-NVB_HD void nvb_fm_locate_flight(const nvb_fm_view *fm, uint64_t *rows, uint32_t count) {
+/* Replaces each of up to NVB_PREFETCH_BATCH rows with what nvb_fm_locate gives. */
+NVB_HD void nvb_fm_locate_batch(const nvb_fm_view *fm, uint64_t *rows, uint32_t count) {
 #ifdef __CUDA_ARCH__
     rows[0] = nvb_fm_locate(fm, rows[0]);
 #else
-    uint8_t active[NVB_FLIGHT];
+    uint8_t active[NVB_PREFETCH_BATCH];
     for (uint32_t k = 0; k < count; k++) {
         active[k] = (uint8_t)k;
         nvb_prefetch_row(fm, rows[k]);

@@ -13,8 +13,8 @@ uint64_t *nvb_new_fault(nvb_stream *stream) {
     return d_fault;
 }
 
-void nvb_report_fault(nvb_stream *stream, const uint64_t *d_fault, const char *noun,
-                      const char *complaint) {
+void nvb_check_fault(nvb_stream *stream, const uint64_t *d_fault, const char *noun,
+                     const char *complaint) {
     uint64_t fault = 0;
     nvb_fetch(stream, &fault, d_fault, sizeof fault);
     if (fault)

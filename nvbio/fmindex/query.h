@@ -12,8 +12,8 @@ uint64_t *nvb_new_fault(nvb_stream *stream);
 NVB_HD void nvb_note_fault(uint64_t *fault, uint64_t item) { nvb_atomic_max(fault, ~item); }
 
 /* If there was one, fails the stream with "`noun` N `complaint`". */
-void nvb_report_fault(nvb_stream *stream, const uint64_t *d_fault, const char *noun,
-                      const char *complaint);
+void nvb_check_fault(nvb_stream *stream, const uint64_t *d_fault, const char *noun,
+                     const char *complaint);
 
 /* A list's size as a scan takes it. One that is too large is its owner's fault. */
 NVB_HD uint32_t nvb_list_size(uint64_t size, uint64_t *fault, uint64_t owner) {

@@ -157,7 +157,7 @@ static const char *parse_tables(cursor *c, nvb_bt2_header *h) {
 }
 
 /* Runs must tile the text, and follow one another inside their contigs. */
-static bool runs_are_sound(const nvb_bt2_header *h) {
+static bool runs_are_valid(const nvb_bt2_header *h) {
     uint64_t last_contig = 0, last_end = 0;
     for (uint64_t contig = 0; contig < h->contigs; contig++)
         if (nvb_bt2_word(h->contig_lengths, h->word_bytes, contig) >> 45) return false;
@@ -188,7 +188,7 @@ nvb_status nvb_bt2_parse_header(const nvb_bt2_image *image, bool large, nvb_bt2_
     const char *fault = parse_parameters(&c, header);
     if (!fault) fault = parse_tables(&c, header);
     /* Old builders wrote unsound runs in the reversed index, where nothing reads them. */
-    if (!fault && !nvb_bt2_is_reversed(header) && !runs_are_sound(header))
+    if (!fault && !nvb_bt2_is_reversed(header) && !runs_are_valid(header))
         fault = "the table of runs is damaged";
     return fault ? nvb_fail(err, NVB_ERR_FORMAT, "%s: %s", image->path, fault) : NVB_OK;
 }

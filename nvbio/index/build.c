@@ -61,23 +61,23 @@ static uint64_t image_bytes(const nvb_index_plan *plan) {
 static nvb_status share_memory(nvb_index_plan *plan, uint64_t limit, uint64_t held,
                                nvb_device *device, bool sorts, nvb_error *err) {
     enum { PROGRAM_MEMORY = 24 << 20, WRITER_SHARE = 64 };
-    const bool on_card = nvb_device_is_card(device);
+    const bool on_gpu = nvb_device_is_card(device);
     const uint64_t available = nvb_available_memory();
     const uint64_t host = limit ? NVB_MIN(limit, available) : available;
-    const uint64_t least = sorts ? nvb_direction_least_memory(plan) : 0;
+    const uint64_t min = sorts ? nvb_direction_min_memory(plan) : 0;
     const uint64_t needed = nvb_fasta_memory(plan->reference) + held + PROGRAM_MEMORY +
-                            NVB_WRITER_LEAST_MEMORY + (on_card ? 0 : least);
+                            NVB_WRITER_MIN_MEMORY + (on_gpu ? 0 : min);
     NVB_TRY(nvb_check_room("memory", needed, host, err));
-    NVB_TRY(nvb_device_check_room(device, least, err));
+    NVB_TRY(nvb_device_check_room(device, min, err));
     if (!plan->reference->text.words)
         return nvb_fail(err, NVB_ERR_MEMORY, "too little memory: the reference was not kept");
 
     const uint64_t spare = host - needed;
     const uint64_t for_writer =
-        NVB_MIN(on_card ? spare / 2 : spare / WRITER_SHARE, 2 * image_bytes(plan));
-    plan->writer_memory = NVB_WRITER_LEAST_MEMORY + for_writer;
+        NVB_MIN(on_gpu ? spare / 2 : spare / WRITER_SHARE, 2 * image_bytes(plan));
+    plan->writer_memory = NVB_WRITER_MIN_MEMORY + for_writer;
     plan->device_memory = nvb_device_unspent(device);
-    if (!on_card) plan->device_memory = NVB_MIN(plan->device_memory, least + spare - for_writer);
+    if (!on_gpu) plan->device_memory = NVB_MIN(plan->device_memory, min + spare - for_writer);
     return NVB_OK;
 }
 

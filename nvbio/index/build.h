@@ -15,7 +15,7 @@ typedef struct {
     bool skip_text;         /* Leave out .3 and .4. */
     bool reverse_images;    /* Have nvb_index_build_images make .rev.1 and .rev.2 too. */
     unsigned threads;       /* 0 for every usable core. */
-    /* Bytes of host memory, the reference's included; 0 for what is free. A card's memory is
+    /* Bytes of host memory, the reference's included; 0 for what is free. A GPU's memory is
      * bounded by its nvb_device. Too little of either is refused before any work is done. */
     uint64_t memory;
     nvb_progress progress;

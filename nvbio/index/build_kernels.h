@@ -40,8 +40,8 @@ typedef struct {
     uint64_t block_count;
     uint64_t *blocks;
     uint64_t *marker_row;
-    uint32_t *tallies;       /* How often each base is in each block: all the As, then the Cs... */
-    const uint64_t *offsets; /* The running sum of `tallies`. */
+    uint32_t *counts;        /* How often each base is in each block: all the As, then the Cs... */
+    const uint64_t *offsets; /* The running sum of `counts`. */
     uint64_t earlier[4];     /* Each base's count before the piece. */
 } nvb_bwt_args;
 
@@ -65,7 +65,7 @@ NVB_HD void nvb_pack_symbols(const nvb_bwt_args *args, uint64_t word) {
 NVB_KERNEL(nvb_pack_symbols, nvb_bwt_args)
 
 /* The marker and the rows past the end are stored as A, but not counted. */
-NVB_HD void nvb_tally_block(const nvb_bwt_args *args, uint64_t block) {
+NVB_HD void nvb_count_block(const nvb_bwt_args *args, uint64_t block) {
     const uint64_t block_rows = (uint64_t)args->symbols_size * NVB_BASES_PER_WORD;
     const uint64_t first = block * block_rows;
     const uint64_t rows = NVB_MIN(block_rows, args->piece.rows - first);
@@ -77,13 +77,13 @@ NVB_HD void nvb_tally_block(const nvb_bwt_args *args, uint64_t block) {
         high += nvb_popcount64(symbols >> 1 & NVB_EACH_BASE);
         both += nvb_popcount64(symbols & symbols >> 1 & NVB_EACH_BASE);
     }
-    uint32_t *tallies = args->tallies + block;
-    tallies[NVB_A * args->block_count] = (uint32_t)rows - has_marker - (low + high - both);
-    tallies[NVB_C * args->block_count] = low - both;
-    tallies[NVB_G * args->block_count] = high - both;
-    tallies[NVB_T * args->block_count] = both;
+    uint32_t *counts = args->counts + block;
+    counts[NVB_A * args->block_count] = (uint32_t)rows - has_marker - (low + high - both);
+    counts[NVB_C * args->block_count] = low - both;
+    counts[NVB_G * args->block_count] = high - both;
+    counts[NVB_T * args->block_count] = both;
 }
-NVB_KERNEL(nvb_tally_block, nvb_bwt_args)
+NVB_KERNEL(nvb_count_block, nvb_bwt_args)
 
 NVB_HD void nvb_store_counts(const nvb_bwt_args *args, uint64_t block) {
     const nvb_numbers counts = {args->blocks + block * args->block_size + args->symbols_size,

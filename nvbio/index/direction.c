@@ -18,11 +18,11 @@ static uint64_t block_rows(const nvb_index_plan *plan) {
     return 4 * ((UINT64_C(1) << plan->block_shift) - 4 * (uint64_t)plan->word_bytes);
 }
 
-/* Rows are taken from the sorter in pieces that are small beside the text, yet fill a card. */
+/* Rows are taken from the sorter in pieces that are small beside the text, yet fill a GPU. */
 static uint64_t piece_rows(const nvb_index_plan *plan) {
-    enum { FEWEST = 1 << 16, MOST = 1 << 23, PIECES = 256 };
+    enum { FEWEST = 1 << 16, MAX = 1 << 23, PIECES = 256 };
     const uint64_t rows = NVB_MAX(plan->reference->text.length / PIECES, FEWEST);
-    return nvb_round_up(NVB_MIN(rows, MOST), block_rows(plan));
+    return nvb_round_up(NVB_MIN(rows, MAX), block_rows(plan));
 }
 
 /* The scratch memory for a piece: its rows, samples, blocks, their counts, and prefixes. */
@@ -38,8 +38,8 @@ static uint64_t memory_beside_sorter(const nvb_index_plan *plan) {
     return sizeof(uint64_t) * nvb_dna_words(plan->reference->text.length) + piece_memory(plan);
 }
 
-uint64_t nvb_direction_least_memory(const nvb_index_plan *plan) {
-    return memory_beside_sorter(plan) + nvb_sufsort_least_memory(plan->reference->text.length);
+uint64_t nvb_direction_min_memory(const nvb_index_plan *plan) {
+    return memory_beside_sorter(plan) + nvb_sufsort_min_memory(plan->reference->text.length);
 }
 
 static void write_parameters(nvb_section *out, const nvb_index_plan *plan, bool reverse) {
@@ -102,10 +102,10 @@ static void write_bwt(direction *d, nvb_row_piece piece) {
     args->piece = piece;
     args->block_count = blocks;
     args->blocks = NVB_SCRATCH(d->stream, uint64_t, blocks * args->block_size);
-    args->tallies = NVB_SCRATCH(d->stream, uint32_t, 4 * blocks);
+    args->counts = NVB_SCRATCH(d->stream, uint32_t, 4 * blocks);
     nvb_pack_symbols_each(d->stream, args, blocks * args->symbols_size);
-    nvb_tally_block_each(d->stream, args, blocks);
-    args->offsets = nvb_scan(d->stream, args->tallies, 4 * blocks).offsets;
+    nvb_count_block_each(d->stream, args, blocks);
+    args->offsets = nvb_scan(d->stream, args->counts, 4 * blocks).offsets;
     nvb_store_counts_each(d->stream, args, blocks);
     nvb_section_copy(&d->main, args->blocks, blocks << d->plan->block_shift);
     for (uint64_t base = 0, before = 0; base < 4 && nvb_stream_ok(d->stream); base++) {
@@ -130,8 +130,8 @@ static void write_samples(direction *d, nvb_row_piece piece) {
 }
 
 static void write_rows(direction *d, nvb_dna_view d_text, const char *stage) {
-    const uint64_t rows = d_text.length + 1, most = piece_rows(d->plan);
-    nvb_report(d->plan->progress, stage, 0, rows);
+    const uint64_t rows = d_text.length + 1, max = piece_rows(d->plan);
+    nvb_tell_progress(d->plan->progress, stage, 0, rows);
     nvb_sufsort *sorter = nvb_sufsort_start(d->stream, d_text,
                                             d->plan->device_memory - memory_beside_sorter(d->plan));
 
@@ -140,18 +140,18 @@ static void write_rows(direction *d, nvb_dna_view d_text, const char *stage) {
     nvb_scratch(d->stream, piece_memory(d->plan));
     nvb_scratch_release(d->stream, empty);
 
-    uint64_t *d_starts = NVB_SCRATCH(d->stream, uint64_t, most);
+    uint64_t *d_starts = NVB_SCRATCH(d->stream, uint64_t, max);
     d->bwt.marker_row = NVB_SCRATCH(d->stream, uint64_t, 1);
     nvb_fill(d->stream, d->bwt.marker_row, 0xff, sizeof *d->bwt.marker_row);
-    for (uint64_t row = 0; row < rows && nvb_stream_ok(d->stream); row += most) {
-        const nvb_row_piece piece = {d_text, d_starts, row, NVB_MIN(most, rows - row)};
+    for (uint64_t row = 0; row < rows && nvb_stream_ok(d->stream); row += max) {
+        const nvb_row_piece piece = {d_text, d_starts, row, NVB_MIN(max, rows - row)};
         nvb_sufsort_next(sorter, d_starts, piece.rows);
         const nvb_scratch_level mark = nvb_scratch_mark(d->stream);
         write_bwt(d, piece);
         write_samples(d, piece);
         nvb_prefixes_add(&d->prefixes, d->stream, piece);
         nvb_scratch_release(d->stream, mark);
-        nvb_report(d->plan->progress, stage, row + piece.rows, rows);
+        nvb_tell_progress(d->plan->progress, stage, row + piece.rows, rows);
     }
     nvb_sufsort_free(sorter);
 }

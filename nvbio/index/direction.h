@@ -11,7 +11,7 @@ typedef struct {
 } nvb_index_plan;
 
 /* The least `device_memory` that will do. */
-uint64_t nvb_direction_least_memory(const nvb_index_plan *plan);
+uint64_t nvb_direction_min_memory(const nvb_index_plan *plan);
 
 void nvb_build_direction(nvb_stream *stream, const nvb_index_plan *plan, bool reverse,
                          nvb_index_writer *writer);

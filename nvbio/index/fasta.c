@@ -12,14 +12,14 @@
 #include "nvbio/file/input.h"
 #include "nvbio/index/fasta_lines.h"
 
-enum { CHUNK_BYTES = 256 << 10, MOST_THREADS = 8, NAME_SLOTS_PER_CONTIG = 2 };
+enum { CHUNK_BYTES = 256 << 10, MAX_THREADS = 8, NAME_SLOTS_PER_CONTIG = 2 };
 
 typedef struct {
     char *bytes;
     size_t size, capacity;
 } growing;
 
-typedef enum { AT_LINE_START, IN_SEQUENCE, IN_HEADER, IN_COMMENT } place;
+typedef enum { AT_LINE_START, IN_SEQUENCE, IN_HEADER, IN_COMMENT } state;
 
 typedef struct {
     nvb_fasta_options options;
@@ -30,7 +30,7 @@ typedef struct {
 
     const char *source;
     uint64_t line;
-    place place;
+    state state;
     bool after_return;
 
     bool in_contig, contig_is_blank;
@@ -144,7 +144,7 @@ static void start_contig(parser *p) {
 
 static bool takes_lines(const parser *p) {
     return p->in_contig && !p->after_return &&
-           (p->place == AT_LINE_START || p->place == IN_SEQUENCE);
+           (p->state == AT_LINE_START || p->state == IN_SEQUENCE);
 }
 
 static void add_lines(parser *p, const char *text, nvb_packed_lines lines, const uint64_t *words) {
@@ -155,7 +155,7 @@ static void add_lines(parser *p, const char *text, nvb_packed_lines lines, const
     }
     p->contig_is_blank &= lines.bases == 0;
     p->line += lines.line_ends;
-    p->place = text[lines.bytes - 1] == '\n' ? AT_LINE_START : IN_SEQUENCE;
+    p->state = text[lines.bytes - 1] == '\n' ? AT_LINE_START : IN_SEQUENCE;
 }
 
 static nvb_status fail_here(const parser *p, nvb_status status, const char *cause, nvb_error *err) {
@@ -193,20 +193,20 @@ static nvb_status parse_character(parser *p, char character, nvb_error *err) {
     p->after_return = character == '\r';
     if (character == '\n' || character == '\r') {
         p->line += !ends_crlf;
-        p->place = AT_LINE_START;
-    } else if (p->place == IN_HEADER) {
+        p->state = AT_LINE_START;
+    } else if (p->state == IN_HEADER) {
         if (character == '\0')
             return fail_here(p, NVB_ERR_FORMAT, "this is binary data, not FASTA text", err);
         append(p, &p->names, &character, 1);
-    } else if (p->place == IN_COMMENT) {
+    } else if (p->state == IN_COMMENT) {
         return NVB_OK;
     } else if (character == '>') { /* Also inside a line, where `cat` joined two files. */
         start_contig(p);
-        p->place = IN_HEADER;
-    } else if (p->place == AT_LINE_START && (character == ';' || character == '#')) {
-        p->place = IN_COMMENT;
+        p->state = IN_HEADER;
+    } else if (p->state == AT_LINE_START && (character == ';' || character == '#')) {
+        p->state = IN_COMMENT;
     } else {
-        p->place = IN_SEQUENCE;
+        p->state = IN_SEQUENCE;
         return add_character(p, character, err);
     }
     return NVB_OK;
@@ -231,7 +231,7 @@ static nvb_status parse_chunk(parser *p, chunk *c, nvb_error *err) {
     while (at < end) {
         NVB_TRY(parse_character(p, *at++, err));
         if (!takes_lines(p)) continue;
-        if (p->stretch.gap > 0 && !stretch_has_bases(p) && p->place == IN_SEQUENCE)
+        if (p->stretch.gap > 0 && !stretch_has_bases(p) && p->state == IN_SEQUENCE)
             for (; at < end && *at == 'N'; at++) p->stretch.gap++;
         if (at == end || nvb_base_of(*at) == NVB_N) continue;
         const nvb_packed_lines lines = nvb_pack_lines(at, (size_t)(end - at), c->words);
@@ -240,7 +240,7 @@ static nvb_status parse_chunk(parser *p, chunk *c, nvb_error *err) {
     }
     p->result.source_bytes += c->size;
     keep_within_limit(p);
-    nvb_report(p->options.progress, "reading the reference", p->result.text.length, 0);
+    nvb_tell_progress(p->options.progress, "reading the reference", p->result.text.length, 0);
     return p->out_of_memory ? nvb_out_of_memory(err) : NVB_OK;
 }
 
@@ -297,10 +297,10 @@ static nvb_status parse_file(parser *p, const char *path, chunk *chunks, nvb_err
                .turn_ended = PTHREAD_COND_INITIALIZER,
                .err = err};
     p->source = path;
-    p->place = AT_LINE_START;
+    p->state = AT_LINE_START;
     const unsigned threads = p->options.threads ? p->options.threads : nvb_usable_cores();
     NVB_TRY(nvb_input_open(path, (nvb_input_options){.threads = threads}, &r.input, err));
-    nvb_run_threads(NVB_MIN(threads, MOST_THREADS), run_relay, &r);
+    nvb_run_threads(NVB_MIN(threads, MAX_THREADS), run_relay, &r);
     if (!*p->result.cut_file.message) nvb_input_warning(r.input, path, &p->result.cut_file);
     nvb_input_close(r.input);
     if (r.status != NVB_OK || p->in_contig) return r.status;
@@ -309,7 +309,7 @@ static nvb_status parse_file(parser *p, const char *path, chunk *chunks, nvb_err
 
 static nvb_status parse_literal(parser *p, const char *sequence, nvb_error *err) {
     p->source = "the sequence given";
-    p->place = IN_SEQUENCE;
+    p->state = IN_SEQUENCE;
     start_contig(p);
     for (; *sequence; p->result.source_bytes++) NVB_TRY(parse_character(p, *sequence++, err));
     return NVB_OK;
@@ -362,7 +362,7 @@ static nvb_status finish(parser *p, const char *source, nvb_error *err) {
 nvb_status nvb_fasta_read(const char *const *sources, size_t count,
                           const nvb_fasta_options *options, nvb_fasta *out, nvb_error *err) {
     parser p = {.options = options ? *options : (nvb_fasta_options){0}};
-    chunk *chunks = malloc(sizeof *chunks * MOST_THREADS);
+    chunk *chunks = malloc(sizeof *chunks * MAX_THREADS);
     nvb_status status = chunks ? NVB_OK : nvb_out_of_memory(err);
     for (size_t i = 0; i < count && status == NVB_OK; i++) {
         p.line = 1;

@@ -9,8 +9,8 @@
 #include "nvbio/index/fasta.h"
 
 /* `set` is on the host. */
-static nvb_status spell_contigs(const nvb_strings *set, const char *const *names, const char ***out,
-                                nvb_error *err) {
+static nvb_status format_contigs(const nvb_strings *set, const char *const *names,
+                                 const char ***out, nvb_error *err) {
     size_t bytes = set->d_bounds[set->count] + set->count;
     for (uint64_t c = 0; names && c < set->count; c++) {
         if (!*names[c] || names[c][nvb_contig_name_length(names[c])])
@@ -45,7 +45,7 @@ nvb_status nvb_contig_literals(nvb_stream *stream, const nvb_strings *contigs,
     nvb_status status = nvb_stream_finish(stream, err);
     nvb_owned_strings_free(&copy);
     const nvb_strings on_host = {words, bounds, contigs->count, 0, NVB_DNA_N, NVB_CONCATENATED};
-    if (status == NVB_OK && words && bounds) status = spell_contigs(&on_host, names, out, err);
+    if (status == NVB_OK && words && bounds) status = format_contigs(&on_host, names, out, err);
     free(bounds);
     free(words);
     return status;

@@ -113,7 +113,7 @@ static nvb_status load_reverse(const nvb_bt2_image *image, const nvb_bt2_header 
         return nvb_fail(err, NVB_ERR_FORMAT, "%s: this is not the reverse of %s", h.path,
                         forward->path);
     const nvb_fm_source source = describe_bwt(&h);
-    if (nvb_fm_expand_ranks(&index->reverse, stream, &source) != NVB_FM_SOUND)
+    if (nvb_fm_expand_ranks(&index->reverse, stream, &source) != NVB_FM_VALID)
         nvb_stream_fail(stream, NVB_ERR_FORMAT, "%s: the file is damaged", h.path);
     return nvb_stream_finish(stream, err);
 }
@@ -123,37 +123,37 @@ static uint64_t extra_bytes(const nvb_bt2_header *h, nvb_fm_density asked) {
            (asked.with_reverse ? nvb_fm_rank_bytes(h->length) : 0);
 }
 
-/* What loading holds beside the text and the FM-index: the genome, or before it a card's copy of
+/* What loading holds beside the text and the FM-index: the genome, or before it a GPU's copy of
  * the BWT and then of the samples. */
-static uint64_t loading_bytes(const nvb_bt2_header *h, const nvb_bt2_image images[], bool on_card) {
+static uint64_t loading_bytes(const nvb_bt2_header *h, const nvb_bt2_image images[], bool on_gpu) {
     uint64_t bases = 0;
     for (uint64_t c = 0; c < h->contigs; c++)
         bases += nvb_bt2_word(h->contig_lengths, h->word_bytes, c);
     const uint64_t genome = nvb_genome_bytes(bases, h->contigs, h->runs, strlen(h->names));
     const uint64_t copy = NVB_MAX(images[NVB_BT2_1].size, images[NVB_BT2_2].size);
-    return on_card ? NVB_MAX(genome, copy + copy / 8) : genome;
+    return on_gpu ? NVB_MAX(genome, copy + copy / 8) : genome;
 }
 
 /* Leaves room for the `others` that loading holds, and for batches of reads. */
 static nvb_status choose_density(const nvb_fm_source *source, uint64_t others,
                                  const nvb_stream *stream, nvb_fm_density *density,
                                  nvb_error *err) {
-    enum { LEAST_FOR_BATCHES = 2 << 20 };
+    enum { MIN_FOR_BATCHES = 2 << 20 };
     nvb_device *device = nvb_stream_device(stream);
     /* The files, which are mapped by now, count against a limit on the address space. */
-    const uint64_t available = nvb_stream_on_card(stream) ? UINT64_MAX : nvb_available_memory();
+    const uint64_t available = nvb_stream_on_gpu(stream) ? UINT64_MAX : nvb_available_memory();
     const uint64_t unspent = NVB_MIN(nvb_device_unspent(device), available);
     if (!density->prefix_length) {
-        const uint64_t spare = unspent - NVB_MIN(unspent, others + LEAST_FOR_BATCHES);
+        const uint64_t spare = unspent - NVB_MIN(unspent, others + MIN_FOR_BATCHES);
         const uint64_t reads = density->expected_reads ? density->expected_reads : UINT64_MAX;
         *density =
-            nvb_fm_choose_density(source, spare - spare / 4, reads, nvb_stream_on_card(stream));
+            nvb_fm_choose_density(source, spare - spare / 4, reads, nvb_stream_on_gpu(stream));
     }
     nvb_debug("%s: loading the index with a table of %u-mers and one row in %u: %" PRIu64 "M",
               nvb_device_name(device), density->prefix_length, 1U << density->sample_shift,
               nvb_fm_bytes(source->length, *density) >> 20);
     return nvb_device_check_room(
-        device, nvb_fm_bytes(source->length, *density) + others + LEAST_FOR_BATCHES, err);
+        device, nvb_fm_bytes(source->length, *density) + others + MIN_FOR_BATCHES, err);
 }
 
 nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES], bool large,
@@ -166,7 +166,7 @@ nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES], bool
     const uint64_t text_bytes = nvb_dna_words(source.length) * sizeof(uint64_t);
     const nvb_fm_density asked = density ? *density : (nvb_fm_density){0};
     const uint64_t others = text_bytes + extra_bytes(&header, asked) +
-                            loading_bytes(&header, images, nvb_stream_on_card(stream));
+                            loading_bytes(&header, images, nvb_stream_on_gpu(stream));
     nvb_fm_density form = asked;
     NVB_TRY(choose_density(&source, others, stream, &form, err));
     nvb_index *index = calloc(1, sizeof *index);
@@ -177,20 +177,20 @@ nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES], bool
     nvb_stream_alloc(stream, text_bytes, &text);
     if (text.data) nvb_fill(stream, (char *)text.data + packed->size, 0, text.bytes - packed->size);
     nvb_copy(stream, text.data, packed->bytes, packed->size);
-    const bool is_frugal = !nvb_stream_on_card(stream); /* The index needs the host's memory. */
+    const bool is_frugal = !nvb_stream_on_gpu(stream); /* The index needs the host's memory. */
     if (is_frugal) nvb_bt2_set_aside(packed);
-    const nvb_fm_verdict verdict =
+    const nvb_fm_result result =
         nvb_fm_expand(&index->fm, stream, &source, form, text.data, !packed->bytes);
     if (is_frugal) nvb_bt2_set_aside(&images[NVB_BT2_1]);
     if (is_frugal) nvb_bt2_set_aside(&images[NVB_BT2_2]);
-    if (verdict == NVB_FM_SOUND) {
+    if (result == NVB_FM_VALID) {
         load_genome(&header, stream, (nvb_dna_view){text.data, source.length}, index);
-    } else if (verdict == NVB_FM_BAD_BWT) {
+    } else if (result == NVB_FM_BAD_BWT) {
         nvb_stream_fail(stream, NVB_ERR_FORMAT, "%s: the file is damaged", header.path);
     } else {
         nvb_stream_fail(stream, NVB_ERR_FORMAT,
                         "%s does not match %s: one is damaged, or belongs to another index",
-                        images[verdict == NVB_FM_BAD_SAMPLES ? NVB_BT2_2 : NVB_BT2_4].path,
+                        images[result == NVB_FM_BAD_SAMPLES ? NVB_BT2_2 : NVB_BT2_4].path,
                         header.path);
     }
     if (asked.with_joins)

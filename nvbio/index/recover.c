@@ -13,7 +13,7 @@ nvb_status nvb_recover_text(nvb_stream *stream, const nvb_bt2_header *header,
                                     .wide = header->length >= UINT32_MAX};
     const size_t bytes = sizeof(uint64_t) * nvb_dna_words(header->length);
     nvb_fill(stream, nvb_stream_alloc(stream, bytes, &out->text), 0, bytes);
-    out->verdict = nvb_fm_expand(&out->fm, stream, &source, density, out->text.data, true);
+    out->result = nvb_fm_expand(&out->fm, stream, &source, density, out->text.data, true);
     return nvb_stream_finish(stream, err);
 }
 

@@ -13,8 +13,8 @@ enum { PREFIXES_AT_ONCE = 1 << 16, CHUNK_BYTES = PREFIXES_AT_ONCE * sizeof(nvb_r
 typedef struct {
     const nvb_bt2_image *main, *samples;
     nvb_bt2_header header;
-    nvb_fm_verdict verdict;
-    bool spells_text, finds_prefixes;
+    nvb_fm_result result;
+    bool formats_text, finds_prefixes;
 } direction;
 
 typedef struct {
@@ -123,7 +123,7 @@ static nvb_status check_headers(const verifier *v, nvb_error *err) {
     return NVB_OK;
 }
 
-static bool spells_text(verifier *v, nvb_dna_view d_text, bool reverse) {
+static bool formats_text(verifier *v, nvb_dna_view d_text, bool reverse) {
     const nvb_bt2_image *packed = &v->images[NVB_BT2_4];
     const uint64_t words = nvb_dna_words(d_text.length);
     const nvb_orient_args args = {d_text, NVB_SCRATCH(v->stream, uint64_t, words), reverse};
@@ -176,10 +176,10 @@ static nvb_status walk_direction(verifier *v, direction *d, nvb_error *err) {
     nvb_recovery recovery = {0};
     const nvb_scratch_level mark = nvb_scratch_mark(v->stream);
     const nvb_status status = nvb_recover_text(v->stream, &d->header, d->samples, &recovery, err);
-    d->verdict = recovery.verdict;
-    if (status == NVB_OK && d->verdict == NVB_FM_SOUND) {
-        d->spells_text = spells_text(v, (nvb_dna_view){recovery.text.data, d->header.length},
-                                     nvb_bt2_is_reversed(&d->header));
+    d->result = recovery.result;
+    if (status == NVB_OK && d->result == NVB_FM_VALID) {
+        d->formats_text = formats_text(v, (nvb_dna_view){recovery.text.data, d->header.length},
+                                       nvb_bt2_is_reversed(&d->header));
         d->finds_prefixes = finds_prefixes(v, &d->header, recovery.fm.view);
     }
     nvb_scratch_release(v->stream, mark);
@@ -192,16 +192,16 @@ static nvb_status walk_direction(verifier *v, direction *d, nvb_error *err) {
 static nvb_status judge_walks(const verifier *v, nvb_error *err) {
     for (int i = 0; i < DIRECTIONS; i++) {
         const direction *d = &v->directions[i], *other = &v->directions[!i];
-        if (d->verdict == NVB_FM_BAD_BWT) return damaged(d->main, "the BWT is damaged", err);
-        if (d->verdict == NVB_FM_SOUND && !d->finds_prefixes)
+        if (d->result == NVB_FM_BAD_BWT) return damaged(d->main, "the BWT is damaged", err);
+        if (d->result == NVB_FM_VALID && !d->finds_prefixes)
             return damaged(d->main, "the prefix table is damaged", err);
-        if (d->verdict == NVB_FM_SOUND) continue;
-        if (other->spells_text &&
+        if (d->result == NVB_FM_VALID) continue;
+        if (other->formats_text &&
             memcmp(d->header.smaller, other->header.smaller, sizeof d->header.smaller) != 0)
             return disagrees(d->main, "bases", &v->images[NVB_BT2_4], err);
         return disagrees(d->samples, "samples", d->main, err);
     }
-    return vote(v, v->directions[FORWARD].spells_text, v->directions[REVERSE].spells_text,
+    return vote(v, v->directions[FORWARD].formats_text, v->directions[REVERSE].formats_text,
                 NVB_BT2_4, "bases", err);
 }
 

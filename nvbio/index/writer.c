@@ -7,7 +7,7 @@
 
 #include "nvbio/base/memory.h"
 
-enum { SLOT_BYTES = NVB_WRITER_LEAST_MEMORY / 2, MOST_SLOTS = 512 };
+enum { SLOT_BYTES = NVB_WRITER_MIN_MEMORY / 2, MAX_SLOTS = 512 };
 
 typedef struct {
     nvb_bt2_file file;
@@ -22,7 +22,7 @@ struct nvb_index_writer {
     const nvb_index_files *files;
     uint8_t *slots;
     uint64_t slot_count;
-    job jobs[MOST_SLOTS];
+    job jobs[MAX_SLOTS];
 
     pthread_t thread;
     pthread_mutex_t lock;
@@ -62,7 +62,7 @@ static void *write_jobs(void *context) {
     return NULL;
 }
 
-static void report_fault(const nvb_index_writer *w) {
+static void check_fault(const nvb_index_writer *w) {
     if (w->fault)
         nvb_stream_fail(w->stream, NVB_ERR_IO, "%s: %s", w->files->paths[w->faulty_file],
                         strerror(w->fault));
@@ -70,7 +70,7 @@ static void report_fault(const nvb_index_writer *w) {
 
 nvb_index_writer *nvb_index_writer_start(nvb_stream *stream, const nvb_index_files *files,
                                          uint64_t memory) {
-    const uint64_t slot_count = NVB_MIN(memory / SLOT_BYTES, MOST_SLOTS);
+    const uint64_t slot_count = NVB_MIN(memory / SLOT_BYTES, MAX_SLOTS);
     nvb_index_writer *w = malloc(sizeof *w);
     uint8_t *slots = nvb_aligned_alloc(slot_count * SLOT_BYTES);
     if (w && slots) {
@@ -97,7 +97,7 @@ void nvb_index_writer_finish(nvb_index_writer *writer) {
     pthread_cond_signal(&writer->changed);
     pthread_mutex_unlock(&writer->lock);
     pthread_join(writer->thread, NULL);
-    report_fault(writer);
+    check_fault(writer);
     free(writer->slots);
     free(writer);
 }
@@ -107,7 +107,7 @@ static uint8_t *claim_slot(nvb_index_writer *w) {
     pthread_mutex_lock(&w->lock);
     while (w->queued - w->written == w->slot_count && !w->fault)
         pthread_cond_wait(&w->changed, &w->lock);
-    report_fault(w);
+    check_fault(w);
     pthread_mutex_unlock(&w->lock);
     return nvb_stream_ok(w->stream) ? w->slots + w->queued % w->slot_count * SLOT_BYTES : NULL;
 }

@@ -6,7 +6,7 @@
 
 typedef struct nvb_index_writer nvb_index_writer;
 
-enum { NVB_WRITER_LEAST_MEMORY = 2 << 20 };
+enum { NVB_WRITER_MIN_MEMORY = 2 << 20 };
 
 /* Up to `memory` bytes wait to be written. Returns NULL on failure. */
 nvb_index_writer *nvb_index_writer_start(nvb_stream *stream, const nvb_index_files *files,

@@ -5,7 +5,7 @@
 #include "nvbio/mapper/mapper.h"
 #include "nvbio/output/bam_bytes.h"
 
-enum { CARD_BATCH_READS = 1 << 17, HOST_BATCH_READS = 1 << 14, MOST_BATCH_BYTES = 64 << 20 };
+enum { GPU_BATCH_READS = 1 << 17, HOST_BATCH_READS = 1 << 14, MAX_BATCH_BYTES = 64 << 20 };
 
 typedef struct {
     const nvb_mapper *mapper;
@@ -20,34 +20,34 @@ typedef struct {
 
 static nvb_status add_read(job *j, const nvb_sequenced_read *read, uint64_t number,
                            nvb_error *err) {
-    const size_t title = read->name ? strnlen(read->name, NVB_MOST_TITLE_BYTES) : 0;
-    const size_t length = strnlen(read->letters, NVB_MOST_READ_BASES + 1);
-    if (length > NVB_MOST_READ_BASES)
+    const size_t full_name = read->name ? strnlen(read->name, NVB_MAX_NAME_BYTES) : 0;
+    const size_t length = strnlen(read->letters, NVB_MAX_READ_BASES + 1);
+    if (length > NVB_MAX_READ_BASES)
         return nvb_fail(err, NVB_ERR_ARGUMENT,
                         "read %" PRIu64 " is longer than the limit of %d bases", number,
-                        NVB_MOST_READ_BASES);
-    size_t sound = 0;
-    while (read->qualities && sound <= length && read->qualities[sound] >= '!' &&
-           read->qualities[sound] <= '~')
-        sound++;
-    if (read->qualities && (sound != length || read->qualities[length] != '\0'))
+                        NVB_MAX_READ_BASES);
+    size_t valid = 0;
+    while (read->qualities && valid <= length && read->qualities[valid] >= '!' &&
+           read->qualities[valid] <= '~')
+        valid++;
+    if (read->qualities && (valid != length || read->qualities[length] != '\0'))
         return nvb_fail(err, NVB_ERR_FORMAT,
                         "read %" PRIu64 " needs a quality from '!' to '~' for each base", number);
 
     const uint32_t at = (uint32_t)j->text.l;
     const nvb_fastq_record record = {at,
-                                     (uint32_t)title,
-                                     at + (uint32_t)title,
-                                     at + (uint32_t)(title + length),
+                                     (uint32_t)full_name,
+                                     at + (uint32_t)full_name,
+                                     at + (uint32_t)(full_name + length),
                                      (uint32_t)length,
                                      false};
-    if (ks_expand(&j->text, title + 2 * length + 1) < 0 ||
+    if (ks_expand(&j->text, full_name + 2 * length + 1) < 0 ||
         kputsn_(&record, sizeof record, &j->records) < 0)
         return nvb_out_of_memory(err);
-    char *to =
-        mempcpy(mempcpy(j->text.s + at, title ? read->name : "", title), read->letters, length);
+    char *to = mempcpy(mempcpy(j->text.s + at, full_name ? read->name : "", full_name),
+                       read->letters, length);
     read->qualities ? memcpy(to, read->qualities, length) : memset(to, 'I', length);
-    j->text.l += title + 2 * length;
+    j->text.l += full_name + 2 * length;
     return NVB_OK;
 }
 
@@ -96,12 +96,11 @@ static nvb_status map_batch(job *j, uint64_t first, uint64_t count, nvb_error *e
 
 static nvb_status map_all(job *j, const nvb_sequenced_read *reads, uint64_t count, nvb_error *err) {
     nvb_stream *stream = j->worker.stream;
-    const uint64_t most = (nvb_stream_on_card(stream) ? CARD_BATCH_READS : HOST_BATCH_READS) /
-                          nvb_mapper_weight(j->mapper);
+    const uint64_t max = (nvb_stream_on_gpu(stream) ? GPU_BATCH_READS : HOST_BATCH_READS) /
+                         nvb_mapper_weight(j->mapper);
     for (uint64_t first = 0, end = 0; first < count; first = end) {
         j->text.l = j->records.l = 0;
-        for (;
-             end % j->mates || (end < count && end - first < most && j->text.l < MOST_BATCH_BYTES);
+        for (; end % j->mates || (end < count && end - first < max && j->text.l < MAX_BATCH_BYTES);
              end++)
             NVB_TRY(add_read(j, &reads[end], end, err));
         const nvb_scratch_level mark = nvb_scratch_mark(stream);

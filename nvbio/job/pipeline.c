@@ -10,12 +10,12 @@
 #include "nvbio/job/turns.h"
 #include "nvbio/output/interleave.h"
 
-/* A card needs large batches, and a few in flight to hide copies and stragglers. A core wants its
+/* A GPU needs large batches, and a few in flight to hide copies and stragglers. A core wants its
  * batch in the cache. */
-enum { CARD_THREADS = 6, CARD_BATCH_READS = 1 << 17, HOST_BATCH_READS = 1 << 10 };
+enum { GPU_THREADS = 6, GPU_BATCH_READS = 1 << 17, HOST_BATCH_READS = 1 << 10 };
 enum { SCRATCH_BYTES_PER_READ = 10 << 10, RECORD_BYTES_PER_READ = 1 << 9 };
-enum { LEAST_THREAD_MEMORY = 16 << 20 }; /* Less memory goes to fewer threads. */
-enum { LEAST_RECORD_BYTES = 256 << 10 }; /* Enough for the longest read. */
+enum { MIN_THREAD_MEMORY = 16 << 20 }; /* Less memory goes to fewer threads. */
+enum { MIN_RECORD_BYTES = 256 << 10 }; /* Enough for the longest read. */
 
 /* A mapper, and the threads that feed its device. */
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
 } lane;
 
 typedef struct {
-    lane lanes[NVB_MOST_DEVICES];
+    lane lanes[NVB_MAX_DEVICES];
     unsigned lane_count;
     const nvb_pipeline_options *options;
     nvb_writer *writer;
@@ -38,7 +38,7 @@ typedef struct {
     nvb_map_stats stats;
 
     /* Each of these belongs to whoever has the turn. */
-    nvb_feed feed;
+    nvb_reader reader;
     uint64_t reads_written;
     bool second_file_failed;
     const nvb_read_source *out_of_step; /* The latest whose mates' names were warned of. */
@@ -52,12 +52,12 @@ typedef struct {
     nvb_worker worker;
     nvb_turn_taker taker;
     bool has_all_memory;
-    nvb_portion portion;
+    nvb_input_batch input;
     uint64_t reads_written;         /* By this thread. */
-    nvb_templates left[2], part[2]; /* These and the yarns are of single reads, and of pairs. */
-    nvb_yarn yarns[2];
-    nvb_buffer woven;
-    nvb_parcel parcel;
+    nvb_templates left[2], part[2]; /* These and the cursors are of single reads, and of pairs. */
+    nvb_cursor cursors[2];
+    nvb_buffer interleaved;
+    nvb_output_batch output;
     nvb_side_load side_load;
     nvb_status status;
     nvb_error error;
@@ -65,8 +65,8 @@ typedef struct {
 
 static void share_memory(job *j, unsigned sharers) {
     nvb_scratch_limit(j->worker.stream, j->lane->scratch / sharers);
-    j->worker.record_bytes = NVB_MAX(j->lane->record_bytes / sharers, LEAST_RECORD_BYTES);
-    j->worker.lends_scratch = j->has_all_memory && !nvb_stream_on_card(j->worker.stream);
+    j->worker.record_bytes = NVB_MAX(j->lane->record_bytes / sharers, MIN_RECORD_BYTES);
+    j->worker.lends_scratch = j->has_all_memory && !nvb_stream_on_gpu(j->worker.stream);
 }
 
 /* What a read may have then does not depend on the number of threads. */
@@ -83,9 +83,9 @@ static nvb_status take_all_memory(pipeline *p, job *j) {
 }
 
 static void free_records(job *j) {
-    for (int kind = 0; kind < 2; kind++) nvb_buffer_free(&j->yarns[kind].mapped.staging);
-    nvb_buffer_free(&j->woven);
-    nvb_parcel_free(&j->parcel);
+    for (int kind = 0; kind < 2; kind++) nvb_buffer_free(&j->cursors[kind].mapped.staging);
+    nvb_buffer_free(&j->interleaved);
+    nvb_output_batch_free(&j->output);
 }
 
 static void return_memory(pipeline *p, job *j) {
@@ -102,42 +102,42 @@ static void warn(const pipeline *p, const nvb_error *warning) {
 }
 
 static nvb_status map_part(pipeline *p, job *j, int kind) {
-    nvb_yarn *yarn = &j->yarns[kind];
+    nvb_cursor *cursor = &j->cursors[kind];
     nvb_status status;
-    while ((status = nvb_mapper_map(j->lane->mapper, &j->worker, &j->left[kind], &yarn->mapped,
+    while ((status = nvb_mapper_map(j->lane->mapper, &j->worker, &j->left[kind], &cursor->mapped,
                                     &j->error)) == NVB_ERR_MEMORY &&
            !j->has_all_memory)
         NVB_TRY(take_all_memory(p, j));
     NVB_TRY(status);
-    yarn->taken = yarn->taken_bytes = 0;
+    cursor->taken = cursor->taken_bytes = 0;
     j->part[kind] = j->left[kind];
-    j->part[kind].count = yarn->mapped.templates;
-    nvb_drop_templates(&j->left[kind], yarn->mapped.templates);
-    return nvb_side_files_pack(p->side_files, &j->portion, &j->part[kind], yarn->mapped.outcomes,
+    j->part[kind].count = cursor->mapped.templates;
+    nvb_drop_templates(&j->left[kind], cursor->mapped.templates);
+    return nvb_side_files_pack(p->side_files, &j->input, &j->part[kind], cursor->mapped.outcomes,
                                &j->side_load, &j->error);
 }
 
 static nvb_status check_names(pipeline *p, job *j) {
-    const nvb_mapped *pairs = &j->yarns[1].mapped;
-    for (uint64_t i = 0; i < pairs->templates && p->out_of_step != j->portion.source; i++) {
+    const nvb_mapped *pairs = &j->cursors[1].mapped;
+    for (uint64_t i = 0; i < pairs->templates && p->out_of_step != j->input.source; i++) {
         if (!pairs->outcomes[i].names_differ) continue;
         nvb_error warning;
-        NVB_TRY(nvb_portion_name_pair(&j->portion, &j->part[1], i, &warning, &j->error));
+        NVB_TRY(nvb_input_batch_name_pair(&j->input, &j->part[1], i, &warning, &j->error));
         warn(p, &warning);
-        p->out_of_step = j->portion.source;
+        p->out_of_step = j->input.source;
     }
     return NVB_OK;
 }
 
 /* Keeps the turn at the output. After an earlier batch's failure, it fails with no message. */
 static nvb_status send(pipeline *p, job *j, nvb_records records) {
-    NVB_TRY(nvb_writer_pack(p->writer, j->worker.stream, records, &j->parcel, &j->error));
+    NVB_TRY(nvb_writer_pack(p->writer, j->worker.stream, records, &j->output, &j->error));
     nvb_end_lap(&j->worker, NVB_STAGE_WRITE);
     nvb_await_turn(&p->order, NVB_OUTPUT, &j->taker);
     NVB_TRY(p->status);
     j->worker.lap_start = nvb_seconds();
     NVB_TRY(check_names(p, j));
-    NVB_TRY(nvb_writer_send(p->writer, &j->parcel, &j->error));
+    NVB_TRY(nvb_writer_send(p->writer, &j->output, &j->error));
     NVB_TRY(nvb_side_files_send(p->side_files, &j->side_load, &j->error));
     nvb_end_lap(&j->worker, NVB_STAGE_WRITE);
     return NVB_OK;
@@ -146,27 +146,28 @@ static nvb_status send(pipeline *p, job *j, nvb_records records) {
 static nvb_status map_mixture(pipeline *p, job *j, const bool *is_pair, const bool *end) {
     while (is_pair < end) {
         for (int kind = 0; kind < 2; kind++) {
-            const nvb_yarn *yarn = &j->yarns[kind];
-            if (yarn->taken == yarn->mapped.templates && j->left[kind].count > 0)
+            const nvb_cursor *cursor = &j->cursors[kind];
+            if (cursor->taken == cursor->mapped.templates && j->left[kind].count > 0)
                 NVB_TRY(map_part(p, j, kind));
         }
-        nvb_records woven;
-        NVB_TRY(nvb_weave(j->yarns, &is_pair, end, nvb_mapper_device(j->lane->mapper), &j->woven,
-                          &woven, &j->error));
-        NVB_TRY(send(p, j, woven));
+        nvb_records interleaved;
+        NVB_TRY(nvb_interleave(j->cursors, &is_pair, end, nvb_mapper_device(j->lane->mapper),
+                               &j->interleaved, &interleaved, &j->error));
+        NVB_TRY(send(p, j, interleaved));
     }
     return NVB_OK;
 }
 
 /* What is too large to map at once is mapped and written in parts. */
-static nvb_status map_portion(pipeline *p, job *j) {
-    nvb_portion_templates(&j->portion, j->left);
-    for (int kind = 0; kind < 2; kind++) j->yarns[kind].mapped.templates = j->yarns[kind].taken = 0;
-    const bool *is_pair = j->portion.chunks[0].is_pair;
+static nvb_status map_input(pipeline *p, job *j) {
+    nvb_input_batch_templates(&j->input, j->left);
+    for (int kind = 0; kind < 2; kind++)
+        j->cursors[kind].mapped.templates = j->cursors[kind].taken = 0;
+    const bool *is_pair = j->input.chunks[0].is_pair;
     if (is_pair) return map_mixture(p, j, is_pair, is_pair + j->left[0].count + j->left[1].count);
     for (const int kind = j->left[1].count > 0; j->left[kind].count > 0;) {
         NVB_TRY(map_part(p, j, kind));
-        NVB_TRY(send(p, j, j->yarns[kind].mapped.records));
+        NVB_TRY(send(p, j, j->cursors[kind].mapped.records));
     }
     return NVB_OK;
 }
@@ -175,20 +176,21 @@ static void read_first_file(pipeline *p, job *j) {
     const bool is_closing = nvb_await_turn(&p->order, NVB_FIRST_FILE, &j->taker);
     if (!is_closing && j->status == NVB_OK) {
         j->worker.lap_start = nvb_seconds();
-        j->status = nvb_feed_first(&p->feed, &j->portion, &j->error);
+        j->status = nvb_reader_first(&p->reader, &j->input, &j->error);
         nvb_end_lap(&j->worker, NVB_STAGE_READ);
     }
-    nvb_end_turn(&p->order, NVB_FIRST_FILE, j->status != NVB_OK || nvb_feed_has_ended(&p->feed));
+    nvb_end_turn(&p->order, NVB_FIRST_FILE,
+                 j->status != NVB_OK || nvb_reader_has_ended(&p->reader));
 }
 
 /* Second mates too long to hold at once are mapped as they come, all but the last within the turn.
  */
 static nvb_status read_second_mates(pipeline *p, job *j) {
-    while (j->portion.wants_second) {
+    while (j->input.wants_second) {
         j->worker.lap_start = nvb_seconds();
-        NVB_TRY(nvb_feed_second(&p->feed, &j->portion, &j->error));
+        NVB_TRY(nvb_reader_second(&p->reader, &j->input, &j->error));
         nvb_end_lap(&j->worker, NVB_STAGE_READ);
-        if (j->portion.wants_second) NVB_TRY(map_portion(p, j));
+        if (j->input.wants_second) NVB_TRY(map_input(p, j));
     }
     return NVB_OK;
 }
@@ -197,7 +199,7 @@ static void read_second_file(pipeline *p, job *j) {
     nvb_await_turn(&p->order, NVB_SECOND_FILE, &j->taker);
     j->worker.lap_start = nvb_seconds();
     if (p->second_file_failed)
-        j->portion.source = NULL;
+        j->input.source = NULL;
     else if (j->status == NVB_OK)
         j->status = read_second_mates(p, j);
     p->second_file_failed |= j->status != NVB_OK;
@@ -208,17 +210,18 @@ static void tell_progress(pipeline *p, job *j) {
     const uint64_t reads = nvb_reads_in(j->worker.stats);
     p->reads_written += reads - j->reads_written;
     j->reads_written = reads;
-    const double total = j->portion.reach > 0 ? (double)p->reads_written / j->portion.reach : 0;
-    nvb_report(p->options->progress, "aligning", p->reads_written, (uint64_t)NVB_MIN(total, 1e18));
+    const double total = j->input.reach > 0 ? (double)p->reads_written / j->input.reach : 0;
+    nvb_tell_progress(p->options->progress, "aligning", p->reads_written,
+                      (uint64_t)NVB_MIN(total, 1e18));
 }
 
-static void warn_of_files(const pipeline *p, nvb_portion *portion) {
+static void warn_of_files(const pipeline *p, nvb_input_batch *input) {
     for (int mate = 0; mate < 2; mate++) {
-        warn(p, &portion->chunks[mate].warning);
-        *portion->chunks[mate].warning.message = '\0';
-        if (!portion->closes_files || !portion->files[mate]) continue;
+        warn(p, &input->chunks[mate].warning);
+        *input->chunks[mate].warning.message = '\0';
+        if (!input->closes_files || !input->files[mate]) continue;
         nvb_error warnings[NVB_FILE_WARNINGS];
-        nvb_read_file_warnings(portion->files[mate], warnings);
+        nvb_read_file_warnings(input->files[mate], warnings);
         for (int i = 0; i < NVB_FILE_WARNINGS; i++) warn(p, &warnings[i]);
     }
 }
@@ -230,10 +233,10 @@ static void finish(pipeline *p, job *j) {
         p->status = j->status;
         p->error = j->error;
     }
-    if (p->status == NVB_OK) warn_of_files(p, &j->portion);
-    if (j->portion.source) tell_progress(p, j);
+    if (p->status == NVB_OK) warn_of_files(p, &j->input);
+    if (j->input.source) tell_progress(p, j);
     nvb_end_turn(&p->order, NVB_OUTPUT, p->status != NVB_OK);
-    nvb_portion_finish(&j->portion);
+    nvb_input_batch_finish(&j->input);
     if (j->has_all_memory) return_memory(p, j);
 }
 
@@ -254,15 +257,15 @@ static void work(void *context) {
     nvb_count_running(&p->order, 1);
     j.status = nvb_stream_create(nvb_mapper_device(j.lane->mapper), 1, &j.worker.stream, &j.error);
     if (j.worker.stream) share_memory(&j, j.lane->sharers);
-    j.taker.stream = j.portion.stream = j.worker.stream;
+    j.taker.stream = j.input.stream = j.worker.stream;
     while (nvb_take_ticket(&p->order, &j.taker)) {
         read_first_file(p, &j);
         read_second_file(p, &j);
-        if (j.portion.source && j.status == NVB_OK) j.status = map_portion(p, &j);
+        if (j.input.source && j.status == NVB_OK) j.status = map_input(p, &j);
         finish(p, &j);
     }
     nvb_stream_free(j.worker.stream);
-    nvb_portion_free(&j.portion);
+    nvb_input_batch_free(&j.input);
     free_records(&j);
     nvb_side_load_free(&j.side_load);
     nvb_count_running(&p->order, -1);
@@ -272,7 +275,7 @@ static void work(void *context) {
 }
 
 /* On the CPU, scratch memory has five eighths of the whole and records one. The rest is for the
- * reads, and for what the other threads still hold when one takes all that it may. With a card,
+ * reads, and for what the other threads still hold when one takes all that it may. With a GPU,
  * records have half of the host's. */
 static lane plan_lane(const nvb_mappers *mappers, unsigned nth,
                       const nvb_pipeline_options *options) {
@@ -281,20 +284,20 @@ static lane plan_lane(const nvb_mappers *mappers, unsigned nth,
     unsigned sharers = 1;
     for (unsigned i = 0; i < mappers->count; i++)
         sharers += i != nth && nvb_mapper_device(mappers->items[i]) == device;
-    const bool on_card = nvb_device_is_card(device);
+    const bool on_gpu = nvb_device_is_card(device);
     const uint64_t unspent = nvb_device_unspent(device) / sharers;
     const uint64_t host =
         (options->memory ? options->memory : nvb_available_memory()) / mappers->count;
-    const uint64_t memory = on_card ? unspent : NVB_MIN(unspent, host);
-    const unsigned wanted = on_card ? CARD_THREADS : options->threads;
-    const uint64_t least = (uint64_t)LEAST_THREAD_MEMORY * (1 + nvb_mapper_weight(mapper) / 4);
-    const unsigned threads = (unsigned)NVB_MAX(NVB_MIN(wanted, memory / least), 1);
-    const uint64_t scratch = on_card ? memory : memory / 8 * 5;
-    const uint64_t records = (on_card ? host / 2 : memory / 8) / NVB_COPIES_OF_RECORDS;
+    const uint64_t memory = on_gpu ? unspent : NVB_MIN(unspent, host);
+    const unsigned wanted = on_gpu ? GPU_THREADS : options->threads;
+    const uint64_t min = (uint64_t)MIN_THREAD_MEMORY * (1 + nvb_mapper_weight(mapper) / 4);
+    const unsigned threads = (unsigned)NVB_MAX(NVB_MIN(wanted, memory / min), 1);
+    const uint64_t scratch = on_gpu ? memory : memory / 8 * 5;
+    const uint64_t records = (on_gpu ? host / 2 : memory / 8) / NVB_COPIES_OF_RECORDS;
     const uint64_t affordable =
         NVB_MIN(scratch / SCRATCH_BYTES_PER_READ, records / RECORD_BYTES_PER_READ) / threads;
     const uint64_t suitable =
-        (on_card ? CARD_BATCH_READS : HOST_BATCH_READS) / nvb_mapper_weight(mapper);
+        (on_gpu ? GPU_BATCH_READS : HOST_BATCH_READS) / nvb_mapper_weight(mapper);
     const lane planned = {
         mapper,  threads,
         scratch, records,
@@ -306,8 +309,8 @@ static lane plan_lane(const nvb_mappers *mappers, unsigned nth,
 
 nvb_status nvb_map_files(const nvb_mappers *mappers, const nvb_pipeline_options *options,
                          nvb_writer *writer, nvb_map_stats *stats, nvb_error *err) {
-    const bool on_card = nvb_device_is_card(nvb_mapper_device(mappers->items[0]));
-    const unsigned spare = NVB_MAX(on_card ? options->threads : options->threads / 8, 1);
+    const bool on_gpu = nvb_device_is_card(nvb_mapper_device(mappers->items[0]));
+    const unsigned spare = NVB_MAX(on_gpu ? options->threads : options->threads / 8, 1);
     pipeline p = {
         .lane_count = mappers->count,
         .options = options,
@@ -315,24 +318,24 @@ nvb_status nvb_map_files(const nvb_mappers *mappers, const nvb_pipeline_options 
         .order = {.lock = PTHREAD_MUTEX_INITIALIZER,
                   .changed = PTHREAD_COND_INITIALIZER,
                   .is_closing = options->source_count == 0},
-        .feed = {.sources = options->sources,
-                 .source_count = options->source_count,
-                 .options = options->reading,
-                 .batch_reads = UINT64_MAX,
-                 .gauges = options->progress.report != NULL,
-                 .threads = {spare, on_card ? NVB_MAX(spare / 2, 1) : spare}},
+        .reader = {.sources = options->sources,
+                   .source_count = options->source_count,
+                   .options = options->reading,
+                   .batch_reads = UINT64_MAX,
+                   .gauges = options->progress.report != NULL,
+                   .threads = {spare, on_gpu ? NVB_MAX(spare / 2, 1) : spare}},
     };
     unsigned threads = 0;
     for (unsigned i = 0; i < p.lane_count; i++) {
         p.lanes[i] = plan_lane(mappers, i, options);
         threads += p.lanes[i].threads;
-        p.feed.batch_reads = NVB_MIN(p.feed.batch_reads, p.lanes[i].batch_reads);
+        p.reader.batch_reads = NVB_MIN(p.reader.batch_reads, p.lanes[i].batch_reads);
     }
     *stats = p.stats;
-    NVB_TRY(nvb_side_files_open(options->side_files, on_card ? spare : 1, &p.side_files, err));
-    nvb_report(options->progress, "aligning", 0, 0);
+    NVB_TRY(nvb_side_files_open(options->side_files, on_gpu ? spare : 1, &p.side_files, err));
+    nvb_tell_progress(options->progress, "aligning", 0, 0);
     nvb_run_threads(threads, work, &p);
-    nvb_feed_close(&p.feed);
+    nvb_reader_close(&p.reader);
     if (p.status == NVB_OK) p.status = nvb_side_files_publish(p.side_files, &p.error);
     nvb_side_files_free(p.side_files);
     *stats = p.stats;

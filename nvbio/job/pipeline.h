@@ -25,7 +25,7 @@ typedef struct {
 /* They have the same options and reference, and batches go to whichever is free. */
 typedef struct {
     unsigned count;
-    nvb_mapper *items[NVB_MOST_DEVICES];
+    nvb_mapper *items[NVB_MAX_DEVICES];
 } nvb_mappers;
 
 /* On failure, the output holds the batches before the first faulty one, and no side file has

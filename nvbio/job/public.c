@@ -18,7 +18,7 @@ static nvb_status create(nvb_stream *stream, const nvb_index *index,
         return nvb_fail(err, NVB_ERR_ARGUMENT, "the index is on another device than the stream");
     nvb_map_options options = nvb_map_defaults(o.local);
     options.preset = o.preset;
-    options.most_reported = o.most_reported;
+    options.max_reported = o.most_reported;
     options.pairs = (nvb_pair_rules){.shortest = o.shortest_fragment,
                                      .longest = o.longest_fragment,
                                      .orientation = o.orientation};

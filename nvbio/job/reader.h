@@ -1,5 +1,5 @@
-/* Cuts a run's input into portions, one for each batch. It takes no locks: callers take turns at
- * nvb_feed_first, and in the same order at nvb_feed_second. */
+/* Cuts a run's input into input batches, one for each batch. It takes no locks: callers take turns
+ * at nvb_reader_first, and in the same order at nvb_reader_second. */
 #pragma once
 #include "nvbio/mapper/pack.h"
 #include "nvbio/reads/read_file.h"
@@ -11,16 +11,16 @@ typedef struct {
     nvb_read_options options;
     uint64_t batch_reads;
     unsigned threads[2]; /* For a source's one file, and for each of two. */
-    bool gauges;         /* Whether portions are to say how far they reach. */
+    bool gauges;         /* Whether input batches are to say how far they reach. */
 
-    nvb_read_file *files[2]; /* Of the next portion's source. */
+    nvb_read_file *files[2]; /* Of the next input batch's source. */
     size_t next_source;
     uint64_t templates;
     uint64_t second_mate_bytes; /* A recent mean; shared between the turns, so atomic. */
 
     /* For gauging: the sources' bytes, those of ended sources, and those that were skipped. */
     uint64_t total_bytes, ended_bytes, skipped_bytes;
-} nvb_feed;
+} nvb_reader;
 
 /* Set the stream, leave the rest zero, and reuse it. */
 typedef struct {
@@ -35,33 +35,36 @@ typedef struct {
     bool closes_files; /* Because they end, or enough has been read. */
     bool wants_second;
     double reach; /* About what share of the run is done after it; 0 if that is not known. */
-} nvb_portion;
+} nvb_input_batch;
 
-static inline bool nvb_feed_has_ended(const nvb_feed *feed) {
-    return feed->next_source == feed->source_count;
+static inline bool nvb_reader_has_ended(const nvb_reader *reader) {
+    return reader->next_source == reader->source_count;
 }
 
-NVB_NODISCARD nvb_status nvb_feed_first(nvb_feed *feed, nvb_portion *portion, nvb_error *err);
+NVB_NODISCARD nvb_status nvb_reader_first(nvb_reader *reader, nvb_input_batch *input,
+                                          nvb_error *err);
 
 /* Reads second mates in place of the last ones. If they are long it takes more than one call: until
- * the portion no longer wants_second. */
-NVB_NODISCARD nvb_status nvb_feed_second(nvb_feed *feed, nvb_portion *portion, nvb_error *err);
+ * the input batch no longer wants_second. */
+NVB_NODISCARD nvb_status nvb_reader_second(nvb_reader *reader, nvb_input_batch *input,
+                                           nvb_error *err);
 
-void nvb_feed_close(nvb_feed *feed);
+void nvb_reader_close(nvb_reader *reader);
 
 /* What there is to map now: single reads, and pairs. */
-void nvb_portion_templates(const nvb_portion *portion, nvb_templates by_mates[2]);
+void nvb_input_batch_templates(const nvb_input_batch *input, nvb_templates by_mates[2]);
 
-static inline const nvb_read_chunk *nvb_portion_chunk(const nvb_portion *portion, int mate) {
-    return &portion->chunks[portion->source->paths[1] ? mate : 0];
+static inline const nvb_read_chunk *nvb_input_batch_chunk(const nvb_input_batch *input, int mate) {
+    return &input->chunks[input->source->paths[1] ? mate : 0];
 }
 
-NVB_NODISCARD nvb_status nvb_portion_fetch(nvb_portion *portion, nvb_error *err);
+NVB_NODISCARD nvb_status nvb_input_batch_fetch(nvb_input_batch *input, nvb_error *err);
 
 /* Says that the mates of template `index` among `pairs` have different names. */
-NVB_NODISCARD nvb_status nvb_portion_name_pair(nvb_portion *portion, const nvb_templates *pairs,
-                                               uint64_t index, nvb_error *warning, nvb_error *err);
+NVB_NODISCARD nvb_status nvb_input_batch_name_pair(nvb_input_batch *input,
+                                                   const nvb_templates *pairs, uint64_t index,
+                                                   nvb_error *warning, nvb_error *err);
 
-/* Releases its scratch memory, and any files that no later portion needs. */
-void nvb_portion_finish(nvb_portion *portion);
-void nvb_portion_free(nvb_portion *portion);
+/* Releases its scratch memory, and any files that no later input batch needs. */
+void nvb_input_batch_finish(nvb_input_batch *input);
+void nvb_input_batch_free(nvb_input_batch *input);

@@ -9,9 +9,9 @@
 #include "nvbio/base/threads.h"
 #include "nvbio/file/write_behind.h"
 
-enum { MOST_FILES = 2 * NVB_SIDE_KINDS };
-enum { SLICE_TEMPLATES = 4096 };       /* What one thread compresses at once. */
-enum { MOST_QUEUED_BYTES = 64 << 20 }; /* How far a reader may lag on one mate's pipe. */
+enum { MAX_FILES = 2 * NVB_SIDE_KINDS };
+enum { SLICE_TEMPLATES = 4096 };      /* What one thread compresses at once. */
+enum { MAX_QUEUED_BYTES = 64 << 20 }; /* How far a reader may lag on one mate's pipe. */
 
 typedef struct {
     nvb_side_kind kind;
@@ -25,7 +25,7 @@ typedef struct {
 struct nvb_side_files {
     unsigned threads;
     size_t count;
-    side_file files[MOST_FILES];
+    side_file files[MAX_FILES];
 };
 
 static char *name_mate(const char *given, int mate) {
@@ -103,57 +103,58 @@ static bool takes(const side_file *file, const nvb_outcome *outcome) {
 typedef struct {
     char *bytes;
     size_t size;
-} spelling;
+} text_out;
 
-static inline void put(spelling *s, const char *bytes, size_t size) {
+static inline void put(text_out *s, const char *bytes, size_t size) {
     if (s->bytes) memcpy(s->bytes + s->size, bytes, size);
     s->size += size;
 }
 
-static void put_fastq(spelling *s, const char *text, const nvb_fastq_record *record,
+static void put_fastq(text_out *s, const char *text, const nvb_fastq_record *record,
                       uint64_t number) {
-    const nvb_line title = nvb_trim_end((nvb_line){text + record->title, record->title_length});
+    const nvb_line full_name =
+        nvb_trim_end((nvb_line){text + record->full_name, record->full_name_length});
     char digits[24];
     put(s, "@", 1);
-    put(s, title.start, title.length);
-    if (title.length == 0)
+    put(s, full_name.start, full_name.length);
+    if (full_name.length == 0)
         put(s, digits, (size_t)snprintf(digits, sizeof digits, "%" PRIu64, number));
     put(s, "\n", 1);
-    put(s, text + record->letters, record->length);
+    put(s, text + record->sequence, record->length);
     put(s, "\n+\n", 3);
     put(s, text + record->qualities, record->length);
     put(s, "\n", 1);
 }
 
 /* The last line of a file may lack its end. */
-static void put_original(spelling *s, const char *raw, nvb_extent original) {
+static void put_original(text_out *s, const char *raw, nvb_extent original) {
     put(s, raw + original.start, original.length);
     if (original.length > 0 && raw[original.start + original.length - 1] != '\n') put(s, "\n", 1);
 }
 
 typedef struct {
-    const nvb_portion *portion;
+    const nvb_input_batch *input;
     const nvb_templates *part;
     const nvb_outcome *outcomes;
-    const side_file *files[MOST_FILES];
+    const side_file *files[MAX_FILES];
     size_t file_count;
     nvb_piece **pieces; /* For each slice, one for each file. */
-} packing;
+} compressing;
 
 /* A tabbed pair's line is its first mate's original, and the second has none. */
-static bool spells_fastq(const side_file *file, nvb_read_format format) {
+static bool formats_fastq(const side_file *file, nvb_read_format format) {
     const bool shares_line = format == NVB_TAB5 || format == NVB_TAB6;
     return format == NVB_LITERAL || format == NVB_KMERS || format == NVB_BAM ||
            file->kind == NVB_SIDE_UNALIGNED_PAIRS ||
            (file->kind == NVB_SIDE_UNALIGNED_MATES && shares_line);
 }
 
-static size_t spell_slice(const packing *p, const side_file *file, uint64_t slice, char *to) {
-    const nvb_read_chunk *chunk = nvb_portion_chunk(p->portion, file->mate);
+static size_t format_slice(const compressing *p, const side_file *file, uint64_t slice, char *to) {
+    const nvb_read_chunk *chunk = nvb_input_batch_chunk(p->input, file->mate);
     const uint64_t first = (uint64_t)(p->part->records[file->mate] - chunk->d_records);
     const uint64_t end = NVB_MIN((slice + 1) * SLICE_TEMPLATES, p->part->count);
-    const bool is_fastq = spells_fastq(file, p->portion->source->format);
-    spelling s = {to, 0};
+    const bool is_fastq = formats_fastq(file, p->input->source->format);
+    text_out s = {to, 0};
     for (uint64_t i = slice * SLICE_TEMPLATES; i < end; i++) {
         if (!takes(file, &p->outcomes[i])) continue;
         const uint64_t r = first + i * p->part->stride;
@@ -166,27 +167,27 @@ static size_t spell_slice(const packing *p, const side_file *file, uint64_t slic
 }
 
 static void pack_slices(const void *context, uint64_t task, uint64_t end) {
-    const packing *p = context;
+    const compressing *p = context;
     for (; task < end; task++) {
         const side_file *file = p->files[task % p->file_count];
         const uint64_t slice = task / p->file_count;
-        nvb_piece *text = nvb_piece_alloc(spell_slice(p, file, slice, NULL));
+        nvb_piece *text = nvb_piece_alloc(format_slice(p, file, slice, NULL));
         if (text && text->size > 0) {
-            spell_slice(p, file, slice, text->bytes);
+            format_slice(p, file, slice, text->bytes);
             text = nvb_compress(text, file->compression);
         }
         p->pieces[task] = text;
     }
 }
 
-nvb_status nvb_side_files_pack(const nvb_side_files *files, nvb_portion *portion,
+nvb_status nvb_side_files_pack(const nvb_side_files *files, nvb_input_batch *input,
                                const nvb_templates *part, const nvb_outcome *outcomes,
                                nvb_side_load *load, nvb_error *err) {
-    packing p = {.portion = portion, .part = part, .outcomes = outcomes};
+    compressing p = {.input = input, .part = part, .outcomes = outcomes};
     for (const side_file *file = files->files; file < files->files + files->count; file++)
         if (nvb_side_mates(file->kind) == (int)part->mates) p.files[p.file_count++] = file;
     if (p.file_count == 0) return NVB_OK;
-    NVB_TRY(nvb_portion_fetch(portion, err));
+    NVB_TRY(nvb_input_batch_fetch(input, err));
 
     const uint64_t tasks = nvb_divide_up(part->count, SLICE_TEMPLATES) * p.file_count;
     if (!(p.pieces = calloc(tasks, sizeof(nvb_piece *)))) return nvb_out_of_memory(err);
@@ -223,12 +224,12 @@ nvb_status nvb_side_files_send(nvb_side_files *files, nvb_side_load *load, nvb_e
         while ((piece = pop(&in_order))) nvb_write_behind_add(file->writer, piece);
     }
     for (size_t i = 0; i < files->count; i++)
-        NVB_TRY(nvb_write_behind_wait(files->files[i].writer, MOST_QUEUED_BYTES, err));
+        NVB_TRY(nvb_write_behind_wait(files->files[i].writer, MAX_QUEUED_BYTES, err));
     return NVB_OK;
 }
 
 void nvb_side_load_free(nvb_side_load *load) {
-    for (int i = 0; i < MOST_FILES; i++)
+    for (int i = 0; i < MAX_FILES; i++)
         while (load->pieces[i / 2][i % 2]) free(pop(&load->pieces[i / 2][i % 2]));
 }
 
@@ -241,7 +242,7 @@ nvb_status nvb_side_files_publish(nvb_side_files *files, nvb_error *err) {
         }
         nvb_write_behind_end(file->writer);
     }
-    nvb_pending_file *pending[MOST_FILES];
+    nvb_pending_file *pending[MAX_FILES];
     for (size_t i = 0; i < files->count; i++)
         NVB_TRY(nvb_write_behind_finish(files->files[i].writer, &pending[i], err));
     return nvb_pending_publish(pending, files->count, err);

@@ -13,7 +13,7 @@ enum { NVB_FORWARD, NVB_REVERSE };
 
 /* An alignment of a read. */
 typedef struct {
-    nvb_alignment alignment;
+    nvb_alignment core;
     uint64_t low_diagonal;
     uint32_t diagonal_range;
     uint32_t contig;
@@ -21,28 +21,28 @@ typedef struct {
     bool is_traced;
     bool is_valid; /* A traced one may turn out to have too many Ns. */
     bool has_partner;
-} nvb_place;
+} nvb_read_alignment;
 
 typedef struct {
-    const char *title;
-    uint64_t hash;     /* Of the name, the bases and the random seed. */
-    nvb_place *places; /* Distinct, and ordered by strand and low diagonal. */
-    uint32_t place_count;
-    uint32_t length, most_unknown;
+    const char *full_name;
+    uint64_t hash;                  /* Of the name, the bases and the random seed. */
+    nvb_read_alignment *alignments; /* Distinct, and ordered by strand and low diagonal. */
+    uint32_t alignment_count;
+    uint32_t length, max_unknown;
     uint32_t name_hash; /* Of the first word less any mate's number: mates should agree in it. */
-    int32_t least_score, perfect_score;
-    uint16_t title_length, name_length;
+    int32_t min_score, perfect_score;
+    uint16_t full_name_length, name_length;
     uint8_t filter;
     uint8_t strands;       /* A bit for each strand that may be searched; none if filtered. */
     bool may_miss_perfect; /* On some strand, none of its seeds had all its hits located. */
 } nvb_read;
 
-/* The best that a template's places allow. */
+/* The best that a template's alignments allow. */
 typedef struct {
-    const nvb_place *best[2]; /* NULL for a read with no place. */
-    int32_t second_score[2];  /* Of each read's best other place, or NVB_NO_SCORE. */
+    const nvb_read_alignment *best[2]; /* NULL for a read with no alignment. */
+    int32_t second_score[2];           /* Of each read's best other alignment, or NVB_NO_SCORE. */
     int32_t second_pair_score;
-    int32_t sacrifice; /* How far a concordant pair scores below its mates' own best places. */
+    int32_t sacrifice; /* How far a concordant pair scores below its mates' own best alignments. */
     bool is_concordant;
 } nvb_choice;
 
@@ -105,17 +105,17 @@ NVB_HD uint64_t nvb_untagged(uint64_t tagged) { return tagged >> NVB_TAG_BITS; }
 NVB_HD uint32_t nvb_tag_of(uint64_t tagged) { return tagged & nvb_low_mask(NVB_TAG_BITS); }
 
 /* Under 60% of the way from the least valid score to a perfect one. */
-NVB_HD bool nvb_is_poor(const nvb_read *read, const nvb_place *place) {
-    return !place || 5 * (int64_t)(place->alignment.score - read->least_score) <
-                         3 * (int64_t)(read->perfect_score - read->least_score);
+NVB_HD bool nvb_is_poor(const nvb_read *read, const nvb_read_alignment *alignment) {
+    return !alignment || 5 * (int64_t)(alignment->core.score - read->min_score) <
+                             3 * (int64_t)(read->perfect_score - read->min_score);
 }
 
-NVB_HD uint64_t nvb_place_key(const nvb_place *place) {
-    return nvb_order_key(place->strand, place->low_diagonal);
+NVB_HD uint64_t nvb_alignment_key(const nvb_read_alignment *alignment) {
+    return nvb_order_key(alignment->strand, alignment->low_diagonal);
 }
 
-/* The lot that a read draws for a spot: among equals, the highest wins. */
-NVB_HD uint32_t nvb_lot(const nvb_read *read, uint64_t key) {
+/* The tie hash that a read draws for a spot: among equals, the highest wins. */
+NVB_HD uint32_t nvb_tie_hash(const nvb_read *read, uint64_t key) {
     return (uint32_t)nvb_mix(read->hash + key);
 }
 

@@ -43,51 +43,51 @@ NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uin
     const nvb_read *read = nvb_slot_read(pass, slot);
     const nvb_string string = nvb_slot_string(pass, slot, strand);
     const nvb_contig *bounds = &problem->genome.contigs[contig];
-    const nvb_survey survey = nvb_survey_diagonal(
+    const nvb_prefilter prefilter = nvb_prefilter_diagonal(
         problem, &string, diagonal, nvb_rows_before(bounds->begin, diagonal, string.length),
         nvb_rows_before(bounds->end, diagonal, string.length));
-    const int64_t least_loss =
-        (int64_t)survey.mismatches * (problem->scoring.match + problem->scoring.mismatch_least);
+    const int64_t min_loss =
+        (int64_t)prefilter.mismatches * (problem->scoring.match + problem->scoring.mismatch_min);
     nvb_ungapped found = {NVB_NO_SCORE, 0, string.length, 0};
-    if (problem->scoring.local || least_loss <= read->perfect_score - read->least_score)
+    if (problem->scoring.local || min_loss <= read->perfect_score - read->min_score)
         found = nvb_score_ungapped(problem, &string, diagonal, bounds->begin, bounds->end);
-    const bool reaches = found.score >= read->least_score;
-    if (reaches && found.unknown_columns > read->most_unknown && problem->scoring.local) {
+    const bool reaches = found.score >= read->min_score;
+    if (reaches && found.unknown_columns > read->max_unknown && problem->scoring.local) {
         const nvb_alignment stretch = {diagonal + found.begin, NULL, found.end - found.begin, 0, 1,
                                        (uint16_t)found.begin,  0};
         found.unknown_columns =
-            nvb_tally_alignment(&problem->genome, &string, &stretch).unknown_columns;
+            nvb_count_alignment(&problem->genome, &string, &stretch).unknown_columns;
     }
     /* A gap alone would lose more than is lost now, or more than a valid alignment may. */
     const int32_t gap = nvb_cheapest_gap(&problem->scoring, 1);
     const bool gap_cannot_help =
-        read->perfect_score - gap < NVB_MAX(found.score, read->least_score) ||
+        read->perfect_score - gap < NVB_MAX(found.score, read->min_score) ||
         !nvb_gaps_allowed(&problem->scoring, problem->scoring.gap_barrier, string.length);
 
     nvb_candidate c;
     c.diagonal = diagonal;
     c.contig = contig;
     c.score = found.score;
-    c.loss = NVB_MIN(survey.loss, read->perfect_score - found.score);
+    c.loss = NVB_MIN(prefilter.loss, read->perfect_score - found.score);
     c.cost = 0;
     c.begin = (uint16_t)found.begin;
     c.end = (uint16_t)found.end;
     c.band_before = NVB_BAND_STEP / 2;
     c.band_width = NVB_BAND_STEP;
     c.strand = (uint8_t)strand;
-    c.need = gap_cannot_help                             ? NVB_NO_BAND
-             : survey.end - survey.begin < string.length ? NVB_BAND_WANTED
-                                                         : NVB_BAND_IF_BEST;
+    c.need = gap_cannot_help                                   ? NVB_NO_BAND
+             : prefilter.end - prefilter.begin < string.length ? NVB_BAND_WANTED
+                                                               : NVB_BAND_IF_BEST;
     c.votes = 0;
-    c.is_valid = reaches && found.unknown_columns <= read->most_unknown;
+    c.is_valid = reaches && found.unknown_columns <= read->max_unknown;
     c.has_partner = true;
     c.is_leading = false;
     return c;
 }
 
-/* Ties are broken by lot, so that no copy of a repeat is favoured. */
+/* Ties are broken by tie hash, so that no copy of a repeat is favoured. */
 NVB_HD uint32_t nvb_candidate_cost(const nvb_read *read, const nvb_candidate *c, int32_t loss) {
-    enum { LOT_BITS = 8, BIAS = 1 << 20 };
+    enum { TIE_HASH_BITS = 8, BIAS = 1 << 20 };
     const uint32_t rank = (uint32_t)NVB_MIN(NVB_MAX(loss + BIAS, 0), (1 << 23) - 1);
-    return rank << LOT_BITS | nvb_lot(read, nvb_candidate_key(c)) >> (32 - LOT_BITS);
+    return rank << TIE_HASH_BITS | nvb_tie_hash(read, nvb_candidate_key(c)) >> (32 - TIE_HASH_BITS);
 }

@@ -1,4 +1,4 @@
-/* The geometry of a pair: where a mate belongs, and when two places are concordant. */
+/* The geometry of a pair: where a mate belongs, and when two alignments are concordant. */
 #pragma once
 #include "nvbio/mapper/batch.h"
 
@@ -38,14 +38,14 @@ NVB_HD nvb_window nvb_window_diagonals(nvb_window window, uint32_t length, bool 
     return diagonals;
 }
 
-NVB_HD bool nvb_is_concordant(const nvb_pair_rules *rules, const nvb_place *first,
-                              const nvb_place *second) {
+NVB_HD bool nvb_is_concordant(const nvb_pair_rules *rules, const nvb_read_alignment *first,
+                              const nvb_read_alignment *second) {
     if (first->contig != second->contig ||
         second->strand != nvb_partner_strand(rules, first->strand))
         return false;
     const bool first_leads = nvb_is_upstream(rules, 0, first->strand);
-    const nvb_alignment *up = first_leads ? &first->alignment : &second->alignment;
-    const nvb_alignment *down = first_leads ? &second->alignment : &first->alignment;
+    const nvb_alignment *up = first_leads ? &first->core : &second->core;
+    const nvb_alignment *down = first_leads ? &second->core : &first->core;
     const uint64_t up_end = nvb_alignment_end(up), down_end = nvb_alignment_end(down);
 
     const uint64_t fragment = NVB_MAX(up_end, down_end) - NVB_MIN(up->begin, down->begin);

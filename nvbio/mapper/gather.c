@@ -9,7 +9,7 @@ nvb_candidates nvb_gather(nvb_worker *worker, const nvb_pass *pass, const nvb_se
     const uint64_t hits = args.hits_by_seed.total;
     args.hits = NVB_SCRATCH(stream, uint64_t, hits);
     args.hit_offsets = NVB_SCRATCH(stream, uint64_t, slots + 1);
-    nvb_locate_hits_each(stream, &args, nvb_flights(stream, hits));
+    nvb_locate_hits_each(stream, &args, nvb_prefetch_batches(stream, hits));
     nvb_bound_hits_each(stream, &args, slots + 1);
     nvb_sort_groups(stream, args.hits, args.hit_offsets, slots);
 

@@ -37,13 +37,13 @@ NVB_HD uint64_t nvb_hit_row(const nvb_gather_args *args, uint64_t i) {
            ((uint64_t)nth * seed->rows + (uint32_t)read->hash % seed->rows) / quota;
 }
 
-NVB_HD void nvb_locate_hits(const nvb_gather_args *args, uint64_t flight) {
+NVB_HD void nvb_locate_hits(const nvb_gather_args *args, uint64_t item) {
     const nvb_batch *batch = &args->pass.batch;
-    const uint64_t first = flight * NVB_FLIGHT;
-    const uint32_t count = (uint32_t)NVB_MIN(args->hits_by_seed.total - first, NVB_FLIGHT);
-    uint64_t rows[NVB_FLIGHT];
+    const uint64_t first = item * NVB_PREFETCH_BATCH;
+    const uint32_t count = (uint32_t)NVB_MIN(args->hits_by_seed.total - first, NVB_PREFETCH_BATCH);
+    uint64_t rows[NVB_PREFETCH_BATCH];
     for (uint32_t k = 0; k < count; k++) rows[k] = nvb_hit_row(args, first + k);
-    nvb_fm_locate_flight(&batch->fm, rows, count);
+    nvb_fm_locate_batch(&batch->fm, rows, count);
     for (uint32_t k = 0; k < count; k++) {
         const nvb_seed *seed = &args->seeding.seeds[args->hits_by_seed.owners[first + k]];
         const uint64_t position = nvb_position_of(&batch->problem.genome, rows[k], seed->length);
@@ -91,7 +91,7 @@ NVB_HD void nvb_check_diagonal(const nvb_gather_args *args, uint64_t c) {
     while (past < args->hit_offsets[slot + 1] && nvb_same_diagonal(hit, args->hits[past])) past++;
 
     enum { AHEAD = 8 };
-    if (NVB_FLIGHT > 1 && c + AHEAD < args->candidates.total) {
+    if (NVB_PREFETCH_BATCH > 1 && c + AHEAD < args->candidates.total) {
         const uint64_t *soon =
             args->pass.batch.problem.genome.bases +
             nvb_hit_diagonal(args->hits[args->firsts.owners[c + AHEAD]]) / NVB_BASES_PER_WORD;
@@ -173,12 +173,12 @@ NVB_HD void nvb_rank_candidate(const nvb_gather_args *args, uint64_t i) {
     const nvb_scoring *scoring = &pass->batch.problem.scoring;
     const uint32_t votes = NVB_MIN(nvb_fit_band(args, i, read->length), 8U) + c->votes;
     int32_t loss =
-        c->loss - (int32_t)votes * (nvb_guessed_cost(scoring->mismatch_most) + scoring->match) / 2;
+        c->loss - (int32_t)votes * (nvb_guessed_cost(scoring->mismatch_max) + scoring->match) / 2;
     if (pass->batch.mates == 2) {
         const nvb_read *mate = nvb_slot_read(pass, slot ^ 1);
         const int32_t partner = nvb_partner_loss(args, c, slot);
         c->has_partner = partner != INT32_MAX;
-        loss += NVB_MIN(partner, mate->perfect_score - mate->least_score);
+        loss += NVB_MIN(partner, mate->perfect_score - mate->min_score);
     }
     c->cost = nvb_candidate_cost(read, c, loss);
 }

@@ -15,10 +15,10 @@ uint32_t nvb_mapper_weight(const nvb_mapper *mapper);
 
 /* From then on the mapper keeps a tally (tally.h) of all that it maps. Both take a stream of its
  * device, and neither may be called while it maps. */
-NVB_NODISCARD nvb_status nvb_mapper_start_tally(nvb_mapper *mapper, nvb_stream *stream,
-                                                nvb_error *err);
-NVB_NODISCARD nvb_status nvb_mapper_add_tally(const nvb_mapper *mapper, nvb_stream *stream,
-                                              uint64_t *sum, nvb_error *err);
+NVB_NODISCARD nvb_status nvb_mapper_start_histograms(nvb_mapper *mapper, nvb_stream *stream,
+                                                     nvb_error *err);
+NVB_NODISCARD nvb_status nvb_mapper_add_histograms(const nvb_mapper *mapper, nvb_stream *stream,
+                                                   uint64_t *sum, nvb_error *err);
 
 /* Maps as many of the first templates as fit in memory at once, and at least one. `mapped` says
  * how many. */

@@ -17,7 +17,7 @@ NVB_HD uint32_t nvb_tenths_reached(int32_t value, int32_t range) {
 }
 
 /* `second` may be NVB_NO_SCORE. For a pair, every argument is the sum over its mates. */
-NVB_HD uint8_t nvb_mapq(int32_t best, int32_t second, int32_t least, int32_t perfect, bool local) {
+NVB_HD uint8_t nvb_mapq(int32_t best, int32_t second, int32_t min, int32_t perfect, bool local) {
     /* By the tenths of the range that the best score reaches. */
     static const uint8_t alone[2][10] = {{0, 0, 0, 3, 8, 23, 24, 40, 42, 42},
                                          {22, 22, 22, 24, 28, 36, 41, 42, 44, 44}};
@@ -31,7 +31,7 @@ NVB_HD uint8_t nvb_mapq(int32_t best, int32_t second, int32_t least, int32_t per
                                                  {1, 11, 14, 17, 18, 21, 25, 37, 38, 39, 40},
                                                  {1, 11, 14, 17, 18, 21, 25, 37, 38, 39, 40},
                                                  {0, 2, 9, 12, 16, 19, 20, 37, 38, 39, 40}}};
-    const int32_t range = NVB_MAX(perfect - least, 1), over = best - least;
+    const int32_t range = NVB_MAX(perfect - min, 1), over = best - min;
     if (second == NVB_NO_SCORE) return alone[local][nvb_tenths_reached(over, range)];
 
     const uint32_t tenths = nvb_tenths_reached(best - second, range);

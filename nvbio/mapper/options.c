@@ -12,10 +12,10 @@ double nvb_length_function_at(nvb_length_function f, uint32_t length) {
 }
 
 uint32_t nvb_longest_untrimmed(const nvb_trimming *trimming) {
-    if (trimming->longest && trimming->longest <= NVB_MOST_READ_BASES)
-        return NVB_MOST_UNTRIMMED_BASES;
-    const uint64_t bases = (uint64_t)NVB_MOST_READ_BASES + trimming->left + trimming->right;
-    return (uint32_t)NVB_MIN(bases, NVB_MOST_UNTRIMMED_BASES);
+    if (trimming->longest && trimming->longest <= NVB_MAX_READ_BASES)
+        return NVB_MAX_UNTRIMMED_BASES;
+    const uint64_t bases = (uint64_t)NVB_MAX_READ_BASES + trimming->left + trimming->right;
+    return (uint32_t)NVB_MIN(bases, NVB_MAX_UNTRIMMED_BASES);
 }
 
 nvb_map_options nvb_map_defaults(bool local) {
@@ -24,15 +24,15 @@ nvb_map_options nvb_map_defaults(bool local) {
     const nvb_length_function clipped = {NVB_LOGARITHM, 20, 8};
     return (nvb_map_options){
         .scoring = {.match = local ? 2 : 0,
-                    .mismatch_most = 6,
-                    .mismatch_least = 2,
+                    .mismatch_max = 6,
+                    .mismatch_min = 2,
                     .unknown = 1,
                     .deletion = {5, 3},
                     .insertion = {5, 3},
                     .gap_barrier = 4,
                     .local = local},
-        .least_score = local ? clipped : end_to_end,
-        .most_unknown = {NVB_LINEAR, 0, 0.15F},
+        .min_score = local ? clipped : end_to_end,
+        .max_unknown = {NVB_LINEAR, 0, 0.15F},
         .pairs = {.longest = 500},
         .preset = NVB_SENSITIVE,
         .persistence = NVB_BY_PRESET,
@@ -43,25 +43,25 @@ nvb_map_options nvb_map_defaults(bool local) {
 
 static const char *scoring_fault(const nvb_map_options *options) {
     const nvb_scoring *s = &options->scoring;
-    if (s->match < 0 || s->match > NVB_MOST_COST) return "the match bonus must be from 0 to 1000";
-    if (s->mismatch_least < 0 || s->unknown < 0 || s->deletion.open < 0 || s->insertion.open < 0)
+    if (s->match < 0 || s->match > NVB_MAX_COST) return "the match bonus must be from 0 to 1000";
+    if (s->mismatch_min < 0 || s->unknown < 0 || s->deletion.open < 0 || s->insertion.open < 0)
         return "a penalty cannot be negative";
-    if (s->mismatch_most < s->mismatch_least)
+    if (s->mismatch_max < s->mismatch_min)
         return "the highest mismatch penalty is below the lowest";
     if (s->deletion.extend < 1 || s->insertion.extend < 1)
         return "a gap must cost at least 1 for each base";
     if (s->gap_barrier < 1 || s->gap_barrier > INT32_MAX)
         return "the gap barrier must be at least 1";
     if (s->local && s->match == 0) return "local alignment needs a match bonus above 0";
-    const nvb_length_function least = options->least_score;
-    const bool rises = least.growth != NVB_CONSTANT && least.coefficient > 0;
-    if (s->match > 0 && (least.constant < 0 || (least.constant == 0 && !rises)))
+    const nvb_length_function min = options->min_score;
+    const bool rises = min.growth != NVB_CONSTANT && min.coefficient > 0;
+    if (s->match > 0 && (min.constant < 0 || (min.constant == 0 && !rises)))
         return "a match bonus needs a minimum score above 0";
     return NULL;
 }
 
 nvb_status nvb_map_options_check(const nvb_map_options *options, nvb_error *err) {
-    const nvb_length_function functions[] = {options->least_score, options->most_unknown,
+    const nvb_length_function functions[] = {options->min_score, options->max_unknown,
                                              options->seed_spacing};
     for (size_t i = 0; i < NVB_COUNT_OF(functions); i++)
         if (!isfinite(functions[i].constant) || !isfinite(functions[i].coefficient))
@@ -72,9 +72,9 @@ nvb_status nvb_map_options_check(const nvb_map_options *options, nvb_error *err)
         return nvb_fail(err, NVB_ERR_ARGUMENT,
                         "the shortest fragment (%u) is above the longest (%u)",
                         options->pairs.shortest, options->pairs.longest);
-    if (options->seed_length > NVB_MOST_SEED_BASES)
+    if (options->seed_length > NVB_MAX_SEED_BASES)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "seeds are at most %d bases long",
-                        NVB_MOST_SEED_BASES);
+                        NVB_MAX_SEED_BASES);
     if (options->seed_mismatches > 1)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "a seed may have 0 or 1 mismatches");
     if (options->style.tlen_omits_clips && !options->scoring.local)

@@ -32,11 +32,11 @@ typedef struct {
 uint32_t nvb_longest_untrimmed(const nvb_trimming *trimming);
 
 enum { NVB_BY_PRESET = -1 };
-enum { NVB_MOST_SEED_BASES = 32 };
+enum { NVB_MAX_SEED_BASES = 32 };
 
 typedef struct {
     nvb_scoring scoring;
-    nvb_length_function least_score, most_unknown;
+    nvb_length_function min_score, max_unknown;
     bool no_forward, no_reverse;
     nvb_pair_rules pairs;
     nvb_trimming trimming;
@@ -50,11 +50,11 @@ typedef struct {
     bool spares_short_reads;  /* Of the search for one mismatch that would spoil all their seeds. */
     int32_t persistence, reseedings; /* Bowtie 2's -D and -R, or NVB_BY_PRESET. */
     uint32_t band_padding;           /* Diagonals to look at on each side of a seed. */
-    uint64_t random_seed;            /* Picks among equally good places. */
+    uint64_t random_seed;            /* Picks among equally good alignments. */
     bool draws_by_number;            /* Lets identical reads pick differently. */
 
     const char *read_group; /* May be NULL. */
-    uint32_t most_reported; /* For each read or pair. 0 is the best alone, with a MAPQ. */
+    uint32_t max_reported;  /* For each read or pair. 0 is the best alone, with a MAPQ. */
     nvb_record_style style;
 } nvb_map_options;
 

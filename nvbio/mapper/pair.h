@@ -1,13 +1,13 @@
-/* Stage: picks each template's best places, a concordant pair before all else. */
+/* Stage: picks each template's best alignments, a concordant pair before all else. */
 #pragma once
 #include "nvbio/mapper/fragment.h"
 #include "nvbio/mapper/top_two.h"
 
-NVB_HD uint32_t nvb_first_place_from(const nvb_read *read, uint64_t key) {
+NVB_HD uint32_t nvb_first_alignment_from(const nvb_read *read, uint64_t key) {
     uint32_t low = 0;
-    for (uint32_t high = read->place_count; low < high;) {
+    for (uint32_t high = read->alignment_count; low < high;) {
         const uint32_t middle = (low + high) / 2;
-        if (nvb_place_key(&read->places[middle]) < key)
+        if (nvb_alignment_key(&read->alignments[middle]) < key)
             low = middle + 1;
         else
             high = middle;
@@ -17,130 +17,135 @@ NVB_HD uint32_t nvb_first_place_from(const nvb_read *read, uint64_t key) {
 
 typedef struct {
     uint32_t begin, end;
-} nvb_place_range;
+} nvb_alignment_range;
 
-/* The other mate's places that may be concordant with one of this mate's. They are ordered by their
- * lowest diagonals, which lie up to a read's length before their starts. */
-NVB_HD nvb_place_range nvb_places_near(const nvb_batch *batch, const nvb_read *reads, uint32_t mate,
-                                       const nvb_place *own) {
+/* The other mate's alignments that may be concordant with one of this mate's. They are ordered by
+ * their lowest diagonals, which lie up to a read's length before their starts. */
+NVB_HD nvb_alignment_range nvb_alignments_near(const nvb_batch *batch, const nvb_read *reads,
+                                               uint32_t mate, const nvb_read_alignment *own) {
     const nvb_pair_rules *rules = &batch->plan.pairs;
     const nvb_read *other = &reads[!mate];
-    const nvb_place_range all = {0, other->place_count};
+    const nvb_alignment_range all = {0, other->alignment_count};
     if (all.end == 1) return all;
     const nvb_contig *contig = &batch->problem.genome.contigs[own->contig];
-    const int64_t begin = (int64_t)own->alignment.begin, span = own->alignment.span;
+    const int64_t begin = (int64_t)own->core.begin, span = own->core.span;
     const int64_t longest = NVB_MAX(NVB_MAX(rules->longest, span), 3 * (int64_t)other->length);
     int64_t low = NVB_MAX(begin + span - longest, (int64_t)contig->begin);
     int64_t high = NVB_MIN(begin + longest, (int64_t)contig->end);
     if (!rules->dovetail) *(nvb_is_upstream(rules, mate, own->strand) ? &low : &high) = begin;
     const uint32_t strand = nvb_partner_strand(rules, own->strand);
-    const nvb_place_range near = {
-        nvb_first_place_from(other,
-                             nvb_order_key(strand, (uint64_t)NVB_MAX(low - other->length, 0))),
-        nvb_first_place_from(other, nvb_order_key(strand, (uint64_t)high + 1))};
+    const nvb_alignment_range near = {
+        nvb_first_alignment_from(other,
+                                 nvb_order_key(strand, (uint64_t)NVB_MAX(low - other->length, 0))),
+        nvb_first_alignment_from(other, nvb_order_key(strand, (uint64_t)high + 1))};
     return near;
 }
 
 /* The nth of a range, from its middle round to its middle: those at its edges are seldom
  * concordant.
  */
-NVB_HD uint32_t nvb_from_middle(nvb_place_range range, uint32_t nth) {
+NVB_HD uint32_t nvb_from_middle(nvb_alignment_range range, uint32_t nth) {
     const uint32_t at = (range.begin + range.end) / 2 + nth;
     return at < range.end ? at : at - (range.end - range.begin);
 }
 
 NVB_HD int32_t nvb_top_score(const nvb_read *read) {
     int32_t top = NVB_NO_SCORE;
-    NVB_TEAM_FOR(i, read->place_count) top = NVB_MAX(top, read->places[i].alignment.score);
-    return nvb_team_max_signed(top);
+    NVB_WARP_FOR(i, read->alignment_count) top = NVB_MAX(top, read->alignments[i].core.score);
+    return nvb_warp_max_signed(top);
 }
 
-/* The two best partners of a place of the first read. In a tandem repeat it has hundreds, so the
- * search ends at two that score `top`, than which none can do better. Marks those that it meets. */
-NVB_HD nvb_contest nvb_best_partners(const nvb_batch *batch, const nvb_read *reads,
-                                     const nvb_place *a, int32_t top) {
-    const nvb_place_range near = nvb_places_near(batch, reads, 0, a);
-    nvb_contest partners = nvb_open_contest();
+/* The two best partners of an alignment of the first read. In a tandem repeat it has hundreds, so
+ * the search ends at two that score `top`, than which none can do better. Marks those that it
+ * meets. */
+NVB_HD nvb_top_two nvb_best_partners(const nvb_batch *batch, const nvb_read *reads,
+                                     const nvb_read_alignment *a, int32_t top) {
+    const nvb_alignment_range near = nvb_alignments_near(batch, reads, 0, a);
+    nvb_top_two partners = nvb_empty_top_two();
     for (uint32_t nth = 0; nth < near.end - near.begin && partners.second < top; nth++) {
         const uint32_t j = nvb_from_middle(near, nth);
-        nvb_place *b = &reads[1].places[j];
-        if ((b->has_partner && b->alignment.score <= partners.second) ||
+        nvb_read_alignment *b = &reads[1].alignments[j];
+        if ((b->has_partner && b->core.score <= partners.second) ||
             !nvb_is_concordant(&batch->plan.pairs, a, b))
             continue;
         b->has_partner = true;
-        nvb_enter(&partners, b->alignment.score, 0, j);
+        nvb_add_to_top_two(&partners, b->core.score, 0, j);
     }
     return partners;
 }
 
-/* Marks the second read's places that nvb_best_partners did not reach. */
+/* Marks the second read's alignments that nvb_best_partners did not reach. */
 NVB_HD void nvb_mark_partners(const nvb_batch *batch, const nvb_read *reads) {
-    nvb_team_sync();
-    NVB_TEAM_FOR(j, reads[1].place_count) {
-        nvb_place *b = &reads[1].places[j];
+    nvb_warp_sync();
+    NVB_WARP_FOR(j, reads[1].alignment_count) {
+        nvb_read_alignment *b = &reads[1].alignments[j];
         if (b->has_partner) continue;
-        const nvb_place_range near = nvb_places_near(batch, reads, 1, b);
+        const nvb_alignment_range near = nvb_alignments_near(batch, reads, 1, b);
         for (uint32_t nth = 0; nth < near.end - near.begin && !b->has_partner; nth++)
             b->has_partner = nvb_is_concordant(&batch->plan.pairs,
-                                               &reads[0].places[nvb_from_middle(near, nth)], b);
+                                               &reads[0].alignments[nvb_from_middle(near, nth)], b);
     }
 }
 
-NVB_HD uint32_t nvb_pair_lot(const nvb_read *reads, const nvb_place *a, const nvb_place *b) {
-    return nvb_lot(&reads[1], nvb_lot(&reads[0], nvb_place_key(a)) + nvb_place_key(b));
+NVB_HD uint32_t nvb_pair_tie_hash(const nvb_read *reads, const nvb_read_alignment *a,
+                                  const nvb_read_alignment *b) {
+    return nvb_tie_hash(&reads[1],
+                        nvb_tie_hash(&reads[0], nvb_alignment_key(a)) + nvb_alignment_key(b));
 }
 
 NVB_HD uint32_t nvb_draw_partner(const nvb_batch *batch, const nvb_read *reads,
-                                 const nvb_place *a) {
-    const nvb_place_range near = nvb_places_near(batch, reads, 0, a);
-    nvb_contest partners = nvb_open_contest();
-    NVB_TEAM_FOR(nth, near.end - near.begin) {
-        const nvb_place *b = &reads[1].places[near.begin + nth];
+                                 const nvb_read_alignment *a) {
+    const nvb_alignment_range near = nvb_alignments_near(batch, reads, 0, a);
+    nvb_top_two partners = nvb_empty_top_two();
+    NVB_WARP_FOR(nth, near.end - near.begin) {
+        const nvb_read_alignment *b = &reads[1].alignments[near.begin + nth];
         if (nvb_is_concordant(&batch->plan.pairs, a, b))
-            nvb_enter(&partners, b->alignment.score, nvb_pair_lot(reads, a, b), near.begin + nth);
+            nvb_add_to_top_two(&partners, b->core.score, nvb_pair_tie_hash(reads, a, b),
+                               near.begin + nth);
     }
-    return nvb_close_contest(partners).entry;
+    return nvb_warp_top_two(partners).entry;
 }
 
 NVB_HD void nvb_choose_pair(const nvb_batch *batch, const nvb_read *reads, nvb_choice *choice) {
     const nvb_read *first = &reads[0], *second = &reads[1];
     const int32_t top = nvb_top_score(second);
-    nvb_contest own = nvb_open_contest();
+    nvb_top_two own = nvb_empty_top_two();
     uint32_t partner = 0;
     bool has_stopped_early = false;
-    NVB_TEAM_FOR(i, first->place_count) {
-        const nvb_place a = first->places[i];
-        const nvb_contest partners = nvb_best_partners(batch, reads, &a, top);
+    NVB_WARP_FOR(i, first->alignment_count) {
+        const nvb_read_alignment a = first->alignments[i];
+        const nvb_top_two partners = nvb_best_partners(batch, reads, &a, top);
         if (partners.best == NVB_NO_SCORE) continue;
-        first->places[i].has_partner = true;
+        first->alignments[i].has_partner = true;
         has_stopped_early |= partners.second == top;
-        const int32_t score = a.alignment.score + partners.best;
-        const nvb_place *b = &second->places[partners.entry];
-        if (nvb_enter(&own, score, score < own.best ? 0 : nvb_pair_lot(reads, &a, b), i))
+        const int32_t score = a.core.score + partners.best;
+        const nvb_read_alignment *b = &second->alignments[partners.entry];
+        if (nvb_add_to_top_two(&own, score, score < own.best ? 0 : nvb_pair_tie_hash(reads, &a, b),
+                               i))
             partner = partners.entry;
         if (partners.second != NVB_NO_SCORE)
-            own.second = NVB_MAX(own.second, a.alignment.score + partners.second);
+            own.second = NVB_MAX(own.second, a.core.score + partners.second);
     }
-    if (nvb_team_max(has_stopped_early)) nvb_mark_partners(batch, reads);
-    const nvb_contest all = nvb_close_contest(own);
+    if (nvb_warp_max(has_stopped_early)) nvb_mark_partners(batch, reads);
+    const nvb_top_two all = nvb_warp_top_two(own);
     if (all.best == NVB_NO_SCORE) return;
-    partner = all.second == all.best ? nvb_draw_partner(batch, reads, &first->places[all.entry])
-                                     : nvb_team_max(own.entry == all.entry ? partner : 0);
+    partner = all.second == all.best ? nvb_draw_partner(batch, reads, &first->alignments[all.entry])
+                                     : nvb_warp_max(own.entry == all.entry ? partner : 0);
     choice->is_concordant = true;
-    choice->best[0] = &first->places[all.entry];
-    choice->best[1] = &second->places[partner];
+    choice->best[0] = &first->alignments[all.entry];
+    choice->best[1] = &second->alignments[partner];
     choice->second_pair_score = all.second;
     choice->sacrifice = nvb_top_score(first) + top - all.best;
 }
 
-NVB_HD void nvb_choose_places(const nvb_pass *pass, uint64_t unit) {
+NVB_HD void nvb_choose_alignments(const nvb_pass *pass, uint64_t unit) {
     const nvb_batch *batch = &pass->batch;
     const uint64_t index = pass->units[unit].template_index;
     const nvb_read *reads = &batch->reads[index * batch->mates];
     nvb_choice choice = {{NULL, NULL}, {NVB_NO_SCORE, NVB_NO_SCORE}, NVB_NO_SCORE, 0, false};
-    if (batch->mates == 2 && reads[0].place_count && reads[1].place_count)
+    if (batch->mates == 2 && reads[0].alignment_count && reads[1].alignment_count)
         nvb_choose_pair(batch, reads, &choice);
-    nvb_team_sync();
+    nvb_warp_sync();
     /* Under --no-mixed, Bowtie 2's XS comes only from other concordant pairs. */
     const bool needs_partner = choice.is_concordant && batch->plan.pairs.no_mixed;
 
@@ -148,20 +153,22 @@ NVB_HD void nvb_choose_places(const nvb_pass *pass, uint64_t unit) {
     for (uint32_t mate = 0; mate < 2; mate++) {
         if (mate == batch->mates) break;
         const nvb_read *read = &reads[mate];
-        if (read->place_count == 1) choice.best[mate] = read->places;
-        if (read->place_count <= 1) continue;
-        nvb_contest contest = nvb_open_contest();
-        NVB_TEAM_FOR(i, read->place_count) {
-            const nvb_place *place = &read->places[i];
-            const int32_t score = place->alignment.score;
-            if (place == choice.best[mate] || (needs_partner && !place->has_partner)) continue;
-            nvb_enter(&contest, score,
-                      score < contest.best ? 0 : nvb_lot(read, nvb_place_key(place)), i);
+        if (read->alignment_count == 1) choice.best[mate] = read->alignments;
+        if (read->alignment_count <= 1) continue;
+        nvb_top_two top_two = nvb_empty_top_two();
+        NVB_WARP_FOR(i, read->alignment_count) {
+            const nvb_read_alignment *alignment = &read->alignments[i];
+            const int32_t score = alignment->core.score;
+            if (alignment == choice.best[mate] || (needs_partner && !alignment->has_partner))
+                continue;
+            nvb_add_to_top_two(
+                &top_two, score,
+                score < top_two.best ? 0 : nvb_tie_hash(read, nvb_alignment_key(alignment)), i);
         }
-        contest = nvb_close_contest(contest);
-        if (!choice.is_concordant) choice.best[mate] = &read->places[contest.entry];
-        choice.second_score[mate] = choice.is_concordant ? contest.best : contest.second;
+        top_two = nvb_warp_top_two(top_two);
+        if (!choice.is_concordant) choice.best[mate] = &read->alignments[top_two.entry];
+        choice.second_score[mate] = choice.is_concordant ? top_two.best : top_two.second;
     }
-    if (nvb_team_lane() == 0) batch->choices[index] = choice;
+    if (nvb_warp_lane() == 0) batch->choices[index] = choice;
 }
-NVB_TEAM_KERNEL(nvb_choose_places, nvb_pass)
+NVB_WARP_KERNEL(nvb_choose_alignments, nvb_pass)

@@ -21,15 +21,13 @@ static const preset_budgets PRESETS[] = {
 };
 // clang-format on
 
-static double clamp(double value, double least, double most) {
-    return fmin(fmax(value, least), most);
-}
+static double clamp(double value, double min, double max) { return fmin(fmax(value, min), max); }
 
 /* Seeds for -k and -a are shorter and closer, so that between them they hit whatever one of the
  * usual length would, wherever it lay. */
 enum { DENSE_SHORTENING = 4, DENSE_SPACING = DENSE_SHORTENING + 1, SHORTEST_DENSE_SEED = 16 };
 
-static bool reports_many(const nvb_map_options *options) { return options->most_reported > 1; }
+static bool reports_many(const nvb_map_options *options) { return options->max_reported > 1; }
 
 /* -D and -R stand for the preset that has the nearest value in Bowtie 2. */
 static const preset_budgets *preset_for(const nvb_map_options *options, int round) {
@@ -40,20 +38,20 @@ static const preset_budgets *preset_for(const nvb_map_options *options, int roun
     return &PRESETS[options->preset];
 }
 
-static void scale_for_many(nvb_effort *effort, uint32_t most_reported) {
-    enum { MOST_HITS = 1 << 19, MOST_SCALE = 1 << 12 };
-    const uint32_t scale = 2 + NVB_MIN(most_reported, MOST_SCALE);
-    effort->hits = NVB_MIN(effort->hits * scale, MOST_HITS);
-    effort->lengthen_above = NVB_MIN(effort->lengthen_above * scale, MOST_HITS);
+static void scale_for_many(nvb_effort *effort, uint32_t max_reported) {
+    enum { MAX_HITS = 1 << 19, MAX_SCALE = 1 << 12 };
+    const uint32_t scale = 2 + NVB_MIN(max_reported, MAX_SCALE);
+    effort->hits = NVB_MIN(effort->hits * scale, MAX_HITS);
+    effort->lengthen_above = NVB_MIN(effort->lengthen_above * scale, MAX_HITS);
     effort->partnerless_bands = effort->bands *= scale;
-    effort->runner_up_anchors = effort->anchors *= scale;
+    effort->secondary_anchors = effort->anchors *= scale;
 }
 
 static nvb_effort effort_for(const nvb_map_options *options, int round) {
     nvb_effort effort = preset_for(options, round)->efforts[round];
     if (round == 0) effort.seed_length = PRESETS[options->preset].efforts[0].seed_length;
     if (reports_many(options)) {
-        scale_for_many(&effort, options->most_reported);
+        scale_for_many(&effort, options->max_reported);
         effort.seed_length = NVB_MAX(effort.seed_length - DENSE_SHORTENING, SHORTEST_DENSE_SEED);
     }
     if (options->seed_length) effort.seed_length = options->seed_length;
@@ -66,32 +64,32 @@ static nvb_length_rules rules_for(const nvb_map_options *options, uint32_t lengt
         nvb_length_function_at(options->has_seed_spacing ? options->seed_spacing : usual, length),
         1, reports_many(options) ? DENSE_SPACING : UINT16_MAX);
     const double reach = -(double)NVB_NO_SCORE / 4;
-    const double least = nvb_length_function_at(options->least_score, length);
+    const double min = nvb_length_function_at(options->min_score, length);
     return (nvb_length_rules){
-        .least_score = (int32_t)clamp(least, options->scoring.local ? 1 : -reach,
-                                      options->scoring.match > 0 ? reach : 0),
-        .most_unknown =
-            (uint16_t)clamp(nvb_length_function_at(options->most_unknown, length), 0, UINT16_MAX),
+        .min_score = (int32_t)clamp(min, options->scoring.local ? 1 : -reach,
+                                    options->scoring.match > 0 ? reach : 0),
+        .max_unknown =
+            (uint16_t)clamp(nvb_length_function_at(options->max_unknown, length), 0, UINT16_MAX),
         .seed_spacing = {(uint16_t)spacing,
                          (uint16_t)fmin(spacing, preset_for(options, 1)->second_spacing)},
     };
 }
 
 nvb_scoring nvb_plan_scoring(nvb_scoring s) {
-    int32_t *const penalties[] = {&s.mismatch_most,   &s.mismatch_least,  &s.unknown,
+    int32_t *const penalties[] = {&s.mismatch_max,    &s.mismatch_min,    &s.unknown,
                                   &s.deletion.open,   &s.deletion.extend, &s.insertion.open,
                                   &s.insertion.extend};
     for (size_t i = 0; i < NVB_COUNT_OF(penalties); i++)
-        *penalties[i] = NVB_MIN(*penalties[i], NVB_MOST_PENALTY);
+        *penalties[i] = NVB_MIN(*penalties[i], NVB_MAX_PENALTY);
     return s;
 }
 
 nvb_map_plan nvb_make_plan(const nvb_map_options *options, nvb_length_rules *table) {
-    enum { MOST_PADDING = 127 };
+    enum { MAX_PADDING = 127 };
     nvb_map_plan plan = {.pairs = options->pairs,
                          .rounds = options->reseedings == 0 ? 1 : NVB_ROUNDS,
                          .band_width = (uint32_t)nvb_round_up(
-                             2 * NVB_MIN(options->band_padding, MOST_PADDING) + 1, NVB_BAND_STEP),
+                             2 * NVB_MIN(options->band_padding, MAX_PADDING) + 1, NVB_BAND_STEP),
                          .varies_seeds = options->seed_mismatches > 0,
                          .varies_short_reads = !options->spares_short_reads,
                          .random_seed = options->random_seed,
@@ -101,11 +99,11 @@ nvb_map_plan nvb_make_plan(const nvb_map_options *options, nvb_length_rules *tab
                          .draws_by_number = options->draws_by_number,
                          .trimming = options->trimming,
                          .style = options->style,
-                         .most_reported = options->most_reported};
+                         .max_reported = options->max_reported};
     plan.style.is_bam &= !plan.style.appends_comments; /* htslib makes BAM of their text. */
     for (int round = 0; round < NVB_ROUNDS; round++)
         plan.efforts[round] = effort_for(options, round);
-    for (uint32_t length = 0; length <= NVB_MOST_READ_BASES; length++)
+    for (uint32_t length = 0; length <= NVB_MAX_READ_BASES; length++)
         table[length] = rules_for(options, length);
     return plan;
 }

@@ -12,36 +12,37 @@ typedef struct {
     uint32_t lengthen_above; /* A seed with more hits than this is lengthened. */
     uint32_t hits;
     uint32_t bands, partnerless_bands; /* Gapped alignments: in all, and with no mate near. */
-    uint32_t anchors;                  /* Places from which to look for the mate... */
+    uint32_t anchors;                  /* Alignments from which to look for the mate... */
     uint32_t
-        runner_up_anchors; /* ...and how many once a pair is found, for the sake of its MAPQ. */
+        secondary_anchors; /* ...and how many once a pair is found, for the sake of its MAPQ. */
     uint32_t full_windows; /* Of those, how many get bands over the whole window. */
-    bool is_thorough; /* Widens the first band, and looks again near places that have partners. */
+    bool is_thorough; /* Widens the first band, and looks again near alignments that have partners.
+                       */
 } nvb_effort;
 
 typedef struct {
-    int32_t least_score;
-    uint16_t most_unknown, seed_spacing[NVB_ROUNDS];
+    int32_t min_score;
+    uint16_t max_unknown, seed_spacing[NVB_ROUNDS];
 } nvb_length_rules;
 
 typedef struct {
     nvb_pair_rules pairs;
     nvb_effort efforts[NVB_ROUNDS];
     uint32_t rounds;
-    const nvb_length_rules *by_length; /* On the device, up to NVB_MOST_READ_BASES. */
+    const nvb_length_rules *by_length; /* On the device, up to NVB_MAX_READ_BASES. */
     uint64_t random_seed;
     nvb_trimming trimming;
     nvb_record_style style;
-    uint32_t most_reported;
+    uint32_t max_reported;
     uint32_t band_width;                   /* The least. */
     bool varies_seeds, varies_short_reads; /* See nvb_seed_layout. */
     bool no_forward, no_reverse, heeds_qc, draws_by_number;
 } nvb_map_plan;
 
-/* Larger penalties count as NVB_MOST_PENALTY, which forbids as well as they do. */
+/* Larger penalties count as NVB_MAX_PENALTY, which forbids as well as they do. */
 nvb_scoring nvb_plan_scoring(nvb_scoring scoring);
 
-/* Fills everything but `by_length`, whose NVB_MOST_READ_BASES + 1 entries go to `table`. */
+/* Fills everything but `by_length`, whose NVB_MAX_READ_BASES + 1 entries go to `table`. */
 nvb_map_plan nvb_make_plan(const nvb_map_options *options, nvb_length_rules *table);
 
 NVB_END_DECLS

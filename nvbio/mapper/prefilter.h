@@ -9,31 +9,32 @@ typedef struct {
      * and for each side left over, a gap and a little for every base. */
     int32_t loss;
     uint32_t begin, end; /* The stretch. */
-} nvb_survey;
+} nvb_prefilter;
 
 /* A guess needs no more of a penalty than this, and its sums then fit in 32 bits. */
-NVB_HD int32_t nvb_guessed_cost(int32_t cost) { return NVB_MIN(cost, NVB_MOST_COST); }
+NVB_HD int32_t nvb_guessed_cost(int32_t cost) { return NVB_MIN(cost, NVB_MAX_COST); }
 
 /* Only rows [first, last) may be used. */
-NVB_HD nvb_survey nvb_survey_diagonal(const nvb_align_problem *problem, const nvb_string *string,
-                                      uint64_t diagonal, uint32_t first, uint32_t last) {
+NVB_HD nvb_prefilter nvb_prefilter_diagonal(const nvb_align_problem *problem,
+                                            const nvb_string *string, uint64_t diagonal,
+                                            uint32_t first, uint32_t last) {
     enum { BLOCK = 8 }; /* Losses are reckoned in eighths, too. */
     const nvb_scoring *scoring = &problem->scoring;
     const bool known = nvb_genome_is_known(&problem->genome, diagonal + first, diagonal + last);
     const int32_t gap = BLOCK * nvb_guessed_cost(nvb_cheapest_gap(scoring, 1));
-    const int32_t mismatch = nvb_guessed_cost(scoring->mismatch_most);
+    const int32_t mismatch = nvb_guessed_cost(scoring->mismatch_max);
     const int32_t per_base = (mismatch + scoring->match + 1) / 2;
     const int32_t per_mismatch =
-        BLOCK * scoring->match + 6 * mismatch + 2 * nvb_guessed_cost(scoring->mismatch_least);
+        BLOCK * scoring->match + 6 * mismatch + 2 * nvb_guessed_cost(scoring->mismatch_min);
 
-    nvb_survey survey = {0, 0, first, first};
+    nvb_prefilter prefilter = {0, 0, first, first};
     int32_t gain = first ? -gap : 0, best = -2 * gap;
     uint32_t from = first;
     for (uint32_t at = first; at < last; at += NVB_BASES_PER_WORD) {
         const nvb_columns columns =
             nvb_compare_columns(&problem->genome, string, at, diagonal + at, last - at, known);
         const uint64_t marks = columns.mismatches & ~columns.unknown;
-        survey.mismatches += nvb_popcount64(marks);
+        prefilter.mismatches += nvb_popcount64(marks);
 
         NVB_UNROLL
         for (uint32_t block = 0; block < NVB_BASES_PER_WORD; block += BLOCK) {
@@ -42,11 +43,11 @@ NVB_HD nvb_survey nvb_survey_diagonal(const nvb_align_problem *problem, const nv
             gain = NVB_MAX(gain, -gap) + (int32_t)(end - row) * per_base -
                    (int32_t)nvb_popcount32((uint16_t)(marks >> (2 * block))) * per_mismatch;
             const int32_t closed = end < string->length ? gain - gap : gain;
-            survey.begin = closed > best ? from : survey.begin;
-            survey.end = closed > best ? end : survey.end;
+            prefilter.begin = closed > best ? from : prefilter.begin;
+            prefilter.end = closed > best ? end : prefilter.end;
             best = NVB_MAX(best, closed);
         }
     }
-    survey.loss = ((int32_t)string->length * per_base - best) / BLOCK;
-    return survey;
+    prefilter.loss = ((int32_t)string->length * per_base - best) / BLOCK;
+    return prefilter;
 }

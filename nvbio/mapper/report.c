@@ -19,14 +19,14 @@ static uint64_t count_outcomes(const nvb_outcome *outcomes, uint64_t count, nvb_
 /* Returns how many there are, those that will be left out included. */
 static uint64_t describe_lines(nvb_stream *stream, nvb_report_args *args, uint64_t templates) {
     uint64_t lines = templates * args->batch.mates;
-    const bool has_runners_up = args->batch.plan.most_reported > 1;
-    if (has_runners_up) {
-        args->runners_up = nvb_list_runners_up(stream, &args->batch, lines);
+    const bool has_secondaries = args->batch.plan.max_reported > 1;
+    if (has_secondaries) {
+        args->secondaries = nvb_list_secondaries(stream, &args->batch, lines);
         args->line_counts = NVB_SCRATCH(stream, uint32_t, templates);
     }
     args->outcomes = NVB_SCRATCH(stream, nvb_outcome, templates);
     nvb_judge_template_each(stream, args, templates);
-    if (has_runners_up) {
+    if (has_secondaries) {
         args->lines_by_template = nvb_expand(stream, args->line_counts, templates);
         lines = args->lines_by_template.total;
     }
@@ -36,22 +36,22 @@ static uint64_t describe_lines(nvb_stream *stream, nvb_report_args *args, uint64
     return lines;
 }
 
-static void tally_lines(nvb_stream *stream, const nvb_report_args *report, uint64_t lines,
+static void count_lines(nvb_stream *stream, const nvb_report_args *report, uint64_t lines,
                         const nvb_report_request *request) {
-    const nvb_tally_args args = {*request->templates,
-                                 report->context.strings,
-                                 report->context.genome,
-                                 report->records,
-                                 lines,
-                                 request->d_tally};
-    nvb_tally_records_each(stream, &args, nvb_divide_up(lines, NVB_CREW_RECORDS));
+    const nvb_histogram_args args = {*request->templates,
+                                     report->context.strings,
+                                     report->context.genome,
+                                     report->records,
+                                     lines,
+                                     request->d_histograms};
+    nvb_count_records_each(stream, &args, nvb_divide_up(lines, NVB_BLOCK_RECORDS));
 }
 
 static void check_room(const nvb_worker *worker, uint64_t templates, uint64_t bytes) {
-    enum { MOST_STAGED_BYTES = 256 << 20 };
+    enum { MAX_STAGED_BYTES = 256 << 20 };
     const uint64_t lent = worker->lends_scratch ? nvb_scratch_room(worker->stream) : 0;
     const uint64_t room = worker->record_bytes + lent / NVB_COPIES_OF_RECORDS;
-    if (bytes > room || (bytes > MOST_STAGED_BYTES && templates > 1))
+    if (bytes > room || (bytes > MAX_STAGED_BYTES && templates > 1))
         nvb_stream_fail(worker->stream, NVB_ERR_MEMORY,
                         "out of memory: one read has %.1fM of records, and there is room for "
                         "%.1fM; raise --memory, or lower -k",
@@ -84,13 +84,13 @@ void nvb_report_batch(nvb_worker *worker, const nvb_batch *batch, const nvb_repo
         return;
     }
     char *staged = mapped->staging.data;
-    const bool is_copied = nvb_stream_on_card(stream);
+    const bool is_copied = nvb_stream_on_gpu(stream);
     args.text = is_copied ? nvb_scratch(stream, lines.total) : staged;
-    nvb_spell_line_each(stream, &args, line_count);
+    nvb_format_line_each(stream, &args, line_count);
     if (is_copied) nvb_copy(stream, staged, args.text, lines.total);
     nvb_fetch(stream, staged + end, args.outcomes, outcome_bytes);
     /* Last of all, since a batch that runs out of memory comes again. */
-    if (request->d_tally) tally_lines(stream, &args, line_count, request);
+    if (request->d_histograms) count_lines(stream, &args, line_count, request);
     if (!nvb_stream_ok(stream)) return;
 
     mapped->templates = templates;

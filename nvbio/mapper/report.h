@@ -1,4 +1,4 @@
-/* Stage: lists each template's records, and spells them as SAM or BAM. */
+/* Stage: lists each template's records, and formats them as SAM or BAM. */
 #pragma once
 #include "nvbio/mapper/result.h"
 #include "nvbio/output/bam.h"
@@ -27,7 +27,7 @@ typedef struct {
     const nvb_templates *templates;
     const char *d_read_group;
     uint32_t read_group_length;
-    uint64_t *d_tally; /* NULL if none is kept. */
+    uint64_t *d_histograms; /* NULL if none is kept. */
 } nvb_report_request;
 
 NVB_BEGIN_DECLS
@@ -40,9 +40,9 @@ typedef struct {
     nvb_batch batch;
     nvb_record_context context;
     uint64_t first_number;
-    nvb_runners_up runners_up;
+    nvb_secondaries secondaries;
     nvb_outcome *outcomes;
-    uint32_t *line_counts; /* These two only with runners-up; else each read has one line. */
+    uint32_t *line_counts; /* These two only with secondaries; else each read has one line. */
     nvb_groups lines_by_template;
     nvb_record *records;
     uint32_t *sizes;
@@ -52,7 +52,7 @@ typedef struct {
 
 NVB_HD void nvb_judge_template(const nvb_report_args *args, uint64_t index) {
     const nvb_batch *batch = &args->batch;
-    const nvb_verdict v = nvb_verdict_on(batch, &args->runners_up, index);
+    const nvb_result v = nvb_result_of(batch, &args->secondaries, index);
     nvb_outcome outcome = {0,
                            (uint8_t)v.pairing,
                            {0, 0},
@@ -75,10 +75,10 @@ NVB_HD void nvb_judge_template(const nvb_report_args *args, uint64_t index) {
 }
 NVB_KERNEL(nvb_judge_template, nvb_report_args)
 
-NVB_HD uint32_t nvb_spell_record(const nvb_record_context *context, const nvb_record *record,
-                                 uint32_t size, char *to) {
-    return (uint32_t)(context->style.is_bam ? nvb_spell_bam(context, record, size, to)
-                                            : nvb_spell_sam(context, record, to));
+NVB_HD uint32_t nvb_format_record(const nvb_record_context *context, const nvb_record *record,
+                                  uint32_t size, char *to) {
+    return (uint32_t)(context->style.is_bam ? nvb_format_bam(context, record, size, to)
+                                            : nvb_format_sam(context, record, to));
 }
 
 /* Concordant pairs follow one another. Otherwise each read's alignments do, and unaligned reads
@@ -87,7 +87,7 @@ NVB_HD void nvb_describe_line(const nvb_report_args *args, uint64_t line) {
     const nvb_batch *batch = &args->batch;
     const nvb_groups *lines = &args->lines_by_template;
     const uint64_t index = args->line_counts ? lines->owners[line] : line >> (batch->mates - 1);
-    const nvb_verdict v = nvb_verdict_on(batch, &args->runners_up, index);
+    const nvb_result v = nvb_result_of(batch, &args->secondaries, index);
     const uint32_t at =
         (uint32_t)(line - (args->line_counts ? lines->offsets[index] : v.first_read));
     const uint32_t leader = !v.reported[0] && v.reported[1],
@@ -96,19 +96,19 @@ NVB_HD void nvb_describe_line(const nvb_report_args *args, uint64_t line) {
     const uint32_t mate = alternates ? at % 2 : at < leading ? leader : !leader;
     const uint32_t nth = alternates ? at / 2 : at < leading ? at : at - leading;
 
-    nvb_record record = nvb_record_of(batch, &args->runners_up, &v, mate, nth);
+    nvb_record record = nvb_record_of(batch, &args->secondaries, &v, mate, nth);
     record.number = args->first_number + index;
     args->records[line] = record;
     args->sizes[line] = batch->plan.style.omits_unaligned && !record.alignment
                             ? 0
-                            : nvb_spell_record(&args->context, &record, 0, NULL);
+                            : nvb_format_record(&args->context, &record, 0, NULL);
 }
 NVB_KERNEL(nvb_describe_line, nvb_report_args)
 
-NVB_HD void nvb_spell_line(const nvb_report_args *args, uint64_t line) {
+NVB_HD void nvb_format_line(const nvb_report_args *args, uint64_t line) {
     const uint32_t size = args->sizes[line];
     if (size)
-        nvb_spell_record(&args->context, &args->records[line], size,
-                         args->text + args->offsets[line]);
+        nvb_format_record(&args->context, &args->records[line], size,
+                          args->text + args->offsets[line]);
 }
-NVB_KERNEL(nvb_spell_line, nvb_report_args)
+NVB_KERNEL(nvb_format_line, nvb_report_args)

@@ -1,5 +1,6 @@
-/* Stage: looks for a read in the fragment window of its mate's partnerless places, the *anchors*.
- * A window is cut into tiles of 32 diagonals, and shared 8-mers vote for the best in each. */
+/* Stage: looks for a read in the fragment window of its mate's partnerless alignments, the
+ * *anchors*. A window is cut into tiles of 32 diagonals, and shared 8-mers vote for the best in
+ * each. */
 #pragma once
 #include "nvbio/mapper/candidate.h"
 #include "nvbio/mapper/fragment.h"
@@ -10,7 +11,7 @@ NVB_BEGIN_DECLS
 nvb_candidates nvb_rescue(nvb_worker *worker, const nvb_pass *pass);
 NVB_END_DECLS
 
-enum { NVB_TILE = 32, NVB_MOST_RESCUE_WINDOW = 1 << 16 };
+enum { NVB_TILE = 32, NVB_MAX_RESCUE_WINDOW = 1 << 16 };
 
 /* Bands over a whole window cost the square of a read's length, and a long read has votes enough.
  */
@@ -18,7 +19,7 @@ enum { NVB_LONGEST_EXHAUSTIVE_READ = 1000 };
 
 /* Belongs to the slot of the read that is sought. */
 typedef struct {
-    const nvb_place *place;
+    const nvb_read_alignment *alignment;
     uint64_t first_diagonal;
     bool is_exhaustive; /* Every tile gets a band, whatever its votes. */
 } nvb_anchor;
@@ -27,7 +28,7 @@ typedef struct {
     nvb_pass pass;
     uint32_t *eligible_counts, *anchor_counts;
     const uint64_t *eligible_offsets;
-    uint64_t *eligible; /* Ranking keys of the places that could be anchors. */
+    uint64_t *eligible; /* Ranking keys of the alignments that could be anchors. */
     nvb_groups anchors_by_slot;
     nvb_anchor *anchors;
     uint32_t *tile_counts;
@@ -39,11 +40,11 @@ typedef struct {
     nvb_candidates candidates;
 } nvb_rescue_args;
 
-/* Which of the mate's places may anchor a search for a slot's read. */
+/* Which of the mate's alignments may anchor a search for a slot's read. */
 typedef struct {
-    int32_t least_score; /* A lower one could change neither the best nor the second-best pair. */
-    uint32_t most;
-    bool is_wanting; /* A thorough round, and the read has no good, concordant place yet. */
+    int32_t min_score; /* A lower one could change neither the best nor the second-best pair. */
+    uint32_t max;
+    bool is_wanting; /* A thorough round, and the read has no good, concordant alignment yet. */
 } nvb_anchor_rule;
 
 NVB_HD nvb_anchor_rule nvb_anchor_rule_for(const nvb_pass *pass, uint64_t slot) {
@@ -54,36 +55,36 @@ NVB_HD nvb_anchor_rule nvb_anchor_rule_for(const nvb_pass *pass, uint64_t slot) 
         effort->is_thorough &&
         (!choice->is_concordant || nvb_is_poor(read, choice->best[nvb_slot_mate(pass, slot)]));
     const nvb_anchor_rule rule = {
-        pass->batch.plan.most_reported > 1 ? NVB_NO_SCORE
-                                           : choice->second_pair_score - read->perfect_score,
-        choice->is_concordant && !is_wanting ? effort->runner_up_anchors : effort->anchors,
+        pass->batch.plan.max_reported > 1 ? NVB_NO_SCORE
+                                          : choice->second_pair_score - read->perfect_score,
+        choice->is_concordant && !is_wanting ? effort->secondary_anchors : effort->anchors,
         is_wanting};
     return rule;
 }
 
-NVB_HD bool nvb_can_anchor(const nvb_place *place, nvb_anchor_rule rule) {
-    return (rule.is_wanting || !place->has_partner) && place->alignment.score >= rule.least_score;
+NVB_HD bool nvb_can_anchor(const nvb_read_alignment *alignment, nvb_anchor_rule rule) {
+    return (rule.is_wanting || !alignment->has_partner) && alignment->core.score >= rule.min_score;
 }
 
-/* Counts the mate's eligible places and, once there is room for them, lists them. */
+/* Counts the mate's eligible alignments and, once there is room for them, lists them. */
 NVB_HD void nvb_find_anchors(const nvb_rescue_args *args, uint64_t slot) {
     const nvb_pass *pass = &args->pass;
     if (args->eligible && args->eligible_counts[slot] == 0) return;
     const nvb_read *mate = nvb_slot_read(pass, slot ^ 1);
     const nvb_anchor_rule rule = nvb_anchor_rule_for(pass, slot);
-    const uint32_t places = nvb_slot_read(pass, slot)->strands ? mate->place_count : 0;
+    const uint32_t alignments = nvb_slot_read(pass, slot)->strands ? mate->alignment_count : 0;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < places; i++) {
-        const nvb_place *place = &mate->places[i];
-        if (!nvb_can_anchor(place, rule)) continue;
+    for (uint32_t i = 0; i < alignments; i++) {
+        const nvb_read_alignment *alignment = &mate->alignments[i];
+        if (!nvb_can_anchor(alignment, rule)) continue;
         if (args->eligible)
             args->eligible[args->eligible_offsets[slot] + count] =
-                nvb_ranking_key((uint32_t)(mate->perfect_score - place->alignment.score),
-                                nvb_lot(mate, nvb_place_key(place)), i);
+                nvb_ranking_key((uint32_t)(mate->perfect_score - alignment->core.score),
+                                nvb_tie_hash(mate, nvb_alignment_key(alignment)), i);
         count++;
     }
     args->eligible_counts[slot] = count;
-    args->anchor_counts[slot] = NVB_MIN(count, rule.most);
+    args->anchor_counts[slot] = NVB_MIN(count, rule.max);
 }
 NVB_KERNEL(nvb_find_anchors, nvb_rescue_args)
 
@@ -94,23 +95,23 @@ NVB_HD void nvb_open_window(const nvb_rescue_args *args, uint64_t a) {
                    length = nvb_slot_read(pass, slot)->length;
     nvb_anchor *anchor = &args->anchors[a];
     const uint64_t rank = a - args->anchors_by_slot.offsets[slot];
-    const nvb_place *place =
+    const nvb_read_alignment *alignment =
         &nvb_slot_read(pass, slot ^ 1)
-             ->places[nvb_ranked_index(args->eligible[args->eligible_offsets[slot] + rank])];
-    const nvb_contig *contig = &batch->problem.genome.contigs[place->contig];
+             ->alignments[nvb_ranked_index(args->eligible[args->eligible_offsets[slot] + rank])];
+    const nvb_contig *contig = &batch->problem.genome.contigs[alignment->contig];
     nvb_window window = nvb_partner_window(
         &batch->plan.pairs,
-        nvb_is_upstream(&batch->plan.pairs, nvb_slot_mate(pass, slot ^ 1), place->strand),
-        place->alignment.begin, nvb_alignment_end(&place->alignment), length);
-    const int64_t begin = (int64_t)place->alignment.begin;
+        nvb_is_upstream(&batch->plan.pairs, nvb_slot_mate(pass, slot ^ 1), alignment->strand),
+        alignment->core.begin, nvb_alignment_end(&alignment->core), length);
+    const int64_t begin = (int64_t)alignment->core.begin;
     window.begin =
-        NVB_MAX(window.begin, NVB_MAX((int64_t)contig->begin, begin - NVB_MOST_RESCUE_WINDOW));
-    window.end = NVB_MIN(window.end, NVB_MIN((int64_t)contig->end, begin + NVB_MOST_RESCUE_WINDOW));
+        NVB_MAX(window.begin, NVB_MAX((int64_t)contig->begin, begin - NVB_MAX_RESCUE_WINDOW));
+    window.end = NVB_MIN(window.end, NVB_MIN((int64_t)contig->end, begin + NVB_MAX_RESCUE_WINDOW));
     const nvb_window diagonals = nvb_window_diagonals(window, length, batch->problem.scoring.local);
     const bool is_open = window.begin < window.end && diagonals.begin < diagonals.end;
 
     anchor->first_diagonal = (uint64_t)diagonals.begin;
-    anchor->place = place;
+    anchor->alignment = alignment;
     anchor->is_exhaustive = rank < nvb_slot_effort(pass, slot)->full_windows &&
                             length <= NVB_LONGEST_EXHAUSTIVE_READ &&
                             nvb_anchor_rule_for(pass, slot).is_wanting;
@@ -173,7 +174,7 @@ NVB_HD void nvb_vote_in_tile(const nvb_rescue_args *args, uint64_t t) {
     const uint32_t skipped = (uint32_t)(t - args->tiles_by_anchor.offsets[a]) * NVB_TILE;
     const nvb_string string =
         nvb_slot_string(pass, args->anchors_by_slot.owners[a],
-                        nvb_partner_strand(&pass->batch.plan.pairs, anchor->place->strand));
+                        nvb_partner_strand(&pass->batch.plan.pairs, anchor->alignment->strand));
     uint32_t votes[NVB_TILE] = {0}, best = 0;
     nvb_count_votes(&pass->batch.problem.genome, &string, anchor->first_diagonal + skipped, votes);
     NVB_UNROLL
@@ -188,13 +189,13 @@ NVB_HD void nvb_check_tile(const nvb_rescue_args *args, uint64_t i) {
     const uint32_t t = args->promising.owners[i], a = args->tiles_by_anchor.owners[t];
     const uint32_t slot = args->anchors_by_slot.owners[a], within = args->best_in_tile[t];
     const nvb_anchor *anchor = &args->anchors[a];
-    const nvb_place *place = anchor->place;
+    const nvb_read_alignment *alignment = anchor->alignment;
     const uint64_t diagonal =
         anchor->first_diagonal + (t - args->tiles_by_anchor.offsets[a]) * NVB_TILE + within;
-    nvb_candidate c =
-        nvb_make_candidate(pass, slot, nvb_partner_strand(&pass->batch.plan.pairs, place->strand),
-                           diagonal, place->contig);
-    c.cost = nvb_candidate_cost(nvb_slot_read(pass, slot), &c, c.loss - place->alignment.score);
+    nvb_candidate c = nvb_make_candidate(
+        pass, slot, nvb_partner_strand(&pass->batch.plan.pairs, alignment->strand), diagonal,
+        alignment->contig);
+    c.cost = nvb_candidate_cost(nvb_slot_read(pass, slot), &c, c.loss - alignment->core.score);
     if (anchor->is_exhaustive) {
         c.need = NVB_BAND_REQUIRED;
         c.band_before = (uint16_t)(within + NVB_TILE / 2);

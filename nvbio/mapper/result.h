@@ -9,7 +9,7 @@ typedef struct {
     uint64_t first_read;
     nvb_pairing pairing;
     uint32_t reported[2]; /* Alignments of each read. */
-} nvb_verdict;
+} nvb_result;
 
 /* With --no-mixed, Bowtie 2 meets a discordant mate only in the window of its partner. */
 NVB_HD bool nvb_are_neighbours(const nvb_pair_rules *rules, const nvb_choice *choice) {
@@ -26,77 +26,77 @@ NVB_HD nvb_pairing nvb_pairing_of(const nvb_batch *batch, const nvb_read *reads,
     if (choice->is_concordant) return NVB_CONCORDANT;
     const bool each_once =
         choice->best[0] && choice->best[1] &&
-        (batch->plan.most_reported == 1 || reads[0].place_count + reads[1].place_count == 2);
+        (batch->plan.max_reported == 1 || reads[0].alignment_count + reads[1].alignment_count == 2);
     return each_once && !rules->no_discordant &&
                    (!rules->no_mixed || nvb_are_neighbours(rules, choice))
                ? NVB_DISCORDANT
                : NVB_MATES_APART;
 }
 
-NVB_HD nvb_verdict nvb_verdict_on(const nvb_batch *batch, const nvb_runners_up *list,
-                                  uint64_t index) {
+NVB_HD nvb_result nvb_result_of(const nvb_batch *batch, const nvb_secondaries *list,
+                                uint64_t index) {
     const uint64_t first = index * batch->mates;
-    nvb_verdict v = {&batch->reads[first], &batch->choices[index], first, NVB_UNPAIRED, {0, 0}};
+    nvb_result v = {&batch->reads[first], &batch->choices[index], first, NVB_UNPAIRED, {0, 0}};
     v.pairing = nvb_pairing_of(batch, v.reads, v.choice);
     const bool is_withheld = v.pairing == NVB_MATES_APART && batch->plan.pairs.no_mixed;
     NVB_UNROLL
     for (uint32_t mate = 0; mate < 2; mate++) {
         if (is_withheld || !v.choice->best[mate]) continue;
         const uint32_t others =
-            nvb_runner_up_count(list, first + (v.pairing == NVB_CONCORDANT ? 0 : mate));
-        v.reported[mate] = 1 + NVB_MIN(others, batch->plan.most_reported - 1);
+            nvb_secondary_count(list, first + (v.pairing == NVB_CONCORDANT ? 0 : mate));
+        v.reported[mate] = 1 + NVB_MIN(others, batch->plan.max_reported - 1);
     }
     return v;
 }
 
-NVB_HD uint32_t nvb_reported(const nvb_verdict *v, uint32_t mate) {
+NVB_HD uint32_t nvb_reported(const nvb_result *v, uint32_t mate) {
     return mate ? v->reported[1] : v->reported[0];
 }
 
-NVB_HD bool nvb_is_together(const nvb_verdict *v) {
+NVB_HD bool nvb_is_together(const nvb_result *v) {
     return v->pairing == NVB_CONCORDANT || v->pairing == NVB_DISCORDANT;
 }
 
-/* The runner-up that a read's MAPQ reckons with: of the pair, if it has one. */
-NVB_HD int32_t nvb_rival_score(const nvb_batch *batch, const nvb_verdict *v, uint32_t mate) {
-    if (batch->plan.most_reported == 1) return NVB_NO_SCORE;
+/* The second best that a read's MAPQ reckons with: of the pair, if it has one. */
+NVB_HD int32_t nvb_rival_score(const nvb_batch *batch, const nvb_result *v, uint32_t mate) {
+    if (batch->plan.max_reported == 1) return NVB_NO_SCORE;
     return nvb_is_together(v) ? v->choice->second_pair_score : v->choice->second_score[mate];
 }
 
 /* A pair that gives up more than three mismatches' worth to be concordant may well be a longer
- * fragment or a rearrangement, with one mate moved to a copy of its true place. */
+ * fragment or a rearrangement, with one mate moved to a copy of its true alignment. */
 NVB_HD bool nvb_is_forced(const nvb_batch *batch, const nvb_choice *choice) {
     const nvb_scoring *scoring = &batch->problem.scoring;
-    return choice->sacrifice > 3 * (scoring->mismatch_most + scoring->match) &&
-           batch->plan.most_reported != 1;
+    return choice->sacrifice > 3 * (scoring->mismatch_max + scoring->match) &&
+           batch->plan.max_reported != 1;
 }
 
 /* Of a read's primary alignment. The mates of a concordant or discordant pair share one. */
-NVB_HD uint8_t nvb_mapq_of(const nvb_batch *batch, const nvb_verdict *v, uint32_t mate) {
+NVB_HD uint8_t nvb_mapq_of(const nvb_batch *batch, const nvb_result *v, uint32_t mate) {
     const int32_t rival = nvb_rival_score(batch, v, mate);
     const bool is_forced = nvb_is_forced(batch, v->choice);
-    if (batch->plan.most_reported && !is_forced && rival == NVB_NO_SCORE) return NVB_SAM_NO_MAPQ;
-    int32_t best = 0, least = 0, perfect = 0;
+    if (batch->plan.max_reported && !is_forced && rival == NVB_NO_SCORE) return NVB_SAM_NO_MAPQ;
+    int32_t best = 0, min = 0, perfect = 0;
     for (uint32_t m = 0; m < 2; m++) {
         if (m != mate && !nvb_is_together(v)) continue;
-        best += v->choice->best[m]->alignment.score;
-        least += v->reads[m].least_score;
+        best += v->choice->best[m]->core.score;
+        min += v->reads[m].min_score;
         perfect += v->reads[m].perfect_score;
     }
-    return nvb_mapq(best, is_forced ? best : rival, least, perfect, batch->problem.scoring.local);
+    return nvb_mapq(best, is_forced ? best : rival, min, perfect, batch->problem.scoring.local);
 }
 
-NVB_HD nvb_locus nvb_locus_of(const nvb_genome_view *genome, const nvb_place *place) {
-    const nvb_locus locus = {place ? &genome->contigs[place->contig] : NULL,
-                             place ? place->alignment.begin : 0};
+NVB_HD nvb_locus nvb_locus_of(const nvb_genome_view *genome, const nvb_read_alignment *alignment) {
+    const nvb_locus locus = {alignment ? &genome->contigs[alignment->contig] : NULL,
+                             alignment ? alignment->core.begin : 0};
     return locus;
 }
 
 /* The outer span, positive for the mate that starts first. */
-NVB_HD int64_t nvb_fragment_length(const nvb_place *own, const nvb_place *other, uint32_t mate,
-                                   bool has_clips) {
+NVB_HD int64_t nvb_fragment_length(const nvb_read_alignment *own, const nvb_read_alignment *other,
+                                   uint32_t mate, bool has_clips) {
     if (own->contig != other->contig) return 0;
-    const nvb_alignment *a = &own->alignment, *b = &other->alignment;
+    const nvb_alignment *a = &own->core, *b = &other->core;
     const uint64_t a_begin = a->begin - (has_clips ? a->clip_left : 0),
                    b_begin = b->begin - (has_clips ? b->clip_left : 0);
     const uint64_t end = NVB_MAX(nvb_alignment_end(a) + (has_clips ? a->clip_right : 0),
@@ -108,8 +108,8 @@ NVB_HD int64_t nvb_fragment_length(const nvb_place *own, const nvb_place *other,
     return leads ? length : -length;
 }
 
-NVB_HD uint32_t nvb_flags_of(const nvb_place *own, const nvb_place *other, uint32_t mate,
-                             nvb_pairing pairing) {
+NVB_HD uint32_t nvb_flags_of(const nvb_read_alignment *own, const nvb_read_alignment *other,
+                             uint32_t mate, nvb_pairing pairing) {
     uint32_t flags = !own ? NVB_SAM_UNMAPPED : own->strand ? NVB_SAM_REVERSE : 0;
     if (pairing == NVB_UNPAIRED) return flags;
     flags |= NVB_SAM_PAIRED | (mate ? NVB_SAM_SECOND : NVB_SAM_FIRST);
@@ -118,28 +118,28 @@ NVB_HD uint32_t nvb_flags_of(const nvb_place *own, const nvb_place *other, uint3
 }
 
 /* The record of a read's nth alignment, or of the read if it has none. Leaves `number` unset. */
-NVB_HD nvb_record nvb_record_of(const nvb_batch *batch, const nvb_runners_up *list,
-                                const nvb_verdict *v, uint32_t mate, uint32_t nth) {
+NVB_HD nvb_record nvb_record_of(const nvb_batch *batch, const nvb_secondaries *list,
+                                const nvb_result *v, uint32_t mate, uint32_t nth) {
     const bool is_concordant = v->pairing == NVB_CONCORDANT, is_together = nvb_is_together(v);
-    const nvb_place *own = nvb_reported(v, mate) ? v->choice->best[mate] : NULL;
-    const nvb_place *other = nvb_reported(v, !mate) ? v->choice->best[!mate] : NULL;
+    const nvb_read_alignment *own = nvb_reported(v, mate) ? v->choice->best[mate] : NULL;
+    const nvb_read_alignment *other = nvb_reported(v, !mate) ? v->choice->best[!mate] : NULL;
     if (nth > 0) {
         const nvb_entry *entry =
-            nvb_runner_up(list, v->first_read + (is_concordant ? 0 : mate), nth - 1);
-        own = entry->places[mate];
-        if (is_concordant) other = entry->places[!mate];
+            nvb_secondary(list, v->first_read + (is_concordant ? 0 : mate), nth - 1);
+        own = entry->alignments[mate];
+        if (is_concordant) other = entry->alignments[!mate];
     }
-    const bool has_xs = v->pairing != NVB_MATES_APART && batch->plan.most_reported != 1;
+    const bool has_xs = v->pairing != NVB_MATES_APART && batch->plan.max_reported != 1;
     const nvb_read *read = &v->reads[mate];
 
     nvb_record record;
-    record.title = read->title;
-    record.title_length = read->title_length;
+    record.full_name = read->full_name;
+    record.full_name_length = read->full_name_length;
     record.name_length = read->name_length;
     record.string = 2 * (uint32_t)(v->first_read + mate) + (own ? own->strand : 0);
     record.mate_string = 2 * (uint32_t)(v->first_read + !mate) + (other ? other->strand : 0);
-    record.alignment = own ? &own->alignment : NULL;
-    record.mate_alignment = other ? &other->alignment : NULL;
+    record.alignment = own ? &own->core : NULL;
+    record.mate_alignment = other ? &other->core : NULL;
     record.locus = nvb_locus_of(&batch->problem.genome, own ? own : other);
     record.mate_locus =
         nvb_locus_of(&batch->problem.genome, other || v->pairing == NVB_UNPAIRED ? other : own);
@@ -148,7 +148,7 @@ NVB_HD nvb_record nvb_record_of(const nvb_batch *batch, const nvb_runners_up *li
                     : 0;
     record.reported = nvb_reported(v, mate);
     record.second_score = has_xs ? v->choice->second_score[mate] : NVB_NO_SCORE;
-    record.mate_score = is_together ? other->alignment.score : NVB_NO_SCORE;
+    record.mate_score = is_together ? other->core.score : NVB_NO_SCORE;
     record.flags =
         (uint16_t)(nvb_flags_of(own, other, mate, v->pairing) | (nth ? NVB_SAM_SECONDARY : 0));
     record.mapq = nth ? (uint8_t)NVB_SAM_NO_MAPQ : own ? nvb_mapq_of(batch, v, mate) : 0;

@@ -14,7 +14,7 @@ typedef struct {
 static void settle(nvb_worker *worker, const nvb_pass *pass, const nvb_candidates *candidates) {
     const nvb_traced traced = nvb_score_candidates(worker, pass, candidates);
     nvb_collect(worker, pass, candidates, &traced);
-    nvb_choose_places_each(worker->stream, pass, pass->unit_count);
+    nvb_choose_alignments_each(worker->stream, pass, pass->unit_count);
     nvb_end_lap(worker, NVB_STAGE_PAIR);
 }
 

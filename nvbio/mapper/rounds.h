@@ -1,5 +1,5 @@
 /* Takes a batch's templates through the stages, on the multi-pass queue: those left in doubt go
- * round again with a larger effort, and keep the places they have. */
+ * round again with a larger effort, and keep the alignments they have. */
 #pragma once
 #include "nvbio/mapper/batch.h"
 
@@ -25,7 +25,7 @@ typedef struct {
 } nvb_review_args;
 
 /* In doubt: unaligned, unpaired, or poorly aligned. Under -k or -a with -N 1 every read is, since a
- * variant's find must not cost it the places that its doubt would have brought. */
+ * variant's find must not cost it the alignments that its doubt would have brought. */
 NVB_HD void nvb_review_unit(const nvb_review_args *args, uint64_t u) {
     const nvb_batch *batch = &args->pass.batch;
     nvb_unit *unit = &args->pass.units[u];
@@ -33,12 +33,12 @@ NVB_HD void nvb_review_unit(const nvb_review_args *args, uint64_t u) {
     const nvb_read *reads = &batch->reads[(uint64_t)unit->template_index * batch->mates];
     const bool is_unpaired =
         batch->mates == 2 && !choice->is_concordant && reads[0].strands && reads[1].strands;
-    bool is_in_doubt = is_unpaired || (batch->plan.varies_seeds && batch->plan.most_reported > 1);
+    bool is_in_doubt = is_unpaired || (batch->plan.varies_seeds && batch->plan.max_reported > 1);
     bool is_perfect = !is_unpaired, may_miss_perfect = false;
     for (uint32_t mate = 0; mate < batch->mates; mate++) {
-        const nvb_place *best = choice->best[mate];
+        const nvb_read_alignment *best = choice->best[mate];
         is_in_doubt |= reads[mate].strands && nvb_is_poor(&reads[mate], best);
-        is_perfect &= best && best->alignment.score == reads[mate].perfect_score;
+        is_perfect &= best && best->core.score == reads[mate].perfect_score;
         may_miss_perfect |= reads[mate].may_miss_perfect;
     }
     const bool was_first = unit->round == 0 && !unit->seeks_perfect;

@@ -9,7 +9,7 @@ static void choose_many_bands(nvb_stream *stream, nvb_score_args *args) {
 
 static void score_bands(nvb_stream *stream, nvb_score_args *args) {
     args->gets_band = NVB_SCRATCH(stream, uint32_t, args->candidates.total);
-    if (args->pass.batch.plan.most_reported > 1)
+    if (args->pass.batch.plan.max_reported > 1)
         choose_many_bands(stream, args);
     else
         nvb_choose_bands_each(stream, args, args->pass.slot_count);
@@ -28,13 +28,13 @@ static void trace_bands(nvb_stream *stream, nvb_score_args *args) {
     const uint64_t count = args->traced.total;
     args->traced_bands = NVB_SCRATCH(stream, nvb_band, count);
     args->traced_ends = NVB_SCRATCH(stream, nvb_band_end, count);
-    args->alignments = NVB_SCRATCH(stream, nvb_alignment, count);
-    args->places = NVB_SCRATCH(stream, nvb_place, count);
-    args->place_offsets = NVB_SCRATCH(stream, uint64_t, args->pass.slot_count + 1);
+    args->paths = NVB_SCRATCH(stream, nvb_alignment, count);
+    args->alignments = NVB_SCRATCH(stream, nvb_read_alignment, count);
+    args->alignment_offsets = NVB_SCRATCH(stream, uint64_t, args->pass.slot_count + 1);
     nvb_pick_trace_each(stream, args, count);
     nvb_banded_trace(stream, &args->pass.batch.problem, args->traced_bands, args->traced_ends,
-                     count, args->alignments);
-    nvb_place_trace_each(stream, args, count);
+                     count, args->paths);
+    nvb_keep_trace_each(stream, args, count);
     nvb_bound_traces_each(stream, args, args->pass.slot_count + 1);
 }
 
@@ -58,5 +58,5 @@ nvb_traced nvb_score_candidates(nvb_worker *worker, const nvb_pass *pass,
     worker->stats->traces += args.traced.total;
     worker->stats->traced_cells += cells_in(worker, pass, args.traced_bands, args.traced.total);
     nvb_end_lap(worker, NVB_STAGE_TRACE);
-    return (nvb_traced){args.place_offsets, args.places};
+    return (nvb_traced){args.alignment_offsets, args.alignments};
 }

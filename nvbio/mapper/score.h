@@ -4,10 +4,10 @@
 #include "nvbio/mapper/candidate.h"
 #include "nvbio/mapper/top_two.h"
 
-/* Places found by gapped alignment. */
+/* Alignments found by gapped alignment. */
 typedef struct {
     const uint64_t *offsets; /* By slot. */
-    const nvb_place *all;
+    const nvb_read_alignment *all;
 } nvb_traced;
 
 NVB_BEGIN_DECLS
@@ -27,9 +27,9 @@ typedef struct {
     nvb_groups traced; /* The bands that do. */
     nvb_band *traced_bands;
     nvb_band_end *traced_ends;
-    nvb_alignment *alignments;
-    nvb_place *places;
-    uint64_t *place_offsets;
+    nvb_alignment *paths;
+    nvb_read_alignment *alignments;
+    uint64_t *alignment_offsets;
 } nvb_score_args;
 
 /* Whether a band will find whatever a band of the other candidate's own would. */
@@ -55,18 +55,18 @@ NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
     if (count == 0) return;
     const nvb_effort *effort = nvb_slot_effort(&args->pass, slot);
 
-    nvb_contest looks = nvb_open_contest(); /* Of negated losses. */
-    NVB_TEAM_FOR(i, count) {
+    nvb_top_two looks = nvb_empty_top_two(); /* Of negated losses. */
+    NVB_WARP_FOR(i, count) {
         gets_band[i] = all[i].need == NVB_BAND_REQUIRED;
-        nvb_enter(&looks, -all[i].loss, 0, i);
+        nvb_add_to_top_two(&looks, -all[i].loss, 0, i);
     }
-    looks = nvb_close_contest(looks);
+    looks = nvb_warp_top_two(looks);
 
     nvb_candidate latest;
     uint32_t partnerless = 0;
     for (uint32_t spent = 0; spent < effort->bands; spent++) {
         uint32_t pick = UINT32_MAX, lowest = UINT32_MAX;
-        NVB_TEAM_FOR(i, count) {
+        NVB_WARP_FOR(i, count) {
             nvb_candidate *c = &all[i];
             if (c->need == NVB_NO_BAND || c->need == NVB_BAND_REQUIRED) continue;
             if ((c->need == NVB_BAND_IF_BEST && -c->loss < looks.second) ||
@@ -78,20 +78,20 @@ NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
                 pick = i;
             }
         }
-        pick = nvb_team_min(lowest == nvb_team_min(lowest) ? pick : UINT32_MAX);
+        pick = nvb_warp_min(lowest == nvb_warp_min(lowest) ? pick : UINT32_MAX);
         if (pick == UINT32_MAX) break;
-        if (pick % NVB_TEAM == nvb_team_lane()) {
+        if (pick % NVB_WARP_SIZE == nvb_warp_lane()) {
             if (spent == 0 && effort->is_thorough) nvb_widen_band(&all[pick]);
             all[pick].need = NVB_BAND_REQUIRED;
             all[pick].is_leading = -all[pick].loss == looks.best;
             gets_band[pick] = 1;
         }
-        nvb_team_sync();
+        nvb_warp_sync();
         latest = all[pick];
         partnerless += !latest.has_partner;
     }
 }
-NVB_TEAM_KERNEL(nvb_choose_bands, nvb_score_args)
+NVB_WARP_KERNEL(nvb_choose_bands, nvb_score_args)
 
 /* The budgets of -k and -a are too large to spend one band at a time. Instead, a candidate gives
  * way to any cheaper neighbour that covers it, and the rest are sorted. */
@@ -99,17 +99,17 @@ NVB_HD void nvb_bid_for_band(const nvb_score_args *args, uint64_t i) {
     const nvb_candidates *candidates = &args->candidates;
     const nvb_candidate *c = &candidates->all[i];
     const uint64_t *bounds = &candidates->offsets[candidates->slots[i]];
-    bool bids = c->need == NVB_BAND_WANTED || c->need == NVB_BAND_IF_BEST;
+    bool is_wanted = c->need == NVB_BAND_WANTED || c->need == NVB_BAND_IF_BEST;
     for (int step = -1; step <= 1; step += 2) {
-        for (uint64_t j = i + step; bids && j - bounds[0] < bounds[1] - bounds[0] &&
+        for (uint64_t j = i + step; is_wanted && j - bounds[0] < bounds[1] - bounds[0] &&
                                     nvb_band_covers(&candidates->all[j], c);
              j += step) {
             const nvb_candidate *other = &candidates->all[j];
-            bids = other->need == NVB_NO_BAND || other->cost >= c->cost;
+            is_wanted = other->need == NVB_NO_BAND || other->cost >= c->cost;
         }
     }
     args->gets_band[i] = c->need == NVB_BAND_REQUIRED;
-    args->costs[i] = bids ? (uint64_t)c->cost << 32 | (i - bounds[0]) : UINT64_MAX;
+    args->costs[i] = is_wanted ? (uint64_t)c->cost << 32 | (i - bounds[0]) : UINT64_MAX;
 }
 NVB_KERNEL(nvb_bid_for_band, nvb_score_args)
 
@@ -144,7 +144,7 @@ NVB_HD void nvb_flag_trace(const nvb_score_args *args, uint64_t b) {
     const bool is_ungapped = end.score == c->score && end.column == c->band_before &&
                              end.row + 1 == c->end && !may_hide_gap;
     args->gets_trace[b] =
-        !is_ungapped && end.score >= args->pass.batch.reads[args->bands[b].string / 2].least_score;
+        !is_ungapped && end.score >= args->pass.batch.reads[args->bands[b].string / 2].min_score;
 }
 NVB_KERNEL(nvb_flag_trace, nvb_score_args)
 
@@ -154,27 +154,28 @@ NVB_HD void nvb_pick_trace(const nvb_score_args *args, uint64_t t) {
 }
 NVB_KERNEL(nvb_pick_trace, nvb_score_args)
 
-NVB_HD void nvb_place_trace(const nvb_score_args *args, uint64_t t) {
+NVB_HD void nvb_keep_trace(const nvb_score_args *args, uint64_t t) {
     const nvb_batch *batch = &args->pass.batch;
     const nvb_candidate *c = &args->candidates.all[args->banded.owners[args->traced.owners[t]]];
     const uint32_t string_index = args->traced_bands[t].string;
     const nvb_string string = nvb_string_at(&batch->problem.strings, string_index);
-    const nvb_alignment_tally tally =
-        nvb_tally_alignment(&batch->problem.genome, &string, &args->alignments[t]);
-    const nvb_place place = {args->alignments[t],
-                             tally.low_diagonal,
-                             (uint32_t)(tally.high_diagonal - tally.low_diagonal),
-                             c->contig,
-                             c->strand,
-                             true,
-                             tally.unknown_columns <= batch->reads[string_index / 2].most_unknown,
-                             false};
-    args->places[t] = place;
+    const nvb_alignment_counts counts =
+        nvb_count_alignment(&batch->problem.genome, &string, &args->paths[t]);
+    const nvb_read_alignment alignment = {args->paths[t],
+                                          counts.low_diagonal,
+                                          (uint32_t)(counts.high_diagonal - counts.low_diagonal),
+                                          c->contig,
+                                          c->strand,
+                                          true,
+                                          counts.unknown_columns <=
+                                              batch->reads[string_index / 2].max_unknown,
+                                          false};
+    args->alignments[t] = alignment;
 }
-NVB_KERNEL(nvb_place_trace, nvb_score_args)
+NVB_KERNEL(nvb_keep_trace, nvb_score_args)
 
 NVB_HD void nvb_bound_traces(const nvb_score_args *args, uint64_t slot) {
-    args->place_offsets[slot] =
+    args->alignment_offsets[slot] =
         args->traced.offsets[args->banded.offsets[args->candidates.offsets[slot]]];
 }
 NVB_KERNEL(nvb_bound_traces, nvb_score_args)

@@ -4,7 +4,7 @@
 #include "nvbio/mapper/batch.h"
 #include "nvbio/strings/seeds.h"
 
-enum { NVB_MOST_SEEDS_PER_STRAND = 96 };
+enum { NVB_MAX_SEEDS_PER_STRAND = 96 };
 
 typedef struct {
     uint64_t first_row;
@@ -37,15 +37,16 @@ typedef struct {
     uint32_t length, strands;
     uint32_t exact, variants, whole; /* On each strand. */
     uint32_t fixed;                  /* Bases at a seed's start that no variant changes. */
-    /* The first round varies the seeds in the even ones of this many places, the second the odd. */
-    uint32_t varied_places;
+    /* The first round varies the seeds in the even ones of this many alignments, the second the
+     * odd. */
+    uint32_t varied_seeds;
 } nvb_seed_layout;
 
 NVB_HD uint32_t nvb_seeds_in_round(const nvb_map_plan *plan, uint32_t read_length,
                                    uint32_t seed_length, uint32_t round) {
     const uint32_t spacing = plan->by_length[read_length].seed_spacing[round];
     const uint32_t count = nvb_seed_count(read_length, seed_length, spacing);
-    return NVB_MIN(count, (uint32_t)NVB_MOST_SEEDS_PER_STRAND);
+    return NVB_MIN(count, (uint32_t)NVB_MAX_SEEDS_PER_STRAND);
 }
 
 NVB_HD nvb_seed_layout nvb_seed_layout_of(const nvb_pass *pass, uint64_t slot) {
@@ -59,11 +60,11 @@ NVB_HD nvb_seed_layout nvb_seed_layout_of(const nvb_pass *pass, uint64_t slot) {
     layout.exact = nvb_seeds_in_round(plan, read->length, length, unit.round);
     if (plan->varies_seeds) {
         const uint32_t first = nvb_seeds_in_round(plan, read->length, length, 0);
-        layout.varied_places = 2 * first - 1;
+        layout.varied_seeds = 2 * first - 1;
         layout.variants = (first - unit.round) * 3 * length;
     } else if (unit.round == 0 && plan->varies_short_reads && read->length < 2 * length) {
         layout.fixed = read->length - length;
-        layout.varied_places = 2;
+        layout.varied_seeds = 2;
         layout.variants = 3 * (length - layout.fixed);
     }
     return layout;
@@ -123,23 +124,23 @@ NVB_HD nvb_seed_search nvb_start_search(const nvb_seed_args *args, uint64_t i, n
     }
     const nvb_string string = nvb_slot_string(pass, slot, seed->strand);
     if (is_whole) return nvb_start_whole_search(pass, &string);
-    const uint32_t places = is_variant ? layout.varied_places : layout.exact;
-    const uint32_t offset = nvb_seed_offset(string.length, layout.length, places, nth);
+    const uint32_t seed_count = is_variant ? layout.varied_seeds : layout.exact;
+    const uint32_t offset = nvb_seed_offset(string.length, layout.length, seed_count, nth);
     uint64_t ns = nvb_dna_window(string.unknown, offset) & nvb_first_bases(layout.length);
     if (layout.variants) ns &= is_variant ? ~(UINT64_C(1) << (2 * changed)) : ns - 1;
     const nvb_seed_search search = {
         string.bases,           string.unknown, {0, ns ? 0 : pass->batch.fm.length + 1},
         offset + layout.length, offset,         nvb_slot_effort(pass, slot)->lengthen_above,
-        offset + changed,       change,         nth + 1 == places};
+        offset + changed,       change,         nth + 1 == seed_count};
     return search;
 }
 
 /* Past the seed's start, a search goes on while it has too many rows. */
 NVB_HD bool nvb_search_goes_on(const nvb_seed_search *s) {
-    enum { MOST_LENGTHENING = 128 };
+    enum { MAX_LENGTHENING = 128 };
     if (s->at > s->offset) return s->rows.begin < s->rows.end;
     return nvb_row_count(s->rows) > s->lengthen_above && s->at > 0 &&
-           s->offset - s->at < MOST_LENGTHENING && !nvb_dna_at(s->unknown, s->at - 1);
+           s->offset - s->at < MAX_LENGTHENING && !nvb_dna_at(s->unknown, s->at - 1);
 }
 
 /* Returns whether to go on. Lengthening stops short of losing every row, and for the last seed
@@ -160,13 +161,14 @@ NVB_HD void nvb_prefetch_search(const nvb_fm_view *fm, const nvb_seed_search *s)
     nvb_prefetch(nvb_block_of(fm, s->rows.end));
 }
 
-NVB_HD void nvb_search_seeds(const nvb_seed_args *args, uint64_t flight) {
+NVB_HD void nvb_search_seeds(const nvb_seed_args *args, uint64_t item) {
     const nvb_fm_view *fm = &args->pass.batch.fm;
-    const uint64_t first = flight * NVB_FLIGHT;
-    const uint32_t count = (uint32_t)NVB_MIN(args->seeding.by_slot.total - first, NVB_FLIGHT);
-    nvb_seed seeds[NVB_FLIGHT];
-    nvb_seed_search searches[NVB_FLIGHT];
-    uint64_t kmers[NVB_FLIGHT];
+    const uint64_t first = item * NVB_PREFETCH_BATCH;
+    const uint32_t count =
+        (uint32_t)NVB_MIN(args->seeding.by_slot.total - first, NVB_PREFETCH_BATCH);
+    nvb_seed seeds[NVB_PREFETCH_BATCH];
+    nvb_seed_search searches[NVB_PREFETCH_BATCH];
+    uint64_t kmers[NVB_PREFETCH_BATCH];
     for (uint32_t k = 0; k < count; k++) {
         searches[k] = nvb_start_search(args, first + k, &seeds[k]);
         if (seeds[k].length < fm->prefix_length) continue;
@@ -176,7 +178,7 @@ NVB_HD void nvb_search_seeds(const nvb_seed_args *args, uint64_t flight) {
         nvb_number_prefetch(fm->prefix_rows, kmers[k]);
     }
 
-    uint8_t active[NVB_FLIGHT];
+    uint8_t active[NVB_PREFETCH_BATCH];
     uint32_t live = 0;
     for (uint32_t k = 0; k < count; k++) {
         nvb_seed_search *s = &searches[k];
@@ -184,17 +186,17 @@ NVB_HD void nvb_search_seeds(const nvb_seed_args *args, uint64_t flight) {
             s->rows = nvb_fm_prefix_rows(fm, kmers[k]);
             s->at -= fm->prefix_length;
         }
-        active[live % NVB_FLIGHT] = (uint8_t)k;
+        active[live % NVB_PREFETCH_BATCH] = (uint8_t)k;
         live += nvb_search_goes_on(s);
         nvb_prefetch_search(fm, s);
     }
     for (uint32_t kept = 0; live > 0; live = kept) {
         kept = 0;
         for (uint32_t a = 0; a < live; a++) {
-            const uint8_t k = active[a % NVB_FLIGHT];
-            active[kept % NVB_FLIGHT] = k;
-            kept += nvb_search_step(fm, &searches[k % NVB_FLIGHT]);
-            nvb_prefetch_search(fm, &searches[k % NVB_FLIGHT]);
+            const uint8_t k = active[a % NVB_PREFETCH_BATCH];
+            active[kept % NVB_PREFETCH_BATCH] = k;
+            kept += nvb_search_step(fm, &searches[k % NVB_PREFETCH_BATCH]);
+            nvb_prefetch_search(fm, &searches[k % NVB_PREFETCH_BATCH]);
         }
     }
 
@@ -207,32 +209,32 @@ NVB_HD void nvb_search_seeds(const nvb_seed_args *args, uint64_t flight) {
 }
 NVB_KERNEL(nvb_search_seeds, nvb_seed_args)
 
-/* The hits of the seeds that have at most `most` each. */
-NVB_HD uint32_t nvb_hits_up_to(const nvb_seed *seeds, uint32_t count, uint32_t most) {
+/* The hits of the seeds that have at most `max` each. */
+NVB_HD uint32_t nvb_hits_up_to(const nvb_seed *seeds, uint32_t count, uint32_t max) {
     uint64_t hits = 0;
-    for (uint32_t s = 0; s < count; s++) hits += seeds[s].rows <= most ? seeds[s].rows : 0;
+    for (uint32_t s = 0; s < count; s++) hits += seeds[s].rows <= max ? seeds[s].rows : 0;
     return (uint32_t)NVB_MIN(hits, UINT32_MAX);
 }
 
 /* The rarest seeds are located in full, and the next rarest is sampled with what remains. */
 NVB_HD void nvb_share_budget(const nvb_seed *seeds, uint32_t count, uint32_t budget,
                              uint32_t *quotas) {
-    uint32_t most = budget, spent = nvb_hits_up_to(seeds, count, most);
+    uint32_t max = budget, spent = nvb_hits_up_to(seeds, count, max);
     if (spent > budget) {
-        most = 0;
-        for (uint32_t too_high = budget; too_high - most > 1;) {
-            const uint32_t middle = (most + too_high) / 2;
+        max = 0;
+        for (uint32_t too_high = budget; too_high - max > 1;) {
+            const uint32_t middle = (max + too_high) / 2;
             if (nvb_hits_up_to(seeds, count, middle) <= budget)
-                most = middle;
+                max = middle;
             else
                 too_high = middle;
         }
-        spent = nvb_hits_up_to(seeds, count, most);
+        spent = nvb_hits_up_to(seeds, count, max);
     }
     uint32_t next_rarest = UINT32_MAX;
     for (uint32_t s = 0; s < count; s++) {
-        quotas[s] = seeds[s].rows <= most ? seeds[s].rows : 0;
-        if (seeds[s].rows > most) next_rarest = NVB_MIN(next_rarest, seeds[s].rows);
+        quotas[s] = seeds[s].rows <= max ? seeds[s].rows : 0;
+        if (seeds[s].rows > max) next_rarest = NVB_MIN(next_rarest, seeds[s].rows);
     }
     for (uint32_t s = 0; s < count && spent < budget; s++) {
         if (seeds[s].rows != next_rarest) continue;
@@ -247,13 +249,13 @@ NVB_HD uint64_t nvb_first_whole_seed(const nvb_seed_args *args, uint64_t slot) {
            nvb_popcount32(nvb_slot_read(&args->pass, slot)->strands);
 }
 
-/* A perfect pair may be the only one among thousands of perfect places of each mate. */
+/* A perfect pair may be the only one among thousands of perfect alignments of each mate. */
 NVB_HD uint32_t nvb_budget_for_whole(const nvb_seed_args *args, uint64_t slot, uint32_t usual) {
-    enum { MOST_PERFECT_PLACES = 1 << 14 };
+    enum { MAX_PERFECT_HITS = 1 << 14 };
     if (args->pass.batch.mates == 1) return usual;
     const uint64_t end = args->seeding.by_slot.offsets[(slot ^ 1) + 1];
     for (uint64_t s = nvb_first_whole_seed(args, slot ^ 1); s < end; s++)
-        if (args->seeding.seeds[s].rows) return NVB_MAX(usual, (uint32_t)MOST_PERFECT_PLACES);
+        if (args->seeding.seeds[s].rows) return NVB_MAX(usual, (uint32_t)MAX_PERFECT_HITS);
     return 0;
 }
 

@@ -1,4 +1,4 @@
-/* Spells a record as uncompressed BAM: the bytes that htslib makes of its SAM line. It takes no
+/* Formats a record as uncompressed BAM: the bytes that htslib makes of its SAM line. It takes no
  * comment, and no contig of 2^31 bases or more. */
 #pragma once
 #include "nvbio/output/tags.h"
@@ -37,8 +37,8 @@ NVB_HD void nvb_put_nibbles(nvb_text_sink *sink, const nvb_string *string) {
 
 /* Returns the record's length, which must be known as `size` to write it. With `to` NULL it only
  * measures. */
-NVB_HD uint64_t nvb_spell_bam(const nvb_record_context *context, const nvb_record *record,
-                              uint32_t size, char *to) {
+NVB_HD uint64_t nvb_format_bam(const nvb_record_context *context, const nvb_record *record,
+                               uint32_t size, char *to) {
     const nvb_alignment *a = record->alignment;
     const nvb_string string = nvb_shown_string(context, record);
     nvb_text_sink sink = nvb_sink_at(to), name = nvb_sink_at(NULL), cigar = nvb_sink_at(NULL);
@@ -58,12 +58,12 @@ NVB_HD uint64_t nvb_spell_bam(const nvb_record_context *context, const nvb_recor
     nvb_put_bytes(&sink, string.length, 4);
     nvb_put_bytes(&sink, nvb_bam_locus(&context->genome, record->mate_locus), 8);
     nvb_put_bytes(&sink, (uint32_t)record->fragment_length, 4);
-    nvb_put_name(&sink, record, context->style.keeps_whole_titles);
+    nvb_put_name(&sink, record, context->style.keeps_full_names);
     nvb_put_char(&sink, '\0');
     if (a && overflows)
         nvb_put_bytes(&sink,
-                      nvb_edit(NVB_CIGAR_CLIP, string.length) |
-                          (uint64_t)nvb_edit(NVB_CIGAR_SKIP, a->span) << 32,
+                      nvb_cigar_op(NVB_CIGAR_CLIP, string.length) |
+                          (uint64_t)nvb_cigar_op(NVB_CIGAR_SKIP, a->span) << 32,
                       8);
     else if (a)
         nvb_put_cigar(&sink, context, record->string, a, true);

@@ -20,7 +20,7 @@ hts_idx_t *nvb_bam_index_create(const sam_hdr_t *header, uint64_t offset) {
 }
 
 void nvb_bam_index_list(nvb_records records, const nvb_blocks *blocks, nvb_index_entry *entries) {
-    enum { AHEAD = 2048, LINE = 64 }; /* Each record's place waits on the one before it. */
+    enum { AHEAD = 2048, LINE = 64 }; /* Each record's position waits on the one before it. */
     for (size_t at = 0, fetched = 0; at < records.size;) {
         for (; fetched < NVB_MIN(at + AHEAD, records.size); fetched += LINE)
             nvb_prefetch(records.bytes + fetched);

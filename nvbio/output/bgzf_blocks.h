@@ -11,11 +11,12 @@ typedef struct {
 
 enum { NVB_DEVICE_LEVEL = -1 }; /* Our kernel, on the stream. Levels 0 to 9 are htslib's. */
 
-/* `threads` serve htslib. A card copies fastest from staging memory. */
+/* `threads` serve htslib. A GPU copies fastest from staging memory. */
 NVB_NODISCARD nvb_status nvb_blocks_make(nvb_stream *stream, int level, unsigned threads,
                                          const char *bytes, size_t size, nvb_blocks *blocks,
                                          nvb_error *err);
 void nvb_blocks_free(nvb_blocks *blocks);
 
-/* The virtual offset of an uncompressed place, the end included, if the first block were at 0. */
+/* The virtual offset of an uncompressed position, the end included, if the first block were at 0.
+ */
 uint64_t nvb_blocks_locate(const nvb_blocks *blocks, uint64_t at, bool is_end);

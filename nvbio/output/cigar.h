@@ -1,15 +1,15 @@
-/* The CIGAR and the MD string: an alignment's edits and mismatches, in order. */
+/* The CIGAR and the MD string: an alignment's gaps and mismatches, in order. */
 #pragma once
 #include "nvbio/output/record.h"
 
-/* BAM's numbers for the operations that are not edits. */
+/* BAM's numbers for the operations beyond M, I and D. */
 enum { NVB_CIGAR_SKIP = 3, NVB_CIGAR_CLIP = 4, NVB_CIGAR_SAME = 7, NVB_CIGAR_DIFFERENT = 8 };
 
 NVB_HD_SHARED void nvb_put_operation(nvb_text_sink *sink, uint32_t operation, uint32_t length,
                                      bool is_binary) {
     if (length == 0) return;
     if (is_binary) {
-        nvb_put_bytes(sink, nvb_edit(operation, length), 4);
+        nvb_put_bytes(sink, nvb_cigar_op(operation, length), 4);
         return;
     }
     nvb_put_digits(sink, length, 1);
@@ -18,7 +18,7 @@ NVB_HD_SHARED void nvb_put_operation(nvb_text_sink *sink, uint32_t operation, ui
                            : (char)(nvb_word_of("MIDNSHP=", 8) >> (8 * operation)));
 }
 
-/* Spells `length` columns as runs of = and X. */
+/* Formats `length` columns as runs of = and X. */
 NVB_HD_SHARED void nvb_put_columns(nvb_text_sink *sink, const nvb_genome_view *genome,
                                    const nvb_string *string, uint32_t row, uint64_t position,
                                    uint32_t length, bool is_binary) {
@@ -41,9 +41,9 @@ NVB_HD_SHARED void nvb_put_cigar(nvb_text_sink *sink, const nvb_record_context *
     uint64_t position = a->begin;
     uint32_t row = a->clip_left;
     nvb_put_operation(sink, NVB_CIGAR_CLIP, a->clip_left, is_binary);
-    for (uint32_t e = 0; e < a->edit_count; e++) {
-        const uint32_t edit = nvb_edit_at(a, e), length = nvb_edit_length(edit);
-        const uint32_t operation = nvb_edit_operation(edit);
+    for (uint32_t e = 0; e < a->cigar_count; e++) {
+        const uint32_t op = nvb_cigar_op_at(a, e), length = nvb_edit_length(op);
+        const uint32_t operation = nvb_edit_operation(op);
         if (operation == NVB_EDIT_MATCH && context->style.marks_mismatches) {
             const nvb_string string = nvb_string_at(&context->strings, string_index);
             nvb_put_columns(sink, &context->genome, &string, row, position, length, is_binary);
@@ -64,30 +64,30 @@ NVB_HD void nvb_put_genome_letter(nvb_text_sink *sink, const nvb_genome_view *ge
 
 NVB_HD void nvb_put_md(nvb_text_sink *sink, const nvb_genome_view *genome, const nvb_string *string,
                        const nvb_alignment *a, bool known) {
-    uint64_t position = a->begin, spelled = a->begin; /* All between the two are matches. */
+    uint64_t position = a->begin, written = a->begin; /* All between the two are matches. */
     uint32_t row = a->clip_left;
-    for (uint32_t e = 0; e < a->edit_count; e++) {
-        const uint32_t edit = nvb_edit_at(a, e), length = nvb_edit_length(edit);
-        const uint32_t operation = nvb_edit_operation(edit);
+    for (uint32_t e = 0; e < a->cigar_count; e++) {
+        const uint32_t op = nvb_cigar_op_at(a, e), length = nvb_edit_length(op);
+        const uint32_t operation = nvb_edit_operation(op);
         for (uint32_t at = 0; operation == NVB_EDIT_MATCH && at < length;
              at += NVB_BASES_PER_WORD) {
             const nvb_columns columns =
                 nvb_compare_columns(genome, string, row + at, position + at, length - at, known);
             for (uint64_t marks = columns.mismatches; marks; marks &= marks - 1) {
                 const uint64_t mismatch = position + at + nvb_lowest_bit(marks) / 2;
-                nvb_put_digits(sink, (uint32_t)(mismatch - spelled), 1);
+                nvb_put_digits(sink, (uint32_t)(mismatch - written), 1);
                 nvb_put_genome_letter(sink, genome, mismatch, known);
-                spelled = mismatch + 1;
+                written = mismatch + 1;
             }
         }
         if (operation == NVB_EDIT_DELETE) {
-            nvb_put_digits(sink, (uint32_t)(position - spelled), 1);
+            nvb_put_digits(sink, (uint32_t)(position - written), 1);
             nvb_put_char(sink, '^');
-            for (spelled = position; spelled < position + length; spelled++)
-                nvb_put_genome_letter(sink, genome, spelled, known);
+            for (written = position; written < position + length; written++)
+                nvb_put_genome_letter(sink, genome, written, known);
         }
         if (operation != NVB_EDIT_DELETE) row += length;
         if (operation != NVB_EDIT_INSERT) position += length;
     }
-    nvb_put_digits(sink, (uint32_t)(position - spelled), 1);
+    nvb_put_digits(sink, (uint32_t)(position - written), 1);
 }

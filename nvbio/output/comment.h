@@ -1,5 +1,5 @@
-/* A title's comment, as the last fields of a SAM line. One that is a list of sound tags stays so,
- * less any that the record would have twice. Any other becomes the value of a BC tag, which is
+/* A full name's comment, as the last fields of a SAM line. One that is a list of valid tags stays
+ * so, less any that the record would have twice. Any other becomes the value of a BC tag, which is
  * where Bowtie 2 puts Illumina's. */
 #pragma once
 #include "nvbio/output/record.h"
@@ -7,17 +7,17 @@
 NVB_HD bool nvb_is_digit(char c) { return c >= '0' && c <= '9'; }
 NVB_HD bool nvb_is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 
-NVB_HD bool nvb_is_tag_integer(const char *at, const char *end, uint32_t most_negated,
-                               uint32_t most) {
+NVB_HD bool nvb_is_tag_integer(const char *at, const char *end, uint32_t max_negated,
+                               uint32_t max) {
     const bool is_negative = at < end && *at == '-';
     at += is_negative || (at < end && *at == '+');
     if (at == end || end - at > 10) return false;
     uint64_t value = 0;
     for (; at < end && nvb_is_digit(*at); at++) value = 10 * value + (uint64_t)(*at - '0');
-    return at == end && value <= (is_negative ? most_negated : most);
+    return at == end && value <= (is_negative ? max_negated : max);
 }
 
-/* htslib spells a BAM file's floats with printf, so they may be inf or nan. */
+/* htslib formats a BAM file's floats with printf, so they may be inf or nan. */
 NVB_HD bool nvb_is_tag_real(const char *at, const char *end) {
     uint32_t digits = 0, points = 0;
     at += at < end && (*at == '-' || *at == '+');
@@ -35,16 +35,16 @@ NVB_HD const char *nvb_find_byte(const char *at, const char *end, char byte) {
 
 NVB_HD bool nvb_is_tag_array(const char *at, const char *end) {
     const char type = at < end ? *at++ : '\0', lower = (char)(type | 0x20);
-    bool is_sound = type == 'f' || lower == 'c' || lower == 's' || lower == 'i';
+    bool is_valid = type == 'f' || lower == 'c' || lower == 's' || lower == 'i';
     const bool is_signed = type == lower;
-    const uint32_t most = UINT32_MAX >> ((lower == 'c' ? 24 : lower == 's' ? 16 : 0) + is_signed);
-    for (const char *next; is_sound && at < end; at = next) {
+    const uint32_t max = UINT32_MAX >> ((lower == 'c' ? 24 : lower == 's' ? 16 : 0) + is_signed);
+    for (const char *next; is_valid && at < end; at = next) {
         next = nvb_find_byte(at + 1, end, ',');
-        is_sound = *at == ',' &&
+        is_valid = *at == ',' &&
                    (type == 'f' ? nvb_is_tag_real(at + 1, next)
-                                : nvb_is_tag_integer(at + 1, next, is_signed ? most + 1 : 0, most));
+                                : nvb_is_tag_integer(at + 1, next, is_signed ? max + 1 : 0, max));
     }
-    return is_sound;
+    return is_valid;
 }
 
 NVB_HD bool nvb_is_tag(const char *at, const char *end) {
@@ -91,7 +91,7 @@ NVB_HD bool nvb_tag_comes_again(const char *tag, const char *end) {
 
 NVB_HD_SHARED void nvb_put_comment(nvb_text_sink *sink, const nvb_record_context *context,
                                    const nvb_record *record) {
-    const char *comment = record->title, *end = comment + record->title_length;
+    const char *comment = record->full_name, *end = comment + record->full_name_length;
     while (comment < end && (uint8_t)*comment > ' ') comment++;
     if (comment++ == end) return;
     uint64_t met = 0, met_twice = 0;

@@ -83,7 +83,7 @@ nvb_status nvb_encoder_open(const nvb_output_options *options, const nvb_writer_
     e->format = options->format;
     e->level = options->compression < 0 ? DEFAULT_BAM_LEVEL : options->compression;
     if (e->level == DEFAULT_BAM_LEVEL && setup->deflates_on_device) e->level = NVB_DEVICE_LEVEL;
-    /* A card's batches are too few to keep the cores busy one to each. */
+    /* A GPU's batches are too few to keep the cores busy one to each. */
     e->threads_per_batch =
         nvb_device_is_card(setup->device) && !options->sorts ? setup->threads : 1;
     NVB_TRY(nvb_pending_open(options->path, &e->file, err));

@@ -9,33 +9,33 @@
 
 #include "nvbio/base/error.h"
 
-void nvb_fetch_letters(nvb_stream *stream, const nvb_index *index, uint64_t position, size_t count,
-                       char *letters) {
-    uint64_t words[NVB_MOST_FETCHED_BASES / NVB_BASES_PER_WORD + 1];
+void nvb_fetch_sequence(nvb_stream *stream, const nvb_index *index, uint64_t position, size_t count,
+                        char *sequence) {
+    uint64_t words[NVB_MAX_FETCHED_BASES / NVB_BASES_PER_WORD + 1];
     const uint64_t skip = position % NVB_BASES_PER_WORD;
     nvb_fetch(stream, words, index->genome.view.bases + position / NVB_BASES_PER_WORD,
               nvb_divide_up(skip + count, NVB_BASES_PER_WORD) * sizeof *words);
-    for (size_t i = 0; i < count; i++) letters[i] = "ACGT"[nvb_dna_at(words, skip + i)];
+    for (size_t i = 0; i < count; i++) sequence[i] = "ACGT"[nvb_dna_at(words, skip + i)];
 }
 
 /* Every position in turn, with no names and no line ends: the .fai says where each contig lies. */
 static nvb_status write_bases(const nvb_index *index, nvb_stream *stream, const nvb_run *runs,
                               uint64_t end, const nvb_pending_file *file, nvb_error *err) {
-    char *letters = malloc(NVB_MOST_FETCHED_BASES);
-    nvb_status status = letters ? NVB_OK : nvb_out_of_memory(err);
+    char *sequence = malloc(NVB_MAX_FETCHED_BASES);
+    nvb_status status = sequence ? NVB_OK : nvb_out_of_memory(err);
     const nvb_run *run = runs, *last = runs + index->genome.view.run_count;
     for (uint64_t at = 0, count; at < end && status == NVB_OK; at += count) {
         while (run < last && run->end <= at) run++;
         const bool is_known = run < last && run->begin <= at;
         const uint64_t change = run == last ? end : is_known ? run->end : run->begin;
-        count = NVB_MIN(change - at, NVB_MOST_FETCHED_BASES);
+        count = NVB_MIN(change - at, NVB_MAX_FETCHED_BASES);
         if (is_known)
-            nvb_fetch_letters(stream, index, at, count, letters);
+            nvb_fetch_sequence(stream, index, at, count, sequence);
         else
-            memset(letters, 'N', count);
-        status = nvb_pending_write(file, letters, count, err);
+            memset(sequence, 'N', count);
+        status = nvb_pending_write(file, sequence, count, err);
     }
-    free(letters);
+    free(sequence);
     return status;
 }
 

@@ -13,8 +13,8 @@ NVB_NODISCARD nvb_status nvb_genome_copy_make(const nvb_index *index, nvb_device
                                               nvb_error *err);
 void nvb_genome_copy_free(nvb_genome_copy *copy); /* Accepts all zeros. */
 
-enum { NVB_MOST_FETCHED_BASES = 1 << 20 };
+enum { NVB_MAX_FETCHED_BASES = 1 << 20 };
 
-/* Spells a stretch of positions, in which an N reads as A. A failure is the stream's. */
-void nvb_fetch_letters(nvb_stream *stream, const nvb_index *index, uint64_t position, size_t count,
-                       char *letters);
+/* Formats a stretch of positions, in which an N reads as A. A failure is the stream's. */
+void nvb_fetch_sequence(nvb_stream *stream, const nvb_index *index, uint64_t position, size_t count,
+                        char *sequence);

@@ -7,7 +7,7 @@
  * counts from 0 in the read as it was sequenced, before any trimming. */
 typedef enum {
     NVB_BY_MAPQ,
-    NVB_BY_EDITS,
+    NVB_BY_EDIT_DISTANCE,
     NVB_BY_FRAGMENT, /* Concordant pairs. */
     NVB_MISMATCHES_BY_CYCLE,
     /* Stretches of aligned bases, by their first cycle and by the one after their last. */
@@ -17,15 +17,15 @@ typedef enum {
     NVB_HISTOGRAMS
 } nvb_histogram;
 
-/* A tally is the histograms end to end. The last has a bin for each contig. The others have this
+/* The histograms lie end to end. The last has a bin for each contig. The others have this
  * many, and their last bin takes all that is larger. */
-enum { NVB_TALLY_BINS = NVB_MOST_READ_BASES + 1 };
+enum { NVB_HISTOGRAM_BINS = NVB_MAX_READ_BASES + 1 };
 
-NVB_HD uint64_t nvb_tally_index(uint32_t kind, uint64_t bin) {
-    return (uint64_t)kind * NVB_TALLY_BINS + bin;
+NVB_HD uint64_t nvb_bin_index(uint32_t kind, uint64_t bin) {
+    return (uint64_t)kind * NVB_HISTOGRAM_BINS + bin;
 }
 
-NVB_HD uint64_t nvb_tally_size(uint64_t contigs) { return nvb_tally_index(NVB_BY_CONTIG, contigs); }
+NVB_HD uint64_t nvb_bin_count(uint64_t contigs) { return nvb_bin_index(NVB_BY_CONTIG, contigs); }
 
 typedef struct {
     nvb_templates templates;
@@ -33,36 +33,36 @@ typedef struct {
     nvb_genome_view genome;
     const nvb_record *records;
     uint64_t record_count;
-    uint64_t *tally; /* Shared by all of the device's streams. */
-} nvb_tally_args;
+    uint64_t *histograms; /* Shared by all of the device's streams. */
+} nvb_histogram_args;
 
-/* Nearly all reads fall into a few low bins. A crew counts those by itself, and adds them to the
- * tally once for its whole share. */
-enum { NVB_CREW_RECORDS = 1024, NVB_CREW_BINS = 512 };
+/* Nearly all reads fall into a few low bins. A block counts those by itself, and adds them to the
+ * histograms once for its whole share. */
+enum { NVB_BLOCK_RECORDS = 1024, NVB_BLOCK_BINS = 512 };
 typedef struct {
-    uint32_t counts[NVB_HISTOGRAMS * NVB_CREW_BINS];
-} nvb_crew_tally;
+    uint32_t counts[NVB_HISTOGRAMS * NVB_BLOCK_BINS];
+} nvb_block_histograms;
 
-NVB_HD void nvb_count_in(const nvb_tally_args *args, nvb_crew_tally *own, uint32_t kind,
+NVB_HD void nvb_count_in(const nvb_histogram_args *args, nvb_block_histograms *own, uint32_t kind,
                          uint64_t bin) {
-    if (kind != NVB_BY_CONTIG) bin = NVB_MIN(bin, (uint64_t)NVB_TALLY_BINS - 1);
-    if (bin < NVB_CREW_BINS)
-        nvb_local_count(&own->counts[kind * NVB_CREW_BINS + bin]);
+    if (kind != NVB_BY_CONTIG) bin = NVB_MIN(bin, (uint64_t)NVB_HISTOGRAM_BINS - 1);
+    if (bin < NVB_BLOCK_BINS)
+        nvb_local_count(&own->counts[kind * NVB_BLOCK_BINS + bin]);
     else
-        nvb_atomic_add(&args->tally[nvb_tally_index(kind, bin)], 1);
+        nvb_atomic_add(&args->histograms[nvb_bin_index(kind, bin)], 1);
 }
 
 /* How many bases were trimmed off the start of a read. */
-NVB_HD uint32_t nvb_trimmed_cycles(const nvb_tally_args *args, uint32_t read) {
+NVB_HD uint32_t nvb_trimmed_cycles(const nvb_histogram_args *args, uint32_t read) {
     const nvb_templates *t = &args->templates;
     const uint32_t mate = read & (t->mates - 1);
     const uint64_t index = (uint64_t)(read >> (t->mates - 1)) * t->stride;
-    return (uint32_t)(args->strings.spans[read].letters -
-                      (t->text[mate] + t->records[mate][index].letters));
+    return (uint32_t)(args->strings.spans[read].sequence -
+                      (t->text[mate] + t->records[mate][index].sequence));
 }
 
 /* Returns the edit distance. */
-NVB_HD uint32_t nvb_count_cycles(const nvb_tally_args *args, nvb_crew_tally *own,
+NVB_HD uint32_t nvb_count_cycles(const nvb_histogram_args *args, nvb_block_histograms *own,
                                  const nvb_record *record) {
     const nvb_alignment *a = record->alignment;
     const nvb_string string = nvb_string_at(&args->strings, record->string);
@@ -72,9 +72,9 @@ NVB_HD uint32_t nvb_count_cycles(const nvb_tally_args *args, nvb_crew_tally *own
                    end = first + string.length;
     uint64_t position = a->begin;
     uint32_t row = a->clip_left, distance = 0;
-    for (uint32_t e = 0; e < a->edit_count; e++) {
-        const uint32_t edit = nvb_edit_at(a, e), length = nvb_edit_length(edit);
-        const uint32_t operation = nvb_edit_operation(edit);
+    for (uint32_t e = 0; e < a->cigar_count; e++) {
+        const uint32_t op = nvb_cigar_op_at(a, e), length = nvb_edit_length(op);
+        const uint32_t operation = nvb_edit_operation(op);
         const uint32_t columns = operation == NVB_EDIT_MATCH ? length : 0;
         for (uint32_t at = 0; at < columns; at += NVB_BASES_PER_WORD) {
             uint64_t marks = nvb_compare_columns(&args->genome, &string, row + at, position + at,
@@ -98,30 +98,30 @@ NVB_HD uint32_t nvb_count_cycles(const nvb_tally_args *args, nvb_crew_tally *own
     return distance;
 }
 
-NVB_HD void nvb_count_record(const nvb_tally_args *args, nvb_crew_tally *own,
+NVB_HD void nvb_count_record(const nvb_histogram_args *args, nvb_block_histograms *own,
                              const nvb_record *record) {
     if (record->flags & (NVB_SAM_UNMAPPED | NVB_SAM_SECONDARY)) return;
     const int64_t fragment = record->fragment_length;
     nvb_count_in(args, own, NVB_BY_MAPQ, record->mapq);
-    nvb_count_in(args, own, NVB_BY_EDITS, nvb_count_cycles(args, own, record));
+    nvb_count_in(args, own, NVB_BY_EDIT_DISTANCE, nvb_count_cycles(args, own, record));
     nvb_count_in(args, own, NVB_BY_CONTIG, (uint64_t)(record->locus.contig - args->genome.contigs));
     if (record->pairing == NVB_CONCORDANT && record->flags & NVB_SAM_FIRST)
         nvb_count_in(args, own, NVB_BY_FRAGMENT, (uint64_t)NVB_MAX(fragment, -fragment));
 }
 
-NVB_HD void nvb_tally_records(const nvb_tally_args *args, uint64_t share) {
-    NVB_CREW_LOCAL(nvb_crew_tally, own);
+NVB_HD void nvb_count_records(const nvb_histogram_args *args, uint64_t share) {
+    NVB_BLOCK_LOCAL(nvb_block_histograms, own);
     const uint32_t bins = NVB_COUNT_OF(own->counts);
-    const uint64_t end = NVB_MIN((share + 1) * NVB_CREW_RECORDS, args->record_count);
-    for (uint32_t i = nvb_crew_lane(); i < bins; i += NVB_CREW) own->counts[i] = 0;
-    nvb_crew_sync();
-    for (uint64_t r = share * NVB_CREW_RECORDS + nvb_crew_lane(); r < end; r += NVB_CREW)
+    const uint64_t end = NVB_MIN((share + 1) * NVB_BLOCK_RECORDS, args->record_count);
+    for (uint32_t i = nvb_block_thread(); i < bins; i += NVB_BLOCK_SIZE) own->counts[i] = 0;
+    nvb_block_sync();
+    for (uint64_t r = share * NVB_BLOCK_RECORDS + nvb_block_thread(); r < end; r += NVB_BLOCK_SIZE)
         nvb_count_record(args, own, &args->records[r]);
-    nvb_crew_sync();
-    for (uint32_t i = nvb_crew_lane(); i < bins; i += NVB_CREW)
+    nvb_block_sync();
+    for (uint32_t i = nvb_block_thread(); i < bins; i += NVB_BLOCK_SIZE)
         if (own->counts[i])
-            nvb_atomic_add(&args->tally[nvb_tally_index(i / NVB_CREW_BINS, i % NVB_CREW_BINS)],
+            nvb_atomic_add(&args->histograms[nvb_bin_index(i / NVB_BLOCK_BINS, i % NVB_BLOCK_BINS)],
                            own->counts[i]);
-    nvb_crew_sync();
+    nvb_block_sync();
 }
-NVB_CREW_KERNEL(nvb_tally_records, nvb_tally_args)
+NVB_BLOCK_KERNEL(nvb_count_records, nvb_histogram_args)

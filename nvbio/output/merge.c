@@ -15,12 +15,12 @@ typedef struct {
     const nvb_spill *spill;
     const nvb_spilled_run *runs;
     size_t count, piece_bytes;
-    size_t unclaimed[NVB_MOST_MERGED_RUNS]; /* Each run's first such segment. */
+    size_t unclaimed[NVB_MAX_MERGED_RUNS]; /* Each run's first such segment. */
 } merger;
 
 typedef struct {
     rank low, high;
-    nvb_spilled_run wanted[NVB_MOST_MERGED_RUNS];
+    nvb_spilled_run wanted[NVB_MAX_MERGED_RUNS];
     size_t bytes;
     nvb_spill_reader reader;
     kstring_t records, entries;
@@ -65,8 +65,8 @@ static bool list_records(loader *l, size_t run, const char *at, const char *end,
     while (at < end) {
         const nvb_sort_entry entry = nvb_spilled_entry(at);
         at = entry.bytes + entry.size;
-        const rank place = {entry.key, run};
-        if (comes_before(place, l->low) || comes_before(l->high, place)) continue;
+        const rank position = {entry.key, run};
+        if (comes_before(position, l->low) || comes_before(l->high, position)) continue;
         if (kputsn_(&entry, sizeof entry, &l->entries) < 0) return false;
         piece->count++;
         piece->bytes += entry.size;
@@ -104,9 +104,9 @@ static void free_loader(void *own) {
 }
 
 nvb_status nvb_merge(const nvb_spill *spill, const nvb_spilled_run *runs, size_t count,
-                     nvb_relay_shape shape, const nvb_piece_sink *sink, nvb_error *err) {
+                     nvb_piece_plan shape, const nvb_piece_sink *sink, nvb_error *err) {
     merger m = {spill, runs, count, shape.piece_bytes, {0}};
     for (size_t run = 0; run < count; run++) m.unclaimed[run] = runs[run].begin;
     const nvb_piece_source source = {&m, sizeof(loader), claim, load, free_loader};
-    return nvb_relay(&source, sink, shape.threads, err);
+    return nvb_pass_pieces(&source, sink, shape.threads, err);
 }

@@ -27,12 +27,12 @@ static nvb_status prepare(void *context, void *item, nvb_error *err) {
 
 static nvb_status write_out(void *context, void *item, nvb_error *err) {
     const relay *r = context;
-    return r->sink->in_turn[0](r->sink->context, sink_part(r, item), err);
+    return r->sink->in_order[0](r->sink->context, sink_part(r, item), err);
 }
 
 static nvb_status follow_up(void *context, void *item, nvb_error *err) {
     const relay *r = context;
-    return r->sink->in_turn[1](r->sink->context, sink_part(r, item), err);
+    return r->sink->in_order[1](r->sink->context, sink_part(r, item), err);
 }
 
 static void release(void *context, void *item) {
@@ -41,13 +41,13 @@ static void release(void *context, void *item) {
     r->sink->release(sink_part(r, item));
 }
 
-nvb_status nvb_relay(const nvb_piece_source *source, const nvb_piece_sink *sink, unsigned threads,
-                     nvb_error *err) {
+nvb_status nvb_pass_pieces(const nvb_piece_source *source, const nvb_piece_sink *sink,
+                           unsigned threads, nvb_error *err) {
     static const nvb_host_stage stages[] = {{prepare, false}, {write_out, true}, {follow_up, true}};
     relay r = {source, sink,
                nvb_round_up(sizeof(nvb_piece) + source->own_bytes, sizeof(max_align_t))};
     const nvb_host_pipeline pipeline = {
-        sizeof pipeline,          &r,     threads, r.sink_offset + sink->own_bytes, claim, stages,
-        sink->in_turn[1] ? 3 : 2, release};
+        sizeof pipeline,           &r,     threads, r.sink_offset + sink->own_bytes, claim, stages,
+        sink->in_order[1] ? 3 : 2, release};
     return nvb_run_stages(&pipeline, err);
 }

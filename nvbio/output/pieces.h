@@ -19,16 +19,16 @@ typedef struct {
     void (*release)(void *own);
 } nvb_piece_source;
 
-enum { NVB_RELAY_TURNS = 2 };
+enum { NVB_ORDERED_STEPS = 2 };
 
 typedef struct {
     void *context;
     size_t own_bytes;
     nvb_status (*prepare)(void *context, void *own, nvb_piece piece, nvb_error *err);
     /* Each is called for one piece at a time, in order. */
-    nvb_status (*in_turn[NVB_RELAY_TURNS])(void *context, void *own, nvb_error *err);
+    nvb_status (*in_order[NVB_ORDERED_STEPS])(void *context, void *own, nvb_error *err);
     void (*release)(void *own);
 } nvb_piece_sink;
 
-NVB_NODISCARD nvb_status nvb_relay(const nvb_piece_source *source, const nvb_piece_sink *sink,
-                                   unsigned threads, nvb_error *err);
+NVB_NODISCARD nvb_status nvb_pass_pieces(const nvb_piece_source *source, const nvb_piece_sink *sink,
+                                         unsigned threads, nvb_error *err);

@@ -1,4 +1,4 @@
-/* One record of the output, and the parts that SAM and BAM spell nearly alike. */
+/* One record of the output, and the parts that SAM and BAM format nearly alike. */
 #pragma once
 #include "nvbio/align/alignment.h"
 #include "nvbio/base/bytes.h"
@@ -15,7 +15,7 @@ enum {
     NVB_SAM_SECOND = 128,
     NVB_SAM_SECONDARY = 256,
 };
-enum { NVB_SAM_MOST_NAME = 254, NVB_SAM_NO_MAPQ = 255 };
+enum { NVB_SAM_MAX_NAME = 254, NVB_SAM_NO_MAPQ = 255 };
 
 /* The values of the YT and YF tags. */
 typedef enum { NVB_UNPAIRED, NVB_CONCORDANT, NVB_DISCORDANT, NVB_MATES_APART } nvb_pairing;
@@ -33,7 +33,7 @@ typedef struct {
 } nvb_locus;
 
 typedef struct {
-    const char *title;
+    const char *full_name;
     uint64_t number;                                 /* Stands in for an empty name. */
     const nvb_alignment *alignment, *mate_alignment; /* NULL if unaligned. */
     nvb_locus locus, mate_locus;
@@ -41,7 +41,7 @@ typedef struct {
     uint32_t string, mate_string;
     uint32_t reported;                /* Alignments of this read. */
     int32_t second_score, mate_score; /* NVB_NO_SCORE leaves the tag out. */
-    uint16_t name_length, title_length, flags;
+    uint16_t name_length, full_name_length, flags;
     uint8_t mapq, mate_mapq, pairing, filter;
 } nvb_record;
 
@@ -66,12 +66,12 @@ NVB_HD_SHARED void nvb_put_name(nvb_text_sink *sink, const nvb_record *record,
         return;
     }
     /* A line that starts with '@' would be taken for the header. */
-    const uint32_t masked = record->title[0] == '@';
+    const uint32_t masked = record->full_name[0] == '@';
     if (masked) nvb_put_char(sink, '_');
     if (may_hold_blanks)
-        nvb_put_one_field(sink, record->title + masked, record->name_length - masked);
+        nvb_put_one_field(sink, record->full_name + masked, record->name_length - masked);
     else
-        nvb_put_text(sink, record->title + masked, record->name_length - masked);
+        nvb_put_text(sink, record->full_name + masked, record->name_length - masked);
 }
 
 /* The read as the record shows it: empty if its bases are left out. */

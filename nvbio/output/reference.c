@@ -13,9 +13,9 @@
 #include "nvbio/output/genome_copy.h"
 
 enum {
-    CHUNK = NVB_MOST_FETCHED_BASES,
+    CHUNK = NVB_MAX_FETCHED_BASES,
     DIGEST_BYTES = 16,
-    MOST_THREADS = 16
+    MAX_THREADS = 16
 }; /* Each holds a .fai. */
 
 typedef struct {
@@ -38,11 +38,11 @@ typedef struct {
 } checker;
 
 /* Leaves the letters in upper case. */
-static size_t first_difference(char *letters, const char *expected, size_t count) {
+static size_t first_difference(char *sequence, const char *expected, size_t count) {
     static const char bases[256] = {['C'] = 'C', ['G'] = 'G', ['T'] = 'T', ['U'] = 'T'};
     for (size_t i = 0; i < count; i++) {
-        letters[i] = (char)toupper((unsigned char)letters[i]);
-        const char base = bases[(uint8_t)letters[i]];
+        sequence[i] = (char)toupper((unsigned char)sequence[i]);
+        const char base = bases[(uint8_t)sequence[i]];
         if ((base ? base : 'A') != expected[i]) return i;
     }
     return count;
@@ -50,16 +50,16 @@ static size_t first_difference(char *letters, const char *expected, size_t count
 
 static nvb_status check_chunk(checker *c, nvb_contig contig, uint64_t at, nvb_error *err) {
     const uint64_t begin = contig.begin + at, count = NVB_MIN(contig.end - begin, CHUNK);
-    nvb_fetch_letters(c->stream, c->shared->setup->index, begin, count, c->expected);
+    nvb_fetch_sequence(c->stream, c->shared->setup->index, begin, count, c->expected);
     NVB_TRY(nvb_stream_finish(c->stream, err));
     hts_pos_t got = 0;
     errno = 0;
-    char *letters =
+    char *sequence =
         faidx_fetch_seq64(c->fasta, c->name, (hts_pos_t)at, (hts_pos_t)(at + count - 1), &got);
-    if (!letters) NVB_TRY(nvb_check_shortage(c->shared->path, err));
-    const size_t same = letters ? first_difference(letters, c->expected, (size_t)got) : 0;
-    if (same == count) hts_md5_update(c->md5, letters, count);
-    free(letters);
+    if (!sequence) NVB_TRY(nvb_check_shortage(c->shared->path, err));
+    const size_t same = sequence ? first_difference(sequence, c->expected, (size_t)got) : 0;
+    if (same == count) hts_md5_update(c->md5, sequence, count);
+    free(sequence);
     if (same == count) return NVB_OK;
     return nvb_fail(err, NVB_ERR_FORMAT,
                     "%s differs from the index at %s:%" PRIu64 ", or its .fai is out of date",
@@ -182,6 +182,6 @@ nvb_status nvb_check_reference(const char *path, const nvb_writer_setup *setup, 
                                nvb_error *err) {
     check k = {path, setup, PTHREAD_MUTEX_INITIALIZER, header, 0, NVB_OK, err};
     const unsigned contigs = (unsigned)sam_hdr_nref(header);
-    nvb_run_threads(NVB_MIN(NVB_MIN(setup->threads, contigs), MOST_THREADS), work, &k);
+    nvb_run_threads(NVB_MIN(NVB_MIN(setup->threads, contigs), MAX_THREADS), work, &k);
     return k.status;
 }

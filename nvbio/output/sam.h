@@ -1,4 +1,4 @@
-/* Spells a record as a line of SAM. */
+/* Formats a record as a line of SAM. */
 #pragma once
 #include "nvbio/output/comment.h"
 #include "nvbio/output/tags.h"
@@ -19,7 +19,7 @@ NVB_HD void nvb_put_locus(nvb_text_sink *sink, const nvb_genome_view *genome, nv
     nvb_put_number(sink, (int64_t)(locus.position - locus.contig->begin) + 1);
 }
 
-NVB_HD void nvb_put_letters(nvb_text_sink *sink, const nvb_string *string) {
+NVB_HD void nvb_put_sequence(nvb_text_sink *sink, const nvb_string *string) {
     if (nvb_sink_only_counts(sink, string->length)) return;
     for (uint32_t at = 0; at < string->length; at += 8) {
         uint64_t unknown = 0;
@@ -34,17 +34,17 @@ NVB_HD void nvb_put_read(nvb_text_sink *sink, const nvb_string *string) {
         NVB_PUT_LITERAL(sink, "*\t*");
         return;
     }
-    nvb_put_letters(sink, string);
+    nvb_put_sequence(sink, string);
     nvb_put_char(sink, '\t');
     nvb_put_qualities(sink, string, 0);
 }
 
 /* Returns the line's length. With `to` NULL it only measures. */
-NVB_HD uint64_t nvb_spell_sam(const nvb_record_context *context, const nvb_record *record,
-                              char *to) {
+NVB_HD uint64_t nvb_format_sam(const nvb_record_context *context, const nvb_record *record,
+                               char *to) {
     nvb_text_sink sink = nvb_sink_at(to);
     const nvb_string string = nvb_shown_string(context, record);
-    nvb_put_name(&sink, record, context->style.keeps_whole_titles);
+    nvb_put_name(&sink, record, context->style.keeps_full_names);
     nvb_put_char(&sink, '\t');
     nvb_put_digits(&sink, record->flags, 1);
     nvb_put_locus(&sink, &context->genome, record->locus, NULL);

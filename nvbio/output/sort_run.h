@@ -9,13 +9,13 @@ typedef struct {
     nvb_sort_entry *entries; /* The records follow them, in the same allocation. */
     size_t count, bytes;
     size_t records_before; /* For the sorter. */
-} nvb_bundle;
+} nvb_sort_run;
 
 /* The unplaced records' start and, before it, each contig's, when all are laid end to end. The
  * caller frees it. NULL if memory runs out. */
 uint64_t *nvb_contig_starts(const sam_hdr_t *header);
 
-/* Replaces the bundle's content. Returns false if memory runs out. */
-bool nvb_bundle_fill(nvb_bundle *bundle, nvb_records records, sam_hdr_t *header,
-                     const uint64_t *starts);
-void nvb_bundle_free(nvb_bundle *bundle);
+/* Replaces the sort run's content. Returns false if memory runs out. */
+bool nvb_sort_run_fill(nvb_sort_run *run, nvb_records records, sam_hdr_t *header,
+                       const uint64_t *starts);
+void nvb_sort_run_free(nvb_sort_run *run);

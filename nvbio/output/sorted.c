@@ -2,7 +2,7 @@
 
 #include "nvbio/base/error.h"
 
-enum { THREAD_SCRATCH = 16 << 20, MOST_THREADS = 64 }; /* Less memory goes to fewer threads. */
+enum { THREAD_SCRATCH = 16 << 20, MAX_THREADS = 64 }; /* Less memory goes to fewer threads. */
 
 typedef struct {
     nvb_encoder *encoder;
@@ -53,7 +53,7 @@ static void free_worker(void *own) {
 nvb_status nvb_write_sorted(nvb_sorter *sorter, nvb_encoder *encoder, nvb_device *device,
                             nvb_error *err) {
     const uint64_t unspent = nvb_device_unspent(device);
-    const unsigned threads = (unsigned)NVB_MIN(NVB_MAX(unspent / THREAD_SCRATCH, 1), MOST_THREADS);
+    const unsigned threads = (unsigned)NVB_MIN(NVB_MAX(unspent / THREAD_SCRATCH, 1), MAX_THREADS);
     destination d = {encoder, device, unspent / threads};
     const nvb_piece_sink sink = {
         &d, sizeof(worker), encode_piece, {write_piece, index_piece}, free_worker};

@@ -11,8 +11,8 @@ NVB_NODISCARD nvb_status nvb_sorter_create(const char *folder, uint64_t memory, 
                                            nvb_sorter **out, nvb_error *err);
 void nvb_sorter_free(nvb_sorter *sorter); /* Accepts NULL. */
 
-/* Takes the bundle's memory and leaves it empty. One thread at a time. */
-NVB_NODISCARD nvb_status nvb_sorter_add(nvb_sorter *sorter, nvb_bundle *bundle, nvb_error *err);
+/* Takes the sort run's memory and leaves it empty. One thread at a time. */
+NVB_NODISCARD nvb_status nvb_sorter_add(nvb_sorter *sorter, nvb_sort_run *run, nvb_error *err);
 
 /* Gives the sink everything, in order, on at most `threads` threads. Call it once. */
 NVB_NODISCARD nvb_status nvb_sorter_drain(nvb_sorter *sorter, const nvb_piece_sink *sink,

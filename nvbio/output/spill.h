@@ -49,5 +49,5 @@ void nvb_spill_reader_free(nvb_spill_reader *reader);
 NVB_NODISCARD nvb_status nvb_spill_read(const nvb_spill *spill, nvb_spill_reader *reader,
                                         const nvb_segment *segment, char *to, nvb_error *err);
 
-/* The record at a place in those bytes. The next follows its last byte. */
+/* The record at a position in those bytes. The next follows its last byte. */
 nvb_sort_entry nvb_spilled_entry(const char *at);

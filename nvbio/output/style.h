@@ -26,9 +26,9 @@ enum { NVB_USUAL_TAGS = (1 << NVB_TAG_MC) - 1 };
 typedef struct {
     uint32_t tags; /* A bit for each that is written. */
     bool omits_unaligned, omits_secondary_bases;
-    bool keeps_whole_titles; /* As names, rather than their first words. */
-    bool appends_comments;   /* The rest of the title, as tags. */
-    bool marks_mismatches;   /* A CIGAR has = and X in place of M. */
+    bool keeps_full_names; /* As names, rather than their first words. */
+    bool appends_comments; /* The rest of the full name, as tags. */
+    bool marks_mismatches; /* A CIGAR has = and X in place of M. */
     bool tlen_omits_clips;
     bool is_bam;
 } nvb_record_style;

@@ -48,15 +48,15 @@ NVB_HD void nvb_put_alignment_tags(nvb_text_sink *sink, const nvb_record_context
     const nvb_genome_view *genome = &context->genome;
     const nvb_alignment *a = record->alignment;
     const nvb_string string = nvb_string_at(&context->strings, record->string);
-    const nvb_alignment_tally tally = nvb_tally_alignment(genome, &string, a);
+    const nvb_alignment_counts counts = nvb_count_alignment(genome, &string, a);
     const uint32_t genome_ns = nvb_genome_count_unknown(genome, a->begin, nvb_alignment_end(a));
     NVB_PUT_INTEGER(AS, a->score);
     if (record->second_score != NVB_NO_SCORE) NVB_PUT_INTEGER(XS, record->second_score);
     NVB_PUT_INTEGER(XN, genome_ns);
-    NVB_PUT_INTEGER(XM, tally.mismatches);
-    NVB_PUT_INTEGER(XO, tally.gaps);
-    NVB_PUT_INTEGER(XG, tally.gap_bases);
-    NVB_PUT_INTEGER(NM, tally.mismatches + tally.gap_bases);
+    NVB_PUT_INTEGER(XM, counts.mismatches);
+    NVB_PUT_INTEGER(XO, counts.gaps);
+    NVB_PUT_INTEGER(XG, counts.gap_bases);
+    NVB_PUT_INTEGER(NM, counts.mismatches + counts.gap_bases);
     if (NVB_WANTS(MD)) {
         nvb_open_tag(sink, style->is_bam, NVB_NAME(MD), 'Z');
         nvb_put_md(sink, genome, &string, a, genome_ns == 0);

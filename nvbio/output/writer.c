@@ -21,11 +21,11 @@ struct nvb_writer {
     char *folder; /* For temporary files. */
 };
 
-typedef struct nvb_parcel_content {
+typedef struct nvb_output_content {
     kstring_t converted;
-    nvb_bundle bundle;
+    nvb_sort_run run;
     nvb_encoded encoded;
-} parcel_content;
+} output_content;
 
 static nvb_status parse_header(nvb_writer *w, const char *text, const char *path, nvb_error *err) {
     errno = 0;
@@ -107,35 +107,35 @@ static nvb_status convert(const nvb_writer *w, nvb_records *records, kstring_t *
 }
 
 nvb_status nvb_writer_pack(const nvb_writer *w, nvb_stream *stream, nvb_records records,
-                           nvb_parcel *parcel, nvb_error *err) {
-    if (!parcel->content && !(parcel->content = calloc(1, sizeof *parcel->content)))
+                           nvb_output_batch *output, nvb_error *err) {
+    if (!output->content && !(output->content = calloc(1, sizeof *output->content)))
         return nvb_out_of_memory(err);
-    parcel_content *c = parcel->content;
+    output_content *c = output->content;
     c->encoded.records = records;
     if (records.count == 0) return NVB_OK;
     if (w->takes_bam && !records.is_bam) NVB_TRY(convert(w, &records, &c->converted, err));
     if (!w->sorter) return nvb_encode(w->encoder, stream, records, &c->encoded, err);
-    return nvb_bundle_fill(&c->bundle, records, w->header, w->contig_starts)
+    return nvb_sort_run_fill(&c->run, records, w->header, w->contig_starts)
                ? NVB_OK
                : nvb_out_of_memory(err);
 }
 
-nvb_status nvb_writer_send(nvb_writer *w, nvb_parcel *parcel, nvb_error *err) {
-    parcel_content *c = parcel->content;
+nvb_status nvb_writer_send(nvb_writer *w, nvb_output_batch *output, nvb_error *err) {
+    output_content *c = output->content;
     if (!c || c->encoded.records.count == 0) return NVB_OK;
     if (!w->sorter) return nvb_encoder_write(w->encoder, &c->encoded, err);
     w->held_bytes += c->encoded.records.size;
-    return nvb_sorter_add(w->sorter, &c->bundle, err);
+    return nvb_sorter_add(w->sorter, &c->run, err);
 }
 
-void nvb_parcel_free(nvb_parcel *parcel) {
-    parcel_content *c = parcel->content;
+void nvb_output_batch_free(nvb_output_batch *output) {
+    output_content *c = output->content;
     if (!c) return;
     ks_free(&c->converted);
-    nvb_bundle_free(&c->bundle);
+    nvb_sort_run_free(&c->run);
     nvb_encoded_free(&c->encoded);
     free(c);
-    parcel->content = NULL;
+    output->content = NULL;
 }
 
 static nvb_status finish(nvb_writer *w, nvb_error *err) {

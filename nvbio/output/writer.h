@@ -24,7 +24,7 @@ typedef struct {
     bool hides_header, hides_contigs; /* In SAM; the other formats need them. */
     const nvb_index *index;           /* For CRAM, to check the reference or to embed. */
     nvb_device *device;               /* Must outlive the writer. */
-    bool deflates_on_device;          /* At BAM's default level. Only a card does it quickly. */
+    bool deflates_on_device;          /* At BAM's default level. Only a GPU does it quickly. */
     unsigned threads;
     uint64_t sort_memory, cram_memory; /* The second bounds htslib's threads, unless it is 0. */
 } nvb_writer_setup;
@@ -54,17 +54,19 @@ typedef struct {
 
 /* One thread's records on their way out. Start from all zeros, and reuse it. */
 typedef struct {
-    struct nvb_parcel_content *content;
-} nvb_parcel;
+    struct nvb_output_content *content;
+} nvb_output_batch;
 
 /* Does what needs no order, so threads may call it at once. The records must stay until sent. */
 NVB_NODISCARD nvb_status nvb_writer_pack(const nvb_writer *writer, nvb_stream *stream,
-                                         nvb_records records, nvb_parcel *parcel, nvb_error *err);
+                                         nvb_records records, nvb_output_batch *output,
+                                         nvb_error *err);
 
 /* One thread at a time, in the output's order. A failure names the file and the record. */
-NVB_NODISCARD nvb_status nvb_writer_send(nvb_writer *writer, nvb_parcel *parcel, nvb_error *err);
+NVB_NODISCARD nvb_status nvb_writer_send(nvb_writer *writer, nvb_output_batch *output,
+                                         nvb_error *err);
 
-void nvb_parcel_free(nvb_parcel *parcel);
+void nvb_output_batch_free(nvb_output_batch *output);
 
 /* Writes what is held, names the files and frees. Only success here shows that everything was
  * written. Accepts NULL. */

@@ -15,8 +15,8 @@ nvb_sort_entry *nvb_sort_entries(nvb_sort_entry *entries, nvb_sort_entry *spare,
 
 /* Asks for a record that a loop over entries will soon copy. */
 static inline void nvb_prefetch_ahead(const nvb_sort_entry *entry, const nvb_sort_entry *end) {
-    enum { AHEAD = 8, LINE = 64, MOST_BYTES = 512 };
+    enum { AHEAD = 8, LINE = 64, MAX_BYTES = 512 };
     if (end - entry <= AHEAD) return;
-    for (size_t at = 0; at < NVB_MIN(entry[AHEAD].size, MOST_BYTES) + LINE; at += LINE)
+    for (size_t at = 0; at < NVB_MIN(entry[AHEAD].size, MAX_BYTES) + LINE; at += LINE)
         nvb_prefetch(entry[AHEAD].bytes + at);
 }

@@ -15,7 +15,7 @@ typedef struct {
 nvb_groups nvb_scan(nvb_stream *stream, const uint32_t *d_sizes, uint64_t n);
 
 /* The same with `owners`, for n up to 2^32. Sizes of 0 and 1 make it a compaction in order:
- * `owners` lists what was kept, and `offsets` gives the new places. */
+ * `owners` lists what was kept, and `offsets` gives the new positions. */
 nvb_groups nvb_expand(nvb_stream *stream, const uint32_t *d_sizes, uint64_t n);
 
 /* Sorts the keys within each of n groups, in place. It is meant for groups of up to thousands. */

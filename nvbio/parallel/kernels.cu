@@ -4,8 +4,8 @@
 #include "nvbio/parallel/sort.h"
 #include "nvbio/toolkit/sum_tree_kernels.h"
 
-extern "C" void nvb_sort_keys_on_card(nvb_stream *stream, uint64_t *d_keys, uint64_t *d_values,
-                                      uint64_t count, uint32_t bits) {
+extern "C" void nvb_sort_keys_on_gpu(nvb_stream *stream, uint64_t *d_keys, uint64_t *d_values,
+                                     uint64_t count, uint32_t bits) {
     cub::DoubleBuffer<uint64_t> keys(d_keys, NVB_SCRATCH(stream, uint64_t, count));
     cub::DoubleBuffer<uint64_t> values(d_values,
                                        d_values ? NVB_SCRATCH(stream, uint64_t, count) : nullptr);

@@ -1,6 +1,6 @@
 /* A work queue for units that each need an unknown number of steps. The host loops: top the queue
  * up from the source, run one step on every unit in it, and compact the survivors in order. No
- * kernel waits for another, so nothing depends on the size of the card. */
+ * kernel waits for another, so nothing depends on the size of the GPU. */
 #pragma once
 #include "nvbio/device/stream.h"
 NVB_BEGIN_DECLS

@@ -23,7 +23,7 @@ nvb_status nvb_compact(nvb_stream *stream, const uint64_t *d_values, const uint8
     nvb_compact_args args = {d_values, d_flags, NVB_SCRATCH(stream, uint32_t, count), NULL, d_out};
     nvb_size_flagged_each(stream, &args, count);
     const nvb_groups flagged = nvb_scan(stream, args.sizes, count);
-    args.places = flagged.offsets;
+    args.positions = flagged.offsets;
     nvb_copy_flagged_each(stream, &args, count);
     *kept = flagged.total;
     return nvb_end_call(stream, mark, err);

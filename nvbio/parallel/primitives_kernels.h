@@ -5,7 +5,7 @@ typedef struct {
     const uint64_t *values;
     const uint8_t *flags;
     uint32_t *sizes;
-    const uint64_t *places;
+    const uint64_t *positions;
     uint64_t *out;
 } nvb_compact_args;
 
@@ -15,6 +15,6 @@ NVB_HD void nvb_size_flagged(const nvb_compact_args *args, uint64_t i) {
 NVB_KERNEL(nvb_size_flagged, nvb_compact_args)
 
 NVB_HD void nvb_copy_flagged(const nvb_compact_args *args, uint64_t i) {
-    if (args->flags[i]) args->out[args->places[i]] = args->values ? args->values[i] : i;
+    if (args->flags[i]) args->out[args->positions[i]] = args->values ? args->values[i] : i;
 }
 NVB_KERNEL(nvb_copy_flagged, nvb_compact_args)

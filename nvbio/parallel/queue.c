@@ -8,7 +8,7 @@
 #include "nvbio/parallel/multipass.h"
 #include "nvbio/parallel/queue_host.h"
 
-enum { MOST_UNIT_BYTES = 1 << 16 };
+enum { MAX_UNIT_BYTES = 1 << 16 };
 
 typedef struct {
     const nvb_queue_work *work;
@@ -23,7 +23,7 @@ static void launch(nvb_stream *stream, const queue_run *run, nvb_queue_launch at
     at.cuda_stream = stream->cuda;
     at.units = run->work->units;
     at.unit_stride = run->unit_stride;
-    if (!nvb_stream_on_card(stream)) {
+    if (!nvb_stream_on_gpu(stream)) {
         nvb_queue_launch_on_host(stream, run->work, &at);
         return;
     }
@@ -45,7 +45,7 @@ static void run_in_one_launch(nvb_stream *stream, queue_run *run, nvb_queue_opti
     if (options.kind == NVB_QUEUE_PERSISTENT_THREADS) at.refill_percent = options.refill_percent;
     if (options.kind == NVB_QUEUE_ORDERED) {
         at.phase = NVB_QUEUE_RUN_BLOCKS;
-        if (nvb_stream_on_card(stream))
+        if (nvb_stream_on_gpu(stream))
             at.d_units = nvb_scratch(stream, run->capacity * run->unit_stride);
     }
     launch(stream, run, at);
@@ -104,10 +104,10 @@ static const char *fault_of(const nvb_stream *stream, const nvb_queue_work *work
         return "a capacity from 1 to 2^32";
     if (options.refill_percent > 100) return "a refill_percent of at most 100";
     if (work->units > INT64_MAX) return "fewer than 2^63 units";
-    if (work->unit_bytes > MOST_UNIT_BYTES) return "units of at most 65,536 bytes";
+    if (work->unit_bytes > MAX_UNIT_BYTES) return "units of at most 65,536 bytes";
     if (!work->load || !work->step) return "functions to load and to step its units";
-    if (nvb_stream_on_card(stream) && !work->launch)
-        return "nvbio/queue.cuh to run on a card, which cannot call the host's functions";
+    if (nvb_stream_on_gpu(stream) && !work->launch)
+        return "nvbio/queue.cuh to run on a GPU, which cannot call the host's functions";
     return NULL;
 }
 

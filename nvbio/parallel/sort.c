@@ -20,9 +20,9 @@ void nvb_sort_keys(nvb_stream *stream, uint64_t *d_keys, uint64_t *d_values, uin
                    uint32_t bits) {
     if (count < 2 || !nvb_stream_ok(stream)) return;
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
-    if (!nvb_stream_on_card(stream)) sort_on_host(stream, d_keys, d_values, count);
+    if (!nvb_stream_on_gpu(stream)) sort_on_host(stream, d_keys, d_values, count);
 #if NVB_CUDA
-    if (nvb_stream_on_card(stream)) nvb_sort_keys_on_card(stream, d_keys, d_values, count, bits);
+    if (nvb_stream_on_gpu(stream)) nvb_sort_keys_on_gpu(stream, d_keys, d_values, count, bits);
 #else
     (void)bits;
 #endif

@@ -6,13 +6,13 @@ NVB_BEGIN_DECLS
 /* As nvb_sort, for keys that have at most `bits` bits. */
 void nvb_sort_keys(nvb_stream *stream, uint64_t *d_keys, uint64_t *d_values, uint64_t count,
                    uint32_t bits);
-void nvb_sort_keys_on_card(nvb_stream *stream, uint64_t *d_keys, uint64_t *d_values, uint64_t count,
-                           uint32_t bits);
+void nvb_sort_keys_on_gpu(nvb_stream *stream, uint64_t *d_keys, uint64_t *d_values, uint64_t count,
+                          uint32_t bits);
 
-/* How many bits a key up to `most` takes: at least 1. */
-static inline uint32_t nvb_bits_for(uint64_t most) { return 64 - __builtin_clzll(most | 1); }
+/* How many bits a key up to `max` takes: at least 1. */
+static inline uint32_t nvb_bits_for(uint64_t max) { return 64 - __builtin_clzll(max | 1); }
 
-/* The first place from `begin` on whose key is above `key`, or else `end`. */
+/* The first position from `begin` on whose key is above `key`, or else `end`. */
 NVB_HD uint64_t nvb_first_above(const uint64_t *keys, uint64_t begin, uint64_t end, uint64_t key) {
     while (begin < end) {
         const uint64_t middle = begin + (end - begin) / 2;

@@ -99,8 +99,8 @@ static nvb_parsed add_tags(nvb_parser *p, nvb_fastq_record *read, const bam1_t *
         if (groups && memcmp(key, "RG", 2) == 0 && !nvb_read_groups_have(groups, value))
             return nvb_fail(err, NVB_PARSED_FAULT,
                             "read group '%s' is not in the header; give --rg-id", value);
-        NVB_PARSE(nvb_add_title(p, read, (nvb_line){"\t", 1}, err));
-        NVB_PARSE(nvb_add_title(p, read, text, err));
+        NVB_PARSE(nvb_add_name(p, read, (nvb_line){"\t", 1}, err));
+        NVB_PARSE(nvb_add_name(p, read, text, err));
     }
     return NVB_PARSED_SOME;
 }
@@ -116,27 +116,27 @@ static void reverse(char *text, size_t length) {
 /* A record flagged as reversed is turned back, to be the read that was sequenced. */
 static nvb_parsed add_read(nvb_parser *p, const bam1_t *record, kstring_t *tag, nvb_error *err) {
     const char *name = bam_get_qname(record);
-    const nvb_line title = {name, strcmp(name, "*") == 0 ? 0 : strlen(name)};
-    if (has_control_byte(title)) return nvb_fail(err, NVB_PARSED_FAULT, "the name is damaged");
-    if ((uint32_t)record->core.l_qseq > p->options.most_bases) return nvb_refuse_long_read(p, err);
+    const nvb_line full_name = {name, strcmp(name, "*") == 0 ? 0 : strlen(name)};
+    if (has_control_byte(full_name)) return nvb_fail(err, NVB_PARSED_FAULT, "the name is damaged");
+    if ((uint32_t)record->core.l_qseq > p->options.max_bases) return nvb_refuse_long_read(p, err);
     nvb_fastq_record *read = nvb_begin_read(p);
-    NVB_PARSE(nvb_add_title(p, read, title, err));
+    NVB_PARSE(nvb_add_name(p, read, full_name, err));
     if (p->options.keeps_bam_tags) NVB_PARSE(add_tags(p, read, record, tag, err));
 
     const uint32_t length = read->length = (uint32_t)record->core.l_qseq;
     const char *alphabet = bam_is_rev(record) ? "NTGKCYSBAWRDMHVN" : "NACMGRSVTWYHKDBN";
     const uint8_t *bases = bam_get_seq(record), *phreds = bam_get_qual(record);
-    char *letters = p->text + read->letters, *qualities = letters + length;
+    char *sequence = p->text + read->sequence, *qualities = sequence + length;
     for (size_t i = 0; i < length; i += 2) { /* The qualities overwrite an odd one out. */
         const uint8_t two = bases[i / 2];
-        letters[i] = alphabet[two >> 4];
-        letters[i + 1] = alphabet[two & 15];
+        sequence[i] = alphabet[two >> 4];
+        sequence[i + 1] = alphabet[two & 15];
     }
     for (size_t i = 0; i < length; i++)
-        qualities[i] = (char)('!' + NVB_MIN(phreds[i], NVB_MOST_PHRED));
+        qualities[i] = (char)('!' + NVB_MIN(phreds[i], NVB_MAX_PHRED));
     if (length > 0 && phreds[0] == ABSENT_QUALITY) memset(qualities, 'I', length);
     if (bam_is_rev(record)) {
-        reverse(letters, length);
+        reverse(sequence, length);
         reverse(qualities, length);
     }
     return nvb_end_read(p, read, length, err);

@@ -1,4 +1,4 @@
-/* Finds FASTQ records on a device, all at once. It takes only *regular* ones: four lines, sound,
+/* Finds FASTQ records on a device, all at once. It takes only *regular* ones: four lines, valid,
  * with no blanks beyond a CR. Anything else is for nvb_parse, which gives the same records.
  */
 #pragma once
@@ -14,28 +14,28 @@ typedef struct {
 } nvb_regular_records;
 
 NVB_BEGIN_DECLS
-/* Takes up to `most` whole records from the start of a text of under 4 GB, in whole groups. A
- * read of over `most_bases` is irregular. */
+/* Takes up to `max` whole records from the start of a text of under 4 GB, in whole groups. A
+ * read of over `max_bases` is irregular. */
 nvb_regular_records nvb_find_regular_records(nvb_stream *stream, const char *d_text, uint64_t size,
-                                             uint64_t most, uint32_t group, uint32_t most_bases);
+                                             uint64_t max, uint32_t group, uint32_t max_bases);
 NVB_END_DECLS
 
 enum { NVB_TEXT_SEGMENT = 64 };
 
 typedef struct {
     uint64_t irregular, bytes;
-} nvb_regular_verdict;
+} nvb_regular_result;
 
 typedef struct {
     const char *text;
     uint64_t size, count;
-    uint32_t most_bases;
+    uint32_t max_bases;
     uint64_t *newlines; /* A bit for each byte of a segment. */
     uint32_t *newline_counts;
     const uint64_t *lines_before;
     uint32_t *line_ends;
     nvb_fastq_record *records;
-    nvb_regular_verdict *verdict;
+    nvb_regular_result *result;
 } nvb_regular_args;
 
 #define NVB_HIGH_BITS (0x80 * NVB_EACH_BYTE)
@@ -74,16 +74,16 @@ NVB_HD uint32_t nvb_line_length(const char *text, uint32_t start, uint32_t end) 
     return end - start - (end > start && text[end - 1] == '\r');
 }
 
-NVB_HD bool nvb_has_sound_bytes(const char *text, const nvb_fastq_record *record) {
+NVB_HD bool nvb_has_valid_bytes(const char *text, const nvb_fastq_record *record) {
     uint64_t faults = 0;
     for (uint32_t at = 0; at < record->length; at += 8) {
         const uint32_t count = NVB_MIN(record->length - at, 8);
-        const uint64_t letters = nvb_load_bytes(text + record->letters + at, count);
+        const uint64_t sequence = nvb_load_bytes(text + record->sequence + at, count);
         const uint64_t qualities = nvb_load_bytes(text + record->qualities + at, count);
-        const uint64_t sound = (nvb_bytes_within(letters | 0x20 * NVB_EACH_BYTE, 'a', 'z') |
-                                nvb_bytes_within(letters, '.', '.')) &
+        const uint64_t valid = (nvb_bytes_within(sequence | 0x20 * NVB_EACH_BYTE, 'a', 'z') |
+                                nvb_bytes_within(sequence, '.', '.')) &
                                nvb_bytes_within(qualities, '!', '~');
-        faults |= ~sound & NVB_HIGH_BITS & nvb_low_mask(8 * count);
+        faults |= ~valid & NVB_HIGH_BITS & nvb_low_mask(8 * count);
     }
     return faults == 0;
 }
@@ -91,17 +91,17 @@ NVB_HD bool nvb_has_sound_bytes(const char *text, const nvb_fastq_record *record
 NVB_HD void nvb_check_record(const nvb_regular_args *args, uint64_t r) {
     const char *text = args->text;
     const uint32_t *ends = &args->line_ends[4 * r], start = r ? ends[-1] + 1 : 0;
-    const uint32_t title_bytes = ends[0] - start, plus_bytes = ends[2] - ends[1];
+    const uint32_t full_name_bytes = ends[0] - start, plus_bytes = ends[2] - ends[1];
     const nvb_fastq_record record = {
         start + 1,   nvb_line_length(text, start, ends[0]) - 1,   ends[0] + 1,
         ends[2] + 1, nvb_line_length(text, ends[0] + 1, ends[1]), false};
     const bool is_regular = text[start] == '@' && text[ends[1] + 1] == '+' &&
-                            NVB_MAX(title_bytes, plus_bytes) <= NVB_MOST_TITLE_BYTES &&
-                            record.length <= args->most_bases &&
+                            NVB_MAX(full_name_bytes, plus_bytes) <= NVB_MAX_NAME_BYTES &&
+                            record.length <= args->max_bases &&
                             record.length == nvb_line_length(text, record.qualities, ends[3]) &&
-                            nvb_has_sound_bytes(text, &record);
+                            nvb_has_valid_bytes(text, &record);
     args->records[r] = record;
-    if (!is_regular) nvb_atomic_or(&args->verdict->irregular, 1);
-    if (r + 1 == args->count) args->verdict->bytes = ends[3] + 1;
+    if (!is_regular) nvb_atomic_or(&args->result->irregular, 1);
+    if (r + 1 == args->count) args->result->bytes = ends[3] + 1;
 }
 NVB_KERNEL(nvb_check_record, nvb_regular_args)

@@ -2,8 +2,8 @@
 #include "nvbio/base/error.h"
 #include "nvbio/reads/read_parser.h"
 
-static nvb_parsed parse_title(nvb_parser *p, nvb_lines *lines, nvb_fastq_record *read,
-                              nvb_error *err) {
+static nvb_parsed parse_name(nvb_parser *p, nvb_lines *lines, nvb_fastq_record *read,
+                             nvb_error *err) {
     while (nvb_is_blank(*lines->at)) lines->at++;
     if (*lines->at == '>')
         return nvb_fail(err, NVB_PARSED_FAULT, "this is FASTA, not FASTQ; give -f");
@@ -18,16 +18,16 @@ static nvb_parsed parse_title(nvb_parser *p, nvb_lines *lines, nvb_fastq_record 
     if (lines->at == lines->end && !lines->is_whole) return NVB_PARSED_NOTHING;
     if (lines->at == lines->end && memchr(line.start, '\r', line.length))
         return nvb_refuse_lone_returns(err);
-    return nvb_add_title(p, read, (nvb_line){line.start + 1, line.length - 1}, err);
+    return nvb_add_name(p, read, (nvb_line){line.start + 1, line.length - 1}, err);
 }
 
-static nvb_parsed parse_letters(nvb_parser *p, nvb_lines *lines, nvb_fastq_record *read,
-                                nvb_error *err) {
+static nvb_parsed parse_sequence(nvb_parser *p, nvb_lines *lines, nvb_fastq_record *read,
+                                 nvb_error *err) {
     for (nvb_line line; nvb_next_line(lines, &line);) {
         if (*line.start == '+') return NVB_PARSED_SOME;
         if (*line.start == '@')
             return nvb_fail(err, NVB_PARSED_FAULT, "the record lacks its '+' line");
-        NVB_PARSE(nvb_add_letters(p, read, line, "", err));
+        NVB_PARSE(nvb_add_sequence(p, read, line, "", err));
     }
     return NVB_PARSED_NOTHING;
 }
@@ -50,28 +50,28 @@ static nvb_parsed parse_no_qualities(nvb_parser *p, nvb_lines *lines, const nvb_
  * come right, the one before that line is the one to report. */
 static nvb_parsed parse_qualities(nvb_parser *p, nvb_lines *lines, const nvb_fastq_record *read,
                                   size_t *count, nvb_error *err) {
-    size_t before_title = SIZE_MAX;
+    size_t before_name = SIZE_MAX;
     for (bool is_first = true; *count < read->length; is_first = false) {
         nvb_line line;
         if (!nvb_next_line(lines, &line)) {
-            if (!lines->is_whole || before_title == SIZE_MAX) return NVB_PARSED_NOTHING;
+            if (!lines->is_whole || before_name == SIZE_MAX) return NVB_PARSED_NOTHING;
             break;
         }
-        if (!is_first && *line.start == '@') before_title = NVB_MIN(before_title, *count);
+        if (!is_first && *line.start == '@') before_name = NVB_MIN(before_name, *count);
         if (nvb_add_qualities(p, read, line, count, err) == NVB_PARSED_SOME) continue;
-        if (before_title == SIZE_MAX) return NVB_PARSED_FAULT;
-        *count = before_title;
+        if (before_name == SIZE_MAX) return NVB_PARSED_FAULT;
+        *count = before_name;
         break;
     }
-    if (*count != read->length) *count = NVB_MIN(*count, before_title);
+    if (*count != read->length) *count = NVB_MIN(*count, before_name);
     return NVB_PARSED_SOME;
 }
 
 nvb_parsed nvb_parse_fastq(nvb_parser *p, nvb_lines *lines, nvb_error *err) {
     nvb_fastq_record *read = nvb_begin_read(p);
     size_t qualities = 0;
-    NVB_PARSE(parse_title(p, lines, read, err));
-    NVB_PARSE(parse_letters(p, lines, read, err));
+    NVB_PARSE(parse_name(p, lines, read, err));
+    NVB_PARSE(parse_sequence(p, lines, read, err));
     NVB_PARSE(read->length ? parse_qualities(p, lines, read, &qualities, err)
                            : parse_no_qualities(p, lines, read, &qualities));
     NVB_PARSE(nvb_end_read(p, read, qualities, err));

@@ -7,19 +7,19 @@
 
 enum { QSEQ_FIELDS = 11 };
 
-static nvb_parsed add_bare_read(nvb_parser *p, nvb_line letters, const char *dropped,
+static nvb_parsed add_bare_read(nvb_parser *p, nvb_line sequence, const char *dropped,
                                 nvb_error *err) {
     nvb_fastq_record *read = nvb_begin_read(p);
-    NVB_PARSE(nvb_add_letters(p, read, letters, dropped, err));
+    NVB_PARSE(nvb_add_sequence(p, read, sequence, dropped, err));
     nvb_end_bare_read(p, read);
     p->records++;
     return NVB_PARSED_SOME;
 }
 
-static nvb_parsed finish_read(nvb_parser *p, nvb_fastq_record *read, nvb_line letters,
+static nvb_parsed finish_read(nvb_parser *p, nvb_fastq_record *read, nvb_line sequence,
                               nvb_line qualities, nvb_error *err) {
     size_t count = 0;
-    NVB_PARSE(nvb_add_letters(p, read, letters, "", err));
+    NVB_PARSE(nvb_add_sequence(p, read, sequence, "", err));
     NVB_PARSE(nvb_add_qualities(p, read, qualities, &count, err));
     return nvb_end_read(p, read, count, err);
 }
@@ -42,9 +42,9 @@ nvb_parsed nvb_parse_literal(nvb_parser *p, nvb_lines *lines, nvb_error *err) {
     return NVB_PARSED_SOME;
 }
 
-/* Splits a line into its first `most` fields. *count takes in all of them, and *filled those up to
+/* Splits a line into its first `max` fields. *count takes in all of them, and *filled those up to
  * the last that is not empty. */
-static bool next_fields(nvb_lines *lines, nvb_line *fields, size_t most, size_t *count,
+static bool next_fields(nvb_lines *lines, nvb_line *fields, size_t max, size_t *count,
                         size_t *filled) {
     nvb_line line;
     if (!nvb_next_line(lines, &line)) return false;
@@ -52,7 +52,7 @@ static bool next_fields(nvb_lines *lines, nvb_line *fields, size_t most, size_t 
     for (*count = *filled = 0;;) {
         const char *tab = memchr(at, '\t', (size_t)(end - at));
         const nvb_line field = nvb_trim_end((nvb_line){at, (size_t)((tab ? tab : end) - at)});
-        if (*count < most) fields[*count] = field;
+        if (*count < max) fields[*count] = field;
         ++*count;
         if (field.length) *filled = *count;
         if (!tab) return true;
@@ -80,15 +80,15 @@ nvb_parsed nvb_parse_qseq(nvb_parser *p, nvb_lines *lines, nvb_error *err) {
     nvb_fastq_record *read = nvb_begin_read(p);
     read->failed_qc = passed == '0';
     for (int i = 0; i <= MATE; i++) {
-        NVB_PARSE(nvb_add_title(p, read, (nvb_line){i == MATE ? "/" : "_", i > 0}, err));
-        NVB_PARSE(nvb_add_title(p, read, fields[i], err));
+        NVB_PARSE(nvb_add_name(p, read, (nvb_line){i == MATE ? "/" : "_", i > 0}, err));
+        NVB_PARSE(nvb_add_name(p, read, fields[i], err));
     }
     NVB_PARSE(finish_read(p, read, fields[LETTERS], fields[QUALITIES], err));
     p->records++;
     return NVB_PARSED_SOME;
 }
 
-/* The mapper numbers nameless reads by their place in a batch, which a mixed file's pairs and
+/* The mapper numbers nameless reads by their position in a batch, which a mixed file's pairs and
  * single reads do not share; so they are numbered here. */
 static nvb_parsed add_tabbed_read(nvb_parser *p, nvb_line name, const nvb_line *rest, bool is_mate,
                                   nvb_error *err) {
@@ -99,9 +99,9 @@ static nvb_parsed add_tabbed_read(nvb_parser *p, nvb_line name, const nvb_line *
     if (name.length == stem || (uint8_t)name.start[stem] <= ' ') {
         char number[24];
         const size_t digits = (size_t)snprintf(number, sizeof number, "%" PRIu64, p->number);
-        NVB_PARSE(nvb_add_title(p, read, (nvb_line){number, digits}, err));
+        NVB_PARSE(nvb_add_name(p, read, (nvb_line){number, digits}, err));
     }
-    NVB_PARSE(nvb_add_title(p, read, name, err));
+    NVB_PARSE(nvb_add_name(p, read, name, err));
     return finish_read(p, read, rest[0], rest[1], err);
 }
 

@@ -9,7 +9,7 @@
 #include "nvbio/reads/bam_reads.h"
 #include "nvbio/reads/fastq_regular.h"
 
-enum { SMALL_READ = 64 << 10, LARGEST_REQUEST = 1 << 30, MOST_QUOTED_BASES = 40 };
+enum { SMALL_READ = 64 << 10, LARGEST_REQUEST = 1 << 30, MAX_QUOTED_BASES = 40 };
 enum { QUALITY_SAMPLE_READS = 1000 };
 
 struct nvb_read_file {
@@ -68,8 +68,9 @@ nvb_status nvb_chunk_fetch(nvb_read_chunk *chunk, nvb_stream *stream, nvb_error 
     nvb_fetch(stream, records, chunk->d_records, count * sizeof *records);
     NVB_TRY(nvb_stream_finish(stream, err));
     for (uint64_t r = 0; r < count; r++) {
-        const uint32_t end = r + 1 < count ? records[r + 1].title - 1 : (uint32_t)chunk->raw_bytes;
-        originals[r] = (nvb_extent){records[r].title - 1, end + 1 - records[r].title};
+        const uint32_t end =
+            r + 1 < count ? records[r + 1].full_name - 1 : (uint32_t)chunk->raw_bytes;
+        originals[r] = (nvb_extent){records[r].full_name - 1, end + 1 - records[r].full_name};
     }
     return NVB_OK;
 }
@@ -93,9 +94,9 @@ static nvb_status open_input(nvb_read_file *file, unsigned threads, nvb_error *e
         return (file->unparsed = strdup(file->path)) ? NVB_OK : nvb_out_of_memory(err);
     }
     if (p->format == NVB_KMERS) {
-        if (p->options.kmer_length - 1 >= NVB_MOST_READ_BASES || p->options.kmer_step == 0)
+        if (p->options.kmer_length - 1 >= NVB_MAX_READ_BASES || p->options.kmer_step == 0)
             return nvb_fail(err, NVB_ERR_ARGUMENT, "a window has 1 to %d bases, and a step",
-                            NVB_MOST_READ_BASES);
+                            NVB_MAX_READ_BASES);
         file->template_bytes = p->options.kmer_step;
     }
     const nvb_input_options options = {threads, .reads_ahead = true};
@@ -245,7 +246,7 @@ static nvb_status parse_on_device(filling *f, nvb_error *err) {
         chunk->d_text = nvb_share(f->stream, chunk->staged_raw.data, f->size);
         found = nvb_find_regular_records(f->stream, chunk->d_text, f->size,
                                          f->request.templates * group, group,
-                                         file->parser.options.most_bases);
+                                         file->parser.options.max_bases);
         const bool falls_short = f->request.wants_all && f->size < f->request.bytes &&
                                  found.count < f->request.templates * group && has_more(file);
         if (found.count > 0 && !falls_short) break;
@@ -265,9 +266,9 @@ static nvb_status parse_on_device(filling *f, nvb_error *err) {
 
 /* Room for the next record, which has no more bases than there is text. */
 static size_t record_room(const filling *f) {
-    const uint32_t most = f->file->parser.options.most_bases;
-    const size_t held = NVB_MAX(f->size - f->parsed, NVB_MOST_READ_BASES);
-    return NVB_PARSED_BYTES(f->file->bam ? most : NVB_MIN(held, most));
+    const uint32_t max = f->file->parser.options.max_bases;
+    const size_t held = NVB_MAX(f->size - f->parsed, NVB_MAX_READ_BASES);
+    return NVB_PARSED_BYTES(f->file->bam ? max : NVB_MIN(held, max));
 }
 
 /* One step of the parser, which reads more text when it must. */
@@ -323,15 +324,15 @@ static void close_gap(const nvb_read_chunk *chunk, uint64_t apart, void *items, 
 static nvb_status parse_on_host(filling *f, nvb_error *err) {
     nvb_read_chunk *chunk = f->chunk;
     nvb_parser *p = &f->file->parser;
-    const uint64_t most = f->request.templates, bytes = f->request.bytes;
-    const uint64_t apart = f->file->reads_per_template == 2 ? 2 * most : 0;
-    NVB_TRY(stage_records(chunk, nvb_stream_device(f->stream), apart + most, err));
-    NVB_TRY(reserve(f, most, 0, &chunk->staged_kinds, err));
+    const uint64_t max = f->request.templates, bytes = f->request.bytes;
+    const uint64_t apart = f->file->reads_per_template == 2 ? 2 * max : 0;
+    NVB_TRY(stage_records(chunk, nvb_stream_device(f->stream), apart + max, err));
+    NVB_TRY(reserve(f, max, 0, &chunk->staged_kinds, err));
     NVB_TRY(reserve(f, f->size + record_room(f), 0, &chunk->staged_text, err));
     p->size = 0;
     p->best_qualities = (nvb_extent){0};
     p->number = f->request.first_number;
-    while (!chunk->is_last && nvb_chunk_templates(chunk) < most &&
+    while (!chunk->is_last && nvb_chunk_templates(chunk) < max &&
            (p->read_count > 0 || NVB_MAX(f->parsed, p->size) < bytes)) {
         NVB_TRY(parse_some(f, err));
         const bool awaits_mate = f->file->is_interleaved && p->read_count == 1 && !chunk->is_last;
@@ -393,7 +394,7 @@ nvb_status nvb_read_file_next(nvb_read_file *file, nvb_stream *stream, nvb_chunk
     const nvb_status status = fill_chunk(&f, &cause);
     if (status == NVB_OK) return NVB_OK;
     if (file->parser.format == NVB_LITERAL)
-        return nvb_fail(err, status, "%.*s: %s", MOST_QUOTED_BASES, file->path, cause.message);
+        return nvb_fail(err, status, "%.*s: %s", MAX_QUOTED_BASES, file->path, cause.message);
     return nvb_fail(err, status, "%s: record %" PRIu64 ": %s", file->path, file->parser.records + 1,
                     cause.message);
 }

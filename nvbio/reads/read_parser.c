@@ -7,14 +7,14 @@
 /* 0 if the scale has no such value. */
 static char to_phred33(nvb_quality_scale scale, int value) {
     if (scale == NVB_SOLEXA) value = (int)lround(10 * log10(1 + pow(10, value / 10.0)));
-    return (char)(value < 0 ? 0 : '!' + NVB_MIN(value, NVB_MOST_PHRED));
+    return (char)(value < 0 ? 0 : '!' + NVB_MIN(value, NVB_MAX_PHRED));
 }
 
 void nvb_parser_init(nvb_parser *p, nvb_read_format format, const nvb_read_options *options,
                      bool reads_mates) {
     p->format = format;
     p->options = *options;
-    if (!options->most_bases) p->options.most_bases = NVB_MOST_READ_BASES;
+    if (!options->max_bases) p->options.max_bases = NVB_MAX_READ_BASES;
     p->reads_mates = reads_mates;
     const int offset = options->quality_scale == NVB_PHRED33 ? 33 : 64;
     for (int c = '!'; c <= '~'; c++) p->phred33[c] = to_phred33(options->quality_scale, c - offset);
@@ -29,16 +29,16 @@ nvb_parsed nvb_refuse_byte(char byte, const char *part, nvb_error *err) {
 }
 
 nvb_parsed nvb_refuse_long_read(const nvb_parser *p, nvb_error *err) {
-    const uint32_t most = p->options.most_bases;
-    const bool is_raw = most == NVB_MOST_UNTRIMMED_BASES;
+    const uint32_t max = p->options.max_bases;
+    const bool is_raw = max == NVB_MAX_UNTRIMMED_BASES;
     return nvb_fail(err, NVB_PARSED_FAULT, "the read is longer than the limit of %u bases%s",
-                    is_raw ? most : NVB_MOST_READ_BASES,
+                    is_raw ? max : NVB_MAX_READ_BASES,
                     is_raw ? " before trimming" : ", and trimming does not bring it under that");
 }
 
-nvb_parsed nvb_refuse_long_title(nvb_error *err) {
-    return nvb_fail(err, NVB_PARSED_FAULT, "the title is longer than the limit of %d bytes",
-                    NVB_MOST_TITLE_BYTES);
+nvb_parsed nvb_refuse_long_name(nvb_error *err) {
+    return nvb_fail(err, NVB_PARSED_FAULT, "the name line is longer than the limit of %d bytes",
+                    NVB_MAX_NAME_BYTES);
 }
 
 nvb_parsed nvb_refuse_lone_returns(nvb_error *err) {
@@ -46,7 +46,7 @@ nvb_parsed nvb_refuse_lone_returns(nvb_error *err) {
 }
 
 static inline bool is_odd_letter(uint8_t c) { return !nvb_is_read_letter(c); }
-static inline bool is_odd_quality(uint8_t c) { return (uint8_t)(c - '!') > NVB_MOST_PHRED; }
+static inline bool is_odd_quality(uint8_t c) { return (uint8_t)(c - '!') > NVB_MAX_PHRED; }
 
 /* Looks at 16 bytes at a time with no early exit, so that the compiler can use vectors. */
 static inline bool has_odd_byte(nvb_line line, bool (*is_odd)(uint8_t)) {
@@ -65,36 +65,37 @@ static inline bool has_odd_byte(nvb_line line, bool (*is_odd)(uint8_t)) {
 
 nvb_fastq_record *nvb_begin_read(nvb_parser *p) {
     nvb_fastq_record *read = &p->reads[p->read_count];
-    *read = (nvb_fastq_record){.title = p->size, .letters = p->size};
+    *read = (nvb_fastq_record){.full_name = p->size, .sequence = p->size};
     return read;
 }
 
-nvb_parsed nvb_add_title(nvb_parser *p, nvb_fastq_record *read, nvb_line piece, nvb_error *err) {
-    if (read->title_length + piece.length > NVB_MOST_TITLE_BYTES) return nvb_refuse_long_title(err);
-    memcpy(p->text + read->letters, piece.start, piece.length);
-    read->title_length += (uint32_t)piece.length;
-    read->letters += (uint32_t)piece.length;
+nvb_parsed nvb_add_name(nvb_parser *p, nvb_fastq_record *read, nvb_line piece, nvb_error *err) {
+    if (read->full_name_length + piece.length > NVB_MAX_NAME_BYTES)
+        return nvb_refuse_long_name(err);
+    memcpy(p->text + read->sequence, piece.start, piece.length);
+    read->full_name_length += (uint32_t)piece.length;
+    read->sequence += (uint32_t)piece.length;
     return NVB_PARSED_SOME;
 }
 
 /* A primer's base, and then a digit from 0 to 3 or a dot for each colour. */
 static bool is_colour_space(nvb_line line) {
-    enum { LEAST_COLOURS = 8 }; /* Fewer could be a FASTA line's number. */
+    enum { MIN_COLOURS = 8 }; /* Fewer could be a FASTA line's number. */
     size_t digits = 0;
     for (size_t at = line.length && nvb_is_read_letter((uint8_t)*line.start); at < line.length;
          at++) {
         if (line.start[at] != '.' && (line.start[at] < '0' || line.start[at] > '3')) return false;
         digits += line.start[at] != '.';
     }
-    return digits > 0 && line.length > LEAST_COLOURS;
+    return digits > 0 && line.length > MIN_COLOURS;
 }
 
-nvb_parsed nvb_add_letters(nvb_parser *p, nvb_fastq_record *read, nvb_line piece,
-                           const char *dropped, nvb_error *err) {
-    char *letters = p->text + read->letters;
-    if (read->length + piece.length <= p->options.most_bases &&
+nvb_parsed nvb_add_sequence(nvb_parser *p, nvb_fastq_record *read, nvb_line piece,
+                            const char *dropped, nvb_error *err) {
+    char *sequence = p->text + read->sequence;
+    if (read->length + piece.length <= p->options.max_bases &&
         !has_odd_byte(piece, is_odd_letter)) {
-        memcpy(letters + read->length, piece.start, piece.length);
+        memcpy(sequence + read->length, piece.start, piece.length);
         read->length += (uint32_t)piece.length;
         return NVB_PARSED_SOME;
     }
@@ -106,8 +107,8 @@ nvb_parsed nvb_add_letters(nvb_parser *p, nvb_fastq_record *read, nvb_line piece
             if (*c && strchr(dropped, *c)) continue;
             if (*c != '.') return nvb_refuse_byte(*c, "bases", err);
         }
-        if (read->length == p->options.most_bases) return nvb_refuse_long_read(p, err);
-        letters[read->length++] = *c;
+        if (read->length == p->options.max_bases) return nvb_refuse_long_read(p, err);
+        sequence[read->length++] = *c;
     }
     return NVB_PARSED_SOME;
 }
@@ -136,7 +137,7 @@ static nvb_parsed add_numbers(const nvb_parser *p, char *qualities, size_t room,
 
 nvb_parsed nvb_add_qualities(nvb_parser *p, const nvb_fastq_record *read, nvb_line piece,
                              size_t *count, nvb_error *err) {
-    char *qualities = p->text + read->letters + read->length;
+    char *qualities = p->text + read->sequence + read->length;
     if (p->options.has_integer_qualities)
         return add_numbers(p, qualities, read->length, piece, count, err);
     size_t at = *count;
@@ -162,14 +163,14 @@ nvb_parsed nvb_end_read(nvb_parser *p, nvb_fastq_record *read, size_t qualities,
     if (qualities != read->length)
         return nvb_fail(err, NVB_PARSED_FAULT, "the read has %u bases but %zu qualities",
                         read->length, qualities);
-    read->qualities = read->letters + read->length;
+    read->qualities = read->sequence + read->length;
     p->size = read->qualities + read->length;
     p->read_count++;
     return NVB_PARSED_SOME;
 }
 
 void nvb_end_bare_read(nvb_parser *p, nvb_fastq_record *read) {
-    p->size = read->letters + read->length;
+    p->size = read->sequence + read->length;
     if (read->length > p->best_qualities.length) {
         p->best_qualities = (nvb_extent){p->size, read->length};
         memset(p->text + p->size, 'I', read->length);
@@ -206,18 +207,18 @@ nvb_parsed nvb_parse(nvb_parser *p, nvb_lines *lines, nvb_error *err) {
     if (lines->at == lines->end) return NVB_PARSED_NOTHING;
     /* Parsers see no more than a record may be, so that how much has been read cannot matter. Four
      * bytes a base allow for the narrowest wrapping, with CRLF. */
-    const uint32_t most_bytes = 2 * NVB_MOST_TITLE_BYTES + 8 * p->options.most_bases;
+    const uint32_t max_bytes = 2 * NVB_MAX_NAME_BYTES + 8 * p->options.max_bases;
     nvb_lines view = *lines;
-    const bool is_cut = view.end - view.at > most_bytes;
-    if (is_cut) view = (nvb_lines){view.at, view.at + most_bytes, false};
+    const bool is_cut = view.end - view.at > max_bytes;
+    if (is_cut) view = (nvb_lines){view.at, view.at + max_bytes, false};
     const nvb_parsed parsed = parse_line(p, &view, err);
     if (parsed == NVB_PARSED_SOME) lines->at = view.at;
     if (parsed != NVB_PARSED_NOTHING || (!is_cut && !view.is_whole)) return parsed;
 
     if (!is_cut) return nvb_fail(err, NVB_PARSED_FAULT, "the file ends inside the record");
-    if (!memchr(lines->at, '\n', most_bytes) && memchr(lines->at, '\r', most_bytes))
+    if (!memchr(lines->at, '\n', max_bytes) && memchr(lines->at, '\r', max_bytes))
         return nvb_refuse_lone_returns(err);
     return nvb_fail(err, NVB_PARSED_FAULT,
                     "the record is longer than the limit of %u bytes; a read may have %u bases",
-                    most_bytes, p->options.most_bases);
+                    max_bytes, p->options.max_bases);
 }

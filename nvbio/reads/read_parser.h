@@ -6,10 +6,10 @@
 #include "nvbio/reads/fastq.h"
 #include "nvbio/reads/read_source.h"
 
-enum { NVB_MOST_PHRED = '~' - '!' };
+enum { NVB_MAX_PHRED = '~' - '!' };
 
-/* The most that a record adds to the text; a title may grow by a number. */
-#define NVB_PARSED_BYTES(bases) (2 * (NVB_MOST_TITLE_BYTES + 32 + 2 * (size_t)(bases)))
+/* The most that a record adds to the text; a full name may grow by a number. */
+#define NVB_PARSED_BYTES(bases) (2 * (NVB_MAX_NAME_BYTES + 32 + 2 * (size_t)(bases)))
 
 typedef enum {
     NVB_PARSED_SOME,    /* It took a record or a part of one, which may have given no read. */
@@ -46,8 +46,8 @@ typedef struct {
     bool has_begun;
     uint64_t bases, next_offset;
     uint32_t name_length;
-    char name[NVB_MOST_TITLE_BYTES];
-    char letters[NVB_MOST_READ_BASES + 1]; /* A ring. */
+    char name[NVB_MAX_NAME_BYTES];
+    char sequence[NVB_MAX_READ_BASES + 1]; /* A ring. */
 } nvb_kmer_window;
 
 typedef struct {
@@ -107,14 +107,14 @@ static inline bool nvb_next_line(nvb_lines *lines, nvb_line *out) {
 
 static inline bool nvb_is_read_letter(uint8_t c) { return (uint8_t)((c | 0x20) - 'a') <= 25; }
 
-/* A read is made by one nvb_begin_read, then its title, its letters and its qualities, each in any
- * number of pieces, and then nvb_end_read. */
+/* A read is made by one nvb_begin_read, then its full name, its letters and its qualities, each in
+ * any number of pieces, and then nvb_end_read. */
 nvb_fastq_record *nvb_begin_read(nvb_parser *p);
-nvb_parsed nvb_add_title(nvb_parser *p, nvb_fastq_record *read, nvb_line piece, nvb_error *err);
+nvb_parsed nvb_add_name(nvb_parser *p, nvb_fastq_record *read, nvb_line piece, nvb_error *err);
 
 /* Takes letters and '.'. The characters in `dropped` are left out instead. */
-nvb_parsed nvb_add_letters(nvb_parser *p, nvb_fastq_record *read, nvb_line piece,
-                           const char *dropped, nvb_error *err);
+nvb_parsed nvb_add_sequence(nvb_parser *p, nvb_fastq_record *read, nvb_line piece,
+                            const char *dropped, nvb_error *err);
 
 /* Adds to *count. Those beyond the read's length are counted but not kept. */
 nvb_parsed nvb_add_qualities(nvb_parser *p, const nvb_fastq_record *read, nvb_line piece,
@@ -126,5 +126,5 @@ void nvb_end_bare_read(nvb_parser *p, nvb_fastq_record *read);
 
 nvb_parsed nvb_refuse_byte(char byte, const char *part, nvb_error *err);
 nvb_parsed nvb_refuse_long_read(const nvb_parser *p, nvb_error *err);
-nvb_parsed nvb_refuse_long_title(nvb_error *err);
+nvb_parsed nvb_refuse_long_name(nvb_error *err);
 nvb_parsed nvb_refuse_lone_returns(nvb_error *err);

@@ -29,9 +29,9 @@ typedef struct {
     nvb_quality_scale quality_scale;
     bool has_integer_qualities;
     uint32_t kmer_length, kmer_step;
-    uint32_t most_bases;  /* In a read, if trimming allows more than NVB_MOST_READ_BASES. */
+    uint32_t max_bases;   /* In a read, if trimming allows more than NVB_MAX_READ_BASES. */
     bool takes_bam_pairs; /* Rather than its single reads. */
-    bool keeps_bam_tags;  /* They follow the name in the title, as SAM text, each after a tab. */
+    bool keeps_bam_tags; /* They follow the name in the full name, as SAM text, each after a tab. */
     const nvb_read_groups *bam_groups; /* If given, a kept RG tag must name one of these. */
-    uint64_t skipped, most; /* Templates, counted across the sources; a `most` of 0 takes all. */
+    uint64_t skipped, max; /* Templates, counted across the sources; a `max` of 0 takes all. */
 } nvb_read_options;

@@ -1,11 +1,12 @@
-/* Passes an offer from a server to a client. */
+/* Passes a handshake from a server to a client. */
 #pragma once
 #include "nvbio/sharing/address.h"
 #include "nvbio/sharing/handshake.h"
 
-/* Accepts a client, and sends the offer if it is this user's. It never waits for the client. */
-void nvb_offer_send(const nvb_offer *offer, int listener);
+/* Accepts a client, and sends the handshake if it is this user's. It never waits for the client. */
+void nvb_handshake_send(const nvb_handshake *handshake, int listener);
 
-/* If no server is there it succeeds, with no copies in the offer. Close the offer either way. */
-NVB_NODISCARD nvb_status nvb_offer_fetch(const nvb_address *address, nvb_offer *offer,
-                                         nvb_error *err);
+/* If no server is there it succeeds, with no copies in the handshake. Close the handshake either
+ * way. */
+NVB_NODISCARD nvb_status nvb_handshake_fetch(const nvb_address *address, nvb_handshake *handshake,
+                                             nvb_error *err);

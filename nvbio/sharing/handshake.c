@@ -30,9 +30,9 @@ nvb_index_stamp nvb_stamp_index(const char *prefix) {
     return stamp;
 }
 
-bool nvb_offer_is_current(const nvb_offer *offer, const char *prefix) {
+bool nvb_handshake_is_current(const nvb_handshake *handshake, const char *prefix) {
     const nvb_index_stamp now = nvb_stamp_index(prefix);
-    return memcmp(&now, &offer->terms.stamp, sizeof now) == 0;
+    return memcmp(&now, &handshake->terms.stamp, sizeof now) == 0;
 }
 
 static nvb_buffer *part_of(nvb_index *index, int part) {
@@ -60,43 +60,45 @@ static void point_views_at_parts(nvb_index *index) {
     genome->view.position_guide = genome->view.text_guide + guide_entries;
 }
 
-void nvb_offer_add(nvb_offer *offer, nvb_index *index) {
+void nvb_handshake_add(nvb_handshake *handshake, nvb_index *index) {
     const nvb_device *device = index->genome.bases.device;
-    nvb_served_copy *copy = &offer->terms.copies[offer->terms.copy_count++];
+    nvb_served_copy *copy = &handshake->terms.copies[handshake->terms.copy_count++];
     *copy =
         (nvb_served_copy){.key = device->key, .fm = index->fm.view, .genome = index->genome.view};
     snprintf(copy->device, sizeof copy->device, "%s", device->name);
-    offer->terms.contig_count = index->contig_count;
+    handshake->terms.contig_count = index->contig_count;
     for (int part = 0; part < NVB_INDEX_PARTS; part++) {
         copy->bytes[part] = part_of(index, part)->bytes;
-        offer->descriptors[offer->descriptor_count++] = part_of(index, part)->descriptor;
+        handshake->descriptors[handshake->descriptor_count++] = part_of(index, part)->descriptor;
     }
 }
 
-static nvb_status borrow(const nvb_offer *offer, size_t nth, nvb_stream *stream, nvb_index *index,
-                         nvb_error *err) {
-    const nvb_served_copy *copy = &offer->terms.copies[nth];
+static nvb_status borrow(const nvb_handshake *handshake, size_t nth, nvb_stream *stream,
+                         nvb_index *index, nvb_error *err) {
+    const nvb_served_copy *copy = &handshake->terms.copies[nth];
     for (int part = 0; part < NVB_INDEX_PARTS; part++)
-        NVB_TRY(nvb_buffer_borrow(stream->device, offer->descriptors[nth * NVB_INDEX_PARTS + part],
+        NVB_TRY(nvb_buffer_borrow(stream->device,
+                                  handshake->descriptors[nth * NVB_INDEX_PARTS + part],
                                   copy->bytes[part], part_of(index, part), err));
     index->fm.view = copy->fm;
     index->genome.view = copy->genome;
     point_views_at_parts(index);
-    nvb_index_list_contigs(index, offer->terms.contig_count, stream);
+    nvb_index_list_contigs(index, handshake->terms.contig_count, stream);
     return nvb_stream_finish(stream, err);
 }
 
-nvb_status nvb_offer_take(const nvb_offer *offer, nvb_stream *stream, nvb_index **out,
-                          nvb_error *err) {
+nvb_status nvb_handshake_take(const nvb_handshake *handshake, nvb_stream *stream, nvb_index **out,
+                              nvb_error *err) {
     *out = NULL;
     size_t nth = 0;
-    while (nth < offer->terms.copy_count && offer->terms.copies[nth].key != stream->device->key)
+    while (nth < handshake->terms.copy_count &&
+           handshake->terms.copies[nth].key != stream->device->key)
         nth++;
-    if (nth == offer->terms.copy_count)
+    if (nth == handshake->terms.copy_count)
         return nvb_fail(err, NVB_ERR_DEVICE, "it has no copy on %s", stream->device->name);
     nvb_index *index = calloc(1, sizeof *index);
     const nvb_status status =
-        index ? borrow(offer, nth, stream, index, err) : nvb_out_of_memory(err);
+        index ? borrow(handshake, nth, stream, index, err) : nvb_out_of_memory(err);
     if (status == NVB_OK)
         *out = index;
     else
@@ -104,6 +106,7 @@ nvb_status nvb_offer_take(const nvb_offer *offer, nvb_stream *stream, nvb_index 
     return status;
 }
 
-void nvb_offer_close(nvb_offer *offer) {
-    while (offer->descriptor_count > 0) close(offer->descriptors[--offer->descriptor_count]);
+void nvb_handshake_close(nvb_handshake *handshake) {
+    while (handshake->descriptor_count > 0)
+        close(handshake->descriptors[--handshake->descriptor_count]);
 }

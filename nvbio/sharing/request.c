@@ -11,25 +11,25 @@
 #include "nvbio/base/threads.h"
 #include "nvbio/sharing/admission.h"
 
-nvb_status nvb_device_parse(const char *text, unsigned most, nvb_device_request *request,
+nvb_status nvb_device_parse(const char *text, unsigned max, nvb_device_request *request,
                             nvb_error *err) {
-    const bool is_cpu = strcmp(text, "cpu") == 0, is_all = most > 1 && strcmp(text, "all") == 0;
+    const bool is_cpu = strcmp(text, "cpu") == 0, is_all = max > 1 && strcmp(text, "all") == 0;
     request->count = is_cpu || is_all;
     request->which[0] = is_cpu ? NVB_DEVICE_CPU : is_all ? NVB_DEVICE_ALL : NVB_DEVICE_AUTO;
-    request->needs_card = strcmp(text, "gpu") == 0;
-    if (is_cpu || is_all || request->needs_card || strcmp(text, "auto") == 0) return NVB_OK;
+    request->needs_gpu = strcmp(text, "gpu") == 0;
+    if (is_cpu || is_all || request->needs_gpu || strcmp(text, "auto") == 0) return NVB_OK;
     for (const char *at = text; isdigit((unsigned char)*at);) {
         char *end = NULL;
-        const long card = strtol(at, &end, 10);
-        if (card > INT_MAX || (*end && (*end != ',' || most == 1))) break;
-        if (request->count == most)
-            return nvb_fail(err, NVB_ERR_ARGUMENT, "the limit is %u GPUs", most);
-        request->which[request->count++] = (int)card;
+        const long gpu = strtol(at, &end, 10);
+        if (gpu > INT_MAX || (*end && (*end != ',' || max == 1))) break;
+        if (request->count == max)
+            return nvb_fail(err, NVB_ERR_ARGUMENT, "the limit is %u GPUs", max);
+        request->which[request->count++] = (int)gpu;
         if (!*end) return NVB_OK;
         at = end + 1;
     }
     return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not auto, cpu, gpu%s", text,
-                    most > 1 ? ", all, or GPUs' numbers between commas" : " or a GPU's number");
+                    max > 1 ? ", all, or GPUs' numbers between commas" : " or a GPU's number");
 }
 
 typedef struct {
@@ -40,67 +40,67 @@ typedef struct {
 
 typedef struct {
     const nvb_device_request *request;
-    const nvb_backend *cards;
+    const nvb_backend *gpus;
     nvb_preparation preparation;
     nvb_device_set *set;
-    applicant *applicants; /* One for each distinct card. */
+    applicant *applicants; /* One for each distinct GPU. */
     unsigned applicant_count;
 } opening;
 
-static nvb_status add_card(opening *o, int which, double patience, nvb_error *err) {
-    nvb_device *card = NULL;
+static nvb_status add_gpu(opening *o, int which, double patience, nvb_error *err) {
+    nvb_device *gpu = NULL;
     for (unsigned i = 0; i < o->set->count; i++)
-        if (o->set->devices[i]->which == which) card = o->set->devices[i];
-    if (!card) {
-        NVB_TRY(nvb_device_identify(o->cards, which, &card, err));
+        if (o->set->devices[i]->which == which) gpu = o->set->devices[i];
+    if (!gpu) {
+        NVB_TRY(nvb_device_identify(o->gpus, which, &gpu, err));
         unsigned at = o->applicant_count++;
-        for (; at > 0 && o->applicants[at - 1].admission.card->key > card->key; at--)
+        for (; at > 0 && o->applicants[at - 1].admission.gpu->key > gpu->key; at--)
             o->applicants[at] = o->applicants[at - 1];
         o->applicants[at] =
-            (applicant){.admission = {.request = o->request, .card = card, .patience = patience}};
+            (applicant){.admission = {.request = o->request, .gpu = gpu, .patience = patience}};
     }
-    o->set->devices[o->set->count++] = card;
+    o->set->devices[o->set->count++] = gpu;
     return NVB_OK;
 }
 
-static nvb_status prepare_card(const opening *o, nvb_admission *admission, nvb_error *err) {
+static nvb_status prepare_gpu(const opening *o, nvb_admission *admission, nvb_error *err) {
     unsigned later = 0;
     for (unsigned nth = 0; nth < o->set->count; nth++)
-        later += o->set->devices[nth] == admission->card;
+        later += o->set->devices[nth] == admission->gpu;
     for (unsigned nth = 0; nth < o->set->count; nth++)
-        if (o->set->devices[nth] == admission->card)
+        if (o->set->devices[nth] == admission->gpu)
             NVB_TRY(nvb_admission_prepare(admission, o->preparation, nth, --later, err));
     nvb_admission_settle(admission);
     return NVB_OK;
 }
 
-static void prepare_cards(const void *context, uint64_t begin, uint64_t end) {
+static void prepare_gpus(const void *context, uint64_t begin, uint64_t end) {
     const opening *o = context;
     for (applicant *a = o->applicants + begin; a < o->applicants + end; a++)
-        a->status = prepare_card(o, &a->admission, &a->error);
+        a->status = prepare_gpu(o, &a->admission, &a->error);
 }
 
-/* Fails with NVB_ERR_DEVICE if the fault is a card's. */
-static nvb_status open_cards(opening *o, const int *which, unsigned count, double patience,
-                             nvb_error *err) {
+/* Fails with NVB_ERR_DEVICE if the fault is a GPU's. */
+static nvb_status open_gpus(opening *o, const int *which, unsigned count, double patience,
+                            nvb_error *err) {
     o->applicant_count = 0;
-    for (unsigned i = 0; i < count; i++) NVB_TRY(add_card(o, which[i], patience, err));
+    for (unsigned i = 0; i < count; i++) NVB_TRY(add_gpu(o, which[i], patience, err));
     for (unsigned i = 0; i < o->applicant_count; i++)
         NVB_TRY(nvb_admission_queue(&o->applicants[i].admission, err));
-    nvb_parallel_for(o->applicant_count, o->applicant_count, prepare_cards, o);
+    nvb_parallel_for(o->applicant_count, o->applicant_count, prepare_gpus, o);
     for (const applicant *a = o->applicants; a < o->applicants + o->applicant_count; a++)
         if (a->status != NVB_OK) return nvb_fail(err, a->status, "%s", a->error.message);
     return NVB_OK;
 }
 
 static nvb_status open_all(opening *o, nvb_error *err) {
-    int count = 0, which[NVB_MOST_DEVICES] = {0};
-    NVB_TRY(o->cards->count(&count, NULL, err));
-    if (count > NVB_MOST_DEVICES)
+    int count = 0, which[NVB_MAX_DEVICES] = {0};
+    NVB_TRY(o->gpus->count(&count, NULL, err));
+    if (count > NVB_MAX_DEVICES)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "there are %d GPUs: name up to %d of them", count,
-                        NVB_MOST_DEVICES);
+                        NVB_MAX_DEVICES);
     for (int i = 0; i < count; i++) which[i] = i;
-    return open_cards(o, which, (unsigned)count, INFINITY, err);
+    return open_gpus(o, which, (unsigned)count, INFINITY, err);
 }
 
 static nvb_status open_cpu(const opening *o, nvb_error *err) {
@@ -123,21 +123,21 @@ static void pass_over(const opening *o, const nvb_error *cause, const char *inst
     if (o->request->warn) o->request->warn(line.message);
 }
 
-/* Patience has a limit, since the job with the card may itself be waiting for this one's output. */
+/* Patience has a limit, since the job with the GPU may itself be waiting for this one's output. */
 static nvb_status open_first_usable(opening *o, nvb_error *err) {
     const double patience = o->request->patience > 0 ? o->request->patience : 300;
     int count = 0;
     bool is_present = false;
     nvb_error cause;
-    if (o->cards->count(&count, &is_present, &cause) != NVB_OK) {
-        if (o->request->needs_card) return nvb_fail(err, NVB_ERR_DEVICE, "%s", cause.message);
+    if (o->gpus->count(&count, &is_present, &cause) != NVB_OK) {
+        if (o->request->needs_gpu) return nvb_fail(err, NVB_ERR_DEVICE, "%s", cause.message);
         nvb_debug("%s", cause.message);
         if (is_present) pass_over(o, &cause, "the CPU");
     }
     for (int which = 0; which < count; which++) {
-        const bool is_last_hope = o->request->needs_card && which + 1 == count;
+        const bool is_last_hope = o->request->needs_gpu && which + 1 == count;
         const nvb_status status =
-            open_cards(o, &which, 1, is_last_hope ? INFINITY : patience, &cause);
+            open_gpus(o, &which, 1, is_last_hope ? INFINITY : patience, &cause);
         if (status == NVB_OK) return NVB_OK;
         if (status != NVB_ERR_DEVICE || is_last_hope)
             return nvb_fail(err, status, "%s", cause.message);
@@ -149,15 +149,15 @@ static nvb_status open_first_usable(opening *o, nvb_error *err) {
 
 nvb_status nvb_devices_open(const nvb_device_request *request, nvb_preparation preparation,
                             nvb_device_set *set, nvb_error *err) {
-    applicant applicants[NVB_MOST_DEVICES];
-    opening o = {request,     request->cards ? request->cards : nvb_cuda_backend(),
+    applicant applicants[NVB_MAX_DEVICES];
+    opening o = {request,     request->gpus ? request->gpus : nvb_cuda_backend(),
                  preparation, set,
                  applicants,  0};
     set->count = 0;
     if (request->count == 0) return open_first_usable(&o, err);
     if (request->which[0] == NVB_DEVICE_CPU) return open_cpu(&o, err);
     if (request->which[0] == NVB_DEVICE_ALL) return open_all(&o, err);
-    return open_cards(&o, request->which, request->count, INFINITY, err);
+    return open_gpus(&o, request->which, request->count, INFINITY, err);
 }
 
 void nvb_devices_close(nvb_device_set *set) {

@@ -3,32 +3,32 @@
 #include "nvbio/device/backend.h"
 NVB_BEGIN_DECLS
 
-enum { NVB_MOST_DEVICES = 16, NVB_DEVICE_ALL = -3 };
+enum { NVB_MAX_DEVICES = 16, NVB_DEVICE_ALL = -3 };
 
 /* All zeros asks for "auto", with what memory is free. */
 typedef struct {
     unsigned count;
-    int which[NVB_MOST_DEVICES];
-    bool needs_card;     /* With none named: the first usable one, and never the CPU. */
+    int which[NVB_MAX_DEVICES];
+    bool needs_gpu;      /* With none named: the first usable one, and never the CPU. */
     uint64_t memory;     /* The budget if the device is the CPU. */
-    uint64_t gpu_memory; /* All that the process may take of each card, the allowance included. */
+    uint64_t gpu_memory; /* All that the process may take of each GPU, the allowance included. */
     void (*warn)(const char *message);
-    const nvb_backend *cards; /* For tests, in place of CUDA. */
-    double patience;          /* For tests: the seconds that "auto" waits for a card. */
+    const nvb_backend *gpus; /* For tests, in place of CUDA. */
+    double patience;         /* For tests: the seconds that "auto" waits for a GPU. */
 } nvb_device_request;
 
-/* Reads "auto", "cpu", "gpu", a card's number, or if `most` is above 1, "all" or several numbers.
+/* Reads "auto", "cpu", "gpu", a GPU's number, or if `max` is above 1, "all" or several numbers.
  */
-NVB_NODISCARD nvb_status nvb_device_parse(const char *text, unsigned most,
+NVB_NODISCARD nvb_status nvb_device_parse(const char *text, unsigned max,
                                           nvb_device_request *request, nvb_error *err);
 
-/* A card that was named twice is the same device twice. */
+/* A GPU that was named twice is the same device twice. */
 typedef struct {
     unsigned count;
-    nvb_device *devices[NVB_MOST_DEVICES];
+    nvb_device *devices[NVB_MAX_DEVICES];
 } nvb_device_set;
 
-/* Puts on the nth device what is to stay there, such as an index. Cards get a thread each. If it
+/* Puts on the nth device what is to stay there, such as an index. GPUs get a thread each. If it
  * fails it must hold nothing, since it may be called again: with more memory, or on the CPU. */
 typedef struct {
     nvb_status (*run)(void *context, unsigned nth, nvb_device *device, nvb_error *err);

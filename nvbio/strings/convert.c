@@ -26,8 +26,8 @@ static uint64_t lay_out(nvb_stream *stream, nvb_convert_args *args, nvb_owned_st
     const uint64_t count = args->to.count;
     args->low_sizes = NVB_SCRATCH(stream, uint32_t, count);
     args->high_sizes = NVB_SCRATCH(stream, uint32_t, count);
-    args->most_words = NVB_SCRATCH(stream, uint64_t, 1);
-    nvb_fill(stream, args->most_words, 0, sizeof *args->most_words);
+    args->max_words = NVB_SCRATCH(stream, uint64_t, 1);
+    nvb_fill(stream, args->max_words, 0, sizeof *args->max_words);
     nvb_size_copy_each(stream, args, count);
     const nvb_groups low = nvb_scan(stream, args->low_sizes, count),
                      high = nvb_scan(stream, args->high_sizes, count);
@@ -43,12 +43,12 @@ static uint64_t lay_out(nvb_stream *stream, nvb_convert_args *args, nvb_owned_st
                              nvb_symbols_per_word(args->to.alphabet)) +
                1;
     uint64_t rows = 0;
-    nvb_fetch(stream, &rows, args->most_words, sizeof rows);
+    nvb_fetch(stream, &rows, args->max_words, sizeof rows);
     args->to.stride = count;
     return (rows + 1) * count;
 }
 
-static void report_fault(nvb_stream *stream, const nvb_convert_args *args) {
+static void check_fault(nvb_stream *stream, const nvb_convert_args *args) {
     uint64_t fault[3];
     nvb_fetch(stream, fault, args->first_fault, sizeof *fault);
     if (*fault == 0) return;
@@ -81,7 +81,7 @@ static nvb_status convert(nvb_stream *stream, nvb_convert_args *args, nvb_owned_
         args->first_fault = NVB_SCRATCH(stream, uint64_t, 3);
         nvb_fill(stream, args->first_fault, 0, sizeof *args->first_fault);
         nvb_copy_word_each(stream, args, words);
-        report_fault(stream, args);
+        check_fault(stream, args);
     }
     copy.view = args->to;
     const nvb_status status = nvb_end_call(stream, mark, err);

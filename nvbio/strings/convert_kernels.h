@@ -12,7 +12,7 @@ typedef struct {
     /* Of the room that each string takes in the copy, in two parts: a scan sums 32-bit sizes. */
     uint32_t *low_sizes, *high_sizes;
     const uint64_t *low_starts, *high_starts;
-    uint64_t *most_words;  /* Of any string. */
+    uint64_t *max_words;   /* Of any string. */
     uint64_t *first_fault; /* Inverted: the first word of `to` with a symbol that it lacks. */
     bool reverses;
     int16_t symbols[256];
@@ -28,7 +28,7 @@ NVB_HD void nvb_size_copy(const nvb_convert_args *args, uint64_t i) {
     const uint64_t room = args->to.layout == NVB_CONCATENATED ? length : nvb_round_up(length, unit);
     args->low_sizes[i] = (uint32_t)room;
     args->high_sizes[i] = (uint32_t)(room >> 32);
-    if (args->to.layout == NVB_STRIDED) nvb_atomic_max(args->most_words, room / unit);
+    if (args->to.layout == NVB_STRIDED) nvb_atomic_max(args->max_words, room / unit);
 }
 NVB_KERNEL(nvb_size_copy, nvb_convert_args)
 

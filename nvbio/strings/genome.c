@@ -82,8 +82,8 @@ void nvb_genome_init(nvb_genome *genome, nvb_stream *stream, const nvb_genome_la
 
         const uint64_t words = positions / NVB_BASES_PER_WORD;
         uint64_t *d_bases = nvb_stream_alloc(stream, words * sizeof *d_bases, &genome->bases);
-        const nvb_place_args args = {*view, d_text.words, d_bases};
-        nvb_place_word_each(stream, &args, words);
+        const nvb_lay_out_args args = {*view, d_text.words, d_bases};
+        nvb_lay_out_word_each(stream, &args, words);
         view->bases = d_bases;
         nvb_stream_wait(stream);
     }

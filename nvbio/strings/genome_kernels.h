@@ -6,9 +6,9 @@ typedef struct {
     nvb_genome_view genome;
     const uint64_t *text;
     uint64_t *bases;
-} nvb_place_args;
+} nvb_lay_out_args;
 
-NVB_HD void nvb_place_word(const nvb_place_args *args, uint64_t word) {
+NVB_HD void nvb_lay_out_word(const nvb_lay_out_args *args, uint64_t word) {
     const uint64_t position = word * NVB_BASES_PER_WORD;
     const nvb_run *last = args->genome.runs + args->genome.run_count;
     uint64_t bases = 0;
@@ -21,4 +21,4 @@ NVB_HD void nvb_place_word(const nvb_place_args *args, uint64_t word) {
     }
     args->bases[word] = bases;
 }
-NVB_KERNEL(nvb_place_word, nvb_place_args)
+NVB_KERNEL(nvb_lay_out_word, nvb_lay_out_args)

@@ -58,12 +58,12 @@ nvb_status nvb_strings_seeds(nvb_stream *stream, const nvb_strings *from, uint32
                                   .length = length,
                                   .step = step,
                                   .counts = NVB_SCRATCH(stream, uint32_t, from->count),
-                                  .most = NVB_SCRATCH(stream, uint64_t, 1)};
-    uint64_t most = 0;
-    nvb_fill(stream, args.most, 0, sizeof most);
+                                  .max = NVB_SCRATCH(stream, uint64_t, 1)};
+    uint64_t max = 0;
+    nvb_fill(stream, args.max, 0, sizeof max);
     nvb_count_stepped_seeds_each(stream, &args, from->count);
-    nvb_fetch(stream, &most, args.most, sizeof most);
-    if (most) nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "a string may have fewer than 2^32 seeds");
+    nvb_fetch(stream, &max, args.max, sizeof max);
+    if (max) nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "a string may have fewer than 2^32 seeds");
     args.by_string = nvb_expand(stream, args.counts, from->count);
     args.seeds = nvb_make_lists(stream, args.by_string, from->count, sizeof *args.seeds, out);
     nvb_lay_stepped_seed_each(stream, &args, args.by_string.total);

@@ -28,7 +28,7 @@ typedef struct {
     nvb_strings from;
     uint32_t length, step;
     uint32_t *counts;
-    uint64_t *most;
+    uint64_t *max;
     nvb_groups by_string;
     nvb_infix *seeds;
 } nvb_stepped_seed_args;
@@ -37,7 +37,7 @@ NVB_HD void nvb_count_stepped_seeds(const nvb_stepped_seed_args *args, uint64_t 
     const uint64_t length = nvb_strings_at(&args->from, i).length;
     const uint64_t count = length < args->length ? 0 : 1 + (length - args->length) / args->step;
     args->counts[i] = (uint32_t)count;
-    if (count > UINT32_MAX) nvb_atomic_max(args->most, count);
+    if (count > UINT32_MAX) nvb_atomic_max(args->max, count);
 }
 NVB_KERNEL(nvb_count_stepped_seeds, nvb_stepped_seed_args)
 

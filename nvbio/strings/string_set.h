@@ -8,7 +8,7 @@ enum { NVB_PHRED_OFFSET = 33 };
 
 /* A string as text, on the device. */
 typedef struct {
-    const char *letters, *qualities;
+    const char *sequence, *qualities;
     uint32_t length;
 } nvb_text_span;
 

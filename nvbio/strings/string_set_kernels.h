@@ -30,12 +30,14 @@ NVB_HD void nvb_pack_word(const nvb_pack_args *args, uint64_t item) {
     const uint32_t count = NVB_MIN(span.length - first, (uint32_t)NVB_BASES_PER_WORD);
     uint64_t bases = 0, unknown = 0;
     for (uint32_t at = 0; at < count; at += 8) {
-        const uint64_t letters = nvb_load_bytes(span.letters + first + at, NVB_MIN(count - at, 8));
+        const uint64_t sequence =
+            nvb_load_bytes(span.sequence + first + at, NVB_MIN(count - at, 8));
         /* As nvb_base_of, for eight letters: guesses from two bits, and checks the guess. U
          * differs from T in its lowest bit alone. */
-        const uint64_t codes = (letters >> 1 & 3 * NVB_EACH_BYTE) ^ (letters >> 2 & NVB_EACH_BYTE);
+        const uint64_t codes =
+            (sequence >> 1 & 3 * NVB_EACH_BYTE) ^ (sequence >> 2 & NVB_EACH_BYTE);
         const uint64_t ignored = 0x20 * NVB_EACH_BYTE | (codes & codes >> 1 & NVB_EACH_BYTE);
-        const uint64_t wrong = (letters & ~ignored) ^ nvb_letters_of(codes, 0);
+        const uint64_t wrong = (sequence & ~ignored) ^ nvb_letters_of(codes, 0);
         const uint64_t low_bits = 0x7f * NVB_EACH_BYTE;
         const uint64_t flags = (((wrong & low_bits) + low_bits) | wrong) >> 7 & NVB_EACH_BYTE;
         bases |= nvb_join_pairs(codes) << (2 * at);

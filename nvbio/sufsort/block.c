@@ -8,14 +8,14 @@
 #include "nvbio/device/backend.h"
 #include "nvbio/sufsort/bucket.h"
 
-enum { BUCKET_SUFFIXES = 1 << 13, MOST_BUCKETS = 1 << 12, DRAWS_PER_BUCKET = 8, MOST_PARTS = 256 };
+enum { BUCKET_SUFFIXES = 1 << 13, MAX_BUCKETS = 1 << 12, DRAWS_PER_BUCKET = 8, MAX_PARTS = 256 };
 
 typedef struct {
     const nvb_suffix_order *order;
     nvb_suffix *suffixes, *moved;
     uint64_t count, buckets, parts; /* `buckets` is a power of two. Each part has one thread. */
     nvb_suffix *splitters;          /* Each bucket's first suffix; the first is not used. */
-    uint32_t *places;               /* For each part and bucket: a count, then a cursor. */
+    uint32_t *positions;            /* For each part and bucket: a count, then a cursor. */
     uint16_t *homes;                /* Each suffix's bucket. */
 } split;
 
@@ -53,7 +53,7 @@ static uint64_t home_by_order(const split *s, nvb_suffix suffix, uint64_t guess)
 static void find_homes(const split *s, uint64_t first, uint64_t end, uint32_t *counts) {
     enum { LANES = 8 };
     /* In a long repeat, a suffix nearly always goes where the last one with its key went. */
-    uint16_t guesses[MOST_BUCKETS] = {0};
+    uint16_t guesses[MAX_BUCKETS] = {0};
     for (; first < end; first += LANES) {
         const uint64_t lanes = NVB_MIN(LANES, end - first);
         uint64_t keys[LANES] = {0}, homes[LANES] = {0};
@@ -76,18 +76,18 @@ static uint64_t part_start(const split *s, uint64_t part) { return s->count * pa
 static void count_parts(const void *context, uint64_t part, uint64_t end) {
     const split *s = context;
     for (; part < end; part++) {
-        uint32_t *counts = memset(s->places + part * s->buckets, 0, sizeof *counts * s->buckets);
+        uint32_t *counts = memset(s->positions + part * s->buckets, 0, sizeof *counts * s->buckets);
         find_homes(s, part_start(s, part), part_start(s, part + 1), counts);
     }
 }
 
 static void lay_out_buckets(const split *s) {
-    uint32_t place = 0;
+    uint32_t position = 0;
     for (uint64_t bucket = 0; bucket < s->buckets; bucket++) {
         for (uint64_t part = 0; part < s->parts; part++) {
-            const uint32_t count = s->places[part * s->buckets + bucket];
-            s->places[part * s->buckets + bucket] = place;
-            place += count;
+            const uint32_t count = s->positions[part * s->buckets + bucket];
+            s->positions[part * s->buckets + bucket] = position;
+            position += count;
         }
     }
 }
@@ -96,9 +96,9 @@ static void move_parts(const void *context, uint64_t part, uint64_t end) {
     enum { SUFFIXES_PER_LINE = 4 };
     const split s = *(const split *)context;
     for (; part < end; part++) {
-        uint32_t *places = s.places + part * s.buckets;
+        uint32_t *positions = s.positions + part * s.buckets;
         for (uint64_t i = part_start(&s, part), last = part_start(&s, part + 1); i < last; i++) {
-            nvb_suffix *to = s.moved + places[s.homes[i]]++;
+            nvb_suffix *to = s.moved + positions[s.homes[i]]++;
             nvb_prefetch(to + SUFFIXES_PER_LINE);
             *to = s.suffixes[i];
         }
@@ -107,7 +107,7 @@ static void move_parts(const void *context, uint64_t part, uint64_t end) {
 
 static void sort_buckets(const void *context, uint64_t bucket, uint64_t end) {
     const split *s = context;
-    const uint32_t *ends = s->places + (s->parts - 1) * s->buckets;
+    const uint32_t *ends = s->positions + (s->parts - 1) * s->buckets;
     for (; bucket < end; bucket++) {
         const uint64_t first = bucket ? ends[bucket - 1] : 0, count = ends[bucket] - first;
         nvb_sort_bucket(s->order, s->moved + first, s->suffixes + first, count);
@@ -122,15 +122,15 @@ static void sort_on_host(unsigned threads, const nvb_suffix_order *order, nvb_su
                .moved = block.workspace,
                .count = count,
                .buckets = 1,
-               .parts = NVB_MIN(4 * (uint64_t)threads, MOST_PARTS)};
-    while (s.buckets < MOST_BUCKETS && 2 * s.buckets * BUCKET_SUFFIXES <= count) s.buckets *= 2;
+               .parts = NVB_MIN(4 * (uint64_t)threads, MAX_PARTS)};
+    while (s.buckets < MAX_BUCKETS && 2 * s.buckets * BUCKET_SUFFIXES <= count) s.buckets *= 2;
     if (s.buckets == 1) {
         nvb_sort_bucket(order, s.suffixes, s.moved, count);
         return;
     }
     s.splitters = s.moved + count;
-    s.places = (uint32_t *)(s.splitters + s.buckets);
-    s.homes = (uint16_t *)(s.places + s.parts * s.buckets);
+    s.positions = (uint32_t *)(s.splitters + s.buckets);
+    s.homes = (uint16_t *)(s.positions + s.parts * s.buckets);
     choose_splitters(&s);
     nvb_parallel_for(threads, s.parts, count_parts, &s);
     lay_out_buckets(&s);
@@ -142,8 +142,8 @@ void nvb_sort_block(nvb_stream *stream, const nvb_suffix_order *order, nvb_suffi
                     uint64_t count) {
     if (count < 2 || !nvb_stream_ok(stream)) return;
 #if NVB_CUDA
-    if (nvb_stream_on_card(stream)) {
-        nvb_sort_block_on_card(stream, order, block, count);
+    if (nvb_stream_on_gpu(stream)) {
+        nvb_sort_block_on_gpu(stream, order, block, count);
         return;
     }
 #endif

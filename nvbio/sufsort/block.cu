@@ -1,5 +1,5 @@
-/* On a card, a radix sort orders the keys. The suffixes left tied are then taken out together,
- * merge-sorted by the whole order, and put back in the same places. */
+/* On a GPU, a radix sort orders the keys. The suffixes left tied are then taken out together,
+ * merge-sorted by the whole order, and put back in the same positions. */
 #include <cub/device/device_merge_sort.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_select.cuh>
@@ -41,13 +41,13 @@ struct is_tied {
     }
 };
 
-__global__ void move_ties(nvb_suffix *all, const uint32_t *places, nvb_suffix *tied, uint64_t count,
-                          bool back) {
+__global__ void move_ties(nvb_suffix *all, const uint32_t *positions, nvb_suffix *tied,
+                          uint64_t count, bool back) {
     for (uint64_t i = nvb_thread_index(); i < count; i += nvb_thread_count()) {
         if (back)
-            all[places[i]] = tied[i];
+            all[positions[i]] = tied[i];
         else
-            tied[i] = all[places[i]];
+            tied[i] = all[positions[i]];
     }
 }
 
@@ -84,12 +84,12 @@ void sort_by_key(nvb_stream *stream, nvb_suffix *suffixes, uint64_t count, works
 }
 #endif
 
-/* Lists their places at the start of the workspace, and returns how many there are. */
+/* Lists their positions at the start of the workspace, and returns how many there are. */
 uint64_t list_ties(nvb_stream *stream, nvb_suffix_block block, uint64_t count, workspace space) {
-    uint32_t *places = space.take<uint32_t>(count);
+    uint32_t *positions = space.take<uint32_t>(count);
     nvb_cuda_check(stream,
                    cub::DeviceSelect::If(space.free, space.bytes,
-                                         thrust::counting_iterator<uint32_t>(0), places,
+                                         thrust::counting_iterator<uint32_t>(0), positions,
                                          block.counter, count, is_tied{block.suffixes, count},
                                          nvb_cuda_stream(stream)),
                    "finding ties");
@@ -100,8 +100,8 @@ uint64_t list_ties(nvb_stream *stream, nvb_suffix_block block, uint64_t count, w
 
 } // namespace
 
-extern "C" void nvb_sort_block_on_card(nvb_stream *stream, const nvb_suffix_order *order,
-                                       nvb_suffix_block block, uint64_t count) {
+extern "C" void nvb_sort_block_on_gpu(nvb_stream *stream, const nvb_suffix_order *order,
+                                      nvb_suffix_block block, uint64_t count) {
     constexpr uint64_t few = 1 << 15; /* For which the radix sort's tables would not fit. */
     const workspace whole = {static_cast<char *>(block.workspace),
                              nvb_workspace_bytes(block.capacity)};
@@ -113,12 +113,12 @@ extern "C" void nvb_sort_block_on_card(nvb_stream *stream, const nvb_suffix_orde
     if (ties > block.capacity / 2) return merge_sort(stream, order, block.suffixes, count, whole);
     if (ties == 0) return;
     workspace space = whole;
-    const uint32_t *places = space.take<uint32_t>(ties);
+    const uint32_t *positions = space.take<uint32_t>(ties);
     nvb_suffix *tied = space.take<nvb_suffix>(ties);
     const auto move = [&](bool back) {
         if (!nvb_stream_ok(stream)) return;
         move_ties<<<nvb_grid_for(ties), NVB_BLOCK_THREADS, 0, nvb_cuda_stream(stream)>>>(
-            block.suffixes, places, tied, ties, back);
+            block.suffixes, positions, tied, ties, back);
         nvb_cuda_check(stream, cudaGetLastError(), "moving ties");
     };
     move(false);

@@ -24,7 +24,7 @@ NVB_HD uint64_t nvb_workspace_bytes(uint64_t capacity) {
 /* Sorts the block's first `count` suffixes. Equal ones end in no set order. */
 void nvb_sort_block(nvb_stream *stream, const nvb_suffix_order *order, nvb_suffix_block block,
                     uint64_t count);
-void nvb_sort_block_on_card(nvb_stream *stream, const nvb_suffix_order *order,
-                            nvb_suffix_block block, uint64_t count);
+void nvb_sort_block_on_gpu(nvb_stream *stream, const nvb_suffix_order *order,
+                           nvb_suffix_block block, uint64_t count);
 
 NVB_END_DECLS

@@ -15,34 +15,34 @@ static void insert_by_key(nvb_suffix *suffixes, uint64_t count) {
     }
 }
 
-/* A radix sort from the top that leaves every suffix within FEW_KEYS places of its own. Each level
- * takes at least five bits of the key, which bounds the recursion. */
+/* A radix sort from the top that leaves every suffix within FEW_KEYS positions of its own. Each
+ * level takes at least five bits of the key, which bounds the recursion. */
 // NOLINTNEXTLINE(misc-no-recursion)
 static void spread_by_key(nvb_suffix *suffixes, nvb_suffix *spare, uint64_t count) {
-    uint64_t least = UINT64_MAX, most = 0;
+    uint64_t min = UINT64_MAX, max = 0;
     for (uint64_t i = 0; i < count; i++) {
-        least = NVB_MIN(least, suffixes[i].key);
-        most = NVB_MAX(most, suffixes[i].key);
+        min = NVB_MIN(min, suffixes[i].key);
+        max = NVB_MAX(max, suffixes[i].key);
     }
-    if (least == most) return;
-    const uint32_t range_bits = bits_of(most - least);
+    if (min == max) return;
+    const uint32_t range_bits = bits_of(max - min);
     const uint32_t bits = NVB_MIN(NVB_MIN(bits_of(count) + 1, DIGIT_BITS), range_bits);
     const uint32_t shift = range_bits - bits, digits = 1U << bits;
 
-    uint32_t places[1 << DIGIT_BITS];
-    memset(places, 0, sizeof *places * digits);
-    for (uint64_t i = 0; i < count; i++) places[(suffixes[i].key - least) >> shift]++;
-    for (uint32_t digit = 0, place = 0; digit < digits; digit++) {
-        const uint32_t size = places[digit];
-        places[digit] = place;
-        place += size;
+    uint32_t positions[1 << DIGIT_BITS];
+    memset(positions, 0, sizeof *positions * digits);
+    for (uint64_t i = 0; i < count; i++) positions[(suffixes[i].key - min) >> shift]++;
+    for (uint32_t digit = 0, position = 0; digit < digits; digit++) {
+        const uint32_t size = positions[digit];
+        positions[digit] = position;
+        position += size;
     }
     for (uint64_t i = 0; i < count; i++)
-        spare[places[(suffixes[i].key - least) >> shift]++] = suffixes[i];
+        spare[positions[(suffixes[i].key - min) >> shift]++] = suffixes[i];
     memcpy(suffixes, spare, sizeof *spare * count);
-    for (uint32_t digit = 0, first = 0; digit < digits; first = places[digit++])
-        if (places[digit] - first > FEW_KEYS)
-            spread_by_key(suffixes + first, spare, places[digit] - first);
+    for (uint32_t digit = 0, first = 0; digit < digits; first = positions[digit++])
+        if (positions[digit] - first > FEW_KEYS)
+            spread_by_key(suffixes + first, spare, positions[digit] - first);
 }
 
 static void sort_by_key(nvb_suffix *suffixes, nvb_suffix *spare, uint64_t count) {

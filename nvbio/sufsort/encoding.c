@@ -6,8 +6,8 @@
 #include "nvbio/sufsort/encoding_kernels.h"
 #include "nvbio/sufsort/sufsort.h"
 
-static nvb_spelling plan_spelling(nvb_text text, uint64_t count) {
-    nvb_spelling s = {
+static nvb_encoding plan_encoding(nvb_text text, uint64_t count) {
+    nvb_encoding s = {
         .count = count, .rows = text.length + count, .alphabet = text.alphabet, .width = 1};
     const uint32_t symbols = nvb_alphabet_size(text.alphabet);
     const uint32_t codes = count > 1 ? 2 * (symbols + 1) : symbols; /* Half are digits. */
@@ -22,59 +22,59 @@ static nvb_spelling plan_spelling(nvb_text text, uint64_t count) {
     return s;
 }
 
-static nvb_spelling spell(nvb_stream *stream, nvb_text text, const uint64_t *d_bounds,
-                          uint64_t count) {
-    nvb_spell_args args = {plan_spelling(text, count), text, d_bounds,
-                           nvb_alphabet_size(text.alphabet) - 1};
-    const uint64_t words = nvb_dna_words(args.spelling.length * args.spelling.width);
-    args.spelling.words = NVB_SCRATCH(stream, uint64_t, words);
+static nvb_encoding encode(nvb_stream *stream, nvb_text text, const uint64_t *d_bounds,
+                           uint64_t count) {
+    nvb_encode_args args = {plan_encoding(text, count), text, d_bounds,
+                            nvb_alphabet_size(text.alphabet) - 1};
+    const uint64_t words = nvb_dna_words(args.encoding.length * args.encoding.width);
+    args.encoding.words = NVB_SCRATCH(stream, uint64_t, words);
     if (d_bounds) {
-        args.spelling.starts = NVB_SCRATCH(stream, uint64_t, count);
-        nvb_start_spelling_each(stream, &args, count);
+        args.encoding.starts = NVB_SCRATCH(stream, uint64_t, count);
+        nvb_start_encoding_each(stream, &args, count);
     }
-    nvb_spell_word_each(stream, &args, words);
-    return args.spelling;
+    nvb_encode_word_each(stream, &args, words);
+    return args.encoding;
 }
 
-nvb_spelling nvb_spell_text(nvb_stream *stream, nvb_text text) {
+nvb_encoding nvb_encode_text(nvb_stream *stream, nvb_text text) {
     if (!nvb_is_alphabet(text.alphabet))
         nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "the text has an unknown alphabet");
-    return spell(stream, text, NULL, 1);
+    return encode(stream, text, NULL, 1);
 }
 
-nvb_spelling nvb_spell_set(nvb_stream *stream, const nvb_strings *set) {
+nvb_encoding nvb_encode_set(nvb_stream *stream, const nvb_strings *set) {
     nvb_owned_strings joined;
     nvb_error why;
     const nvb_status status =
         nvb_strings_convert(stream, set, set->alphabet, NVB_CONCATENATED, &joined, &why);
     if (status != NVB_OK) {
         nvb_stream_fail(stream, status, "%s", why.message);
-        return (nvb_spelling){0};
+        return (nvb_encoding){0};
     }
     nvb_text text = {joined.view.d_words, 0, 0, 1, set->alphabet};
     nvb_fetch(stream, &text.length, joined.view.d_bounds + set->count, sizeof text.length);
-    const nvb_spelling spelling = spell(stream, text, joined.view.d_bounds, set->count);
+    const nvb_encoding encoding = encode(stream, text, joined.view.d_bounds, set->count);
     nvb_stream_wait(stream);
     nvb_owned_strings_free(&joined);
-    return spelling;
+    return encoding;
 }
 
-void nvb_sort_spelling(nvb_stream *stream, const nvb_spelling *spelling, nvb_sorted_rows out) {
-    enum { FEWEST_ROWS = 1 << 14, MOST_ROWS = 1 << 23, PIECES = 32 };
-    if (spelling->rows == 0) return;
+void nvb_sort_encoding(nvb_stream *stream, const nvb_encoding *encoding, nvb_sorted_rows out) {
+    enum { FEWEST_ROWS = 1 << 14, MAX_ROWS = 1 << 23, PIECES = 32 };
+    if (encoding->rows == 0) return;
     char letters[1 + 256] = "$";
     for (uint32_t symbol = 0; symbol + 1 < sizeof letters; symbol++)
-        letters[symbol + 1] = nvb_letter_for(spelling->alphabet, symbol);
+        letters[symbol + 1] = nvb_letter_for(encoding->alphabet, symbol);
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
-    const uint64_t piece = NVB_MIN(spelling->rows / PIECES + FEWEST_ROWS, MOST_ROWS);
+    const uint64_t piece = NVB_MIN(encoding->rows / PIECES + FEWEST_ROWS, MAX_ROWS);
     uint64_t *d_starts = NVB_SCRATCH(stream, uint64_t, piece);
-    nvb_deliver_args args = {*spelling, out, d_starts, 0,
+    nvb_deliver_args args = {*encoding, out, d_starts, 0,
                              nvb_share(stream, letters, sizeof letters)};
 
-    const nvb_dna_view d_text = {spelling->words, spelling->length * spelling->width};
-    nvb_sufsort *sorter = nvb_sufsort_start_strided(stream, d_text, spelling->width,
+    const nvb_dna_view d_text = {encoding->words, encoding->length * encoding->width};
+    nvb_sufsort *sorter = nvb_sufsort_start_strided(stream, d_text, encoding->width,
                                                     nvb_device_unspent(nvb_stream_device(stream)));
-    for (uint64_t left = spelling->rows, rows = 0; left > 0; left -= rows) {
+    for (uint64_t left = encoding->rows, rows = 0; left > 0; left -= rows) {
         rows = NVB_MIN(left, piece);
         args.last_row = left - 1;
         nvb_sufsort_next(sorter, d_starts, rows);
@@ -87,18 +87,18 @@ void nvb_sort_spelling(nvb_stream *stream, const nvb_spelling *spelling, nvb_sor
 
 nvb_status nvb_suffix_array(nvb_stream *stream, nvb_text text, uint64_t *d_starts, nvb_error *err) {
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
-    const nvb_spelling spelling = nvb_spell_text(stream, text);
-    nvb_sort_spelling(stream, &spelling, (nvb_sorted_rows){.starts = d_starts});
+    const nvb_encoding encoding = nvb_encode_text(stream, text);
+    nvb_sort_encoding(stream, &encoding, (nvb_sorted_rows){.starts = d_starts});
     return nvb_end_call(stream, mark, err);
 }
 
 nvb_status nvb_bwt(nvb_stream *stream, const nvb_strings *set, nvb_buffer *out,
                    uint64_t *d_marker_rows, nvb_error *err) {
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
-    const nvb_spelling spelling = nvb_spell_set(stream, set);
-    const nvb_sorted_rows rows = {.letters = nvb_stream_alloc(stream, spelling.rows, out),
+    const nvb_encoding encoding = nvb_encode_set(stream, set);
+    const nvb_sorted_rows rows = {.letters = nvb_stream_alloc(stream, encoding.rows, out),
                                   .marker_rows = d_marker_rows};
-    nvb_sort_spelling(stream, &spelling, rows);
+    nvb_sort_encoding(stream, &encoding, rows);
     const nvb_status status = nvb_end_call(stream, mark, err);
     if (status != NVB_OK) nvb_buffer_free(out);
     return status;

@@ -19,10 +19,10 @@ typedef struct {
     uint32_t width;      /* Bases in a code. */
     uint32_t trailer;    /* Codes after each string: its marker and digits. */
     uint32_t first_code; /* That of symbol 0. The marker's is just below. */
-} nvb_spelling;
+} nvb_encoding;
 
 /* The string that holds a position, with its trailer. */
-NVB_HD uint64_t nvb_spelled_string(const uint64_t *starts, uint64_t count, uint64_t position) {
+NVB_HD uint64_t nvb_encoded_string(const uint64_t *starts, uint64_t count, uint64_t position) {
     uint64_t low = 0;
     while (count - low > 1) {
         const uint64_t middle = (low + count) / 2;
@@ -35,8 +35,8 @@ NVB_HD uint64_t nvb_spelled_string(const uint64_t *starts, uint64_t count, uint6
 }
 
 /* These two take scratch memory, and their failure is the stream's. */
-nvb_spelling nvb_spell_text(nvb_stream *stream, nvb_text text);
-nvb_spelling nvb_spell_set(nvb_stream *stream, const nvb_strings *set);
+nvb_encoding nvb_encode_text(nvb_stream *stream, nvb_text text);
+nvb_encoding nvb_encode_set(nvb_stream *stream, const nvb_strings *set);
 
 enum { NVB_SAMPLED_POSITIONS = 16 };
 
@@ -49,6 +49,6 @@ typedef struct {
     uint64_t *sampled_rows; /* For every NVB_SAMPLED_POSITIONS-th position but digits, its row. */
 } nvb_sorted_rows;
 
-void nvb_sort_spelling(nvb_stream *stream, const nvb_spelling *spelling, nvb_sorted_rows out);
+void nvb_sort_encoding(nvb_stream *stream, const nvb_encoding *encoding, nvb_sorted_rows out);
 
 NVB_END_DECLS

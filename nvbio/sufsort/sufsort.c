@@ -42,13 +42,13 @@ static uint64_t memory_for(uint64_t length, uint32_t shift) {
            NVB_WORKSPACE_EXTRA + sizeof(uint64_t);
 }
 
-uint64_t nvb_sufsort_least_memory(uint64_t length) {
-    uint64_t least = UINT64_MAX;
+uint64_t nvb_sufsort_min_memory(uint64_t length) {
+    uint64_t min = UINT64_MAX;
     for (uint32_t shift = SHORTEST_COVER_SHIFT; shift <= NVB_LONGEST_COVER_SHIFT; shift++) {
         const uint64_t memory = memory_for(length, shift);
-        least = NVB_MIN(least, memory);
+        min = NVB_MIN(min, memory);
     }
-    return least;
+    return min;
 }
 
 static uint64_t block_capacity(uint64_t length, uint32_t stride, uint32_t shift, uint64_t memory) {
@@ -104,10 +104,10 @@ nvb_sufsort *nvb_sufsort_start(nvb_stream *stream, nvb_dna_view d_text, uint64_t
 
 nvb_sufsort *nvb_sufsort_start_strided(nvb_stream *stream, nvb_dna_view d_text, uint32_t stride,
                                        uint64_t memory) {
-    const uint64_t least = nvb_sufsort_least_memory(d_text.length);
-    if (memory < least || least == UINT64_MAX)
+    const uint64_t min = nvb_sufsort_min_memory(d_text.length);
+    if (memory < min || min == UINT64_MAX)
         nvb_stream_fail(stream, NVB_ERR_MEMORY, "sorting needs %.0f bytes of memory, and has %.0f",
-                        (double)least, (double)memory);
+                        (double)min, (double)memory);
     nvb_sufsort *s = nvb_stream_ok(stream) ? calloc(1, sizeof *s) : NULL;
     if (!s) {
         nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");

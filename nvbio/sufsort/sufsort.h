@@ -14,7 +14,7 @@
 typedef struct nvb_sufsort nvb_sufsort;
 
 /* The least device memory that sorts a text of this length, beside the text itself. */
-uint64_t nvb_sufsort_least_memory(uint64_t length);
+uint64_t nvb_sufsort_min_memory(uint64_t length);
 
 /* Takes at most `memory` bytes of the stream's device, none of it scratch. The text is on that
  * device, and must outlive the sorter. Failure is the stream's. The result may then be NULL, which

@@ -69,12 +69,12 @@ NVB_HD void nvb_gather_suffixes(const nvb_block_args *args, uint64_t chunk) {
     if (count == 0) return;
     const nvb_dna_view text = args->order.text;
     const nvb_suffix_block block = args->block;
-    uint64_t place = nvb_atomic_add(block.counter, count);
+    uint64_t position = nvb_atomic_add(block.counter, count);
     for (uint32_t i = 0; i < NVB_GATHERED_WORDS; i += 2) {
         const uint64_t start = (first + i) * NVB_BASES_PER_WORD;
         uint64_t marks = (uint64_t)chosen[i + 1] << 32 | chosen[i];
-        for (; marks && place < block.capacity; marks &= marks - 1)
-            block.suffixes[place++] = nvb_suffix_at(text, start + nvb_lowest_bit(marks));
+        for (; marks && position < block.capacity; marks &= marks - 1)
+            block.suffixes[position++] = nvb_suffix_at(text, start + nvb_lowest_bit(marks));
     }
 }
 NVB_KERNEL(nvb_gather_suffixes, nvb_block_args)

@@ -3,12 +3,12 @@
 #include "nvbio/toolkit/bloom_kernels.h"
 
 enum { BLOCK_BYTES = 32 };
-#define MOST_BLOCKS (UINT64_C(1) << 32)
+#define MAX_BLOCKS (UINT64_C(1) << 32)
 
 nvb_status nvb_bloom_create(nvb_stream *stream, uint64_t bits, nvb_bloom_filter *out,
                             nvb_error *err) {
     *out = (nvb_bloom_filter){0};
-    if (bits < 1 || bits > 8 * BLOCK_BYTES * MOST_BLOCKS)
+    if (bits < 1 || bits > 8 * BLOCK_BYTES * MAX_BLOCKS)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "a Bloom filter has from 1 to 2^40 bits");
     const uint64_t blocks = nvb_divide_up(bits, 8 * BLOCK_BYTES);
     uint64_t *d_words = nvb_stream_alloc(stream, blocks * BLOCK_BYTES, &out->words);
@@ -22,9 +22,9 @@ nvb_status nvb_bloom_create(nvb_stream *stream, uint64_t bits, nvb_bloom_filter 
 }
 
 static void run(nvb_stream *stream, nvb_bloom_args args) {
-    if (args.filter.blocks < 1 || args.filter.blocks > MOST_BLOCKS)
+    if (args.filter.blocks < 1 || args.filter.blocks > MAX_BLOCKS)
         nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "a Bloom filter has from 1 to 2^32 blocks");
-    nvb_bloom_flight_each(stream, &args, nvb_flights(stream, args.count));
+    nvb_bloom_batch_each(stream, &args, nvb_prefetch_batches(stream, args.count));
 }
 
 nvb_status nvb_bloom_insert(nvb_stream *stream, nvb_bloom_view filter, const uint64_t *d_keys,

@@ -10,11 +10,11 @@ typedef struct {
     uint8_t *found; /* NULL to insert. */
 } nvb_bloom_args;
 
-NVB_HD void nvb_bloom_flight(const nvb_bloom_args *args, uint64_t flight) {
+NVB_HD void nvb_bloom_batch(const nvb_bloom_args *args, uint64_t batch) {
     const nvb_grams *grams = &args->grams;
-    uint64_t keys[NVB_FLIGHT], string = 0, picks;
-    NVB_FLIGHT_FOR(i, flight, args->count) {
-        uint64_t *key = &keys[i % NVB_FLIGHT];
+    uint64_t keys[NVB_PREFETCH_BATCH], string = 0, picks;
+    NVB_PREFETCH_FOR(i, batch, args->count) {
+        uint64_t *key = &keys[i % NVB_PREFETCH_BATCH];
         if (args->keys) {
             *key = args->keys[i];
         } else {
@@ -23,11 +23,11 @@ NVB_HD void nvb_bloom_flight(const nvb_bloom_args *args, uint64_t flight) {
         }
         nvb_prefetch(nvb_bloom_block_(args->filter, *key, &picks));
     }
-    NVB_FLIGHT_FOR(i, flight, args->count) {
+    NVB_PREFETCH_FOR(i, batch, args->count) {
         if (args->found)
-            args->found[i] = nvb_bloom_has(args->filter, keys[i % NVB_FLIGHT]);
+            args->found[i] = nvb_bloom_has(args->filter, keys[i % NVB_PREFETCH_BATCH]);
         else
-            nvb_bloom_add(args->filter, keys[i % NVB_FLIGHT]);
+            nvb_bloom_add(args->filter, keys[i % NVB_PREFETCH_BATCH]);
     }
 }
-NVB_KERNEL(nvb_bloom_flight, nvb_bloom_args)
+NVB_KERNEL(nvb_bloom_batch, nvb_bloom_args)

@@ -6,13 +6,13 @@
 #include "nvbio/toolkit/qgram_filter_kernels.h"
 
 static void find_hits(nvb_stream *stream, const nvb_qgram_index *index, const nvb_grams *grams,
-                      uint64_t most, nvb_filter_args *args) {
+                      uint64_t max, nvb_filter_args *args) {
     const uint64_t count = grams->by_string.total;
     uint64_t *d_codes = NVB_SCRATCH(stream, uint64_t, count);
-    uint64_t *d_places = NVB_SCRATCH(stream, uint64_t, count);
-    nvb_spell_grams(stream, grams, d_codes, d_places);
-    args->query_places = d_places;
-    args->hits = nvb_find_qgram_hits(stream, index, d_codes, count, most);
+    uint64_t *d_positions = NVB_SCRATCH(stream, uint64_t, count);
+    nvb_encode_grams(stream, grams, d_codes, d_positions);
+    args->query_positions = d_positions;
+    args->hits = nvb_find_qgram_hits(stream, index, d_codes, count, max);
     if (args->hits.by_code.total > UINT32_MAX)
         nvb_stream_fail(stream, NVB_ERR_ARGUMENT,
                         "the queries have 2^32 hits or more: pass fewer, or set max_occurrences");
@@ -29,7 +29,7 @@ static void sort_hits(nvb_stream *stream, const nvb_qgram_index *index, uint64_t
                         "the strings and their bands are too many to number: widen the band");
     args->keys = NVB_SCRATCH(stream, uint64_t, count);
     args->queries = NVB_SCRATCH(stream, uint64_t, count);
-    nvb_key_hits_each(stream, args, nvb_flights(stream, count));
+    nvb_key_hits_each(stream, args, nvb_prefetch_batches(stream, count));
     nvb_sort_keys(stream, args->keys, args->queries, count, key_bits);
 }
 
@@ -48,7 +48,7 @@ static void list_runs(nvb_stream *stream, nvb_filter_args *args, uint64_t querie
     nvb_find_runs_of_each(stream, args, queries + 1);
     const nvb_groups by_query = {.offsets = args->offsets, .total = runs};
     args->bands = nvb_make_lists(stream, by_query, queries, sizeof *args->bands, out);
-    nvb_report_run_each(stream, args, runs);
+    nvb_write_run_each(stream, args, runs);
 }
 
 nvb_status nvb_qgram_filter(nvb_stream *stream, const nvb_qgram_index *index,

@@ -5,7 +5,7 @@
 
 typedef struct {
     nvb_qgram_hits hits;
-    const uint64_t *query_places; /* Of each code. */
+    const uint64_t *query_positions; /* Of each code. */
     uint64_t band, min_hits;
     uint64_t lift; /* A multiple of `band` that makes every diagonal positive. */
     uint32_t band_bits;
@@ -17,14 +17,14 @@ typedef struct {
     nvb_qgram_band *bands;
 } nvb_filter_args;
 
-NVB_HD void nvb_key_hits(const nvb_filter_args *args, uint64_t flight) {
+NVB_HD void nvb_key_hits(const nvb_filter_args *args, uint64_t batch) {
     uint64_t code = 0;
-    NVB_FLIGHT_FOR(hit, flight, args->hits.by_code.total) {
-        const uint64_t place = nvb_seek_hit(&args->hits, hit, &code);
-        const uint64_t query_place = args->query_places[code];
-        const uint64_t diagonal = args->lift + (uint32_t)place - (uint32_t)query_place;
-        args->keys[hit] = place >> 32 << args->band_bits | diagonal / args->band;
-        args->queries[hit] = query_place >> 32;
+    NVB_PREFETCH_FOR(hit, batch, args->hits.by_code.total) {
+        const uint64_t position = nvb_seek_hit(&args->hits, hit, &code);
+        const uint64_t query_position = args->query_positions[code];
+        const uint64_t diagonal = args->lift + (uint32_t)position - (uint32_t)query_position;
+        args->keys[hit] = position >> 32 << args->band_bits | diagonal / args->band;
+        args->queries[hit] = query_position >> 32;
     }
 }
 NVB_KERNEL(nvb_key_hits, nvb_filter_args)
@@ -52,7 +52,7 @@ NVB_HD void nvb_find_runs_of(const nvb_filter_args *args, uint64_t query) {
 }
 NVB_KERNEL(nvb_find_runs_of, nvb_filter_args)
 
-NVB_HD void nvb_report_run(const nvb_filter_args *args, uint64_t run) {
+NVB_HD void nvb_write_run(const nvb_filter_args *args, uint64_t run) {
     const uint64_t start = args->run_starts[run], key = args->keys[start];
     const uint64_t lifted = (key & nvb_low_mask(args->band_bits)) * args->band;
     nvb_qgram_band band = {key >> args->band_bits, (int64_t)lifted - (int64_t)args->lift,
@@ -60,4 +60,4 @@ NVB_HD void nvb_report_run(const nvb_filter_args *args, uint64_t run) {
     while (nvb_run_reaches(args, start, band.hits)) band.hits++;
     args->bands[run] = band;
 }
-NVB_KERNEL(nvb_report_run, nvb_filter_args)
+NVB_KERNEL(nvb_write_run, nvb_filter_args)

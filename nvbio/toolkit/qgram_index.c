@@ -19,12 +19,12 @@ static void fill_index(nvb_stream *stream, const nvb_grams *grams, nvb_qgram_ind
     view->buckets = UINT64_C(1) << bucket_bits;
     view->shift = code_bits - bucket_bits;
     view->codes = nvb_stream_alloc(stream, rows * sizeof *view->codes, &index->codes);
-    view->places = nvb_stream_alloc(stream, rows * sizeof *view->places, &index->places);
+    view->positions = nvb_stream_alloc(stream, rows * sizeof *view->positions, &index->positions);
     view->directory =
         nvb_stream_alloc(stream, (view->buckets + 1) * sizeof *view->directory, &index->directory);
-    nvb_spell_grams(stream, grams, view->codes, view->places);
-    nvb_sort_keys(stream, view->codes, view->places, rows, code_bits);
-    nvb_list_buckets_each(stream, view, nvb_flights(stream, view->buckets));
+    nvb_encode_grams(stream, grams, view->codes, view->positions);
+    nvb_sort_keys(stream, view->codes, view->positions, rows, code_bits);
+    nvb_list_buckets_each(stream, view, nvb_prefetch_batches(stream, view->buckets));
 }
 
 nvb_status nvb_qgram_index_build(nvb_stream *stream, const nvb_strings *set, uint32_t q,
@@ -51,7 +51,7 @@ nvb_status nvb_qgram_index_build(nvb_stream *stream, const nvb_strings *set, uin
 void nvb_qgram_index_free(nvb_qgram_index *index) {
     if (!index) return;
     nvb_buffer_free(&index->codes);
-    nvb_buffer_free(&index->places);
+    nvb_buffer_free(&index->positions);
     nvb_buffer_free(&index->directory);
     free(index);
 }
@@ -62,19 +62,19 @@ nvb_status nvb_qgram_count(nvb_stream *stream, const nvb_qgram_index *index,
     NVB_TRY(nvb_check_owner(stream, &index->directory, "q-gram index", err));
     const nvb_qgram_find_args args = {
         .hits = {.index = index->view, .codes = d_codes, .count = count}, .counts = d_counts};
-    nvb_find_codes_each(stream, &args, nvb_flights(stream, count));
+    nvb_find_codes_each(stream, &args, nvb_prefetch_batches(stream, count));
     return nvb_stream_finish(stream, err);
 }
 
 nvb_qgram_hits nvb_find_qgram_hits(nvb_stream *stream, const nvb_qgram_index *index,
-                                   const uint64_t *d_codes, uint64_t count, uint64_t most) {
+                                   const uint64_t *d_codes, uint64_t count, uint64_t max) {
     nvb_qgram_find_args args = {.hits = {.index = index->view,
                                          .codes = d_codes,
                                          .count = count,
-                                         .most = most,
+                                         .max = max,
                                          .first_rows = NVB_SCRATCH(stream, uint32_t, count),
                                          .sizes = NVB_SCRATCH(stream, uint32_t, count)}};
-    nvb_find_codes_each(stream, &args, nvb_flights(stream, count));
+    nvb_find_codes_each(stream, &args, nvb_prefetch_batches(stream, count));
     args.hits.by_code = nvb_scan(stream, args.hits.sizes, count);
     return args.hits;
 }
@@ -87,7 +87,7 @@ nvb_status nvb_qgram_locate(nvb_stream *stream, const nvb_qgram_index *index,
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
     nvb_qgram_find_args args = {.hits =
                                     nvb_find_qgram_hits(stream, index, d_codes, count, UINT64_MAX)};
-    args.places = nvb_make_lists(stream, args.hits.by_code, count, sizeof *args.places, out);
-    nvb_place_hits_each(stream, &args, nvb_flights(stream, args.hits.by_code.total));
+    args.positions = nvb_make_lists(stream, args.hits.by_code, count, sizeof *args.positions, out);
+    nvb_position_hits_each(stream, &args, nvb_prefetch_batches(stream, args.hits.by_code.total));
     return nvb_end_call_with(stream, mark, out, err);
 }

@@ -7,9 +7,9 @@ nvb_grams nvb_number_grams(nvb_stream *stream, const nvb_strings *set, uint32_t 
     nvb_gram_args args = {.grams = {.set = *set, .q = q, .step = step}};
     nvb_check_strings(stream, set);
     if (!nvb_stream_ok(stream)) return args.grams;
-    const uint32_t most = 64 / nvb_symbol_bits(set->alphabet);
-    if (q < 1 || q > most)
-        nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "q is from 1 to %u for %s, not %u", most,
+    const uint32_t max = 64 / nvb_symbol_bits(set->alphabet);
+    if (q < 1 || q > max)
+        nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "q is from 1 to %u for %s, not %u", max,
                         nvb_alphabet_name(set->alphabet), q);
     if (step < 1) nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "q-grams need a step of at least 1");
     args.counts = NVB_SCRATCH(stream, uint32_t, set->count);
@@ -23,10 +23,10 @@ nvb_grams nvb_number_grams(nvb_stream *stream, const nvb_strings *set, uint32_t 
     return args.grams;
 }
 
-void nvb_spell_grams(nvb_stream *stream, const nvb_grams *grams, uint64_t *d_codes,
-                     uint64_t *d_places) {
-    const nvb_gram_args args = {.grams = *grams, .codes = d_codes, .places = d_places};
-    nvb_spell_flight_each(stream, &args, nvb_flights(stream, grams->by_string.total));
+void nvb_encode_grams(nvb_stream *stream, const nvb_grams *grams, uint64_t *d_codes,
+                      uint64_t *d_positions) {
+    const nvb_gram_args args = {.grams = *grams, .codes = d_codes, .positions = d_positions};
+    nvb_encode_batch_each(stream, &args, nvb_prefetch_batches(stream, grams->by_string.total));
 }
 
 nvb_status nvb_qgram_codes(nvb_stream *stream, const nvb_strings *set, uint32_t q, uint32_t step,
@@ -34,6 +34,6 @@ nvb_status nvb_qgram_codes(nvb_stream *stream, const nvb_strings *set, uint32_t 
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
     const nvb_grams grams = nvb_number_grams(stream, set, q, step);
     uint64_t *d_codes = nvb_make_lists(stream, grams.by_string, set->count, sizeof *d_codes, out);
-    nvb_spell_grams(stream, &grams, d_codes, NULL);
+    nvb_encode_grams(stream, &grams, d_codes, NULL);
     return nvb_end_call_with(stream, mark, out, err);
 }

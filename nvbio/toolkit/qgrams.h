@@ -18,14 +18,15 @@ NVB_BEGIN_DECLS
 /* Checks a caller's arguments. After a failure there are no q-grams. */
 nvb_grams nvb_number_grams(nvb_stream *stream, const nvb_strings *set, uint32_t q, uint32_t step);
 
-/* `d_places` may be NULL. A place is string << 32 | offset. */
-void nvb_spell_grams(nvb_stream *stream, const nvb_grams *grams, uint64_t *d_codes,
-                     uint64_t *d_places);
+/* `d_positions` may be NULL. A position is string << 32 | offset. */
+void nvb_encode_grams(nvb_stream *stream, const nvb_grams *grams, uint64_t *d_codes,
+                      uint64_t *d_positions);
 NVB_END_DECLS
 
-/* Goes through a flight's items, of `count` in all. */
-#define NVB_FLIGHT_FOR(i, flight, count)                                                           \
-    for (uint64_t i = (flight)*NVB_FLIGHT; (i) < NVB_MIN(((flight) + 1) * NVB_FLIGHT, count); (i)++)
+/* Goes through a prefetch batch's items, of `count` in all. */
+#define NVB_PREFETCH_FOR(i, batch, count)                                                          \
+    for (uint64_t i = (batch)*NVB_PREFETCH_BATCH;                                                  \
+         (i) < NVB_MIN(((batch) + 1) * NVB_PREFETCH_BATCH, count); (i)++)
 
 /* Moves *group, which starts as 0, on to the one of n that owns `item`. Returns the item's number
  * within it. */
@@ -44,7 +45,7 @@ NVB_HD uint64_t nvb_seek_gram(const nvb_grams *grams, uint64_t i, uint64_t *stri
 typedef struct {
     nvb_grams grams;
     uint32_t *counts;
-    uint64_t *longest, *codes, *places;
+    uint64_t *longest, *codes, *positions;
 } nvb_gram_args;
 
 NVB_HD void nvb_count_grams(const nvb_gram_args *args, uint64_t string) {
@@ -55,13 +56,13 @@ NVB_HD void nvb_count_grams(const nvb_gram_args *args, uint64_t string) {
 }
 NVB_KERNEL(nvb_count_grams, nvb_gram_args)
 
-NVB_HD void nvb_spell_flight(const nvb_gram_args *args, uint64_t flight) {
+NVB_HD void nvb_encode_batch(const nvb_gram_args *args, uint64_t batch) {
     const nvb_grams grams = args->grams;
     uint64_t string = 0;
-    NVB_FLIGHT_FOR(i, flight, grams.by_string.total) {
+    NVB_PREFETCH_FOR(i, batch, grams.by_string.total) {
         const uint64_t offset = nvb_seek_gram(&grams, i, &string);
         args->codes[i] = nvb_qgram_at(nvb_strings_at(&grams.set, string), offset, grams.q);
-        if (args->places) args->places[i] = string << 32 | offset;
+        if (args->positions) args->positions[i] = string << 32 | offset;
     }
 }
-NVB_KERNEL(nvb_spell_flight, nvb_gram_args)
+NVB_KERNEL(nvb_encode_batch, nvb_gram_args)

@@ -10,24 +10,24 @@ struct nvb_wavelet {
     nvb_buffer bwt, sampled, samples, starts;
 };
 
-static void build(nvb_stream *stream, const nvb_spelling *spelling, nvb_wavelet *index) {
+static void build(nvb_stream *stream, const nvb_encoding *encoding, nvb_wavelet *index) {
     nvb_wavelet_view *view = &index->view;
-    const uint64_t rows = spelling->rows, strings = spelling->count;
-    const uint64_t slots = strings + spelling->length / NVB_SAMPLED_POSITIONS + 1;
+    const uint64_t rows = encoding->rows, strings = encoding->count;
+    const uint64_t slots = strings + encoding->length / NVB_SAMPLED_POSITIONS + 1;
     uint64_t *d_rows = NVB_SCRATCH(stream, uint64_t, slots);
     uint16_t *d_values = NVB_SCRATCH(stream, uint16_t, rows);
     if (!nvb_stream_ok(stream)) return;
     nvb_fill(stream, d_rows, 0xff, slots * sizeof *d_rows);
     const nvb_sorted_rows sorted = {
         .values = d_values, .marker_rows = d_rows, .sampled_rows = d_rows + strings};
-    nvb_sort_spelling(stream, spelling, sorted);
+    nvb_sort_encoding(stream, encoding, sorted);
 
     uint32_t levels = 0;
-    view->symbols = nvb_alphabet_size(spelling->alphabet);
+    view->symbols = nvb_alphabet_size(encoding->alphabet);
     while (view->symbols >> levels) levels++;
     view->bwt = nvb_matrix_build(stream, d_values, rows, levels, &index->bwt);
     view->strings = strings;
-    view->starts = nvb_upload(stream, spelling->starts, strings * sizeof(uint64_t), &index->starts);
+    view->starts = nvb_upload(stream, encoding->starts, strings * sizeof(uint64_t), &index->starts);
 
     view->sampled = nvb_bits_alloc(stream, rows, &index->sampled);
     nvb_mark_sampled_each(stream, &(nvb_sampling_args){*view, d_rows}, slots);
@@ -43,8 +43,8 @@ nvb_status nvb_wavelet_from_strings(nvb_stream *stream, const nvb_strings *set, 
     if (!index) return nvb_out_of_memory(err);
     index->alphabet = set->alphabet;
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
-    const nvb_spelling spelling = nvb_spell_set(stream, set);
-    build(stream, &spelling, index);
+    const nvb_encoding encoding = nvb_encode_set(stream, set);
+    build(stream, &encoding, index);
     const nvb_status status = nvb_end_call(stream, mark, err);
     nvb_scratch_trim(stream);
     if (status == NVB_OK)
@@ -72,7 +72,7 @@ nvb_status nvb_wavelet_access(nvb_stream *stream, const nvb_wavelet *index, cons
     const nvb_wavelet_row_args args = {
         .index = index->view, .rows = d_rows, .symbols = d_symbols, .fault = nvb_new_fault(stream)};
     nvb_access_wavelet_each(stream, &args, count);
-    nvb_report_fault(stream, args.fault, "query", "is for a row that the index lacks");
+    nvb_check_fault(stream, args.fault, "query", "is for a row that the index lacks");
     return nvb_end_call(stream, mark, err);
 }
 
@@ -87,7 +87,7 @@ nvb_status nvb_wavelet_rank(nvb_stream *stream, const nvb_wavelet *index, const 
                                        .ranks = d_ranks,
                                        .fault = nvb_new_fault(stream)};
     nvb_rank_wavelet_each(stream, &args, count);
-    nvb_report_fault(stream, args.fault, "query", "is for a row or symbol that the index lacks");
+    nvb_check_fault(stream, args.fault, "query", "is for a row or symbol that the index lacks");
     return nvb_end_call(stream, mark, err);
 }
 
@@ -110,17 +110,17 @@ nvb_status nvb_wavelet_count(nvb_stream *stream, const nvb_wavelet *index,
 }
 
 nvb_status nvb_wavelet_locate(nvb_stream *stream, const nvb_wavelet *index,
-                              const nvb_strings *patterns, uint64_t most, nvb_lists *out,
+                              const nvb_strings *patterns, uint64_t max, nvb_lists *out,
                               nvb_error *err) {
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
     const uint64_t count = patterns->count;
     nvb_wavelet_search_args args = start_search(stream, index, patterns);
-    args.most = most;
+    args.max = max;
     args.first_rows = NVB_SCRATCH(stream, uint64_t, count);
     args.sizes = NVB_SCRATCH(stream, uint32_t, count);
     args.fault = nvb_new_fault(stream);
     nvb_find_in_wavelet_each(stream, &args, count);
-    nvb_report_fault(stream, args.fault, "pattern", NVB_LIST_TOO_LONG);
+    nvb_check_fault(stream, args.fault, "pattern", NVB_LIST_TOO_LONG);
     args.by_pattern = nvb_expand(stream, args.sizes, count);
     args.occurrences = nvb_make_lists(stream, args.by_pattern, count, sizeof(nvb_occurrence), out);
     nvb_locate_in_wavelet_each(stream, &args, args.by_pattern.total);

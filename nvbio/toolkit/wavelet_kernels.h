@@ -6,7 +6,7 @@
 #include "nvbio/sufsort/encoding.h"
 #include "nvbio/wavelet.h"
 
-/* Positions are those of the set's spelling. Each string's start is sampled, and so is every
+/* Positions are those of the set's encoding. Each string's start is sampled, and so is every
  * NVB_SAMPLED_POSITIONS-th position, which bounds the walk to a sample. */
 typedef struct {
     nvb_matrix bwt;         /* Each symbol plus 1, or 0 for a marker. */
@@ -68,7 +68,7 @@ typedef struct {
     nvb_wavelet_view index;
     nvb_strings patterns;
     uint64_t *counts;
-    uint64_t most, *first_rows, *fault;
+    uint64_t max, *first_rows, *fault;
     uint32_t *sizes;
     nvb_groups by_pattern;
     nvb_occurrence *occurrences;
@@ -97,7 +97,7 @@ NVB_HD void nvb_find_in_wavelet(const nvb_wavelet_search_args *args, uint64_t i)
     const nvb_rows rows = nvb_wavelet_search(&args->index, nvb_strings_at(&args->patterns, i));
     const uint64_t count = nvb_row_count(rows);
     args->first_rows[i] = rows.begin;
-    args->sizes[i] = count <= args->most ? nvb_list_size(count, args->fault, i) : 0;
+    args->sizes[i] = count <= args->max ? nvb_list_size(count, args->fault, i) : 0;
 }
 NVB_KERNEL(nvb_find_in_wavelet, nvb_wavelet_search_args)
 
@@ -107,7 +107,7 @@ NVB_HD void nvb_locate_in_wavelet(const nvb_wavelet_search_args *args, uint64_t 
     uint64_t row = args->first_rows[pattern] + (i - args->by_pattern.offsets[pattern]), steps = 0;
     for (; !nvb_bit_at(index->sampled, row); steps++) nvb_matrix_follow(&index->bwt, &row);
     const uint64_t position = index->samples[nvb_ones_before(index->sampled, row)] + steps;
-    const uint64_t string = nvb_spelled_string(index->starts, index->strings, position);
+    const uint64_t string = nvb_encoded_string(index->starts, index->strings, position);
     const nvb_occurrence found = {position - index->starts[string], (uint32_t)string, 0};
     args->occurrences[i] = found;
 }
