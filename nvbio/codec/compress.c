@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <zstd.h>
 
-nvb_piece *nvb_piece_alloc(size_t size) {
-    nvb_piece *piece = malloc(sizeof *piece + size);
-    if (piece) *piece = (nvb_piece){NULL, size};
+nvb_bytes *nvb_bytes_alloc(size_t size) {
+    nvb_bytes *piece = malloc(sizeof *piece + size);
+    if (piece) *piece = (nvb_bytes){NULL, size};
     return piece;
 }
 
 /* Each of these returns the size that it wrote, or 0. */
-static size_t to_gzip(nvb_piece *text, nvb_piece *out) {
+static size_t to_gzip(nvb_bytes *text, nvb_bytes *out) {
     struct {
         struct isal_zstream stream;
         uint8_t tables[ISAL_DEF_LVL2_DEFAULT];
@@ -36,14 +36,14 @@ static size_t to_gzip(nvb_piece *text, nvb_piece *out) {
     return size;
 }
 
-static size_t to_bzip2(nvb_piece *text, nvb_piece *out) {
+static size_t to_bzip2(nvb_bytes *text, nvb_bytes *out) {
     unsigned size = (unsigned)out->size;
     const int result =
         BZ2_bzBuffToBuffCompress(out->bytes, &size, text->bytes, (unsigned)text->size, 9, 0, 0);
     return result == BZ_OK ? size : 0;
 }
 
-static size_t to_lz4(nvb_piece *text, nvb_piece *out) {
+static size_t to_lz4(nvb_bytes *text, nvb_bytes *out) {
     const LZ4F_preferences_t checked = {.frameInfo.contentChecksumFlag =
                                             LZ4F_contentChecksumEnabled};
     const size_t size =
@@ -51,7 +51,7 @@ static size_t to_lz4(nvb_piece *text, nvb_piece *out) {
     return LZ4F_isError(size) ? 0 : size;
 }
 
-static size_t to_zstd(nvb_piece *text, nvb_piece *out) {
+static size_t to_zstd(nvb_bytes *text, nvb_bytes *out) {
     ZSTD_CCtx *context = ZSTD_createCCtx();
     if (!context) return 0;
     ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
@@ -60,11 +60,11 @@ static size_t to_zstd(nvb_piece *text, nvb_piece *out) {
     return ZSTD_isError(size) ? 0 : size;
 }
 
-nvb_piece *nvb_compress(nvb_piece *text, nvb_compression compression) {
-    static size_t (*const codecs[])(nvb_piece *, nvb_piece *) = {
+nvb_bytes *nvb_compress(nvb_bytes *text, nvb_compression compression) {
+    static size_t (*const codecs[])(nvb_bytes *, nvb_bytes *) = {
         [NVB_GZIP] = to_gzip, [NVB_BZIP2] = to_bzip2, [NVB_LZ4] = to_lz4, [NVB_ZSTD] = to_zstd};
     if (!text || compression == NVB_PLAIN) return text;
-    nvb_piece *out = nvb_piece_alloc(text->size + text->size / 8 + 1024); /* Above every bound. */
+    nvb_bytes *out = nvb_bytes_alloc(text->size + text->size / 8 + 1024); /* Above every bound. */
     if (out) out->size = codecs[compression](text, out);
     free(text);
     if (out && out->size > 0) return out;

@@ -45,7 +45,7 @@ static uint32_t next_reversed(uint32_t code, uint32_t bits) {
 }
 
 /* The table for each length is the one before, twice over, plus the codes of that length. */
-static void fill_table(nvb_huffman_code *code, uint32_t table_bits) {
+static void fill_table(nvb_huffman_table *code, uint32_t table_bits) {
     const uint32_t *entry = code->sorted;
     code->table[0] = NVB_CODE_LONG;
     for (uint32_t bits = 1, next = 0; bits <= table_bits; bits++) {
@@ -55,7 +55,7 @@ static void fill_table(nvb_huffman_code *code, uint32_t table_bits) {
     }
 }
 
-static bool build_code(nvb_huffman_code *code, const uint8_t *lengths, uint32_t symbols,
+static bool build_code(nvb_huffman_table *code, const uint8_t *lengths, uint32_t symbols,
                        symbol_meaning *meaning, uint32_t table_bits) {
     if (!count_lengths(lengths, symbols, code->counts)) return false;
     uint32_t positions[NVB_LONGEST_CODE + 1] = {0};
@@ -67,7 +67,7 @@ static bool build_code(nvb_huffman_code *code, const uint8_t *lengths, uint32_t 
     return true;
 }
 
-uint32_t nvb_long_entry(const nvb_huffman_code *code, uint64_t bits) {
+uint32_t nvb_long_entry(const nvb_huffman_table *code, uint64_t bits) {
     uint32_t rank = 0, shorter = 0; /* The rank is among the codes of this length. */
     for (int length = 1; length <= NVB_LONGEST_CODE; length++, bits >>= 1) {
         rank = 2 * rank + (bits & 1);
@@ -101,7 +101,7 @@ static uint32_t take_bits(const uint8_t *bytes, uint64_t *at, uint32_t count) {
     return (uint32_t)(nvb_peek_bits(bytes, *at - count) & nvb_low_mask(count));
 }
 
-static bool read_header_code(const uint8_t *bytes, uint64_t *at, nvb_huffman_code *code) {
+static bool read_header_code(const uint8_t *bytes, uint64_t *at, nvb_huffman_table *code) {
     static const uint8_t ORDER[HEADER_SYMBOLS] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
                                                   11, 4,  12, 3, 13, 2, 14, 1, 15};
     uint8_t lengths[HEADER_SYMBOLS] = {0};
@@ -111,7 +111,7 @@ static bool read_header_code(const uint8_t *bytes, uint64_t *at, nvb_huffman_cod
            code->counts[0] < HEADER_SYMBOLS - 1;
 }
 
-static bool read_lengths(const uint8_t *bytes, uint64_t *at, const nvb_huffman_code *code,
+static bool read_lengths(const uint8_t *bytes, uint64_t *at, const nvb_huffman_table *code,
                          uint8_t *lengths, uint32_t count) {
     uint32_t space = 0; /* Noise soon overfills both codes, which spares the search the rest. */
     for (uint32_t i = 0; i < count && space <= 2 << NVB_LONGEST_CODE;) {

@@ -23,10 +23,10 @@ typedef struct {
     uint32_t table[1 << NVB_CODE_TABLE_BITS];
     uint32_t sorted[NVB_MAX_SYMBOLS]; /* In the order of their codes. */
     uint16_t counts[NVB_LONGEST_CODE + 1];
-} nvb_huffman_code;
+} nvb_huffman_table;
 
 typedef struct {
-    nvb_huffman_code lengths, distances; /* The first has the literals too. */
+    nvb_huffman_table lengths, distances; /* The first has the literals too. */
 } nvb_block_codes;
 
 /* At least 57 bits. */
@@ -42,7 +42,7 @@ static inline uint32_t nvb_entry_value(uint32_t entry, uint64_t bits) {
     return (entry >> 16) + (uint32_t)(own >> (entry >> 8 & 15));
 }
 
-uint32_t nvb_long_entry(const nvb_huffman_code *code, uint64_t bits);
+uint32_t nvb_long_entry(const nvb_huffman_table *code, uint64_t bits);
 
 void nvb_fixed_codes(nvb_block_codes *codes);
 

@@ -174,7 +174,7 @@ static nvb_unpack_result read_trailer(nvb_decoder *d) {
     return NVB_UNPACK_GOES_ON;
 }
 
-static inline uint32_t look_up(const nvb_huffman_code *code, uint64_t bits) {
+static inline uint32_t look_up(const nvb_huffman_table *code, uint64_t bits) {
     const uint32_t entry = code->table[bits & nvb_low_mask(NVB_CODE_TABLE_BITS)];
     return __builtin_expect(entry & NVB_CODE_LONG, 0) ? nvb_long_entry(code, bits) : entry;
 }

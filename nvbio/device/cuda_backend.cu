@@ -6,7 +6,7 @@
 #include "nvbio/base/bits.h"
 #include "nvbio/base/memory.h"
 #include "nvbio/device/cuda_backend.cuh"
-#include "nvbio/parallel/groups_kernels.h"
+#include "nvbio/device/kernel.h"
 
 cudaStream_t nvb_cuda_stream(const nvb_stream *stream) {
     cudaSetDevice(stream->device->which); /* A failure shows again in the call that follows. */

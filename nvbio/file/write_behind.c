@@ -23,7 +23,7 @@ struct nvb_write_behind {
 
     pthread_mutex_t lock; /* Guards the rest. */
     pthread_cond_t changed;
-    nvb_piece *first, **last;
+    nvb_bytes *first, **last;
     size_t queued;
     bool has_ended, is_done;
     int error;
@@ -46,7 +46,7 @@ static int await_reader(nvb_write_behind *file) {
     return 0;
 }
 
-static int write_piece(const nvb_write_behind *file, const nvb_piece *piece) {
+static int write_piece(const nvb_write_behind *file, const nvb_bytes *piece) {
     for (size_t done = 0; done < piece->size;) {
         if (!await_room(file)) return errno;
         const ssize_t written = write(file->descriptor, piece->bytes + done, piece->size - done);
@@ -61,7 +61,7 @@ static void *drain(void *context) {
     int error = await_reader(file);
     pthread_mutex_lock(&file->lock);
     while (!error && (file->first || !file->has_ended)) {
-        nvb_piece *piece = file->first;
+        nvb_bytes *piece = file->first;
         if (!piece) {
             pthread_cond_wait(&file->changed, &file->lock);
             continue;
@@ -120,7 +120,7 @@ nvb_status nvb_write_behind_open(const char *path, nvb_write_behind **out, nvb_e
     return status;
 }
 
-void nvb_write_behind_add(nvb_write_behind *file, nvb_piece *piece) {
+void nvb_write_behind_add(nvb_write_behind *file, nvb_bytes *piece) {
     pthread_mutex_lock(&file->lock);
     piece->next = NULL;
     *file->last = piece;
@@ -163,7 +163,7 @@ void nvb_write_behind_free(nvb_write_behind *file) {
         nvb_write_behind_end(file);
         pthread_join(file->thread, NULL);
     }
-    for (nvb_piece *next = NULL; file->first; file->first = next) {
+    for (nvb_bytes *next = NULL; file->first; file->first = next) {
         next = file->first->next;
         free(file->first);
     }

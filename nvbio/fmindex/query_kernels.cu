@@ -3,4 +3,3 @@
 #include "nvbio/fmindex/matrix_kernels.h"
 #include "nvbio/fmindex/mem_kernels.h"
 #include "nvbio/fmindex/range_kernels.h"
-#include "nvbio/toolkit/wavelet_kernels.h"

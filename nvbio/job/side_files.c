@@ -138,7 +138,7 @@ typedef struct {
     const nvb_outcome *outcomes;
     const side_file *files[MAX_FILES];
     size_t file_count;
-    nvb_piece **pieces; /* For each slice, one for each file. */
+    nvb_bytes **pieces; /* For each slice, one for each file. */
 } compressing;
 
 /* A tabbed pair's line is its first mate's original, and the second has none. */
@@ -171,7 +171,7 @@ static void pack_slices(const void *context, uint64_t task, uint64_t end) {
     for (; task < end; task++) {
         const side_file *file = p->files[task % p->file_count];
         const uint64_t slice = task / p->file_count;
-        nvb_piece *text = nvb_piece_alloc(format_slice(p, file, slice, NULL));
+        nvb_bytes *text = nvb_bytes_alloc(format_slice(p, file, slice, NULL));
         if (text && text->size > 0) {
             format_slice(p, file, slice, text->bytes);
             text = nvb_compress(text, file->compression);
@@ -190,12 +190,12 @@ nvb_status nvb_side_files_pack(const nvb_side_files *files, nvb_input_batch *inp
     NVB_TRY(nvb_input_batch_fetch(input, err));
 
     const uint64_t tasks = nvb_divide_up(part->count, SLICE_TEMPLATES) * p.file_count;
-    if (!(p.pieces = calloc(tasks, sizeof(nvb_piece *)))) return nvb_out_of_memory(err);
+    if (!(p.pieces = calloc(tasks, sizeof(nvb_bytes *)))) return nvb_out_of_memory(err);
     nvb_parallel_for(files->threads, tasks, pack_slices, &p);
     nvb_status status = NVB_OK;
     for (uint64_t task = 0; task < tasks; task++) {
         const side_file *file = p.files[task % p.file_count];
-        nvb_piece *piece = p.pieces[task], **latest = &load->pieces[file->kind][file->mate];
+        nvb_bytes *piece = p.pieces[task], **latest = &load->pieces[file->kind][file->mate];
         if (!piece) status = nvb_out_of_memory(err);
         if (!piece || piece->size == 0) {
             free(piece);
@@ -208,8 +208,8 @@ nvb_status nvb_side_files_pack(const nvb_side_files *files, nvb_input_batch *inp
     return status;
 }
 
-static nvb_piece *pop(nvb_piece **list) {
-    nvb_piece *piece = *list;
+static nvb_bytes *pop(nvb_bytes **list) {
+    nvb_bytes *piece = *list;
     if (piece) *list = piece->next;
     return piece;
 }
@@ -217,7 +217,7 @@ static nvb_piece *pop(nvb_piece **list) {
 /* Every file gets its share before any is waited for, since one reader may want them in step. */
 nvb_status nvb_side_files_send(nvb_side_files *files, nvb_side_load *load, nvb_error *err) {
     for (side_file *file = files->files; file < files->files + files->count; file++) {
-        nvb_piece *in_order = NULL, *piece = NULL;
+        nvb_bytes *in_order = NULL, *piece = NULL;
         for (; (piece = pop(&load->pieces[file->kind][file->mate])); in_order = piece)
             piece->next = in_order;
         file->has_bytes |= in_order != NULL;
@@ -236,7 +236,7 @@ void nvb_side_load_free(nvb_side_load *load) {
 nvb_status nvb_side_files_publish(nvb_side_files *files, nvb_error *err) {
     for (const side_file *file = files->files; file < files->files + files->count; file++) {
         if (!file->has_bytes) { /* Compressed, even nothing takes some bytes. */
-            nvb_piece *nothing = nvb_compress(nvb_piece_alloc(0), file->compression);
+            nvb_bytes *nothing = nvb_compress(nvb_bytes_alloc(0), file->compression);
             if (!nothing) return nvb_out_of_memory(err);
             nvb_write_behind_add(file->writer, nothing);
         }

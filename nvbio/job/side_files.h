@@ -33,7 +33,7 @@ NVB_NODISCARD nvb_status nvb_side_files_open(const nvb_side_request *requests, u
 
 /* One thread's reads on their way out, latest first. Start from all zeros. */
 typedef struct {
-    nvb_piece *pieces[NVB_SIDE_KINDS][2];
+    nvb_bytes *pieces[NVB_SIDE_KINDS][2];
 } nvb_side_load;
 
 /* Adds a mapped part of a input batch to the load. Threads may call it at once. */

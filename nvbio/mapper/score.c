@@ -2,7 +2,7 @@
 
 static void choose_many_bands(nvb_stream *stream, nvb_score_args *args) {
     args->costs = NVB_SCRATCH(stream, uint64_t, args->candidates.total);
-    nvb_bid_for_band_each(stream, args, args->candidates.total);
+    nvb_key_band_each(stream, args, args->candidates.total);
     nvb_sort_groups(stream, args->costs, args->candidates.offsets, args->pass.slot_count);
     nvb_grant_band_each(stream, args, args->candidates.total);
 }

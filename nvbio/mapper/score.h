@@ -95,7 +95,7 @@ NVB_WARP_KERNEL(nvb_choose_bands, nvb_score_args)
 
 /* The budgets of -k and -a are too large to spend one band at a time. Instead, a candidate gives
  * way to any cheaper neighbour that covers it, and the rest are sorted. */
-NVB_HD void nvb_bid_for_band(const nvb_score_args *args, uint64_t i) {
+NVB_HD void nvb_key_band(const nvb_score_args *args, uint64_t i) {
     const nvb_candidates *candidates = &args->candidates;
     const nvb_candidate *c = &candidates->all[i];
     const uint64_t *bounds = &candidates->offsets[candidates->slots[i]];
@@ -111,7 +111,7 @@ NVB_HD void nvb_bid_for_band(const nvb_score_args *args, uint64_t i) {
     args->gets_band[i] = c->need == NVB_BAND_REQUIRED;
     args->costs[i] = is_wanted ? (uint64_t)c->cost << 32 | (i - bounds[0]) : UINT64_MAX;
 }
-NVB_KERNEL(nvb_bid_for_band, nvb_score_args)
+NVB_KERNEL(nvb_key_band, nvb_score_args)
 
 NVB_HD void nvb_grant_band(const nvb_score_args *args, uint64_t rank) {
     const uint32_t slot = args->candidates.slots[rank];

@@ -2,7 +2,6 @@
 
 #include "nvbio/parallel/primitives_kernels.h"
 #include "nvbio/parallel/sort.h"
-#include "nvbio/toolkit/sum_tree_kernels.h"
 
 extern "C" void nvb_sort_keys_on_gpu(nvb_stream *stream, uint64_t *d_keys, uint64_t *d_values,
                                      uint64_t count, uint32_t bits) {
