@@ -8,7 +8,7 @@
 #include "nvBWT/progress.h"
 #include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
-#include "nvbio/base/timer.h"
+#include "nvbio/base/threads.h"
 #include "nvbio/file/destinations.h"
 #include "programs/program.h"
 

@@ -7,7 +7,7 @@
 #include "nvbio/base/threads.h"
 #include "nvbio/file/destinations.h"
 #include "nvbio/file/pending_file.h"
-#include "nvbio/index/recover.h"
+#include "nvbio/index/load.h"
 
 typedef struct {
     char prefix[NVB_BT2_PATH_BYTES];

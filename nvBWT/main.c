@@ -6,7 +6,7 @@
 #include "nvBWT/jobs.h"
 #include "nvbio/base/error.h"
 
-#include "nvbio/index/verify.h"
+#include "nvbio/index/load.h"
 #include "programs/program.h"
 
 nvb_status find_index(const options *o, char prefix[NVB_BT2_PATH_BYTES], bool *large,

@@ -1,6 +1,6 @@
 #include "nvBWT/progress.h"
 
-#include "nvbio/base/timer.h"
+#include "nvbio/base/threads.h"
 #include "programs/status_line.h"
 
 static void show(void *context, const char *stage, uint64_t done, uint64_t total) {

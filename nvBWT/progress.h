@@ -1,6 +1,6 @@
 /* A line of progress on standard error, if that is a terminal. */
 #pragma once
-#include "nvbio/base/progress.h"
+#include "nvbio/base/error.h"
 
 typedef struct {
     double start, last_shown;

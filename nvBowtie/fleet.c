@@ -6,8 +6,7 @@
 #include <unistd.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/base/log.h"
-#include "nvbio/index/open.h"
+#include "nvbio/index/load.h"
 #include "nvbio/sharing/exchange.h"
 
 typedef struct {

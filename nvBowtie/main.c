@@ -13,7 +13,7 @@
 #include "nvBowtie/sources.h"
 #include "nvBowtie/summary.h"
 #include "nvbio/base/error.h"
-#include "nvbio/base/timer.h"
+#include "nvbio/base/threads.h"
 #include "programs/program.h"
 
 typedef struct {

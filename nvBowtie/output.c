@@ -5,7 +5,7 @@
 #include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
 #include "nvbio/file/pending_file.h"
-#include "nvbio/output/sam_header.h"
+#include "nvbio/output/writer.h"
 
 memory_shares share_memory(const settings *s, const nvb_device *device) {
     const uint64_t available = nvb_available_memory();

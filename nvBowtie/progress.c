@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 #include "nvBowtie/numbers.h"
-#include "nvbio/base/timer.h"
+#include "nvbio/base/threads.h"
 #include "programs/status_line.h"
 
 enum { NANOSECONDS = 1000000000, TICKS_PER_SECOND = 5 };

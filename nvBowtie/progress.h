@@ -1,7 +1,7 @@
 /* The line that shows a run's progress on a terminal. Until the start, and after the stop, these do
  * nothing. */
 #pragma once
-#include "nvbio/base/progress.h"
+#include "nvbio/base/error.h"
 
 void progress_start(void);
 void progress_enter(const char *stage); /* A string constant. */

@@ -7,7 +7,7 @@
 #include "nvBowtie/option_values.h"
 #include "nvbio/base/error.h"
 #include "nvbio/base/threads.h"
-#include "nvbio/output/file_format.h"
+#include "nvbio/output/writer.h"
 
 enum { MAX_THREADS = 1024 };
 

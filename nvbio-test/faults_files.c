@@ -6,9 +6,8 @@
 #include "nvbio-test/codec/zipping.h"
 #include "nvbio-test/faults.h"
 #include "nvbio/base/error.h"
-#include "nvbio/index/open.h"
-#include "nvbio/index/verify.h"
-#include "nvbio/output/sam_header.h"
+#include "nvbio/index/load.h"
+#include "nvbio/output/writer.h"
 #include "nvbio/sharing/handshake.h"
 
 enum { CONTIG_LENGTH = 320, READS = 8, READ_LENGTH = 56 };

@@ -2,7 +2,7 @@
 #include <getopt.h>
 
 #include "nvbio-test/printer.h"
-#include "nvbio/base/timer.h"
+#include "nvbio/base/threads.h"
 #include "nvbio/sharing/request.h"
 #include "programs/nearest.h"
 #include "programs/program.h"

@@ -9,7 +9,7 @@
 
 #include "nvbio/base/bits.h"
 #include "nvbio/base/error.h"
-#include "nvbio/base/timer.h"
+#include "nvbio/base/threads.h"
 
 typedef struct deferred {
     void (*release)(void *object);

@@ -10,9 +10,8 @@
 #include <unistd.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/base/log.h"
 #include "nvbio/base/memory.h"
-#include "nvbio/base/timer.h"
+#include "nvbio/base/threads.h"
 #include "nvbio/file/pending_file.h"
 
 static inline void show_debug_line(const char *line) {

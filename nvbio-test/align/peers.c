@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "nvbio-test/align/naive_align_pairs.h"
-#include "nvbio/base/timer.h"
+#include "nvbio/base/threads.h"
 
 static const char AMINO_ACIDS[] = "ARNDCQEGHILKMFPSTWYV";
 

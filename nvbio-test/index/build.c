@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "nvbio-test/fixtures.h"
-#include "nvbio/index/verify.h"
+#include "nvbio/index/load.h"
 
 /* The reference as text: each contig's name, a colon, its letters and a semicolon. */
 static const char *format(test_run *t, const nvb_fasta *reference) {

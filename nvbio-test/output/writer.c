@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "nvbio-test/mapper/mapping.h"
-#include "nvbio/output/sam_header.h"
+#include "nvbio/output/writer.h"
 
 typedef struct {
     samFile *file;

@@ -1,6 +1,6 @@
 /* Aligns one band in each lane of a vector. Include it after lanes_vector.h. */
 #pragma once
-#include "nvbio/align/banded_vector.h"
+#include "nvbio/align/band_cells.h"
 #include "nvbio/align/lanes_trace.h"
 #include "nvbio/align/traceback.h"
 

@@ -1,7 +1,7 @@
 /* One band to a thread, with a whole row in registers. */
 #include "nvbio/align/aligners.h"
+#include "nvbio/align/band_cells.h"
 #include "nvbio/align/banded_kernels.h"
-#include "nvbio/align/banded_vector.h"
 
 namespace {
 

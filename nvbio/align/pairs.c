@@ -4,7 +4,6 @@
 #include "nvbio/align/aligners.h"
 #include "nvbio/align/pair_kernels.h"
 #include "nvbio/base/error.h"
-#include "nvbio/base/options.h"
 #include "nvbio/parallel/call.h"
 #include "nvbio/strings/alphabet.h"
 

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/base/options.h"
 #include "nvbio/base/threads.h"
 
 typedef struct {

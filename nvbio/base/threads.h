@@ -1,4 +1,6 @@
 #pragma once
+#include <time.h>
+
 #include "nvbio/base.h"
 NVB_BEGIN_DECLS
 
@@ -18,3 +20,10 @@ typedef void nvb_range_fn(const void *context, uint64_t begin, uint64_t end);
 void nvb_parallel_for(unsigned threads, uint64_t count, nvb_range_fn *body, const void *context);
 
 NVB_END_DECLS
+
+/* Seconds since some fixed moment. */
+static inline double nvb_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}

@@ -1,7 +1,19 @@
 /* The kinds of compressed file, each behind its library's streaming decoder. */
 #pragma once
 #include "nvbio/base.h"
-#include "nvbio/codec/inflate_result.h"
+
+/* How a step of any decompressor went. */
+
+typedef enum {
+    NVB_UNPACK_GOES_ON,
+    NVB_UNPACK_ENDED, /* And the checksums hold. */
+    NVB_UNPACK_CUT_SHORT,
+    NVB_UNPACK_DAMAGED,
+    NVB_UNPACK_WRONG_CHECKSUM,
+    NVB_UNPACK_OTHER_BYTES,
+    NVB_UNPACK_NO_MEMORY,
+    NVB_UNPACK_UNREADABLE, /* errno says why. */
+} nvb_unpack_result;
 
 /* As many bytes as it takes to know any kind of compression, and a tar archive. */
 enum { NVB_MAGIC_BYTES = 8, NVB_CONTAINER_BYTES = 265 };

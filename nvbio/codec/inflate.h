@@ -1,7 +1,7 @@
 /* Inflates a gzip file on several threads, whether it has one member or many. */
 #pragma once
 #include "nvbio/base.h"
-#include "nvbio/codec/inflate_result.h"
+#include "nvbio/codec/decompress.h"
 
 typedef struct nvb_inflater nvb_inflater;
 

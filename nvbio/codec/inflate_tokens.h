@@ -2,7 +2,7 @@
  * and is most of the work of inflating. Applying it does need that text, but is only copying. */
 #pragma once
 #include "nvbio/base.h"
-#include "nvbio/codec/inflate_result.h"
+#include "nvbio/codec/decompress.h"
 
 enum { NVB_WINDOW_BYTES = 32 << 10, NVB_TOKENS_SLACK = 32 };
 

@@ -1,5 +1,6 @@
 /* What the host and CUDA each supply. Private to this module and to kernel launchers. */
 #pragma once
+#include "nvbio/base.h"
 #include "nvbio/device/stream.h"
 #include "nvbio/sharing/gpu_lock.h"
 NVB_BEGIN_DECLS
@@ -74,5 +75,8 @@ void nvb_device_renew_promise(const nvb_device *device);
 
 /* Gives all of a stream's scratch memory back to the device. */
 void nvb_scratch_free(nvb_stream *stream);
+
+/* Whether Linux sees an NVIDIA GPU, with or without a driver. */
+bool nvb_gpu_is_plugged_in(void);
 
 NVB_END_DECLS

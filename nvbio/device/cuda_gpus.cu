@@ -5,8 +5,8 @@
 
 #include "nvbio/base/bits.h"
 #include "nvbio/base/error.h"
+#include "nvbio/device/backend.h"
 #include "nvbio/device/cuda_backend.cuh"
-#include "nvbio/device/hardware.h"
 
 namespace {
 

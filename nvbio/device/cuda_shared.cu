@@ -3,7 +3,7 @@
 #include <cuda.h>
 
 #include "nvbio/base/bits.h"
-#include "nvbio/base/log.h"
+#include "nvbio/base/error.h"
 #include "nvbio/device/cuda_backend.cuh"
 
 namespace {

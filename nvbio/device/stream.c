@@ -9,6 +9,7 @@
 #include "nvbio/base/error.h"
 #include "nvbio/base/threads.h"
 #include "nvbio/device/backend.h"
+#include "nvbio/device/kernel.h"
 
 nvb_status nvb_stream_create(nvb_device *device, unsigned threads, nvb_stream **out,
                              nvb_error *err) {
@@ -98,4 +99,13 @@ void *nvb_stream_alloc(nvb_stream *stream, size_t bytes, nvb_buffer *out) {
 const void *nvb_upload(nvb_stream *stream, const void *from, size_t bytes, nvb_buffer *out) {
     copy_words(stream, nvb_stream_alloc(stream, nvb_round_up(bytes, 8), out), from, bytes);
     return out->data;
+}
+
+void nvb_dispatch(nvb_stream *stream, nvb_range_fn *on_host, nvb_launch_fn *on_gpu,
+                  const void *args, uint64_t count) {
+    if (count == 0 || !nvb_stream_ok(stream)) return;
+    if (nvb_stream_on_gpu(stream))
+        on_gpu(stream, args, count);
+    else
+        nvb_parallel_for(stream->threads, count, on_host, args);
 }

@@ -7,7 +7,7 @@
 #include "nvbio/base/error.h"
 #include "nvbio/file/input.h"
 #include "nvbio/index/bt2.h"
-#include "nvbio/output/index_names.h"
+#include "nvbio/output/bam_index.h"
 
 static bool locate(const char *path, nvb_destination *d) {
     if (strcmp(path, "-") == 0) return fstat(STDOUT_FILENO, &d->info) == 0;

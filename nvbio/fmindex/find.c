@@ -1,6 +1,6 @@
 /* The public index's rank, extension, count and locate. */
+#include "nvbio/fmindex/find_kernels.h"
 #include "nvbio/fmindex/locate_kernels.h"
-#include "nvbio/fmindex/range_kernels.h"
 #include "nvbio/strings/alphabet.h"
 
 nvb_index_view nvb_view_index(nvb_stream *stream, const nvb_index *index,

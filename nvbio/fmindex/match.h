@@ -2,7 +2,7 @@
 #pragma once
 #include "nvbio/fmindex/index.h"
 #include "nvbio/fmindex/pattern.h"
-#include "nvbio/fmindex/query.h"
+#include "nvbio/parallel/call.h"
 NVB_BEGIN_DECLS
 
 typedef struct {

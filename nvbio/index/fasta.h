@@ -2,7 +2,7 @@
 #pragma once
 #include <string.h>
 
-#include "nvbio/base/progress.h"
+#include "nvbio/base/error.h"
 #include "nvbio/strings/dna.h"
 
 /* Ns, then bases, within one contig. Only a contig's last stretch can have no bases. */

@@ -1,2 +1,1 @@
 #include "nvbio/index/build_kernels.h"
-#include "nvbio/index/verify_kernels.h"

@@ -1,5 +1,7 @@
 /* Makes an index on a device from Bowtie 2's files. */
 #pragma once
+#include "nvbio/device/stream.h"
+#include "nvbio/fmindex/fmindex.h"
 #include "nvbio/fmindex/index.h"
 #include "nvbio/index/bt2.h"
 NVB_BEGIN_DECLS
@@ -25,3 +27,36 @@ NVB_NODISCARD nvb_status nvb_index_source(const nvb_bt2_header *h, const nvb_bt2
                                           nvb_fm_source *source, nvb_error *err);
 
 NVB_END_DECLS
+
+/* An index for a name that the user gave: the prefix of index files, or else a FASTA file. */
+
+typedef struct {
+    uint64_t expected_reads; /* Few reads do not repay expanding the index; 0 if unknown. */
+    unsigned threads;        /* These two are for building, as in nvb_build_options. */
+    uint64_t memory;
+} nvb_open_options;
+
+/* A FASTA file is indexed in memory, on the stream's device. Release *out with nvb_index_free. */
+NVB_NODISCARD nvb_status nvb_index_open(const char *name, const nvb_open_options *options,
+                                        nvb_stream *stream, nvb_index **out, nvb_error *err);
+
+/* Recovers the text from one direction's BWT and samples. */
+
+/* On the stream's device. Start from all zeros, and always call nvb_recovery_free. */
+typedef struct {
+    nvb_fm_index fm;
+    nvb_buffer text; /* Packed, with unused bits zero. */
+    nvb_fm_result result;
+} nvb_recovery;
+
+/* Fails if `samples` does not fit the header, or the stream fails. Other damage is the result. */
+NVB_NODISCARD nvb_status nvb_recover_text(nvb_stream *stream, const nvb_bt2_header *header,
+                                          const nvb_bt2_image *samples, nvb_recovery *out,
+                                          nvb_error *err);
+void nvb_recovery_free(nvb_recovery *recovery);
+
+/* Proves that an index's six files are whole and agree: each BWT is walked from end to end, must
+ * give the text in .4, and must meet every sample and prefix where the files say. None of the
+ * builder's sorting is involved. Damage is NVB_ERR_FORMAT, and the message begins with the file. */
+NVB_NODISCARD nvb_status nvb_index_verify(const char *prefix, bool large, nvb_stream *stream,
+                                          nvb_error *err);

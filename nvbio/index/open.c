@@ -1,10 +1,9 @@
-#include "nvbio/index/open.h"
+#include "nvbio/index/load.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/base/options.h"
 #include "nvbio/device/backend.h"
 #include "nvbio/index/build.h"
 #include "nvbio/index/literals.h"

@@ -1,11 +1,9 @@
-#include "nvbio/index/verify.h"
+#include "nvbio/index/load.h"
 
 #include <stdlib.h>
 
 #include "nvbio/base/error.h"
 #include "nvbio/index/build_kernels.h"
-#include "nvbio/index/recover.h"
-#include "nvbio/index/verify_kernels.h"
 
 enum { FORWARD, REVERSE, DIRECTIONS };
 enum { PREFIXES_AT_ONCE = 1 << 16, CHUNK_BYTES = PREFIXES_AT_ONCE * sizeof(nvb_rows) };

@@ -4,9 +4,8 @@
 #include <malloc.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/base/log.h"
 #include "nvbio/base/memory.h"
-#include "nvbio/base/timer.h"
+#include "nvbio/base/threads.h"
 #include "nvbio/job/turns.h"
 #include "nvbio/output/interleave.h"
 

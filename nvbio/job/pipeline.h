@@ -2,7 +2,7 @@
  * second's and at the output in the order of the batches; so reading, mapping and writing overlap,
  * and the output keeps the input's order. */
 #pragma once
-#include "nvbio/base/progress.h"
+#include "nvbio/base/error.h"
 #include "nvbio/job/side_files.h"
 #include "nvbio/mapper/mapper.h"
 #include "nvbio/output/writer.h"

@@ -2,10 +2,9 @@
 #include <stdlib.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/base/options.h"
 #include "nvbio/device/backend.h"
 #include "nvbio/job/pipeline.h"
-#include "nvbio/output/sam_header.h"
+#include "nvbio/output/writer.h"
 
 static nvb_status create(nvb_stream *stream, const nvb_index *index,
                          const nvb_mapper_options *given, bool is_bam, nvb_mapper **out,

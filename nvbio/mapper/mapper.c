@@ -4,8 +4,7 @@
 #include <stdlib.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/base/log.h"
-#include "nvbio/base/timer.h"
+#include "nvbio/base/threads.h"
 #include "nvbio/mapper/rounds.h"
 
 struct nvb_mapper {

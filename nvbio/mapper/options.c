@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/reads/fastq.h"
+#include "nvbio/reads/read_source.h"
 
 double nvb_length_function_at(nvb_length_function f, uint32_t length) {
     const double growths[] = {0, length, sqrt(length), length ? log(length) : 0};

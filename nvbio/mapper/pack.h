@@ -1,7 +1,7 @@
 /* Stage: from FASTQ records to packed reads, each with its name, limits and filter. */
 #pragma once
 #include "nvbio/mapper/batch.h"
-#include "nvbio/reads/fastq.h"
+#include "nvbio/reads/read_source.h"
 
 /* Templates on the device: record i * stride of each mate's text. */
 typedef struct {

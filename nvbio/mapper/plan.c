@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "nvbio/align/banded.h"
-#include "nvbio/reads/fastq.h"
+#include "nvbio/reads/read_source.h"
 
 typedef struct {
     nvb_effort efforts[NVB_ROUNDS];

@@ -20,10 +20,6 @@ typedef struct {
     uint32_t *quotas; /* How many of each seed's rows to locate. */
 } nvb_seeding;
 
-NVB_BEGIN_DECLS
-nvb_seeding nvb_find_seeds(nvb_worker *worker, const nvb_pass *pass);
-NVB_END_DECLS
-
 typedef struct {
     nvb_pass pass;
     uint32_t *counts;
@@ -282,3 +278,20 @@ NVB_HD void nvb_share_hits(const nvb_seed_args *args, uint64_t slot) {
     nvb_slot_read(&args->pass, slot)->may_miss_perfect = may_miss;
 }
 NVB_KERNEL(nvb_share_hits, nvb_seed_args)
+
+#ifndef __CUDACC__
+static inline nvb_seeding nvb_find_seeds(nvb_worker *worker, const nvb_pass *pass) {
+    nvb_stream *stream = worker->stream;
+    nvb_seed_args args = {.pass = *pass, .counts = NVB_SCRATCH(stream, uint32_t, pass->slot_count)};
+    nvb_seeding *seeding = &args.seeding;
+    nvb_count_seeds_each(stream, &args, pass->slot_count);
+    seeding->by_slot = nvb_expand(stream, args.counts, pass->slot_count);
+    seeding->seeds = NVB_SCRATCH(stream, nvb_seed, seeding->by_slot.total);
+    seeding->quotas = NVB_SCRATCH(stream, uint32_t, seeding->by_slot.total);
+    nvb_search_seeds_each(stream, &args, nvb_prefetch_batches(stream, seeding->by_slot.total));
+    nvb_share_hits_each(stream, &args, pass->slot_count);
+    worker->stats->seeds += seeding->by_slot.total;
+    nvb_end_lap(worker, NVB_STAGE_SEED);
+    return *seeding;
+}
+#endif

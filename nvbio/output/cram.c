@@ -8,8 +8,6 @@
 #include "nvbio/base/error.h"
 #include "nvbio/file/htslib.h"
 #include "nvbio/output/bam_bytes.h"
-#include "nvbio/output/genome_copy.h"
-#include "nvbio/output/reference.h"
 
 /* An embedded reference repays its size from a depth of about two. A base takes two bytes of BAM.
  * With one, each contig also needs a container of its own, which costs as much as some bases. */

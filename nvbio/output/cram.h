@@ -25,3 +25,31 @@ int nvb_cram_finish(nvb_cram *cram);
 
 /* Unless it was finished, the output gets no end marker. Accepts NULL. */
 void nvb_cram_free(nvb_cram *cram);
+
+/* Gives the absolute path beside which the FASTA file's .fai lies: that of a link, or else of its
+ * target. If neither has one, it is made beside `given`. */
+NVB_NODISCARD nvb_status nvb_index_reference(const char *given, char path[PATH_MAX],
+                                             nvb_error *err);
+
+/* Fails unless the FASTA file has each of the header's contigs with the bases that setup->index
+ * has, and gives each its M5 checksum. */
+NVB_NODISCARD nvb_status nvb_check_reference(const char *path, const nvb_writer_setup *setup,
+                                             sam_hdr_t *header, nvb_error *err);
+
+/* An index's genome as a temporary file with a .fai, the only form in which htslib takes one. */
+
+typedef struct {
+    nvb_pending_file *bases, *fai;
+} nvb_genome_copy;
+
+/* The bases' name is an absolute path. Call nvb_genome_copy_free afterwards, even on failure. */
+NVB_NODISCARD nvb_status nvb_genome_copy_make(const nvb_index *index, nvb_device *device,
+                                              const char *folder, nvb_genome_copy *copy,
+                                              nvb_error *err);
+void nvb_genome_copy_free(nvb_genome_copy *copy); /* Accepts all zeros. */
+
+enum { NVB_MAX_FETCHED_BASES = 1 << 20 };
+
+/* Formats a stretch of positions, in which an N reads as A. A failure is the stream's. */
+void nvb_fetch_sequence(nvb_stream *stream, const nvb_index *index, uint64_t position, size_t count,
+                        char *sequence);

@@ -6,8 +6,8 @@
 
 #include "nvbio/base/error.h"
 #include "nvbio/output/bam_bytes.h"
+#include "nvbio/output/bam_index.h"
 #include "nvbio/output/cram.h"
-#include "nvbio/output/index_names.h"
 
 enum { DEFAULT_BAM_LEVEL = 1 };
 

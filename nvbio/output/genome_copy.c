@@ -1,4 +1,4 @@
-#include "nvbio/output/genome_copy.h"
+#include "nvbio/output/cram.h"
 
 #include <errno.h>
 #include <inttypes.h>

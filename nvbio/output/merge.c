@@ -1,7 +1,7 @@
 /* The segments of all runs, in the order of their first records, are cut into pieces. A piece's
  * records are those from its first segment's first up to the next piece's. They lie in its own
  * segments and in one earlier segment of each run, so threads merge pieces independently. */
-#include "nvbio/output/merge.h"
+#include "nvbio/output/spill.h"
 
 #include "nvbio/base/error.h"
 

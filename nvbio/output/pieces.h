@@ -1,7 +1,7 @@
 /* Carries sorted records from a source to a sink in pieces, on many threads, keeping their order.
  */
 #pragma once
-#include "nvbio/parallel/entries.h"
+#include "nvbio/parallel/sort.h"
 
 typedef struct {
     const nvb_sort_entry *entries;

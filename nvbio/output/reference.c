@@ -1,4 +1,4 @@
-#include "nvbio/output/reference.h"
+#include "nvbio/output/cram.h"
 
 #include <ctype.h>
 #include <htslib/faidx.h>
@@ -10,7 +10,6 @@
 #include "nvbio/base/error.h"
 #include "nvbio/base/threads.h"
 #include "nvbio/file/htslib.h"
-#include "nvbio/output/genome_copy.h"
 
 enum {
     CHUNK = NVB_MAX_FETCHED_BASES,

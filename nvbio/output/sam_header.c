@@ -1,4 +1,4 @@
-#include "nvbio/output/sam_header.h"
+#include "nvbio/output/writer.h"
 
 #include <ctype.h>
 #include <inttypes.h>

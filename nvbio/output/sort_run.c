@@ -1,4 +1,4 @@
-#include "nvbio/output/sort_run.h"
+#include "nvbio/output/sorter.h"
 
 #include "nvbio/base/memory.h"
 #include "nvbio/output/bam_bytes.h"

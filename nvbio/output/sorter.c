@@ -5,7 +5,7 @@
 #include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
 #include "nvbio/base/threads.h"
-#include "nvbio/output/merge.h"
+#include "nvbio/output/spill.h"
 
 /* A quarter of the memory is for pieces on their way. A thread holds one several times over: as
  * loaded with its neighbours, as gathered, and as compressed. */

@@ -74,3 +74,17 @@ NVB_NODISCARD nvb_status nvb_writer_close(nvb_writer *writer, nvb_error *err);
 
 /* Frees after a failure. No file appears, and a pipe gets no end marker. Accepts NULL. */
 void nvb_writer_abandon(nvb_writer *writer);
+
+/* Replaces NVB_OUTPUT_BY_NAME with a format, and refuses options that do not go together. */
+NVB_NODISCARD nvb_status nvb_settle_format(nvb_output_options *options, nvb_error *err);
+
+typedef struct {
+    const char *read_groups; /* @RG lines, or NULL. */
+    bool is_sorted;
+    const char *program, *version;
+    const char *const *arguments; /* The command line, ending in NULL. */
+} nvb_header_options;
+
+/* The header's text, which the caller frees. Refuses a contig that SAM cannot name. */
+NVB_NODISCARD nvb_status nvb_sam_header(const nvb_index *index, const nvb_header_options *options,
+                                        char **text, nvb_error *err);

@@ -1,5 +1,7 @@
 #include "nvbio/parallel/call.h"
 
+#include <inttypes.h>
+
 nvb_status nvb_end_call(nvb_stream *stream, nvb_scratch_level mark, nvb_error *err) {
     const nvb_status status = nvb_stream_finish(stream, err);
     nvb_scratch_release(stream, mark);
@@ -38,4 +40,23 @@ nvb_status nvb_buffer_upload(nvb_stream *stream, const void *from, size_t bytes,
     const nvb_status status = nvb_stream_finish(stream, err);
     if (status != NVB_OK) nvb_buffer_free(out);
     return status;
+}
+
+void nvb_check_device(nvb_stream *stream, const nvb_buffer *memory) {
+    if (memory->device != nvb_stream_device(stream))
+        nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "the index is not on the stream's device");
+}
+
+uint64_t *nvb_new_fault(nvb_stream *stream) {
+    uint64_t *d_fault = NVB_SCRATCH(stream, uint64_t, 1);
+    nvb_fill(stream, d_fault, 0, sizeof *d_fault);
+    return d_fault;
+}
+
+void nvb_check_fault(nvb_stream *stream, const uint64_t *d_fault, const char *noun,
+                     const char *complaint) {
+    uint64_t fault = 0;
+    nvb_fetch(stream, &fault, d_fault, sizeof fault);
+    if (fault)
+        nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "%s %" PRIu64 " %s", noun, ~fault, complaint);
 }

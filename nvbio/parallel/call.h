@@ -1,5 +1,8 @@
 /* What a public function does round its work, which keeps to a stream's sticky failure. */
 #pragma once
+#include "nvbio/base/bits.h"
+#include "nvbio/base/error.h"
+#include "nvbio/device.h"
 #include "nvbio/parallel/groups.h"
 NVB_BEGIN_DECLS
 
@@ -13,5 +16,38 @@ void *nvb_make_lists(nvb_stream *stream, nvb_groups groups, uint64_t count, size
 /* As nvb_end_call, and on failure frees the lists. */
 NVB_NODISCARD nvb_status nvb_end_call_with(nvb_stream *stream, nvb_scratch_level mark,
                                            nvb_lists *out, nvb_error *err);
+
+NVB_END_DECLS
+
+/* Refuses a stream that is not on the device where a caller's object, `what`, has its memory. */
+static inline nvb_status nvb_check_owner(const nvb_stream *stream, const nvb_buffer *memory,
+                                         const char *what, nvb_error *err) {
+    if (nvb_stream_device(stream) == memory->device) return NVB_OK;
+    return nvb_fail(err, NVB_ERR_ARGUMENT, "the %s was built on another device than the stream's",
+                    what);
+}
+
+NVB_BEGIN_DECLS
+
+/* What the public searches of both indexes share. */
+
+/* Fails the stream unless an index's memory is on its device. */
+void nvb_check_device(nvb_stream *stream, const nvb_buffer *memory);
+
+/* Keeps the first item of a batch that a kernel could not take. */
+uint64_t *nvb_new_fault(nvb_stream *stream);
+NVB_HD void nvb_note_fault(uint64_t *fault, uint64_t item) { nvb_atomic_max(fault, ~item); }
+
+/* If there was one, fails the stream with "`noun` N `complaint`". */
+void nvb_check_fault(nvb_stream *stream, const uint64_t *d_fault, const char *noun,
+                     const char *complaint);
+
+/* A list's size as a scan takes it. One that is too large is its owner's fault. */
+NVB_HD uint32_t nvb_list_size(uint64_t size, uint64_t *fault, uint64_t owner) {
+    if (size <= UINT32_MAX) return (uint32_t)size;
+    nvb_note_fault(fault, owner);
+    return 0;
+}
+#define NVB_LIST_TOO_LONG "has 2^32 or more matches to list"
 
 NVB_END_DECLS

@@ -1,6 +1,7 @@
+#include "nvbio/parallel/kernels.h"
+
 #include <cub/device/device_radix_sort.cuh>
 
-#include "nvbio/parallel/primitives_kernels.h"
 #include "nvbio/parallel/sort.h"
 
 extern "C" void nvb_sort_keys_on_gpu(nvb_stream *stream, uint64_t *d_keys, uint64_t *d_values,

@@ -1,7 +1,7 @@
 #include "nvbio/parallel/multipass.h"
 
 #include "nvbio/parallel/groups.h"
-#include "nvbio/parallel/multipass_kernels.h"
+#include "nvbio/parallel/kernels.h"
 
 nvb_queue_counts nvb_queue_multipass(nvb_stream *stream, const nvb_multipass_work *work) {
     nvb_queue_counts counts = {0};

@@ -2,7 +2,6 @@
 
 #include "nvbio/base/bits.h"
 #include "nvbio/base/error.h"
-#include "nvbio/base/options.h"
 #include "nvbio/device/backend.h"
 #include "nvbio/parallel/call.h"
 #include "nvbio/parallel/multipass.h"

@@ -5,7 +5,7 @@
 #include "nvbio/base/bytes.h"
 #include "nvbio/device/kernel.h"
 #include "nvbio/parallel/groups.h"
-#include "nvbio/reads/fastq.h"
+#include "nvbio/reads/read_source.h"
 
 typedef struct {
     const nvb_fastq_record *d_records; /* In scratch memory. */

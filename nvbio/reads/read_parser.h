@@ -3,7 +3,6 @@
 #pragma once
 #include <string.h>
 
-#include "nvbio/reads/fastq.h"
 #include "nvbio/reads/read_source.h"
 
 enum { NVB_MAX_PHRED = '~' - '!' };

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/base/log.h"
 
 /* With less than the first for its batches, a job does better to wait. It has use for the last. */
 static const uint64_t MIN_FOR_BATCHES = UINT64_C(256) << 20, ENOUGH_FOR_BATCHES = UINT64_C(3) << 30,

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/base/log.h"
 #include "nvbio/base/threads.h"
 #include "nvbio/sharing/admission.h"
 

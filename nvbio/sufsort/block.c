@@ -6,7 +6,6 @@
 
 #include "nvbio/base/threads.h"
 #include "nvbio/device/backend.h"
-#include "nvbio/sufsort/bucket.h"
 
 enum { BUCKET_SUFFIXES = 1 << 13, MAX_BUCKETS = 1 << 12, DRAWS_PER_BUCKET = 8, MAX_PARTS = 256 };
 

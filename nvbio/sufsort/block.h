@@ -28,3 +28,7 @@ void nvb_sort_block_on_gpu(nvb_stream *stream, const nvb_suffix_order *order,
                            nvb_suffix_block block, uint64_t count);
 
 NVB_END_DECLS
+
+/* Sorts fewer than 2^32 suffixes on this thread. `spare` has room for as many. */
+void nvb_sort_bucket(const nvb_suffix_order *order, nvb_suffix *suffixes, nvb_suffix *spare,
+                     uint64_t count);

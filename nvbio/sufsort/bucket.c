@@ -1,4 +1,4 @@
-#include "nvbio/sufsort/bucket.h"
+#include "nvbio/sufsort/block.h"
 
 #include <string.h>
 

@@ -1,8 +1,17 @@
 /* How suffixes compare: by a key, then by their bases up to where both are in the sample, then by
  * the sample's ranks. No comparison reads more than a period of the text, however it repeats. */
 #pragma once
+#include "nvbio/strings/dna.h"
 #include "nvbio/sufsort/cover.h"
-#include "nvbio/sufsort/key.h"
+
+/* A suffix's first 32 bases, the first in the highest bits, with Ts past the end of the text. A
+ * smaller key means an earlier suffix. */
+NVB_HD uint64_t nvb_suffix_key(nvb_dna_view text, uint64_t start) {
+    if (start >= text.length) return UINT64_MAX;
+    const uint64_t key = nvb_dna_reverse(nvb_dna_window(text.words, start));
+    const uint64_t left = text.length - start;
+    return left < NVB_BASES_PER_WORD ? key | UINT64_MAX >> (2 * left) : key;
+}
 
 typedef struct __attribute__((aligned(16))) {
     uint64_t key, start;

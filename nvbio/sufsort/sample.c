@@ -1,5 +1,3 @@
-#include "nvbio/sufsort/sample.h"
-
 #include "nvbio/sufsort/sample_kernels.h"
 
 void nvb_rank_sample(nvb_stream *stream, nvb_dna_view d_text, nvb_cover d_cover,

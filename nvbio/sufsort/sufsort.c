@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "nvbio/sufsort/sample.h"
+#include "nvbio/sufsort/sample_kernels.h"
 #include "nvbio/sufsort/sufsort_kernels.h"
 
 enum {

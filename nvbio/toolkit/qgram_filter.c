@@ -1,7 +1,5 @@
 #include "nvbio/base/error.h"
-#include "nvbio/base/options.h"
 #include "nvbio/parallel/call.h"
-#include "nvbio/parallel/owner.h"
 #include "nvbio/strings/alphabet.h"
 #include "nvbio/toolkit/qgram_filter_kernels.h"
 

@@ -4,7 +4,6 @@
 
 #include "nvbio/base/error.h"
 #include "nvbio/parallel/call.h"
-#include "nvbio/parallel/owner.h"
 
 static void fill_index(nvb_stream *stream, const nvb_grams *grams, nvb_qgram_index *index) {
     const uint64_t rows = grams->by_string.total;

@@ -5,7 +5,6 @@
 
 #include "nvbio/base/error.h"
 #include "nvbio/parallel/call.h"
-#include "nvbio/parallel/owner.h"
 #include "nvbio/parallel/sort.h"
 #include "nvbio/toolkit/sum_tree_kernels.h"
 

@@ -1,8 +1,8 @@
 #pragma once
 #include "nvbio/device/kernel.h"
 #include "nvbio/fmindex/matrix.h"
-#include "nvbio/fmindex/query.h"
 #include "nvbio/fmindex/search.h"
+#include "nvbio/parallel/call.h"
 #include "nvbio/sufsort/encoding.h"
 #include "nvbio/wavelet.h"
 

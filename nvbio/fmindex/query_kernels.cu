@@ -1,5 +1,0 @@
-#include "nvbio/fmindex/joins_kernels.h"
-#include "nvbio/fmindex/locate_kernels.h"
-#include "nvbio/fmindex/matrix_kernels.h"
-#include "nvbio/fmindex/mem_kernels.h"
-#include "nvbio/fmindex/range_kernels.h"

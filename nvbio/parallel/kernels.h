@@ -1,0 +1,44 @@
+#pragma once
+#include "nvbio/device/kernel.h"
+
+typedef struct {
+    const uint64_t *values;
+    const uint8_t *flags;
+    uint32_t *sizes;
+    const uint64_t *positions;
+    uint64_t *out;
+} nvb_compact_args;
+
+NVB_HD void nvb_size_flagged(const nvb_compact_args *args, uint64_t i) {
+    args->sizes[i] = args->flags[i] != 0;
+}
+NVB_KERNEL(nvb_size_flagged, nvb_compact_args)
+
+NVB_HD void nvb_copy_flagged(const nvb_compact_args *args, uint64_t i) {
+    if (args->flags[i]) args->out[args->positions[i]] = args->values ? args->values[i] : i;
+}
+NVB_KERNEL(nvb_copy_flagged, nvb_compact_args)
+
+typedef struct {
+    const uint64_t *offsets;
+    uint32_t *owners;
+} nvb_owner_args;
+
+NVB_HD void nvb_claim_items(const nvb_owner_args *args, uint64_t group) {
+    const uint64_t end = args->offsets[group + 1];
+    for (uint64_t item = args->offsets[group]; item < end; item++)
+        args->owners[item] = (uint32_t)group;
+}
+NVB_KERNEL(nvb_claim_items, nvb_owner_args)
+
+typedef struct {
+    const uint32_t *from, *old_slots;
+    uint32_t *to;
+    uint64_t unit_words;
+} nvb_move_args;
+
+NVB_HD void nvb_move_unit(const nvb_move_args *args, uint64_t slot) {
+    const uint32_t *from = args->from + args->old_slots[slot] * args->unit_words;
+    for (uint64_t w = 0; w < args->unit_words; w++) args->to[slot * args->unit_words + w] = from[w];
+}
+NVB_KERNEL(nvb_move_unit, nvb_move_args)

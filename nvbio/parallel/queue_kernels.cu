@@ -1,1 +1,0 @@
-#include "nvbio/parallel/multipass_kernels.h"
