@@ -9,7 +9,7 @@
 #include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
 #include "nvbio/base/threads.h"
-#include "nvbio/file/destinations.h"
+#include "nvbio/job/destinations.h"
 #include "programs/program.h"
 
 static nvb_status spare_sources(const char *prefix, const char *const *paths, size_t count,

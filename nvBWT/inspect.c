@@ -5,7 +5,7 @@
 #include "nvBWT/jobs.h"
 #include "nvbio/base/error.h"
 #include "nvbio/base/threads.h"
-#include "nvbio/file/destinations.h"
+#include "nvbio/job/destinations.h"
 #include "nvbio/file/pending_file.h"
 #include "nvbio/index/load.h"
 

@@ -1,6 +1,6 @@
 /* Writes a run's records as SAM, BAM or CRAM, as they come or sorted (docs/output.md). */
 #pragma once
-#include "nvbio/file/destinations.h"
+#include "nvbio/job/destinations.h"
 #include "nvbio/index/load.h"
 
 typedef enum {

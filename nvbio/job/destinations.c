@@ -1,4 +1,4 @@
-#include "nvbio/file/destinations.h"
+#include "nvbio/job/destinations.h"
 
 #include <errno.h>
 #include <stdlib.h>
