@@ -38,7 +38,8 @@ add_library(nvbio STATIC)
 target_link_libraries(nvbio PUBLIC nvbio_objects)
 add_library(nvbio_shared SHARED)
 target_link_libraries(nvbio_shared PRIVATE nvbio_objects)
-target_link_options(nvbio_shared PRIVATE
+# The pool's idle threads outlive a call, so the library cannot be unloaded.
+target_link_options(nvbio_shared PRIVATE LINKER:-z,nodelete
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 set_target_properties(nvbio_shared PROPERTIES OUTPUT_NAME nvbio VERSION ${PROJECT_VERSION}
                       SOVERSION 0)
@@ -53,7 +54,7 @@ set(architectures "the CPU alone")
 if(CMAKE_CUDA_COMPILER_LOADED)
   list(JOIN CMAKE_CUDA_ARCHITECTURES ", " architectures)
 endif()
-set_property(SOURCE nvbio/device/cuda_gpus.cu nvBowtie/device_list.c nvbio-test/printer.c
+set_property(SOURCE nvbio/device/cuda_gpus.cu nvbio/job/devices.c nvbio-test/printer.c
              PROPERTY COMPILE_DEFINITIONS NVB_ARCHITECTURES="${architectures}")
 
 include(cmake/Faults.cmake)

@@ -14,7 +14,3 @@ foreach(target reads reference index options)
   target_compile_definitions(fuzz-${target} PRIVATE ${definitions})
   target_link_libraries(fuzz-${target} PRIVATE nvbio -fsanitize=fuzzer,address,undefined)
 endforeach()
-
-get_target_property(program nvBowtie SOURCES)
-list(FILTER program EXCLUDE REGEX "/main\\.c$")
-target_sources(fuzz-options PRIVATE ${program})

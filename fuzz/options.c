@@ -1,6 +1,6 @@
 /* nvBowtie's options: a line of words between spaces, then a file for `--config input`. */
 #include "fuzz/fuzz.h"
-#include "nvBowtie/settings.h"
+#include "nvbio/job.h"
 
 enum { MAX_WORDS = 64 };
 
@@ -15,10 +15,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *words[MAX_WORDS + 1] = {"nvBowtie"};
     int count = 1;
     for (char *rest = text; rest && count < MAX_WORDS;) words[count++] = strdup(strsep(&rest, " "));
-    settings s;
+    nvb_job *job = NULL;
     nvb_error err = {""};
-    fuzz_explained(settings_parse(count, words, &s, &err), &err);
-    settings_free(&s);
+    REQUIRE(nvb_job_create(NVB_JOB_ALIGN, &job, NULL) == NVB_OK);
+    fuzz_explained(nvb_job_parse(job, count, words, &err), &err);
+    nvb_job_free(job);
     while (count > 1) free(words[--count]);
     free(text);
     return 0;

@@ -2,7 +2,7 @@
 #include "fuzz/fuzz.h"
 #include "nvbio/index/fasta.h"
 
-static void check(const nvb_fasta *fasta) {
+static void check(const nvb_reference *fasta) {
     uint64_t bases = 0, contigs = 0, runs = 0, names = 0;
     for (uint64_t i = 0; i < fasta->stretch_count; i++) {
         bases += fasta->stretches[i].bases;
@@ -21,16 +21,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     nvb_fasta_options options = {.literal = *data & 1, .n_to_a = *data & 2, .threads = 1};
     char *literal = strndup((const char *)data + 1, size - 1);
     const char *source = options.literal ? literal : fuzz_file(data + 1, size - 1);
-    nvb_fasta kept = {0}, measured = {0};
+    nvb_reference kept = {0}, measured = {0};
     nvb_error err = {""};
     if (fuzz_explained(nvb_fasta_read(&source, 1, &options, &kept, &err), &err) == NVB_OK) {
         check(&kept);
         options.memory = 1;
         REQUIRE(nvb_fasta_read(&source, 1, &options, &measured, &err) == NVB_OK);
-        REQUIRE(nvb_fasta_memory(&measured) == nvb_fasta_memory(&kept));
+        REQUIRE(nvb_reference_memory(&measured) == nvb_reference_memory(&kept));
     }
-    nvb_fasta_free(&measured);
-    nvb_fasta_free(&kept);
+    nvb_reference_free(&measured);
+    nvb_reference_free(&kept);
     free(literal);
     return 0;
 }

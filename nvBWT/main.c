@@ -1,67 +1,84 @@
 /* nvBWT: builds, inspects and verifies Bowtie 2 indexes. */
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "nvBWT/jobs.h"
-#include "nvbio/base/error.h"
-
-#include "nvbio/index/load.h"
 #include "programs/program.h"
 
-nvb_status find_index(const options *o, char prefix[NVB_BT2_PATH_BYTES], bool *large,
-                      nvb_error *err) {
-    NVB_TRY(nvb_bt2_find(o->prefix, prefix, large, err));
-    *large |= o->build.large;
-    return NVB_OK;
-}
+static const char USAGE[] =
+    "example: nvBWT genome.fa.gz genome\n"
+    "usage: nvBWT [OPTION...] ref.fa[.gz][,more.fa] PREFIX\n"
+    "       nvBWT --inspect [OPTION...] PREFIX\n"
+    "       nvBWT --verify [OPTION...] PREFIX\n"
+    "Builds a Bowtie 2 index, shows what one holds, or proves that one is whole.\n";
 
 typedef struct {
-    char prefix[NVB_BT2_PATH_BYTES];
-    bool large;
-    unsigned threads;
-} verification;
+    double start, last_shown;
+    const char *stage;
+} progress_line;
 
-static nvb_status verify_on(void *context, unsigned nth, nvb_device *device, nvb_error *err) {
-    (void)nth;
-    const verification *v = context;
-    nvb_stream *stream = NULL;
-    NVB_TRY(nvb_stream_create(device, v->threads, &stream, err));
-    const nvb_status status = nvb_index_verify(v->prefix, v->large, stream, err);
-    nvb_stream_free(stream);
+static void show(void *context, const char *stage, uint64_t done, uint64_t total) {
+    const double pause = 0.1, now = seconds_now();
+    progress_line *line = context;
+    if (stage == line->stage && now - line->last_shown < pause) return;
+    line->stage = stage;
+    line->last_shown = now;
+    if (total)
+        draw_status("%s: %.0f%% (%.0f s)", stage, 100.0 * (double)done / (double)total,
+                    now - line->start);
+    else
+        draw_status("%s: %.0f Mbp (%.0f s)", stage, (double)done / 1e6, now - line->start);
+}
+
+static void warn(void *line, const char *message) {
+    if (((progress_line *)line)->stage) erase_status();
+    fprintf(stderr, "nvBWT: warning: %s\n", message);
+}
+
+static nvb_status print_options(nvb_job_kind kind, nvb_error *err) {
+    nvb_job *job = NULL;
+    nvb_status status = nvb_job_create(kind, &job, err);
+    if (status == NVB_OK) status = print_text(job, "help", err);
+    nvb_job_free(job);
     return status;
 }
 
-static nvb_status verify_index(const options *o, nvb_error *err) {
-    verification v = {.threads = o->build.threads};
-    NVB_TRY(find_index(o, v.prefix, &v.large, err));
-    nvb_device_set set;
-    const nvb_status status =
-        nvb_devices_open(&o->device, (nvb_preparation){verify_on, &v}, &set, err);
-    nvb_devices_close(&set);
-    if (status == NVB_OK && !o->quiet)
-        printf("%s.*.bt2%s: whole and consistent\n", v.prefix, v.large ? "l" : "");
-    return status;
+static void sum_up(nvb_job *job, double seconds) {
+    const char *prefix = nvb_job_text(job, "index", NULL),
+               *size = nvb_job_statistic(job, "is_large") > 0 ? "l" : "";
+    const double contigs = nvb_job_statistic(job, "contigs");
+    if (nvb_job_get(job, "verify")) printf("%s.*.bt2%s: whole and consistent\n", prefix, size);
+    if (contigs > 0)
+        fprintf(stands_in_for_bowtie2() ? stdout : stderr,
+                "nvBWT: wrote %s.*.bt2%s: %.0f bases in %.0f contig%s, in %.1f s on %s\n", prefix,
+                size, nvb_job_statistic(job, "bases"), contigs, contigs == 1 ? "" : "s", seconds,
+                nvb_job_text(job, "devices", NULL));
 }
 
-static nvb_status run(const options *o, nvb_error *err) {
-    switch (o->job) {
-    case SHOW_HELP: fputs(USAGE, stdout); return NVB_OK;
-    case SHOW_VERSION:
-        print_version("nvBWT", is_bowtie2_inspect() ? "bowtie2-inspect-s" : "bowtie2-build-s");
-        return NVB_OK;
-    case INSPECT: return inspect_index(o, err);
-    case VERIFY: return verify_index(o, err);
-    default: return build_index(o, err);
+static bool is_bowtie2_inspect(void) {
+    return strcmp(program_invocation_short_name, "bowtie2-inspect") == 0;
+}
+
+static nvb_status run(nvb_job *job, nvb_error *err) {
+    if (nvb_job_get(job, "help")) {
+        fputs(USAGE, stdout);
+        const nvb_status status = print_options(NVB_JOB_INDEX, err);
+        return status == NVB_OK ? print_options(NVB_JOB_INSPECT, err) : status;
     }
+    if (nvb_job_get(job, "version"))
+        return print_version("nvBWT",
+                             is_bowtie2_inspect() ? "bowtie2-inspect-s" : "bowtie2-build-s"),
+               NVB_OK;
+    const bool is_quiet = nvb_job_get(job, "quiet");
+    progress_line line = {.start = seconds_now()};
+    nvb_job_listen(job, warn,
+                   is_quiet || stands_in_for_bowtie2() || !isatty(STDERR_FILENO) ? NULL : show,
+                   &line);
+    const nvb_status status = nvb_job_run(job, err);
+    if (line.stage) erase_status();
+    if (status == NVB_OK && !is_quiet) sum_up(job, seconds_now() - line.start);
+    return status;
 }
 
+/* bowtie2-build and bowtie2-inspect give -a, -o and -s different meanings. */
 int main(int argc, char **argv) {
-    begin_program();
-    signal(SIGXFSZ, SIG_IGN); /* Passing `ulimit -f` is then a failed write like any other. */
-    options o;
-    nvb_error err;
-    nvb_status status = parse_options(argc, argv, &o, &err);
-    if (status == NVB_OK) status = run(&o, &err);
-    return conclude("nvBWT", status, &err);
+    bool inspects = is_bowtie2_inspect();
+    for (int i = 1; i < argc; i++) inspects |= strcmp(argv[i], "--inspect") == 0;
+    return run_program("nvBWT", inspects ? NVB_JOB_INSPECT : NVB_JOB_INDEX, argc, argv, run);
 }

@@ -1,11 +1,9 @@
-#include "nvBowtie/progress.h"
-
+/* The line that shows a run's progress on a terminal. */
+#include <inttypes.h>
 #include <math.h>
 #include <pthread.h>
 
-#include "nvBowtie/numbers.h"
-#include "nvbio/base/threads.h"
-#include "programs/status_line.h"
+#include "nvBowtie/nvBowtie.h"
 
 enum { NANOSECONDS = 1000000000, TICKS_PER_SECOND = 5 };
 
@@ -21,6 +19,22 @@ static struct {
     uint64_t done, total;
 } line = {.lock = PTHREAD_MUTEX_INITIALIZER, .stopped = PTHREAD_COND_INITIALIZER};
 
+typedef struct {
+    char text[32];
+} number_text;
+
+/* Such as 1,234,567, whatever the locale. */
+static number_text grouped(uint64_t number) {
+    number_text written = {""};
+    char digits[24], *to = written.text;
+    const int count = snprintf(digits, sizeof digits, "%" PRIu64, number);
+    for (int i = 0; i < count; i++) {
+        if (i > 0 && (count - i) % 3 == 0) *to++ = ',';
+        *to++ = digits[i];
+    }
+    return written;
+}
+
 static number_text clock_face(double seconds) {
     number_text face;
     const unsigned whole = (unsigned)fmin(seconds, INT32_MAX);
@@ -34,7 +48,7 @@ static number_text clock_face(double seconds) {
 
 static void draw(void) {
     if (!line.stage) return;
-    const double seconds = nvb_seconds() - line.start;
+    const double seconds = seconds_now() - line.start;
     if (line.done == 0 || seconds <= 0) {
         draw_status("%s: %s so far", line.stage, clock_face(seconds).text);
         return;
@@ -63,26 +77,32 @@ static void *tick(void *unused) {
     return unused;
 }
 
-void progress_start(void) { line.is_shown = pthread_create(&line.thread, NULL, tick, NULL) == 0; }
-
 /* The rate counts from the last report of nothing done, so that skipped reads do not lower it. */
-static void hear(void *context, const char *stage, uint64_t done, uint64_t total) {
-    (void)context;
+static void hear(void *job, const char *stage, uint64_t done, uint64_t total) {
+    if (nvb_job_statistic(job, "writes_to_terminal") > 0) return;
     pthread_mutex_lock(&line.lock);
+    if (!line.stage) line.is_shown = pthread_create(&line.thread, NULL, tick, NULL) == 0;
     const bool is_new = stage != line.stage;
-    if (done == 0) line.start = nvb_seconds();
+    if (done == 0) line.start = seconds_now();
     line.stage = stage;
     line.done = done;
     line.total = total;
-    if (is_new) draw();
+    if (is_new && line.is_shown) draw();
     pthread_mutex_unlock(&line.lock);
 }
 
-nvb_progress progress_of_reads(void) { return (nvb_progress){line.is_shown ? hear : NULL, NULL}; }
+/* In one call, so that the message takes the line's place. */
+static void warn(void *job, const char *message) {
+    (void)job;
+    fprintf(stderr, "%sWarning: %s\n", line.is_shown && may_draw_status() ? ERASE_LINE : "",
+            message);
+}
 
-void progress_enter(const char *stage) { nvb_tell_progress(progress_of_reads(), stage, 0, 0); }
+void show_messages(nvb_job *job, bool shows_progress) {
+    nvb_job_listen(job, warn, shows_progress ? hear : NULL, job);
+}
 
-void progress_stop(void) {
+void stop_progress(void) {
     if (!line.is_shown) return;
     pthread_mutex_lock(&line.lock);
     line.is_stopping = true;
@@ -92,5 +112,3 @@ void progress_stop(void) {
     line.is_shown = false;
     erase_status();
 }
-
-const char *progress_eraser(void) { return line.is_shown && may_draw_status() ? ERASE_LINE : ""; }

@@ -1,57 +1,80 @@
-#include "nvBowtie/summary.h"
+#include "nvBowtie/nvBowtie.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+/* Counts of reads by how often they aligned: never, once, or more. */
+typedef struct {
+    double counts[3], all;
+} outcomes;
 
-double percent(uint64_t part, uint64_t whole) {
-    return whole ? 100.0 * (double)part / (double)whole : 0;
+static outcomes outcomes_of(const nvb_job *job, const char *never, const char *once,
+                            const char *more) {
+    outcomes o = {
+        {nvb_job_statistic(job, never), nvb_job_statistic(job, once), nvb_job_statistic(job, more)},
+        0};
+    o.all = o.counts[0] + o.counts[1] + o.counts[2];
+    return o;
 }
 
-static void print_share(int indent, uint64_t part, uint64_t whole, const char *words) {
-    fprintf(stderr, "%*s%" PRIu64 " (%.2f%%) %s\n", indent, "", part, percent(part, whole), words);
+static double percent(double part, double whole) { return whole > 0 ? 100 * part / whole : 0; }
+
+static void print_share(int indent, double part, double whole, const char *words) {
+    fprintf(stderr, "%*s%.0f (%.2f%%) %s\n", indent, "", part, percent(part, whole), words);
 }
 
-static void print_times(int indent, const nvb_times times, const char *how) {
+static void print_outcomes(int indent, outcomes o, const char *how) {
     static const char *const often[] = {"0 times", "exactly 1 time", ">1 times"};
     for (int i = 0; i < 3; i++) {
         char words[64];
         snprintf(words, sizeof words, "aligned %s%s", how, often[i]);
-        print_share(indent, times[i], nvb_sum_of(times), words);
+        print_share(indent, o.counts[i], o.all, words);
     }
 }
 
-static void print_pairs(const nvb_map_stats *stats, const nvb_pair_rules *rules) {
-    const uint64_t apart = stats->concordant[0], neither = apart - stats->discordant;
-    print_times(4, stats->concordant, "concordantly ");
-    if (!rules->no_discordant) {
-        fprintf(stderr, "    ----\n    %" PRIu64 " pairs aligned concordantly 0 times; of these:\n",
+static void print_pairs(const nvb_job *job, outcomes pairs, double discordant) {
+    const double neither = pairs.counts[0], apart = pairs.counts[0] += discordant;
+    pairs.all += discordant;
+    print_outcomes(4, pairs, "concordantly ");
+    if (!nvb_job_get(job, "no-discordant")) {
+        fprintf(stderr, "    ----\n    %.0f pairs aligned concordantly 0 times; of these:\n",
                 apart);
-        print_share(6, stats->discordant, apart, "aligned discordantly 1 time");
+        print_share(6, discordant, apart, "aligned discordantly 1 time");
     }
-    if (!rules->no_mixed) {
+    if (!nvb_job_get(job, "no-mixed")) {
         fprintf(stderr,
                 "    ----\n"
-                "    %" PRIu64 " pairs aligned 0 times concordantly or discordantly; of these:\n"
-                "      %" PRIu64 " mates make up the pairs; of these:\n",
+                "    %.0f pairs aligned 0 times concordantly or discordantly; of these:\n"
+                "      %.0f mates make up the pairs; of these:\n",
                 neither, 2 * neither);
-        print_times(8, stats->mates, "");
+        print_outcomes(
+            8,
+            outcomes_of(job, "other_mates.unaligned", "other_mates.once", "other_mates.repeatedly"),
+            "");
     }
 }
 
-void print_summary(const nvb_map_stats *stats, const nvb_pair_rules *rules) {
-    const uint64_t pairs = nvb_sum_of(stats->concordant), unpaired = nvb_sum_of(stats->unpaired);
-    const uint64_t total = pairs + unpaired;
-    fprintf(stderr, "%" PRIu64 " reads%s\n", total, total ? "; of these:" : "");
-    if (pairs) {
-        print_share(2, pairs, total, "were paired; of these:");
-        print_pairs(stats, rules);
+void print_summary(const nvb_job *job) {
+    const outcomes singles =
+        outcomes_of(job, "single_reads.unaligned", "single_reads.once", "single_reads.repeatedly");
+    const outcomes pairs =
+        outcomes_of(job, "pairs.neither", "pairs.concordant_once", "pairs.concordant_repeatedly");
+    const double discordant = nvb_job_statistic(job, "pairs.discordant");
+    const double paired = pairs.all + discordant, total = paired + singles.all;
+    fprintf(stderr, "%.0f reads%s\n", total, total > 0 ? "; of these:" : "");
+    if (paired > 0) {
+        print_share(2, paired, total, "were paired; of these:");
+        print_pairs(job, pairs, discordant);
     }
-    if (unpaired) {
-        print_share(2, unpaired, total, "were unpaired; of these:");
-        print_times(4, stats->unpaired, "");
+    if (singles.all > 0) {
+        print_share(2, singles.all, total, "were unpaired; of these:");
+        print_outcomes(4, singles, "");
     }
     fprintf(stderr, "%.2f%% overall alignment rate\n",
-            percent(nvb_aligned_reads_in(stats), nvb_reads_in(stats)));
+            percent(nvb_job_statistic(job, "aligned_reads"), nvb_job_statistic(job, "reads")));
+}
+
+static double loading(const nvb_job *job) { return nvb_job_statistic(job, "seconds.loading"); }
+
+static double searching(const nvb_job *job) {
+    return nvb_job_statistic(job, "seconds.aligning") + nvb_job_statistic(job, "seconds.finishing");
 }
 
 static void print_clock(const char *label, double seconds) {
@@ -60,43 +83,37 @@ static void print_clock(const char *label, double seconds) {
 }
 
 /* The reference is loaded with the forward index, and the mirror index not at all. */
-void print_loading_times(run_times times) {
+void print_loading_times(const nvb_job *job) {
     print_clock("Time loading reference", 0);
-    print_clock("Time loading forward index", times.loading);
+    print_clock("Time loading forward index", loading(job));
     print_clock("Time loading mirror index", 0);
-    print_clock("Multiseed full-index search", times.aligning + times.finishing);
+    print_clock("Multiseed full-index search", searching(job));
 }
 
-void print_total_times(run_times times) {
-    print_clock("Time searching", total_seconds(times));
-    print_clock("Overall time", total_seconds(times));
+void print_total_times(const nvb_job *job) {
+    print_clock("Time searching", loading(job) + searching(job));
+    print_clock("Overall time", loading(job) + searching(job));
 }
 
-void print_stages(const nvb_map_stats *stats, const char *device, int server, run_times times) {
-    char loading[64] = "load the index";
-    if (server) snprintf(loading, sizeof loading, "attach to the index of nvFM-server %d", server);
-    fprintf(stderr, "On %s: %.3f s to start and %s, %.3f s to align\n", device, times.loading,
-            loading, times.aligning + times.finishing);
+static void print_group(const nvb_job *job, const char *group, int decimals, double divisor) {
+    const char *name = NULL;
+    for (size_t i = 0; (name = nvb_job_statistic_name(job, i)); i++)
+        if (strncmp(name, group, strlen(group)) == 0)
+            fprintf(stderr, " %s %.*f", name + strlen(group), decimals,
+                    nvb_job_statistic(job, name) / divisor);
+}
+
+void print_stages(nvb_job *job) {
+    const double server = nvb_job_statistic(job, "server");
+    char start[64] = "load the index";
+    if (server > 0)
+        snprintf(start, sizeof start, "attach to the index of nvFM-server %.0f", server);
+    fprintf(stderr, "On %s: %.3f s to start and %s, %.3f s to align\n",
+            nvb_job_text(job, "devices", NULL), loading(job), start, searching(job));
     fputs("Seconds, over all threads:", stderr);
-    for (int stage = 0; stage < NVB_STAGES; stage++)
-        fprintf(stderr, " %s %.3f", NVB_STAGE_NAMES[stage], stats->seconds[stage]);
-    const double reads = (double)NVB_MAX(nvb_reads_in(stats), 1);
-    const struct {
-        const char *name;
-        uint64_t count;
-    } work[] = {{"seeds", stats->seeds},
-                {"hits", stats->hits},
-                {"candidates", stats->candidates},
-                {"bands", stats->bands},
-                {"scored-cells", stats->scored_cells},
-                {"traces", stats->traces},
-                {"traced-cells", stats->traced_cells},
-                {"anchors", stats->anchors},
-                {"tiles", stats->tiles},
-                {"second-rounds", stats->second_rounds}};
+    print_group(job, "stage_seconds.", 3, 1);
     fputs("\nWork per read:", stderr);
-    for (size_t i = 0; i < NVB_COUNT_OF(work); i++)
-        fprintf(stderr, " %s %.2f", work[i].name, (double)work[i].count / reads);
-    fprintf(stderr, "\nBatches: %" PRIu64 ", in %" PRIu64 " passes\n", stats->batches,
-            stats->passes);
+    print_group(job, "work.", 2, NVB_MAX(nvb_job_statistic(job, "reads"), 1));
+    fprintf(stderr, "\nBatches: %.0f, in %.0f passes\n", nvb_job_statistic(job, "batches"),
+            nvb_job_statistic(job, "passes"));
 }

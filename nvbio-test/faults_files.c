@@ -65,11 +65,11 @@ static project *make_project(const trial *run) {
 static nvb_status build_index(trial *run, nvb_error *err) {
     const project *p = run->data;
     const nvb_build_options options = small_tables();
-    nvb_fasta reference;
+    nvb_reference reference;
     NVB_TRY(nvb_fasta_read(&p->fasta, 1, &(nvb_fasta_options){.threads = 2}, &reference, err));
     const nvb_status status =
         nvb_index_build(&reference, &options, nvb_stream_device(run->stream), p->new_prefix, err);
-    nvb_fasta_free(&reference);
+    nvb_reference_free(&reference);
     return status;
 }
 
@@ -95,11 +95,11 @@ static nvb_status load_index(trial *run, nvb_error *err) {
 
 static nvb_status lend_index(trial *run, nvb_stream *lender, nvb_error *err) {
     nvb_index *index = NULL, *borrowed = NULL;
-    nvb_handshake consider = {0};
+    nvb_handshake handshake = {0};
     NVB_TRY(nvb_device_share(nvb_stream_device(lender), err));
     NVB_TRY(nvb_index_load(((const project *)run->data)->prefix, lender, NULL, &index, err));
-    nvb_handshake_add(&consider, index);
-    const nvb_status status = nvb_handshake_take(&consider, run->stream, &borrowed, err);
+    nvb_handshake_add(&handshake, index);
+    const nvb_status status = nvb_handshake_take(&handshake, run->stream, &borrowed, err);
     nvb_index_free(index);
     if (status == NVB_OK) note_index(run, borrowed);
     return status;
@@ -194,7 +194,6 @@ static project *plan_mapping(const trial *run, const char *output, bool sorts) {
     test_run *t = run->t;
     project *p = make_project(run);
     nvb_map_options options = nvb_map_defaults(false);
-    options.style.is_bam = true;
     CHECK_OK(t, nvb_mapper_create(p->index, &options, run->stream, &p->mapper, test_error(t)));
     test_defer(t, release_mapper, p->mapper);
     const nvb_header_options program = {
@@ -202,8 +201,11 @@ static project *plan_mapping(const trial *run, const char *output, bool sorts) {
     char *header = NULL;
     CHECK_OK(t, nvb_sam_header(p->index, &program, &header, test_error(t)));
     test_defer(t, free, header);
-    p->pipeline = (nvb_pipeline_options){
-        .sources = &p->source, .source_count = 1, .threads = 2, .batch_reads = READS / 2};
+    p->pipeline = (nvb_pipeline_options){.sources = &p->source,
+                                         .source_count = 1,
+                                         .style.tags = NVB_USUAL_TAGS,
+                                         .threads = 2,
+                                         .batch_reads = READS / 2};
     p->output =
         (nvb_output_options){.path = output_path(run, output), .compression = -1, .sorts = sorts};
     p->writing = (nvb_writer_setup){.header = header,

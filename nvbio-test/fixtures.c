@@ -4,7 +4,7 @@
 
 static void release_device(void *device) { nvb_device_close(device); }
 static void release_stream(void *stream) { nvb_stream_free(stream); }
-static void release_fasta(void *fasta) { nvb_fasta_free(fasta); }
+static void release_fasta(void *fasta) { nvb_reference_free(fasta); }
 static void release_index(void *index) { nvb_index_free(index); }
 
 int test_device_number(test_run *t) { return nvb_device_number(nvb_stream_device(test_stream(t))); }
@@ -24,16 +24,16 @@ nvb_stream *test_open_stream(test_run *t, int which, uint64_t budget) {
 }
 
 nvb_status test_read_fasta(test_run *t, const char *text, const nvb_fasta_options *options,
-                           nvb_fasta **out) {
+                           nvb_reference **out) {
     const char *path = test_write_file(t, "ref.fa", text, strlen(text));
-    *out = TEST_ARRAY(t, nvb_fasta, 1);
+    *out = TEST_ARRAY(t, nvb_reference, 1);
     test_defer(t, release_fasta, *out);
     return nvb_fasta_read(&path, 1, options, *out, test_error(t));
 }
 
 const char *test_build_index(test_run *t, const char *name, const naive_reference *reference,
                              nvb_build_options options) {
-    nvb_fasta *fasta = NULL;
+    nvb_reference *fasta = NULL;
     CHECK_OK(t, test_read_fasta(t, naive_fasta(t, reference), NULL, &fasta));
     const char *prefix = test_path(t, name);
     CHECK_OK(t, nvb_index_build(fasta, &options, test_open_device(t, NVB_DEVICE_CPU, 0), prefix,

@@ -12,7 +12,7 @@ nvb_stream *test_open_stream(test_run *t, int which, uint64_t budget);
 
 /* Reads FASTA text through a file. `options` may be NULL. */
 nvb_status test_read_fasta(test_run *t, const char *text, const nvb_fasta_options *options,
-                           nvb_fasta **out);
+                           nvb_reference **out);
 
 /* Builds on the CPU, and returns the prefix of the files. */
 const char *test_build_index(test_run *t, const char *name, const naive_reference *reference,

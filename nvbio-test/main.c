@@ -3,8 +3,7 @@
 
 #include "nvbio-test/printer.h"
 #include "nvbio/base/threads.h"
-#include "nvbio/sharing/request.h"
-#include "programs/nearest.h"
+#include "nvbio/job/job.h"
 #include "programs/program.h"
 
 static const char USAGE[] = "example: nvbio-test --bench alignment\n"
@@ -121,6 +120,7 @@ static nvb_status parse(int argc, char **argv, driver *d, nvb_error *err) {
                                             {"list", no_argument, NULL, 'l'},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
+    static const nvb_option names[] = {{.names = "device bench json time-limit list help"}, {0}};
     nvb_device_request request = {0};
     for (int option; (option = getopt_long_only(argc, argv, ":", options, NULL)) != -1;) {
         switch (option) {
@@ -131,7 +131,7 @@ static nvb_status parse(int argc, char **argv, driver *d, nvb_error *err) {
         case 'l': d->lists = true; break;
         case 'h': d->wants_help = true; break;
         case ':': return nvb_fail(err, NVB_ERR_ARGUMENT, "%s needs a value", argv[optind - 1]);
-        default: return refuse_unknown_option(argv[optind - 1], options, err);
+        default: return nvb_refuse_word(names, argv[optind - 1], err);
         }
     }
     d->worker.which = request.count ? request.which[0] : request.needs_gpu ? 0 : NVB_DEVICE_AUTO;

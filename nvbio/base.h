@@ -42,11 +42,12 @@
 
 typedef enum {
     NVB_OK = 0,
-    NVB_ERR_ARGUMENT, /* The caller asked for something that cannot be done. */
-    NVB_ERR_IO,       /* A file could not be opened, read or written. */
-    NVB_ERR_FORMAT,   /* A file's content is malformed. */
-    NVB_ERR_MEMORY,   /* Host or device memory, or its budget, ran out. */
-    NVB_ERR_DEVICE,   /* There is no usable GPU, or it failed. */
+    NVB_ERR_ARGUMENT,  /* The caller asked for something that cannot be done. */
+    NVB_ERR_IO,        /* A file could not be opened, read or written. */
+    NVB_ERR_FORMAT,    /* A file's content is malformed. */
+    NVB_ERR_MEMORY,    /* Host or device memory, or its budget, ran out. */
+    NVB_ERR_DEVICE,    /* There is no usable GPU, or it failed. */
+    NVB_ERR_CANCELLED, /* By nvb_job_cancel. */
 } nvb_status;
 
 /* Why a call failed, in one line for a person. Functions take it last, and accept NULL. */

@@ -47,6 +47,11 @@ NVB_API uint64_t nvb_index_contig_count(const nvb_index *index);
 /* All zeros if there is no such contig. */
 NVB_API nvb_contig_info nvb_index_contig(const nvb_index *index, uint64_t contig);
 
+/* Writes `count` bases of a contig, from `offset` on, to host memory as A, C, G, T and N. */
+NVB_API NVB_NODISCARD nvb_status nvb_index_fetch(nvb_stream *stream, const nvb_index *index,
+                                                 uint64_t contig, uint64_t offset, uint64_t count,
+                                                 char *sequence, nvb_error *err);
+
 typedef struct {
     uint64_t offset; /* From the start of the contig, Ns included. */
     uint32_t contig, mismatches;

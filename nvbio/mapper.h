@@ -33,8 +33,8 @@ NVB_API NVB_NODISCARD nvb_status nvb_map_fastq(nvb_stream *stream, const nvb_ind
 /* For reads in memory. Immutable, so threads may share it, each with a stream of its own. */
 typedef struct nvb_mapper nvb_mapper;
 
-/* The index must outlive the mapper, and its contigs must be under 2^31 bases. `options` may be
- * NULL. On failure *out is NULL. */
+/* The index must outlive the mapper. `options` may be NULL; nvb_job_open_mapper takes all of
+ * nvBowtie's. On failure *out is NULL. */
 NVB_API NVB_NODISCARD nvb_status nvb_mapper_open(nvb_stream *stream, const nvb_index *index,
                                                  const nvb_mapper_options *options,
                                                  nvb_mapper **out, nvb_error *err);
@@ -70,5 +70,27 @@ NVB_API NVB_NODISCARD nvb_status nvb_map_reads(nvb_stream *stream, const nvb_map
                                                const nvb_sequenced_read *reads, uint64_t count,
                                                bool are_pairs, nvb_mapping_fn *take, void *context,
                                                nvb_error *err);
+
+/* Records as columns in host memory, with a row for each. */
+typedef struct nvb_table nvb_table;
+
+/* As nvb_map_reads. The caller frees *out, which on failure is NULL. */
+NVB_API NVB_NODISCARD nvb_status nvb_map_to_table(nvb_stream *stream, const nvb_mapper *mapper,
+                                                  const nvb_sequenced_read *reads, uint64_t count,
+                                                  bool are_pairs, nvb_table **out, nvb_error *err);
+NVB_API void nvb_table_free(nvb_table *table); /* Accepts NULL. */
+NVB_API uint64_t nvb_table_rows(const nvb_table *table);
+
+#define NVB_ABSENT INT64_MIN
+
+/* NULL for an unknown name. The columns are "read", "flags", "contig", "position", "mapq",
+ * "mate_contig", "mate_position", "fragment_length", "AS", "XS", "YS" and "NM". Positions count
+ * from 0. What SAM would leave out is NVB_ABSENT.
+ *
+ * "cigar_offsets" and "md_offsets" have one number more. Row i's CIGAR or MD lies from offset i up
+ * to offset i + 1 of the arrays below. */
+NVB_API const int64_t *nvb_table_column(const nvb_table *table, const char *name);
+NVB_API const uint32_t *nvb_table_cigars(const nvb_table *table); /* As in BAM. */
+NVB_API const char *nvb_table_mds(const nvb_table *table);        /* With no zero bytes. */
 
 NVB_END_DECLS

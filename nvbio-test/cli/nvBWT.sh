@@ -84,7 +84,7 @@ test_bad_command_lines() {
     expect_failure 'a reference and a prefix' -- nvBWT ref.fa
     expect_failure '--frobnicate' -- nvBWT --frobnicate ref.fa index
     expect_failure '-t needs a value' -- nvBWT ref.fa index -t
-    expect_failure '--ftabchars' "'17'" -- nvBWT -t 17 ref.fa index
+    expect_failure '-t: ' "'17'" -- nvBWT -t 17 ref.fa index
     expect_failure '--offrate' "'-1'" -- nvBWT -o -1 ref.fa index
     expect_failure '--memory' "'4X'" -- nvBWT --memory 4X ref.fa index
     expect_failure '--big is not supported' -- nvBWT --big ref.fa index

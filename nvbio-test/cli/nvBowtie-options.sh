@@ -77,7 +77,7 @@ test_bad_config_files() {
     done <<'END'
 seed-lne 20|unknown key 'seed-lne'; the nearest is 'seed-len'
 max-ins 500|unknown key 'max-ins'; the nearest is 'maxins'
-config other|unknown key 'config'
+config other|config cannot be in a file
 maxins many|maxins: 'many' is not a whole number
 maxins|maxins needs a value
 local 2|local takes 0 or 1

@@ -148,17 +148,16 @@ WRAP(munmap, int)(void *memory, size_t size) {
     return __real_munmap(memory, size);
 }
 
-WRAP(pthread_create, int)
-(pthread_t *thread, const pthread_attr_t *attributes, void *(*work)(void *), void *context) {
-    if (fault_strikes(FAULT_THREAD, "pthread_create")) return EAGAIN;
-    const int cause = __real_pthread_create(thread, attributes, work, context);
-    if (!cause) FAULT_HOLD(*thread, pthread_create);
+WRAP(nvb_task_start, int)(nvb_task *task, void (*work)(void *), void *context) {
+    if (fault_strikes(FAULT_THREAD, "nvb_task_start")) return EAGAIN;
+    const int cause = __real_nvb_task_start(task, work, context);
+    if (!cause) FAULT_HOLD(&task->next, nvb_task_start); /* Its own address may be a block's. */
     return cause;
 }
 
-WRAP(pthread_join, int)(pthread_t thread, void **result) {
-    fault_drop(thread);
-    return __real_pthread_join(thread, result);
+WRAP(nvb_task_wait, void)(nvb_task *task) {
+    fault_drop((uintptr_t)&task->next);
+    __real_nvb_task_wait(task);
 }
 
 /* A device's memory, where it is asked for: scratch mostly comes from a block that is there. */

@@ -1,6 +1,6 @@
 #pragma once
 #include "nvbio/device/kernel.h"
-#include "nvbio/fmindex/prefetch.h"
+#include "nvbio/fmindex/search.h"
 
 typedef struct {
     nvb_fm_view fm;

@@ -9,7 +9,7 @@
 #include "nvbio/index/load.h"
 
 /* The reference as text: each contig's name, a colon, its letters and a semicolon. */
-static const char *format(test_run *t, const nvb_fasta *reference) {
+static const char *format(test_run *t, const nvb_reference *reference) {
     size_t size = reference->name_bytes + 2 * reference->contigs;
     for (uint64_t i = 0; i < reference->stretch_count; i++)
         size += reference->stretches[i].gap + reference->stretches[i].bases;
@@ -27,8 +27,8 @@ static const char *format(test_run *t, const nvb_fasta *reference) {
     return text;
 }
 
-static const nvb_fasta *read_fasta(test_run *t, const char *text) {
-    nvb_fasta *reference = NULL;
+static const nvb_reference *read_fasta(test_run *t, const char *text) {
+    nvb_reference *reference = NULL;
     CHECK_OK(t, test_read_fasta(t, text, NULL, &reference));
     return reference;
 }
@@ -60,9 +60,10 @@ static void takes_only_bases_for_bases(test_run *t) {
         if (byte == '>') continue;
         char *text = test_format(t, ">a\n%s\n", test_random_text(t, "ACGT", 40));
         text[4 + test_random(t, 32)] = (char)byte;
-        const nvb_fasta *reference = read_fasta(t, text);
+        const nvb_reference *reference = read_fasta(t, text);
         CHECK_EQUAL(t, reference->text.length, strchr("ACGTUacgtu", byte) ? 40 : 39);
-        CHECK_EQUAL(t, reference->strays, !strchr(" -ACGTUBDHKMNRSVWXYacgtubdhkmnrsvwxy", byte));
+        CHECK_EQUAL(t, strstr(reference->warning.message, "codes: 1,") != NULL,
+                    !strchr(" -ACGTUBDHKMNRSVWXYacgtubdhkmnrsvwxy", byte));
     }
 }
 
@@ -94,7 +95,7 @@ static void reads_alike_on_any_threads(test_run *t) {
     }
     for (unsigned threads = 1; threads < 10; threads += 4) {
         const nvb_fasta_options options = {.threads = threads};
-        nvb_fasta *reference = NULL;
+        nvb_reference *reference = NULL;
         CHECK_OK(t, test_read_fasta(t, file, &options, &reference));
         CHECK(t, strcmp(format(t, reference), expected) == 0);
         CHECK_REFUSED(
@@ -113,12 +114,12 @@ static void refuses_bad_fasta(test_run *t) {
         {">a\nAC\n> b\nAC\n> c\nAC\n>\t a x\nAC\n", "two contigs are named 'a'"},
         {">1\nAC\n>\nAC\n", "two contigs are named '1'"},
     };
-    nvb_fasta *reference = NULL;
+    nvb_reference *reference = NULL;
     for (size_t i = 0; i < NVB_COUNT_OF(cases); i++)
         CHECK_REFUSED(t, test_read_fasta(t, cases[i][0], NULL, &reference), cases[i][1]);
 }
 
-static nvb_status build(test_run *t, const nvb_fasta *reference, nvb_build_options options) {
+static nvb_status build(test_run *t, const nvb_reference *reference, nvb_build_options options) {
     return nvb_index_build(reference, &options, nvb_stream_device(test_stream(t)),
                            test_path(t, "index"), test_error(t));
 }
@@ -179,15 +180,15 @@ static void ends_blocks_at_any_row(test_run *t) {
 }
 
 /* Builds on a device like the test's, with only `budget` bytes. */
-static nvb_status build_within(test_run *t, const nvb_fasta *reference, nvb_build_options options,
-                               uint64_t budget) {
+static nvb_status build_within(test_run *t, const nvb_reference *reference,
+                               nvb_build_options options, uint64_t budget) {
     nvb_device *device = test_open_device(t, test_device_number(t), budget);
     return nvb_index_build(reference, &options, device, test_path(t, "index"), test_error(t));
 }
 
 static void builds_in_the_min_memory_it_accepts(test_run *t) {
     const naive_reference naive = random_reference(t, 10, 30000);
-    const nvb_fasta *reference = read_fasta(t, naive_fasta(t, &naive));
+    const nvb_reference *reference = read_fasta(t, naive_fasta(t, &naive));
     const nvb_build_options options = {.large = true, .sample_shift = 0, .prefix_length = 9};
     uint64_t budget = 1 << 20;
     for (; build_within(t, reference, options, budget) != NVB_OK; budget += 1 << 14)
@@ -208,10 +209,10 @@ static int count_files(const char *folder) {
 static void measures_a_reference_that_does_not_fit(test_run *t) {
     const naive_reference naive = random_reference(t, 9, 200000);
     const char *text = naive_fasta(t, &naive);
-    nvb_fasta *measured = NULL;
+    nvb_reference *measured = NULL;
     CHECK_OK(t, test_read_fasta(t, text, &(nvb_fasta_options){.memory = 30000}, &measured));
     CHECK(t, !measured->text.words);
-    CHECK_EQUAL(t, nvb_fasta_memory(measured), nvb_fasta_memory(read_fasta(t, text)));
+    CHECK_EQUAL(t, nvb_reference_memory(measured), nvb_reference_memory(read_fasta(t, text)));
     CHECK_REFUSED(t, build(t, measured, nvb_build_defaults()), "too little memory");
     CHECK_EQUAL(t, count_files(test_path(t, ".")), 1);
 }

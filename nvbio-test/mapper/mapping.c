@@ -74,6 +74,8 @@ nvb_status try_mapping(test_run *t, const mapping_target *target, mapping_job jo
     const nvb_read_source source = {.paths = {job.paths[0], job.paths[1]}};
     const nvb_pipeline_options pipeline = {.sources = &source,
                                            .source_count = 1,
+                                           .style.tags = NVB_USUAL_TAGS,
+                                           .read_group = job.read_group,
                                            .threads = job.threads ? job.threads : 2,
                                            .batch_reads = job.batch_reads};
     const nvb_output_options output = {.path = job.output ? job.output : test_path(t, "out.sam"),
@@ -87,7 +89,6 @@ nvb_status try_mapping(test_run *t, const mapping_target *target, mapping_job jo
     nvb_writer *writer = NULL;
     nvb_map_stats unwanted;
     nvb_status status = nvb_writer_open(&output, &setup, &writer, err);
-    options.style.is_bam = writer && nvb_writer_takes_bam(writer);
     const mapping_target *const targets[] = {target, job.helper, NULL};
     for (const mapping_target *const *on = targets; *on && status == NVB_OK; on++)
         status = nvb_mapper_create((*on)->index, &options, (*on)->stream,

@@ -40,7 +40,7 @@ typedef struct {
     const nvb_map_options *options;
     unsigned threads;
     uint64_t batch_reads;
-    const char *output, *header;
+    const char *output, *header, *read_group;
     nvb_map_stats *stats;
     const mapping_target *helper; /* Takes some of the batches. */
 } mapping_job;

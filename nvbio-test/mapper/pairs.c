@@ -175,7 +175,7 @@ void reports_every_pair_outcome(test_run *t) {
     const sam_line *lines = map_to_lines(t, &target, job, RECORDS);
     CHECK_TEXT(t, outcomes(t, lines, 6), "99CP 147CP 77UP 141UP 73UP 133UP");
     options.no_reverse = false;
-    options.no_forward = options.style.omits_unaligned = true;
+    options.no_forward = options.omits_unaligned = true;
     lines = map_to_lines(t, &target, job, 6);
     CHECK_TEXT(t, outcomes(t, lines, 6), "83CP 163CP 137UP 137UP 89UP 137UP");
 }

@@ -67,7 +67,6 @@ static void writes_bam_equal_to_sam(test_run *t) {
                     test_random_text(t, "!#5@I~", length));
     }
     nvb_map_options options = nvb_map_defaults(true);
-    options.read_group = "group 1";
     const nvb_header_options about = {.read_groups = "@RG\tID:group 1\n",
                                       .program = "test",
                                       .version = "1",
@@ -78,7 +77,8 @@ static void writes_bam_equal_to_sam(test_run *t) {
     check_same_text(t, "the header", header,
                     "@HD\tVN:1.5\tSO:unsorted\tGO:query\n@SQ\tSN:c0\tLN:600\n@SQ\tSN:c1\tLN:400\n"
                     "@RG\tID:group 1\n@PG\tID:test\tPN:test\tVN:1\tCL:\"a b c \"\n");
-    mapping_job job = {.paths = {save_text(t, "1.fq", &files[0]), save_text(t, "2.fq", &files[1])},
+    mapping_job job = {.read_group = "group 1",
+                       .paths = {save_text(t, "1.fq", &files[0]), save_text(t, "2.fq", &files[1])},
                        .options = &options,
                        .output = test_path(t, "out.bam"),
                        .header = header};

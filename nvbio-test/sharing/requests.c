@@ -80,7 +80,10 @@ static void reset_machine(int count, int64_t bytes) {
     for (int gpu = 0; gpu < GPUS; gpu++) machine.free_bytes[gpu] = bytes;
 }
 
-static void count_warning(const char *message) { machine.warnings += *message != '\0'; }
+static void count_warning(void *count, const char *message) {
+    *(atomic_int *)count += *message != '\0';
+}
+static const nvb_listener LISTENER = {count_warning, .context = &machine.warnings};
 
 /* Like an aligner, it takes three quarters of its budget for an index of 4 to 19 GiB. */
 typedef struct {
@@ -100,7 +103,7 @@ static nvb_status load(void *context, unsigned nth, nvb_device *device, nvb_erro
 
 static nvb_status begin_job(job *j, const char *devices) {
     j->request.gpus = &PRETEND;
-    j->request.warn = count_warning;
+    j->request.listener = &LISTENER;
     NVB_TRY(nvb_device_parse(devices, NVB_MAX_DEVICES, &j->request, &j->error));
     return nvb_devices_open(&j->request, (nvb_preparation){load, j}, &j->set, &j->error);
 }
@@ -267,12 +270,12 @@ static void shared_memory_outlasts_its_maker(test_run *t) {
 
 static const test_case CASES[] = {
     {"auto passes over what it cannot use", auto_passes_over_what_it_cannot_use, HOST_ONLY},
-    {"a named card fails with a remedy", a_named_gpu_fails_with_a_remedy, HOST_ONLY},
-    {"only the named cards are started", only_the_named_gpus_are_started, HOST_ONLY},
+    {"a named GPU fails with a remedy", a_named_gpu_fails_with_a_remedy, HOST_ONLY},
+    {"only the named GPUs are started", only_the_named_gpus_are_started, HOST_ONLY},
     {"jobs that start together all finish", jobs_that_start_together_all_finish, HOST_ONLY},
     {"a latecomer runs beside, or gives up", a_latecomer_runs_beside_or_gives_up, HOST_ONLY},
-    {"a full card opens when any job ends", a_full_gpu_opens_when_any_job_ends, HOST_ONLY},
-    {"a broken card is not waited for", a_broken_gpu_is_not_waited_for, HOST_ONLY},
+    {"a full GPU opens when any job ends", a_full_gpu_opens_when_any_job_ends, HOST_ONLY},
+    {"a broken GPU is not waited for", a_broken_gpu_is_not_waited_for, HOST_ONLY},
     {"shared memory outlasts its maker", shared_memory_outlasts_its_maker, BOTH_BACK_ENDS},
 };
 TEST_SUITE(device_request_suite, "device", CASES);

@@ -43,7 +43,7 @@ naive_string naive_other_strand(test_run *t, naive_string string) {
                           naive_reversed(t, string.qualities)};
 }
 
-nvb_string_set upload_strings(test_run *t, const naive_string *strings, size_t count) {
+nvb_strands upload_strings(test_run *t, const naive_string *strings, size_t count) {
     nvb_stream *stream = test_stream(t);
     size_t bytes = 0;
     for (size_t i = 0; i < count; i++) bytes += 2 * strlen(strings[i].letters) + 1;
@@ -58,5 +58,5 @@ nvb_string_set upload_strings(test_run *t, const naive_string *strings, size_t c
         at += 2 * length + 1;
     }
     nvb_copy(stream, d_text, text, bytes);
-    return nvb_string_set_pack(stream, nvb_share(stream, spans, count * sizeof *spans), count);
+    return nvb_pack_strands(stream, nvb_share(stream, spans, count * sizeof *spans), count);
 }

@@ -1,7 +1,7 @@
 /* DNA as plain letters, and the way from there to a device. */
 #pragma once
 #include "nvbio-test/test.h"
-#include "nvbio/strings/string_set.h"
+#include "nvbio/strings/strands.h"
 
 /* 0 to 3 for ACGT in either case, else NVB_N. */
 uint32_t naive_base(char letter);
@@ -19,4 +19,4 @@ typedef struct {
 naive_string naive_other_strand(test_run *t, naive_string string);
 
 /* Packs strings on the test's device, from text that starts at any alignment. */
-nvb_string_set upload_strings(test_run *t, const naive_string *strings, size_t count);
+nvb_strands upload_strings(test_run *t, const naive_string *strings, size_t count);

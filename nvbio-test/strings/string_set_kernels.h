@@ -3,7 +3,7 @@
 #include "nvbio/device/kernel.h"
 #include "nvbio/output/record.h"
 #include "nvbio/strings/seeds.h"
-#include "nvbio/strings/string_set.h"
+#include "nvbio/strings/strands.h"
 
 typedef struct {
     uint64_t bases, unknown; /* The windows from this base on. */
@@ -11,7 +11,7 @@ typedef struct {
 } unpacked_base;
 
 typedef struct {
-    nvb_string_set set;
+    nvb_strands set;
     const uint64_t *offsets;
     unpacked_base *out;
 } unpack_args;
@@ -42,8 +42,9 @@ NVB_HD void lay_seeds(const seed_layout_args *args, uint64_t i) {
     seed_layout *l = &args->layouts[i];
     l->count = nvb_seed_count(l->length, l->seed_length, l->spacing);
     for (uint32_t s = 0; s < l->count && s < MAX_SEEDS; s++)
-        l->offsets[s] = nvb_seed_offset(l->length, l->seed_length, l->count, s);
-    l->lone_offset = nvb_seed_offset(l->length, l->seed_length, 1, 0);
+        l->offsets[s] =
+            (uint32_t)nvb_seed_offset(nvb_spread_seeds(l->length, l->seed_length, l->count), s);
+    l->lone_offset = (uint32_t)nvb_seed_offset(nvb_spread_seeds(l->length, l->seed_length, 1), 0);
 }
 NVB_KERNEL(lay_seeds, seed_layout_args)
 

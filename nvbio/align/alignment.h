@@ -2,12 +2,12 @@
 #pragma once
 #include "nvbio/align/trace.h"
 #include "nvbio/strings/genome.h"
-#include "nvbio/strings/string_set.h"
+#include "nvbio/strings/strands.h"
 
 /* What is aligned to what, and how it is scored. */
 typedef struct {
     nvb_scoring scoring;
-    nvb_string_set strings;
+    nvb_strands strings;
     nvb_genome_view genome;
 } nvb_align_problem;
 

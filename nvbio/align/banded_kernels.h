@@ -22,7 +22,7 @@ typedef struct {
 } nvb_banded_args;
 
 NVB_HD uint32_t nvb_band_rows(const nvb_band_batch *batch, const nvb_band *band) {
-    return batch->problem.strings.spans[band->string / 2].length;
+    return nvb_string_at(&batch->problem.strings, band->string).length;
 }
 
 NVB_HD void nvb_sort_band(const nvb_banded_args *args, uint64_t b) {

@@ -1,20 +1,12 @@
 /* Bit counting, hashing and atomics, written once for the host and the device. */
 #pragma once
-#include "nvbio/base.h"
+#include "nvbio/dna.h"
 
 NVB_HD uint32_t nvb_popcount32(uint32_t x) {
 #ifdef __CUDA_ARCH__
     return __popc(x);
 #else
     return (uint32_t)__builtin_popcount(x);
-#endif
-}
-
-NVB_HD uint32_t nvb_popcount64(uint64_t x) {
-#ifdef __CUDA_ARCH__
-    return __popcll(x);
-#else
-    return (uint32_t)__builtin_popcountll(x);
 #endif
 }
 
@@ -25,11 +17,6 @@ NVB_HD uint32_t nvb_lowest_bit(uint64_t x) {
 #else
     return (uint32_t)__builtin_ctzll(x);
 #endif
-}
-
-/* The lowest `bits` bits set, for 0 to 64. */
-NVB_HD uint64_t nvb_low_mask(uint32_t bits) {
-    return bits >= 64 ? UINT64_MAX : (UINT64_C(1) << bits) - 1;
 }
 
 NVB_HD uint64_t nvb_divide_up(uint64_t x, uint64_t unit) { return (x + unit - 1) / unit; }

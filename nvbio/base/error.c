@@ -12,18 +12,39 @@ void nvb_explain(nvb_error *err, const char *format, ...) {
     va_end(arguments);
 }
 
-static void (*listener)(const char *line);
+static void (*show_line)(const char *line);
 
-void nvb_log_to(void (*show)(const char *line)) { listener = show; }
+void nvb_log_to(void (*show)(const char *line)) { show_line = show; }
 
 void nvb_debug(const char *format, ...) {
-    if (!listener) return;
+    if (!show_line) return;
     nvb_error line;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line.message, sizeof line.message, format, arguments);
     va_end(arguments);
-    listener(line.message);
+    show_line(line.message);
+}
+
+void nvb_warn(const nvb_listener *listener, const char *format, ...) {
+    nvb_error line;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line.message, sizeof line.message, format, arguments);
+    va_end(arguments);
+    if (listener && listener->warn && *line.message)
+        listener->warn(listener->context, line.message);
+}
+
+nvb_status nvb_check_cancelled(const nvb_listener *listener, nvb_error *err) {
+    if (!listener || !__atomic_load_n(&listener->is_cancelled, __ATOMIC_RELAXED)) return NVB_OK;
+    return nvb_fail(err, NVB_ERR_CANCELLED, "the job was cancelled");
+}
+
+nvb_status nvb_tell_progress(const nvb_listener *listener, const char *stage, uint64_t done,
+                             uint64_t total, nvb_error *err) {
+    if (listener && listener->progress) listener->progress(listener->context, stage, done, total);
+    return nvb_check_cancelled(listener, err);
 }
 
 nvb_status nvb_take_options(void *ours, const void *given, nvb_error *err) {

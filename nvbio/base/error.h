@@ -1,3 +1,4 @@
+/* What a call tells its caller: errors, warnings, progress and the debug log. */
 #pragma once
 #include "nvbio/base.h"
 NVB_BEGIN_DECLS
@@ -15,32 +16,28 @@ NVB_PRINTF(2) void nvb_explain(nvb_error *err, const char *format, ...);
         if (tried != NVB_OK) return tried;                                                         \
     } while (0)
 
-/* What the library decides along the way, for a program that wants to show it. */
-
-/* Call it before any other thread runs. `show` gets one line at a time, from any thread. */
-void nvb_log_to(void (*show)(const char *line));
-
-NVB_PRINTF(1) void nvb_debug(const char *format, ...);
-
-NVB_END_DECLS
-
-/* Hears how a long call is getting on, from any thread but one at a time. All zeros hears nothing.
- */
-typedef struct {
-    /* `stage` is a string constant. `total` is 0 when it is not known. */
-    void (*report)(void *context, const char *stage, uint64_t done, uint64_t total);
-    void *context;
-} nvb_progress;
-
-static inline void nvb_tell_progress(nvb_progress progress, const char *stage, uint64_t done,
-                                     uint64_t total) {
-    if (progress.report) progress.report(progress.context, stage, done, total);
-}
-
-NVB_BEGIN_DECLS
-
 /* Copies a caller's struct of options, which may be NULL or from an earlier release, over ours.
  * Both start with their size, and `ours` holds the defaults. */
 NVB_NODISCARD nvb_status nvb_take_options(void *ours, const void *given, nvb_error *err);
+
+/* Call it before any other thread runs. `show` gets one line at a time, from any thread. */
+void nvb_log_to(void (*show)(const char *line));
+NVB_PRINTF(1) void nvb_debug(const char *format, ...);
+
+/* Follows a long call, as nvb_job_listen describes. The functions below accept NULL for it. */
+typedef struct {
+    void (*warn)(void *context, const char *message);
+    void (*progress)(void *context, const char *stage, uint64_t done, uint64_t total);
+    void *context;
+    bool is_cancelled; /* Set atomically. */
+} nvb_listener;
+
+/* An empty message is dropped. */
+NVB_PRINTF(2) void nvb_warn(const nvb_listener *listener, const char *format, ...);
+
+/* These two fail if the call has been cancelled. `stage` is a string constant. */
+NVB_NODISCARD nvb_status nvb_check_cancelled(const nvb_listener *listener, nvb_error *err);
+NVB_NODISCARD nvb_status nvb_tell_progress(const nvb_listener *listener, const char *stage,
+                                           uint64_t done, uint64_t total, nvb_error *err);
 
 NVB_END_DECLS

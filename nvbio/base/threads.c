@@ -1,6 +1,5 @@
 #include "nvbio/base/threads.h"
 
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -26,26 +25,13 @@ unsigned nvb_usable_cores(void) {
     return nvb_affordable_threads((unsigned)NVB_MIN((uint64_t)NVB_MAX(cores, 1), quota));
 }
 
-typedef struct {
-    void (*work)(void *context);
-    void *context;
-} thread_task;
-
-static void *thread_main(void *argument) {
-    const thread_task *task = argument;
-    task->work(task->context);
-    return NULL;
-}
-
 void nvb_run_threads(unsigned threads, void (*work)(void *context), void *context) {
-    thread_task task = {work, context};
-    pthread_t *others = threads > 1 ? calloc(threads - 1, sizeof *others) : NULL;
+    nvb_task *others = threads > 1 ? calloc(threads - 1, sizeof *others) : NULL;
     unsigned started = 0;
-    while (others && started < threads - 1 &&
-           pthread_create(&others[started], NULL, thread_main, &task) == 0)
+    while (others && started < threads - 1 && nvb_task_start(&others[started], work, context) == 0)
         started++;
     work(context);
-    while (started > 0) pthread_join(others[--started], NULL);
+    while (started > 0) nvb_task_wait(&others[--started]);
     free(others);
 }
 
@@ -71,4 +57,35 @@ void nvb_parallel_for(unsigned threads, uint64_t count, nvb_range_fn *body, cons
     shared_range range = {body, context, count,
                           nvb_divide_up(count, (uint64_t)threads * PIECES_PER_THREAD), 0};
     nvb_run_threads((unsigned)NVB_MIN(threads, count), claim_pieces, &range);
+}
+
+void nvb_backlog_change(nvb_backlog *b, int64_t items) {
+    pthread_mutex_lock(&b->lock);
+    b->size += (uint64_t)items;
+    pthread_cond_broadcast(&b->changed);
+    pthread_mutex_unlock(&b->lock);
+}
+
+void nvb_backlog_end(nvb_backlog *b, int error) {
+    pthread_mutex_lock(&b->lock);
+    b->has_ended = true;
+    if (error && !b->error) b->error = error;
+    pthread_cond_broadcast(&b->changed);
+    pthread_mutex_unlock(&b->lock);
+}
+
+uint64_t nvb_backlog_await_items(nvb_backlog *b) {
+    pthread_mutex_lock(&b->lock);
+    while (b->size == 0 && !b->has_ended) pthread_cond_wait(&b->changed, &b->lock);
+    const uint64_t items = b->size;
+    pthread_mutex_unlock(&b->lock);
+    return items;
+}
+
+uint64_t nvb_backlog_await_room(nvb_backlog *b, uint64_t capacity) {
+    pthread_mutex_lock(&b->lock);
+    while (b->size >= capacity && !b->has_ended) pthread_cond_wait(&b->changed, &b->lock);
+    const uint64_t room = b->has_ended ? 0 : capacity - b->size;
+    pthread_mutex_unlock(&b->lock);
+    return room;
 }

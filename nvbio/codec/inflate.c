@@ -3,9 +3,9 @@
  * its very start, and decodes any gap itself, so a wrong guess costs time and nothing else. */
 #include "nvbio/codec/inflate.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
+#include "nvbio/base/threads.h"
 #include "nvbio/codec/inflate_decoder.h"
 
 enum { CHUNK_BYTES = 1 << 20, MAX_THREADS = 8, CHUNKS_PER_THREAD = 2 };
@@ -24,7 +24,7 @@ typedef struct {
 struct nvb_inflater {
     uint64_t chunk_bits;
     unsigned thread_count, slot_count;
-    pthread_t threads[MAX_THREADS];
+    nvb_task threads[MAX_THREADS];
 
     pthread_mutex_t lock; /* Guards this group, but a busy slot's chunk is its thread's. */
     pthread_cond_t freed, filled;
@@ -42,7 +42,7 @@ static void decode_chunk(chunk *c, uint64_t from, uint64_t to) {
     if (c->start != NVB_NO_BLOCK) c->tokens = nvb_decoder_run(c->decoder, to);
 }
 
-static void *decode_ahead(void *context) {
+static void decode_ahead(void *context) {
     nvb_inflater *z = context;
     pthread_mutex_lock(&z->lock);
     while (!z->is_stopping) {
@@ -61,7 +61,6 @@ static void *decode_ahead(void *context) {
         pthread_cond_signal(&z->filled);
     }
     pthread_mutex_unlock(&z->lock);
-    return NULL;
 }
 
 /* Takes the token list of the chunk that holds `block`, if it starts there. */
@@ -133,7 +132,7 @@ nvb_inflater *nvb_inflater_start(nvb_inflater_options options) {
                         .filled = PTHREAD_COND_INITIALIZER};
     if (prepare(z, options))
         while (z->thread_count < threads &&
-               pthread_create(&z->threads[z->thread_count], NULL, decode_ahead, z) == 0)
+               nvb_task_start(&z->threads[z->thread_count], decode_ahead, z) == 0)
             z->thread_count++;
     if (z->thread_count > 0) return z;
     nvb_inflater_stop(z);
@@ -146,7 +145,7 @@ void nvb_inflater_stop(nvb_inflater *z) {
     z->is_stopping = true;
     pthread_cond_broadcast(&z->freed);
     pthread_mutex_unlock(&z->lock);
-    while (z->thread_count > 0) pthread_join(z->threads[--z->thread_count], NULL);
+    while (z->thread_count > 0) nvb_task_wait(&z->threads[--z->thread_count]);
     for (unsigned i = 0; i < z->slot_count; i++) free(z->slots[i].chunk.decoder);
     free(z->current.decoder);
     free(z);

@@ -2,7 +2,6 @@
 #pragma once
 #include "nvbio/base.h"
 #include "nvbio/device/stream.h"
-#include "nvbio/sharing/gpu_lock.h"
 NVB_BEGIN_DECLS
 
 /* Operations on a stream report failure through nvb_stream_fail, and are not called after one. */
@@ -40,7 +39,8 @@ struct nvb_device {
     uint64_t key;           /* Of a GPU, the same in every process; 0 for the CPU. */
     uint64_t budget, spent; /* `spent` changes atomically. */
     uint64_t limit;         /* The budget as a user would state it: with a GPU's allowance. */
-    nvb_gpu_lock gpu_lock;
+    int lock_descriptor, lock_slot; /* These and the next belong to sharing/gpu_lock.c. */
+    void (*on_budget_change)(const nvb_device *device);
     bool shares;
     bool ran_short; /* Tells a lack of its memory from a lack of the host's. Set atomically. */
 };
@@ -69,9 +69,6 @@ NVB_NODISCARD nvb_status nvb_device_identify(const nvb_backend *backend, int whi
 /* `limit`, unless 0, bounds the budget and the allowance together. */
 void nvb_device_set_budget(nvb_device *device, uint64_t budget, uint64_t limit);
 uint64_t nvb_device_allowance(const nvb_device *device);
-
-/* Tells the GPU's other processes what is left of the budget. */
-void nvb_device_renew_promise(const nvb_device *device);
 
 /* Gives all of a stream's scratch memory back to the device. */
 void nvb_scratch_free(nvb_stream *stream);

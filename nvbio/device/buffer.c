@@ -39,7 +39,7 @@ nvb_status nvb_buffer_alloc(nvb_device *device, size_t bytes, nvb_buffer *out, n
     const uint64_t spent = __atomic_add_fetch(&device->spent, bytes, __ATOMIC_RELAXED);
     if (spent <= device->budget) acquire(out);
     if (!out->data) __atomic_sub_fetch(&device->spent, bytes, __ATOMIC_RELAXED);
-    nvb_device_renew_promise(device);
+    if (device->on_budget_change) device->on_budget_change(device);
     if (out->data) return NVB_OK;
     *out = (nvb_buffer){0};
     return explain_shortage(device, spent, err);
@@ -85,7 +85,7 @@ void nvb_buffer_free(nvb_buffer *buffer) {
     nvb_device *device = buffer->device;
     if (buffer->kind == PRIVATE || buffer->kind == SHARED) {
         __atomic_sub_fetch(&device->spent, buffer->bytes, __ATOMIC_RELAXED);
-        nvb_device_renew_promise(device);
+        if (device->on_budget_change) device->on_budget_change(device);
     }
     if (buffer->kind == PRIVATE || buffer->kind == STAGING)
         device->backend->release(device, buffer->data, buffer->kind == STAGING);

@@ -53,10 +53,7 @@ nvb_status nvb_device_open(int which, uint64_t budget, nvb_device **out, nvb_err
     return status;
 }
 
-void nvb_device_close(nvb_device *device) {
-    if (device) nvb_gpu_lock_end(&device->gpu_lock);
-    free(device);
-}
+void nvb_device_close(nvb_device *device) { free(device); }
 
 bool nvb_device_is_card(const nvb_device *device) { return device->which != NVB_DEVICE_CPU; }
 
@@ -69,10 +66,6 @@ const char *nvb_device_details(const nvb_device *device) { return device->detail
 uint64_t nvb_device_unspent(const nvb_device *device) {
     const uint64_t spent = __atomic_load_n(&device->spent, __ATOMIC_RELAXED);
     return spent < device->budget ? device->budget - spent : 0;
-}
-
-void nvb_device_renew_promise(const nvb_device *device) {
-    nvb_gpu_lock_promise(&device->gpu_lock, nvb_device_unspent(device) + NVB_GPU_RESERVE);
 }
 
 nvb_status nvb_device_check_room(nvb_device *device, uint64_t bytes, nvb_error *err) {

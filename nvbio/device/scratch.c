@@ -37,16 +37,32 @@ static nvb_scratch_block *reuse_block(nvb_stream *stream, size_t bytes) {
     return block;
 }
 
-static nvb_scratch_block *new_block(nvb_stream *stream, size_t bytes) {
-    nvb_scratch_trim(stream); /* They are all too small, and would pile up over a long run. */
-    const uint64_t room = nvb_scratch_room(stream);
-    if (bytes > room) {
+static bool has_room(nvb_stream *stream, size_t bytes) {
+    if (bytes > nvb_scratch_room(stream))
         nvb_stream_fail(
             stream, NVB_ERR_MEMORY,
             "out of memory on %s: one thread needs more than its share of %.1fM; allow more",
             stream->device->name, (double)stream->scratch_limit / (1 << 20));
-        return NULL;
+    return nvb_stream_ok(stream);
+}
+
+void *nvb_reserve(nvb_stream *stream, size_t bytes, nvb_buffer *buffer) {
+    enum { SPARE_BYTES = 4 << 10 };
+    if (!buffer->data || buffer->bytes < bytes || stream->guarded) {
+        nvb_stream_wait(stream);
+        nvb_buffer_free(buffer);
+        if (bytes > nvb_scratch_room(stream)) nvb_scratch_trim(stream);
+        if (has_room(stream, bytes))
+            nvb_stream_alloc(stream, stream->guarded ? bytes : bytes + bytes / 4 + SPARE_BYTES,
+                             buffer);
     }
+    return nvb_stream_ok(stream) ? buffer->data : NULL;
+}
+
+static nvb_scratch_block *new_block(nvb_stream *stream, size_t bytes) {
+    nvb_scratch_trim(stream); /* They are all too small, and would pile up over a long run. */
+    if (!has_room(stream, bytes)) return NULL;
+    const uint64_t room = nvb_scratch_room(stream);
     if (!stream->guarded) {
         const size_t usual = nvb_stream_on_gpu(stream) ? GPU_BLOCK : HOST_BLOCK;
         const size_t affordable = NVB_MIN(stream->device->budget / BLOCKS_PER_BUDGET,

@@ -33,6 +33,10 @@ const void *nvb_share(nvb_stream *stream, const void *from, size_t bytes);
 /* Lasting memory whose failure is the stream's. Returns out->data. */
 void *nvb_stream_alloc(nvb_stream *stream, size_t bytes, nvb_buffer *out);
 
+/* Lasting memory that a stream's batches reuse. It grows, losing its content, only if it is too
+ * small, and only as far as the stream's scratch memory could. */
+void *nvb_reserve(nvb_stream *stream, size_t bytes, nvb_buffer *buffer);
+
 /* A lasting copy of host bytes, which must stay untouched until the stream has been waited for. */
 const void *nvb_upload(nvb_stream *stream, const void *from, size_t bytes, nvb_buffer *out);
 

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -11,6 +10,7 @@
 #include <unistd.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/base/threads.h"
 
 enum { MILLISECONDS_BETWEEN_TRIES = 10 };
 
@@ -18,15 +18,8 @@ struct nvb_write_behind {
     const char *path;
     nvb_pending_file *pending; /* NULL for a pipe, which is written without blocking. */
     int descriptor, stop_event;
-    pthread_t thread;
-    bool has_thread;
-
-    pthread_mutex_t lock; /* Guards the rest. */
-    pthread_cond_t changed;
-    nvb_bytes *first, **last;
-    size_t queued;
-    bool has_ended, is_done;
-    int error;
+    nvb_backlog backlog;     /* Bytes in the list. */
+    nvb_bytes *first, *last; /* The first is written already, so the list is never empty. */
 };
 
 /* Waits for room in the file, or with no descriptor for a while. Sets errno if it was stopped. */
@@ -56,30 +49,18 @@ static int write_piece(const nvb_write_behind *file, const nvb_bytes *piece) {
     return 0;
 }
 
-static void *drain(void *context) {
+static void drain(void *context) {
     nvb_write_behind *file = context;
     int error = await_reader(file);
-    pthread_mutex_lock(&file->lock);
-    while (!error && (file->first || !file->has_ended)) {
-        nvb_bytes *piece = file->first;
-        if (!piece) {
-            pthread_cond_wait(&file->changed, &file->lock);
-            continue;
-        }
-        if (!(file->first = piece->next)) file->last = &file->first;
-        pthread_mutex_unlock(&file->lock);
+    while (!error && nvb_backlog_await_items(&file->backlog)) {
+        nvb_bytes *piece = file->first->next;
+        free(file->first);
+        file->first = piece;
         error = write_piece(file, piece);
-        pthread_mutex_lock(&file->lock);
-        file->queued -= piece->size;
-        free(piece);
-        pthread_cond_broadcast(&file->changed);
+        nvb_backlog_change(&file->backlog, -(int64_t)piece->size);
     }
     if (!file->pending && file->descriptor >= 0) close(file->descriptor);
-    file->error = error;
-    file->is_done = true;
-    pthread_cond_broadcast(&file->changed);
-    pthread_mutex_unlock(&file->lock);
-    return NULL;
+    nvb_backlog_end(&file->backlog, error);
 }
 
 static nvb_status start(nvb_write_behind *file, nvb_error *err) {
@@ -94,9 +75,8 @@ static nvb_status start(nvb_write_behind *file, nvb_error *err) {
     }
     file->stop_event = eventfd(0, EFD_CLOEXEC);
     const int error =
-        file->stop_event < 0 ? errno : pthread_create(&file->thread, NULL, drain, file);
-    file->has_thread = error == 0;
-    if (file->has_thread) return NVB_OK;
+        file->stop_event < 0 ? errno : nvb_task_start(&file->backlog.task, drain, file);
+    if (error == 0) return NVB_OK;
     if (is_pipe && file->descriptor >= 0) close(file->descriptor);
     return nvb_fail(err, NVB_ERR_IO, "%s: cannot start a thread to write it: %s", file->path,
                     strerror(error));
@@ -106,13 +86,9 @@ nvb_status nvb_write_behind_open(const char *path, nvb_write_behind **out, nvb_e
     *out = NULL;
     nvb_write_behind *file = malloc(sizeof *file);
     if (!file) return nvb_out_of_memory(err);
-    *file = (nvb_write_behind){.path = path,
-                               .descriptor = -1,
-                               .stop_event = -1,
-                               .lock = PTHREAD_MUTEX_INITIALIZER,
-                               .changed = PTHREAD_COND_INITIALIZER,
-                               .last = &file->first};
-    const nvb_status status = start(file, err);
+    *file = (nvb_write_behind){.path = path, .descriptor = -1, .stop_event = -1};
+    file->first = file->last = calloc(1, sizeof *file->first);
+    const nvb_status status = file->first ? start(file, err) : nvb_out_of_memory(err);
     if (status == NVB_OK)
         *out = file;
     else
@@ -121,48 +97,34 @@ nvb_status nvb_write_behind_open(const char *path, nvb_write_behind **out, nvb_e
 }
 
 void nvb_write_behind_add(nvb_write_behind *file, nvb_bytes *piece) {
-    pthread_mutex_lock(&file->lock);
     piece->next = NULL;
-    *file->last = piece;
-    file->last = &piece->next;
-    file->queued += piece->size;
-    pthread_cond_broadcast(&file->changed);
-    pthread_mutex_unlock(&file->lock);
+    file->last = file->last->next = piece;
+    nvb_backlog_change(&file->backlog, (int64_t)piece->size);
 }
 
-static nvb_status await(nvb_write_behind *file, size_t bytes, bool to_the_end, nvb_error *err) {
-    pthread_mutex_lock(&file->lock);
-    while (!file->is_done && (to_the_end || file->queued > bytes))
-        pthread_cond_wait(&file->changed, &file->lock);
-    const int error = file->error;
-    pthread_mutex_unlock(&file->lock);
+static nvb_status check(const nvb_write_behind *file, nvb_error *err) {
+    const int error = file->backlog.error;
     return error ? nvb_fail(err, NVB_ERR_IO, "%s: %s", file->path, strerror(error)) : NVB_OK;
 }
 
 nvb_status nvb_write_behind_wait(nvb_write_behind *file, size_t bytes, nvb_error *err) {
-    return await(file, bytes, false, err);
+    return nvb_backlog_await_room(&file->backlog, bytes) ? NVB_OK : check(file, err);
 }
 
-void nvb_write_behind_end(nvb_write_behind *file) {
-    pthread_mutex_lock(&file->lock);
-    file->has_ended = true;
-    pthread_cond_broadcast(&file->changed);
-    pthread_mutex_unlock(&file->lock);
-}
+void nvb_write_behind_end(nvb_write_behind *file) { nvb_backlog_end(&file->backlog, 0); }
 
 nvb_status nvb_write_behind_finish(nvb_write_behind *file, nvb_pending_file **pending,
                                    nvb_error *err) {
     *pending = file->pending;
-    return await(file, 0, true, err);
+    nvb_task_wait(&file->backlog.task);
+    return check(file, err);
 }
 
 void nvb_write_behind_free(nvb_write_behind *file) {
     if (!file) return;
-    if (file->has_thread) {
-        eventfd_write(file->stop_event, 1);
-        nvb_write_behind_end(file);
-        pthread_join(file->thread, NULL);
-    }
+    if (file->stop_event >= 0) eventfd_write(file->stop_event, 1);
+    nvb_write_behind_end(file);
+    nvb_task_wait(&file->backlog.task);
     for (nvb_bytes *next = NULL; file->first; file->first = next) {
         next = file->first->next;
         free(file->first);

@@ -13,7 +13,7 @@ NVB_NODISCARD nvb_status nvb_write_behind_open(const char *path, nvb_write_behin
 /* Queues a piece, and takes it over. Never waits. */
 void nvb_write_behind_add(nvb_write_behind *file, nvb_bytes *piece);
 
-/* Waits until at most `bytes` are queued, and reports any failure so far. */
+/* Waits until fewer than `bytes` are queued, and reports any failure so far. */
 NVB_NODISCARD nvb_status nvb_write_behind_wait(nvb_write_behind *file, size_t bytes,
                                                nvb_error *err);
 

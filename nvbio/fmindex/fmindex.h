@@ -1,7 +1,7 @@
 /* An FM-index on a device, expanded from a BWT and a sparse suffix array. */
 #pragma once
 #include "nvbio/device/stream.h"
-#include "nvbio/fmindex/rank.h"
+#include "nvbio/fmindex/search.h"
 NVB_BEGIN_DECLS
 
 /* Host bytes, at any alignment. The BWT comes in blocks: packed symbols for a multiple of 64 rows,

@@ -1,7 +1,7 @@
 /* Locates every row of some variants, and keeps those that span no join. */
 #pragma once
 #include "nvbio/fmindex/find_kernels.h"
-#include "nvbio/fmindex/prefetch.h"
+#include "nvbio/fmindex/search.h"
 
 typedef struct {
     nvb_index_view index;

@@ -1,61 +1,54 @@
-/* Exact search and locating. No result depends on how dense the index's tables are. */
+/* What the library adds to nvbio/search.h: writing an index's tables, and prefetching from them. */
 #pragma once
-#include "nvbio/fmindex/rank.h"
+#include "nvbio/device/kernel.h"
+#include "nvbio/search.h"
+#include "nvbio/strings/dna.h"
 
-/* Where an empty range lies means nothing. */
-typedef struct {
-    uint64_t begin, end;
-} nvb_rows;
+NVB_HD size_t nvb_number_bytes(bool wide) { return wide ? 8 : 4; }
 
-NVB_HD uint64_t nvb_row_count(nvb_rows rows) { return rows.end - rows.begin; }
-
-/* From the rows that start with a pattern, those that start with `base` and then the pattern. */
-NVB_HD nvb_rows nvb_fm_extend(const nvb_fm_view *fm, nvb_rows rows, uint32_t base) {
-    const nvb_rows extended = {nvb_fm_lf(fm, rows.begin, base), nvb_fm_lf(fm, rows.end, base)};
-    return extended;
+NVB_HD void nvb_number_set(nvb_numbers numbers, uint64_t i, uint64_t value) {
+    if (numbers.wide)
+        ((uint64_t *)numbers.data)[i] = value;
+    else
+        ((uint32_t *)numbers.data)[i] = (uint32_t)value;
 }
 
-/* Numbers the `count` bases before `end`, the first being the most significant. */
-NVB_HD uint64_t nvb_kmer_before(const uint64_t *bases, uint64_t end, uint32_t count) {
-    return nvb_dna_reverse(nvb_dna_window(bases, end - count)) >> 1 >> (63 - 2 * count);
+NVB_HD void nvb_number_prefetch(nvb_numbers numbers, uint64_t i) {
+    nvb_prefetch((const char *)numbers.data + i * nvb_number_bytes(numbers.wide));
 }
 
-/* The rows that start with a k-mer of the table's length. */
-NVB_HD nvb_rows nvb_fm_prefix_rows(const nvb_fm_view *fm, uint64_t kmer) {
-    nvb_rows rows = {nvb_number_at(fm->prefix_rows, kmer),
-                     nvb_number_at(fm->prefix_rows, kmer + 1)};
-    /* A suffix shorter than k sorts straight after the k-mer that pads it with Ts. */
-    for (uint32_t kept = fm->prefix_length; kept > 0 && (kmer & 3) == NVB_T;) {
-        kmer >>= 2;
-        kept--;
-        rows.end -= kept <= fm->length && kmer == (fm->tail & nvb_low_mask(2 * kept));
+NVB_HD void nvb_prefetch_row(const nvb_fm_view *fm, uint64_t row) {
+    if (nvb_fm_is_sampled(fm, row))
+        nvb_number_prefetch(fm->samples, row >> fm->sample_shift);
+    else
+        nvb_prefetch(nvb_block_of(fm, row));
+}
+
+/* Replaces each of up to NVB_PREFETCH_BATCH rows with what nvb_fm_locate gives. */
+NVB_HD void nvb_fm_locate_batch(const nvb_fm_view *fm, uint64_t *rows, uint32_t count) {
+#ifdef __CUDA_ARCH__
+    rows[0] = nvb_fm_locate(fm, rows[0]);
+#else
+    uint8_t active[NVB_PREFETCH_BATCH];
+    for (uint32_t k = 0; k < count; k++) {
+        active[k] = (uint8_t)k;
+        nvb_prefetch_row(fm, rows[k]);
     }
-    return rows;
-}
-
-/* The rows that start with bases [begin, end) of a packed string. */
-NVB_HD nvb_rows nvb_fm_search(const nvb_fm_view *fm, const uint64_t *bases, uint64_t begin,
-                              uint64_t end) {
-    nvb_rows rows = {0, fm->length + 1};
-    if (end - begin >= fm->prefix_length) {
-        rows = nvb_fm_prefix_rows(fm, nvb_kmer_before(bases, end, fm->prefix_length));
-        end -= fm->prefix_length;
+    for (uint64_t steps = 0; count > 0; steps++) {
+        uint32_t kept = 0;
+        for (uint32_t a = 0; a < count; a++) {
+            uint64_t *row = &rows[active[a]];
+            if (nvb_fm_is_sampled(fm, *row)) {
+                *row = nvb_number_at(fm->samples, *row >> fm->sample_shift) + steps;
+            } else if (*row == fm->marker_row || steps > fm->length) {
+                *row = steps;
+            } else {
+                *row = nvb_fm_lf(fm, *row, nvb_fm_symbol(fm, *row));
+                nvb_prefetch_row(fm, *row);
+                active[kept++] = active[a];
+            }
+        }
+        count = kept;
     }
-    while (end > begin && rows.begin < rows.end)
-        rows = nvb_fm_extend(fm, rows, nvb_dna_at(bases, --end));
-    return rows;
-}
-
-NVB_HD bool nvb_fm_is_sampled(const nvb_fm_view *fm, uint64_t row) {
-    return (row & nvb_low_mask(fm->sample_shift)) == 0;
-}
-
-/* Where a row's suffix starts in the text. A damaged index may give any number, but gives one. */
-NVB_HD uint64_t nvb_fm_locate(const nvb_fm_view *fm, uint64_t row) {
-    uint64_t steps = 0;
-    for (; !nvb_fm_is_sampled(fm, row); steps++) {
-        if (row == fm->marker_row || steps > fm->length) return steps;
-        row = nvb_fm_lf(fm, row, nvb_fm_symbol(fm, row));
-    }
-    return nvb_number_at(fm->samples, row >> fm->sample_shift) + steps;
+#endif
 }

@@ -20,11 +20,11 @@ nvb_build_options nvb_build_defaults(void) {
 }
 
 /* bowtie2-build's rule, which goes by the size of the FASTA text. */
-bool nvb_index_is_large(const nvb_fasta *reference, const nvb_build_options *options) {
+bool nvb_index_is_large(const nvb_reference *reference, const nvb_build_options *options) {
     return options->large || reference->source_bytes > (UINT64_C(1) << 32) - 200;
 }
 
-static nvb_status make_plan(const nvb_fasta *reference, const nvb_build_options *options,
+static nvb_status make_plan(const nvb_reference *reference, const nvb_build_options *options,
                             nvb_index_plan *plan, nvb_error *err) {
     const bool large = nvb_index_is_large(reference, options);
     const uint32_t usual_block = large ? 7 : 6;
@@ -34,7 +34,7 @@ static nvb_status make_plan(const nvb_fasta *reference, const nvb_build_options 
         .block_shift = options->block_shift ? options->block_shift : usual_block,
         .sample_shift = options->sample_shift,
         .prefix_length = options->prefix_length,
-        .progress = options->progress,
+        .listener = options->listener,
     };
     if (plan->sample_shift > NVB_SPARSEST_SAMPLES)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "the sampling rate must be 0 to %d",
@@ -50,7 +50,7 @@ static nvb_status make_plan(const nvb_fasta *reference, const nvb_build_options 
 
 /* At least the size of .1, .2 and .4, in which the BWT and the text take up to 6 bits a base. */
 static uint64_t image_bytes(const nvb_index_plan *plan) {
-    const nvb_fasta *reference = plan->reference;
+    const nvb_reference *reference = plan->reference;
     const uint64_t words = reference->contigs + 3 * reference->runs +
                            (UINT64_C(1) << (2 * plan->prefix_length)) +
                            (reference->text.length >> plan->sample_shift);
@@ -65,7 +65,7 @@ static nvb_status share_memory(nvb_index_plan *plan, uint64_t limit, uint64_t he
     const uint64_t available = nvb_available_memory();
     const uint64_t host = limit ? NVB_MIN(limit, available) : available;
     const uint64_t min = sorts ? nvb_direction_min_memory(plan) : 0;
-    const uint64_t needed = nvb_fasta_memory(plan->reference) + held + PROGRAM_MEMORY +
+    const uint64_t needed = nvb_reference_memory(plan->reference) + held + PROGRAM_MEMORY +
                             NVB_WRITER_MIN_MEMORY + (on_gpu ? 0 : min);
     NVB_TRY(nvb_check_room("memory", needed, host, err));
     NVB_TRY(nvb_device_check_room(device, min, err));
@@ -82,7 +82,7 @@ static nvb_status share_memory(nvb_index_plan *plan, uint64_t limit, uint64_t he
 }
 
 static void write_stretches(const nvb_index_plan *plan, nvb_index_writer *writer) {
-    const nvb_fasta *reference = plan->reference;
+    const nvb_reference *reference = plan->reference;
     nvb_section out = {.writer = writer, .file = NVB_BT2_3, .word_bytes = plan->word_bytes};
     nvb_section_integer(&out, 1, 4);
     nvb_section_word(&out, reference->stretch_count);
@@ -120,7 +120,7 @@ static nvb_status fill_files(const nvb_index_plan *plan, unsigned threads, nvb_d
     return status;
 }
 
-nvb_status nvb_index_build(const nvb_fasta *reference, const nvb_build_options *options,
+nvb_status nvb_index_build(const nvb_reference *reference, const nvb_build_options *options,
                            nvb_device *device, const char *prefix, nvb_error *err) {
     const unsigned wanted = (options->skip_bwt ? 0 : FORWARD_FILES | REVERSE_FILES) |
                             (options->skip_text ? 0 : TEXT_FILES);
@@ -147,7 +147,7 @@ static nvb_status map_image(const nvb_index_files *files, int file, nvb_bt2_imag
     return NVB_OK;
 }
 
-nvb_status nvb_index_build_images(const nvb_fasta *reference, const nvb_build_options *options,
+nvb_status nvb_index_build_images(const nvb_reference *reference, const nvb_build_options *options,
                                   nvb_device *device, nvb_bt2_image images[NVB_BT2_FILES],
                                   nvb_error *err) {
     const unsigned wanted =

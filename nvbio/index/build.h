@@ -18,23 +18,23 @@ typedef struct {
     /* Bytes of host memory, the reference's included; 0 for what is free. A GPU's memory is
      * bounded by its nvb_device. Too little of either is refused before any work is done. */
     uint64_t memory;
-    nvb_progress progress;
+    const nvb_listener *listener;
 } nvb_build_options;
 
 /* What bowtie2-build does by default. */
 nvb_build_options nvb_build_defaults(void);
 
 /* Whether the index of this reference is a .bt2l one. */
-bool nvb_index_is_large(const nvb_fasta *reference, const nvb_build_options *options);
+bool nvb_index_is_large(const nvb_reference *reference, const nvb_build_options *options);
 
 /* Writes PREFIX.1.bt2 and the rest. On failure, files that had those names are as they were. */
-NVB_NODISCARD nvb_status nvb_index_build(const nvb_fasta *reference,
+NVB_NODISCARD nvb_status nvb_index_build(const nvb_reference *reference,
                                          const nvb_build_options *options, nvb_device *device,
                                          const char *prefix, nvb_error *err);
 
 /* Builds only what the aligner reads, and with no files: images[NVB_BT2_1], [NVB_BT2_2] and
  * [NVB_BT2_4]. The others, and all on failure, are zeros. Release each with nvb_bt2_unmap. */
-NVB_NODISCARD nvb_status nvb_index_build_images(const nvb_fasta *reference,
+NVB_NODISCARD nvb_status nvb_index_build_images(const nvb_reference *reference,
                                                 const nvb_build_options *options,
                                                 nvb_device *device,
                                                 nvb_bt2_image images[NVB_BT2_FILES],

@@ -1,7 +1,6 @@
 /* Steps that turn a piece of the suffix array into its part of the index files. */
 #pragma once
 #include "nvbio/device/kernel.h"
-#include "nvbio/fmindex/rank.h"
 #include "nvbio/fmindex/search.h"
 #include "nvbio/sufsort/order.h"
 

@@ -58,7 +58,7 @@ typedef struct {
     uint64_t first, end, length;
 } contig;
 
-static contig contig_around(const nvb_fasta *reference, uint64_t stretch) {
+static contig contig_around(const nvb_reference *reference, uint64_t stretch) {
     const nvb_stretch *stretches = reference->stretches;
     while (!stretches[stretch].starts_contig) stretch--;
     contig c = {stretch, stretch, 0};
@@ -68,7 +68,7 @@ static contig contig_around(const nvb_fasta *reference, uint64_t stretch) {
     return c;
 }
 
-static void write_contig_lengths(nvb_section *out, const nvb_fasta *reference) {
+static void write_contig_lengths(nvb_section *out, const nvb_reference *reference) {
     nvb_section_word(out, reference->contigs);
     for (contig c = {0}; c.end < reference->stretch_count;) {
         c = contig_around(reference, c.end);
@@ -76,7 +76,7 @@ static void write_contig_lengths(nvb_section *out, const nvb_fasta *reference) {
     }
 }
 
-static void write_runs(nvb_section *out, const nvb_fasta *reference, bool reverse) {
+static void write_runs(nvb_section *out, const nvb_reference *reference, bool reverse) {
     nvb_section_word(out, reference->runs);
     uint64_t start = 0;
     contig c = {.first = reference->stretch_count};
@@ -129,9 +129,16 @@ static void write_samples(direction *d, nvb_row_piece piece) {
     nvb_section_copy(&d->samples, args.samples.data, bytes);
 }
 
+static void tell_progress(const direction *d, const char *stage, uint64_t rows) {
+    nvb_error cause;
+    const nvb_status status = nvb_tell_progress(d->plan->listener, stage, rows,
+                                                d->plan->reference->text.length + 1, &cause);
+    if (status != NVB_OK) nvb_stream_fail(d->stream, status, "%s", cause.message);
+}
+
 static void write_rows(direction *d, nvb_dna_view d_text, const char *stage) {
     const uint64_t rows = d_text.length + 1, max = piece_rows(d->plan);
-    nvb_tell_progress(d->plan->progress, stage, 0, rows);
+    tell_progress(d, stage, 0);
     nvb_sufsort *sorter = nvb_sufsort_start(d->stream, d_text,
                                             d->plan->device_memory - memory_beside_sorter(d->plan));
 
@@ -151,7 +158,7 @@ static void write_rows(direction *d, nvb_dna_view d_text, const char *stage) {
         write_samples(d, piece);
         nvb_prefixes_add(&d->prefixes, d->stream, piece);
         nvb_scratch_release(d->stream, mark);
-        nvb_tell_progress(d->plan->progress, stage, row + piece.rows, rows);
+        tell_progress(d, stage, row + piece.rows);
     }
     nvb_sufsort_free(sorter);
 }
@@ -183,7 +190,7 @@ static nvb_dna_view orient_text(nvb_stream *stream, nvb_dna_view text, bool reve
 static void write_files(direction *d, nvb_dna_view d_text, bool reverse) {
     enum { WORDS_AFTER_BWT = 6 };
     const nvb_index_plan *plan = d->plan;
-    const nvb_fasta *reference = plan->reference;
+    const nvb_reference *reference = plan->reference;
     write_parameters(&d->main, plan, reverse);
     write_contig_lengths(&d->main, reference);
     write_runs(&d->main, reference, reverse);

@@ -4,10 +4,10 @@
 #include "nvbio/index/writer.h"
 
 typedef struct {
-    const nvb_fasta *reference;
+    const nvb_reference *reference;
     uint32_t word_bytes, block_shift, sample_shift, prefix_length;
     uint64_t device_memory, writer_memory; /* What each may take. */
-    nvb_progress progress;
+    const nvb_listener *listener;
 } nvb_index_plan;
 
 /* The least `device_memory` that will do. */

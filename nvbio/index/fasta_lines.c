@@ -1,4 +1,4 @@
-#include "nvbio/index/fasta_lines.h"
+#include "nvbio/index/fasta.h"
 
 #include "nvbio/base/bytes.h"
 

@@ -6,7 +6,8 @@
 
 #include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
-#include "nvbio/index/fasta.h"
+#include "nvbio/index/reference.h"
+#include "nvbio/parallel/call.h"
 
 static uint64_t read_contigs(const nvb_bt2_header *h, nvb_contig *contigs, char *names) {
     const char *line = h->names;
@@ -237,6 +238,10 @@ void nvb_index_free(nvb_index *index) {
     free(index);
 }
 
+const nvb_fm_view *nvb_index_fm(const nvb_index *index) { return &index->fm.view; }
+
+const nvb_genome_view *nvb_index_genome(const nvb_index *index) { return &index->genome.view; }
+
 uint64_t nvb_index_contig_count(const nvb_index *index) { return index->contig_count; }
 
 nvb_contig_info nvb_index_contig(const nvb_index *index, uint64_t contig) {
@@ -262,4 +267,16 @@ nvb_status nvb_recover_text(nvb_stream *stream, const nvb_bt2_header *header,
 void nvb_recovery_free(nvb_recovery *recovery) {
     nvb_fm_free(&recovery->fm);
     nvb_buffer_free(&recovery->text);
+}
+
+nvb_status nvb_index_fetch(nvb_stream *stream, const nvb_index *index, uint64_t contig,
+                           uint64_t offset, uint64_t count, char *sequence, nvb_error *err) {
+    const uint64_t length = nvb_index_contig(index, contig).length;
+    if (contig >= index->contig_count || offset > length || count > length - offset)
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "the bases to fetch are not within a contig");
+    uint64_t begin = 0;
+    nvb_check_device(stream, &index->genome.bases);
+    nvb_fetch(stream, &begin, &index->genome.view.contigs[contig].begin, sizeof begin);
+    nvb_genome_fetch(stream, &index->genome.view, begin + offset, count, sequence);
+    return nvb_stream_finish(stream, err);
 }

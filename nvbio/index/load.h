@@ -1,5 +1,6 @@
 /* Makes an index on a device from Bowtie 2's files. */
 #pragma once
+#include "nvbio/base/error.h"
 #include "nvbio/device/stream.h"
 #include "nvbio/fmindex/fmindex.h"
 #include "nvbio/fmindex/index.h"
@@ -31,9 +32,10 @@ NVB_END_DECLS
 /* An index for a name that the user gave: the prefix of index files, or else a FASTA file. */
 
 typedef struct {
-    uint64_t expected_reads; /* Few reads do not repay expanding the index; 0 if unknown. */
-    unsigned threads;        /* These two are for building, as in nvb_build_options. */
+    nvb_fm_density density;
+    unsigned threads; /* The rest is for building, as in nvb_build_options. */
     uint64_t memory;
+    const nvb_listener *listener;
 } nvb_open_options;
 
 /* A FASTA file is indexed in memory, on the stream's device. Release *out with nvb_index_free. */

@@ -1,13 +1,13 @@
 #include "nvbio/index/writer.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
+#include "nvbio/base/threads.h"
 
 nvb_status nvb_index_files_create(const char *prefix, bool large, unsigned wanted,
                                   nvb_index_files *files, nvb_error *err) {
@@ -58,13 +58,8 @@ struct nvb_index_writer {
     uint8_t *slots;
     uint64_t slot_count;
     job jobs[MAX_SLOTS];
-
-    pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    uint64_t queued, written;
-    bool closing;
-    int fault; /* The first failure's errno. */
+    nvb_backlog backlog;
+    uint64_t queued;
     nvb_bt2_file faulty_file;
 };
 
@@ -78,29 +73,21 @@ static int write_job(const nvb_index_files *files, job j) {
     return 0;
 }
 
-static void *write_jobs(void *context) {
+static void write_jobs(void *context) {
     nvb_index_writer *w = context;
-    pthread_mutex_lock(&w->lock);
-    while (!w->fault) {
-        while (w->written == w->queued && !w->closing) pthread_cond_wait(&w->changed, &w->lock);
-        if (w->written == w->queued) break;
-        const job next = w->jobs[w->written % w->slot_count];
-        pthread_mutex_unlock(&w->lock);
-        const int fault = write_job(w->files, next);
-        pthread_mutex_lock(&w->lock);
-        w->fault = fault;
-        w->faulty_file = next.file;
-        w->written++;
-        pthread_cond_signal(&w->changed);
+    int error = 0;
+    for (uint64_t written = 0; !error && nvb_backlog_await_items(&w->backlog); written++) {
+        const job next = w->jobs[written % w->slot_count];
+        if ((error = write_job(w->files, next))) w->faulty_file = next.file;
+        nvb_backlog_change(&w->backlog, -1);
     }
-    pthread_mutex_unlock(&w->lock);
-    return NULL;
+    nvb_backlog_end(&w->backlog, error);
 }
 
 static void check_fault(const nvb_index_writer *w) {
-    if (w->fault)
+    if (w->backlog.error)
         nvb_stream_fail(w->stream, NVB_ERR_IO, "%s: %s", w->files->paths[w->faulty_file],
-                        strerror(w->fault));
+                        strerror(w->backlog.error));
 }
 
 nvb_index_writer *nvb_index_writer_start(nvb_stream *stream, const nvb_index_files *files,
@@ -109,13 +96,8 @@ nvb_index_writer *nvb_index_writer_start(nvb_stream *stream, const nvb_index_fil
     nvb_index_writer *w = malloc(sizeof *w);
     uint8_t *slots = nvb_aligned_alloc(slot_count * SLOT_BYTES);
     if (w && slots) {
-        *w = (nvb_index_writer){.stream = stream,
-                                .files = files,
-                                .slots = slots,
-                                .slot_count = slot_count,
-                                .lock = PTHREAD_MUTEX_INITIALIZER,
-                                .changed = PTHREAD_COND_INITIALIZER};
-        const int cause = pthread_create(&w->thread, NULL, write_jobs, w);
+        *w = (nvb_index_writer){stream, files, slots, .slot_count = slot_count};
+        const int cause = nvb_task_start(&w->backlog.task, write_jobs, w);
         if (cause == 0) return w;
         nvb_stream_fail(stream, NVB_ERR_MEMORY, "cannot start a thread: %s", strerror(cause));
     }
@@ -127,11 +109,8 @@ nvb_index_writer *nvb_index_writer_start(nvb_stream *stream, const nvb_index_fil
 
 void nvb_index_writer_finish(nvb_index_writer *writer) {
     if (!writer) return;
-    pthread_mutex_lock(&writer->lock);
-    writer->closing = true;
-    pthread_cond_signal(&writer->changed);
-    pthread_mutex_unlock(&writer->lock);
-    pthread_join(writer->thread, NULL);
+    nvb_backlog_end(&writer->backlog, 0);
+    nvb_task_wait(&writer->backlog.task);
     check_fault(writer);
     free(writer->slots);
     free(writer);
@@ -139,20 +118,14 @@ void nvb_index_writer_finish(nvb_index_writer *writer) {
 
 /* Waits for room in the ring. Returns the next job's slot, or NULL after any failure. */
 static uint8_t *claim_slot(nvb_index_writer *w) {
-    pthread_mutex_lock(&w->lock);
-    while (w->queued - w->written == w->slot_count && !w->fault)
-        pthread_cond_wait(&w->changed, &w->lock);
-    check_fault(w);
-    pthread_mutex_unlock(&w->lock);
+    if (!nvb_backlog_await_room(&w->backlog, w->slot_count)) check_fault(w);
     return nvb_stream_ok(w->stream) ? w->slots + w->queued % w->slot_count * SLOT_BYTES : NULL;
 }
 
 static void submit(nvb_section *section, const uint8_t *bytes, size_t size) {
     nvb_index_writer *w = section->writer;
-    pthread_mutex_lock(&w->lock);
     w->jobs[w->queued++ % w->slot_count] = (job){section->file, section->offset, bytes, size};
-    pthread_cond_signal(&w->changed);
-    pthread_mutex_unlock(&w->lock);
+    nvb_backlog_change(&w->backlog, 1);
     section->offset += size;
 }
 

@@ -1,9 +1,26 @@
-/* Maps a caller's reads, and hands back each BAM record as a struct. */
+/* Opens the mapper for a caller, and maps reads that are in memory. */
 #include <inttypes.h>
 
-#include "nvbio/base/error.h"
 #include "nvbio/mapper/mapper.h"
-#include "nvbio/output/bam_bytes.h"
+#include "nvbio/output/table.h"
+#include "nvbio/parallel/call.h"
+
+nvb_status nvb_mapper_open(nvb_stream *stream, const nvb_index *index,
+                           const nvb_mapper_options *options, nvb_mapper **out, nvb_error *err) {
+    *out = NULL;
+    nvb_mapper_options o = NVB_MAPPER_DEFAULTS;
+    NVB_TRY(nvb_take_options(&o, options, err));
+    if ((unsigned)o.preset > NVB_VERY_SENSITIVE || (unsigned)o.orientation > NVB_FORWARD_FORWARD)
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "the preset or the orientation is unknown");
+    nvb_map_options settings = nvb_map_defaults(o.local);
+    settings.preset = o.preset;
+    settings.max_reported = o.most_reported;
+    settings.pairs = (nvb_pair_rules){.shortest = o.shortest_fragment,
+                                      .longest = o.longest_fragment,
+                                      .orientation = o.orientation};
+    settings.random_seed = o.random_seed;
+    return nvb_mapper_create(index, &settings, stream, out, err);
+}
 
 enum { GPU_BATCH_READS = 1 << 17, HOST_BATCH_READS = 1 << 14, MAX_BATCH_BYTES = 64 << 20 };
 
@@ -11,21 +28,21 @@ typedef struct {
     const nvb_mapper *mapper;
     nvb_worker worker;
     uint32_t mates;
-    nvb_mapping_fn *take;
+    nvb_mapping_fn *take; /* NULL keeps the rows in the table. */
     void *context;
     kstring_t text, records;
-    nvb_mapped mapped;
-    bam1_t *record;
+    nvb_alignment_batch alignments;
+    nvb_table *table;
 } job;
 
 static nvb_status add_read(job *j, const nvb_sequenced_read *read, uint64_t number,
                            nvb_error *err) {
     const size_t full_name = read->name ? strnlen(read->name, NVB_MAX_NAME_BYTES) : 0;
-    const size_t length = strnlen(read->letters, NVB_MAX_READ_BASES + 1);
-    if (length > NVB_MAX_READ_BASES)
+    const uint32_t max = nvb_longest_untrimmed(&j->mapper->options.trimming);
+    const size_t length = strnlen(read->letters, max + 1);
+    if (length > max)
         return nvb_fail(err, NVB_ERR_ARGUMENT,
-                        "read %" PRIu64 " is longer than the limit of %d bases", number,
-                        NVB_MAX_READ_BASES);
+                        "read %" PRIu64 " is longer than the limit of %u bases", number, max);
     size_t valid = 0;
     while (read->qualities && valid <= length && read->qualities[valid] >= '!' &&
            read->qualities[valid] <= '~')
@@ -51,33 +68,12 @@ static nvb_status add_read(job *j, const nvb_sequenced_read *read, uint64_t numb
     return NVB_OK;
 }
 
-static nvb_mapping mapping_of(const bam1_t *record, uint64_t first_read) {
-    const bam1_core_t *core = &record->core;
-    const uint64_t read = first_read + !!(core->flag & BAM_FREAD2);
-    if (core->flag & BAM_FUNMAP) return (nvb_mapping){.read = read, .flags = core->flag};
-    return (nvb_mapping){read,
-                         core->flag,
-                         core->qual,
-                         (uint64_t)core->tid,
-                         (uint64_t)core->pos,
-                         bam_get_cigar(record),
-                         core->n_cigar,
-                         (uint32_t)bam_aux2i(bam_aux_get(record, "NM")),
-                         (int32_t)bam_aux2i(bam_aux_get(record, "AS")),
-                         core->isize};
-}
-
-static nvb_status hand_over(const job *j, uint64_t first_template, nvb_error *err) {
-    const char *at = j->mapped.records.bytes;
-    for (uint64_t i = 0; i < j->mapped.templates; i++) {
-        for (uint32_t r = 0; r < j->mapped.outcomes[i].records; r++) {
-            if (!nvb_bam_load(at, j->record)) return nvb_out_of_memory(err);
-            const nvb_mapping mapping = mapping_of(j->record, (first_template + i) * j->mates);
-            j->take(j->context, &mapping);
-            at += nvb_bam_bytes(nvb_bam_fields_at(at));
-        }
-    }
-    return NVB_OK;
+static void append_rows(void *context, const nvb_read_batch *reads,
+                        const nvb_alignment_batch *alignments) {
+    const job *j = context;
+    const nvb_record_context about = {*reads, j->mapper->index->genome.view,
+                                      .marks_mismatches = j->mapper->options.marks_mismatches};
+    nvb_table_append(j->table, j->worker.stream, &about, alignments);
 }
 
 static nvb_status map_batch(job *j, uint64_t first, uint64_t count, nvb_error *err) {
@@ -87,15 +83,18 @@ static nvb_status map_batch(job *j, uint64_t first, uint64_t count, nvb_error *e
     NVB_TRY(nvb_stream_finish(stream, err));
     nvb_templates left = {{d_text, d_text}, {d_records, d_records + 1}, j->mates,
                           j->mates,         count / j->mates,           first / j->mates};
-    for (; left.count > 0; nvb_drop_templates(&left, j->mapped.templates)) {
-        NVB_TRY(nvb_mapper_map(j->mapper, &j->worker, &left, &j->mapped, err));
-        NVB_TRY(hand_over(j, left.first_number, err));
+    for (; left.count > 0; nvb_drop_templates(&left, j->alignments.templates)) {
+        NVB_TRY(nvb_map_some(j->mapper, &j->worker, left, &j->alignments, append_rows, j, err));
+        if (j->take) nvb_table_drain(j->table, j->take, j->context);
     }
     return NVB_OK;
 }
 
 static nvb_status map_all(job *j, const nvb_sequenced_read *reads, uint64_t count, nvb_error *err) {
     nvb_stream *stream = j->worker.stream;
+    if (count % j->mates) return nvb_fail(err, NVB_ERR_ARGUMENT, "the last read lacks its mate");
+    if (j->mapper->device != nvb_stream_device(stream))
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "the mapper is on another device than the stream");
     const uint64_t max = (nvb_stream_on_gpu(stream) ? GPU_BATCH_READS : HOST_BATCH_READS) /
                          nvb_mapper_weight(j->mapper);
     for (uint64_t first = 0, end = 0; first < count; first = end) {
@@ -111,24 +110,33 @@ static nvb_status map_all(job *j, const nvb_sequenced_read *reads, uint64_t coun
     return NVB_OK;
 }
 
+static nvb_status run(job *j, const nvb_sequenced_read *reads, uint64_t count, nvb_error *err) {
+    nvb_map_stats stats = {0};
+    j->worker.stats = &stats;
+    if (!(j->table = calloc(1, sizeof *j->table))) return nvb_out_of_memory(err);
+    j->table->omits_md = j->take != NULL;
+    const nvb_status status = map_all(j, reads, count, err);
+    nvb_alignment_batch_free(&j->alignments);
+    ks_free(&j->records);
+    ks_free(&j->text);
+    return status;
+}
+
 nvb_status nvb_map_reads(nvb_stream *stream, const nvb_mapper *mapper,
                          const nvb_sequenced_read *reads, uint64_t count, bool are_pairs,
                          nvb_mapping_fn *take, void *context, nvb_error *err) {
-    if (are_pairs && count % 2)
-        return nvb_fail(err, NVB_ERR_ARGUMENT, "the last read lacks its mate");
-    if (nvb_mapper_device(mapper) != nvb_stream_device(stream))
-        return nvb_fail(err, NVB_ERR_ARGUMENT, "the mapper is on another device than the stream");
-    nvb_map_stats stats = {0};
-    job j = {.mapper = mapper,
-             .worker = {.stream = stream, .stats = &stats, .record_bytes = UINT64_MAX},
-             .mates = are_pairs ? 2 : 1,
-             .take = take,
-             .context = context,
-             .record = bam_init1()};
-    const nvb_status status = j.record ? map_all(&j, reads, count, err) : nvb_out_of_memory(err);
-    bam_destroy1(j.record);
-    nvb_buffer_free(&j.mapped.staging);
-    ks_free(&j.records);
-    ks_free(&j.text);
+    job j = {mapper, {.stream = stream}, 1 + are_pairs, take, .context = context};
+    const nvb_status status = run(&j, reads, count, err);
+    nvb_table_free(j.table);
+    return status;
+}
+
+nvb_status nvb_map_to_table(nvb_stream *stream, const nvb_mapper *mapper,
+                            const nvb_sequenced_read *reads, uint64_t count, bool are_pairs,
+                            nvb_table **out, nvb_error *err) {
+    job j = {mapper, {.stream = stream}, .mates = 1 + are_pairs};
+    const nvb_status status = run(&j, reads, count, err);
+    if (status != NVB_OK) nvb_table_free(j.table);
+    *out = status == NVB_OK ? j.table : NULL;
     return status;
 }

@@ -3,11 +3,9 @@
 #include <inttypes.h>
 #include <malloc.h>
 
-#include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
-#include "nvbio/base/threads.h"
-#include "nvbio/job/turns.h"
-#include "nvbio/output/interleave.h"
+#include "nvbio/output/histograms.h"
+#include "nvbio/stages.h"
 
 /* A GPU needs large batches, and a few in flight to hide copies and stragglers. A core wants its
  * batch in the cache. */
@@ -16,273 +14,249 @@ enum { SCRATCH_BYTES_PER_READ = 10 << 10, RECORD_BYTES_PER_READ = 1 << 9 };
 enum { MIN_THREAD_MEMORY = 16 << 20 }; /* Less memory goes to fewer threads. */
 enum { MIN_RECORD_BYTES = 256 << 10 }; /* Enough for the longest read. */
 
-/* A mapper, and the threads that feed its device. */
+enum { READ_SECOND_FILE, MAP, WRITE }; /* The stages, after the source has read the first file. */
+
+/* A mapper, and what its device's threads share. */
 typedef struct {
     const nvb_mapper *mapper;
-    unsigned threads;               /* That have yet to take it. */
-    uint64_t scratch, record_bytes; /* For all its threads... */
-    unsigned sharers;               /* ...which are this many. */
+    unsigned threads, started;
+    uint64_t scratch, record_bytes; /* For all of them. */
     uint64_t batch_reads;
-} lane;
+    nvb_record_context context;
+    nvb_buffer read_group, histograms;
+} device_share;
 
 typedef struct {
-    lane lanes[NVB_MAX_DEVICES];
-    unsigned lane_count;
+    device_share shares[NVB_MAX_DEVICES];
+    unsigned share_count;
     const nvb_pipeline_options *options;
     nvb_writer *writer;
     nvb_side_files *side_files;
 
-    nvb_turn_order order; /* Its lock guards this group. */
-    unsigned lane_turn;
-    nvb_map_stats stats;
-
-    /* Each of these belongs to whoever has the turn. */
+    /* Each of these belongs to one ordered stage. */
+    unsigned next_share;
     nvb_reader reader;
-    uint64_t reads_written;
-    bool second_file_failed;
+    nvb_map_stats stats;
     const nvb_read_source *out_of_step; /* The latest whose mates' names were warned of. */
-    nvb_status status;
-    nvb_error error;
 } pipeline;
 
-/* A thread's batch. */
+/* A thread's batch. Arrays of two are for single reads, and for pairs. */
 typedef struct {
-    const lane *lane;
+    const device_share *share;
     nvb_worker worker;
-    nvb_turn_taker taker;
+    nvb_map_stats stats;
     bool has_all_memory;
     nvb_input_batch input;
-    uint64_t reads_written;         /* By this thread. */
-    nvb_templates left[2], part[2]; /* These and the cursors are of single reads, and of pairs. */
-    nvb_cursor cursors[2];
+    nvb_templates left[2], part[2];
+    nvb_alignment_batch alignments;
+    nvb_formatted formatted[2];
     nvb_buffer interleaved;
     nvb_output_batch output;
     nvb_side_load side_load;
-    nvb_status status;
-    nvb_error error;
-} job;
+} batch;
 
-static void share_memory(job *j, unsigned sharers) {
-    nvb_scratch_limit(j->worker.stream, j->lane->scratch / sharers);
-    j->worker.record_bytes = NVB_MAX(j->lane->record_bytes / sharers, MIN_RECORD_BYTES);
-    j->worker.lends_scratch = j->has_all_memory && !nvb_stream_on_gpu(j->worker.stream);
+static void trim_scratch(void *item) {
+    const batch *b = item;
+    if (b->worker.stream) nvb_scratch_trim(b->worker.stream);
 }
 
-/* What a read may have then does not depend on the number of threads. */
-static nvb_status take_all_memory(pipeline *p, job *j) {
-    nvb_await_turn(&p->order, NVB_OUTPUT, &j->taker);
-    NVB_TRY(p->status);
-    nvb_debug("a read has outgrown its thread's share of the memory, and waits for all of it");
-    nvb_stop_others(&p->order, &j->taker);
-    j->has_all_memory = true;
-    nvb_scratch_trim(j->worker.stream);
+static void set_memory(batch *b, bool takes_all) {
+    trim_scratch(b);
     malloc_trim(0); /* Or each thread's heap would keep the most that it ever held. */
-    share_memory(j, 1);
-    return NVB_OK;
+    b->has_all_memory = takes_all;
+    nvb_scratch_limit(b->worker.stream, b->share->scratch / (takes_all ? 1 : b->share->threads));
 }
 
-static void free_records(job *j) {
-    for (int kind = 0; kind < 2; kind++) nvb_buffer_free(&j->cursors[kind].mapped.staging);
-    nvb_buffer_free(&j->interleaved);
-    nvb_output_batch_free(&j->output);
+static void free_records(batch *b) {
+    nvb_alignment_batch_free(&b->alignments);
+    for (int kind = 0; kind < 2; kind++) nvb_buffer_free(&b->formatted[kind].staging);
+    nvb_buffer_free(&b->interleaved);
+    nvb_output_batch_free(&b->output);
 }
 
-static void return_memory(pipeline *p, job *j) {
-    free_records(j);
-    nvb_scratch_trim(j->worker.stream);
-    malloc_trim(0);
-    j->has_all_memory = false;
-    share_memory(j, j->lane->sharers);
-    nvb_resume_others(&p->order);
+/* On the CPU, a thread with all the memory may also use what its scratch memory leaves. */
+static uint64_t room_for_records(const batch *b) {
+    const nvb_stream *stream = b->worker.stream;
+    const uint64_t own = b->share->record_bytes / (b->has_all_memory ? 1 : b->share->threads);
+    const uint64_t lent =
+        b->has_all_memory && !nvb_stream_on_gpu(stream) ? nvb_scratch_room(stream) : 0;
+    return NVB_MAX(own, MIN_RECORD_BYTES) + lent / NVB_COPIES_OF_RECORDS;
 }
 
-static void warn(const pipeline *p, const nvb_error *warning) {
-    if (p->options->warn && *warning->message) p->options->warn(warning->message);
+/* Histograms come last, since a batch that runs out of memory comes again. */
+static void format(void *item, const nvb_read_batch *reads, const nvb_alignment_batch *alignments) {
+    batch *b = item;
+    nvb_histogram_args args = {b->share->context, alignments->d_records, alignments->count,
+                               b->share->histograms.data};
+    args.context.reads = *reads;
+    nvb_format_batch(b->worker.stream, &args.context, alignments, room_for_records(b),
+                     &b->formatted[reads->mates - 1]);
+    if (args.histograms)
+        nvb_count_records_each(b->worker.stream, &args,
+                               nvb_divide_up(args.record_count, NVB_BLOCK_RECORDS));
 }
 
-static nvb_status map_part(pipeline *p, job *j, int kind) {
-    nvb_cursor *cursor = &j->cursors[kind];
+/* A read that outgrows its thread's share gets all the memory, so that what it may have does not
+ * depend on the number of threads. */
+static nvb_status map_part(const pipeline *p, batch *b, int kind, nvb_error *err) {
     nvb_status status;
-    while ((status = nvb_mapper_map(j->lane->mapper, &j->worker, &j->left[kind], &cursor->mapped,
-                                    &j->error)) == NVB_ERR_MEMORY &&
-           !j->has_all_memory)
-        NVB_TRY(take_all_memory(p, j));
+    while ((status = nvb_map_some(b->share->mapper, &b->worker, b->left[kind], &b->alignments,
+                                  format, b, err)) == NVB_ERR_MEMORY &&
+           !b->has_all_memory) {
+        NVB_TRY(nvb_enter_stage(b, WRITE));
+        nvb_debug("a read has outgrown its thread's share of the memory, and waits for all of it");
+        nvb_pause_others(b, trim_scratch);
+        set_memory(b, true);
+    }
     NVB_TRY(status);
-    cursor->taken = cursor->taken_bytes = 0;
-    j->part[kind] = j->left[kind];
-    j->part[kind].count = cursor->mapped.templates;
-    nvb_drop_templates(&j->left[kind], cursor->mapped.templates);
-    return nvb_side_files_pack(p->side_files, &j->input, &j->part[kind], cursor->mapped.outcomes,
-                               &j->side_load, &j->error);
+    const nvb_formatted *done = &b->formatted[kind];
+    nvb_count_outcomes(&b->stats, done->outcomes, done->templates);
+    b->part[kind] = b->left[kind];
+    b->part[kind].count = done->templates;
+    nvb_drop_templates(&b->left[kind], done->templates);
+    return nvb_side_files_pack(p->side_files, &b->input, &b->part[kind], done->outcomes,
+                               &b->side_load, err);
 }
 
-static nvb_status check_names(pipeline *p, job *j) {
-    const nvb_mapped *pairs = &j->cursors[1].mapped;
-    for (uint64_t i = 0; i < pairs->templates && p->out_of_step != j->input.source; i++) {
+static nvb_status check_names(pipeline *p, batch *b, nvb_error *err) {
+    const nvb_formatted *pairs = &b->formatted[1];
+    for (uint64_t i = 0; i < pairs->templates && p->out_of_step != b->input.source; i++) {
         if (!pairs->outcomes[i].names_differ) continue;
         nvb_error warning;
-        NVB_TRY(nvb_input_batch_name_pair(&j->input, &j->part[1], i, &warning, &j->error));
-        warn(p, &warning);
-        p->out_of_step = j->input.source;
+        NVB_TRY(nvb_input_batch_name_pair(&b->input, &b->part[1], i, &warning, err));
+        nvb_warn(p->options->listener, "%s", warning.message);
+        p->out_of_step = b->input.source;
     }
     return NVB_OK;
 }
 
-/* Keeps the turn at the output. After an earlier batch's failure, it fails with no message. */
-static nvb_status send(pipeline *p, job *j, nvb_records records) {
-    NVB_TRY(nvb_writer_pack(p->writer, j->worker.stream, records, &j->output, &j->error));
-    nvb_end_lap(&j->worker, NVB_STAGE_WRITE);
-    nvb_await_turn(&p->order, NVB_OUTPUT, &j->taker);
-    NVB_TRY(p->status);
-    j->worker.lap_start = nvb_seconds();
-    NVB_TRY(check_names(p, j));
-    NVB_TRY(nvb_writer_send(p->writer, &j->output, &j->error));
-    NVB_TRY(nvb_side_files_send(p->side_files, &j->side_load, &j->error));
-    nvb_end_lap(&j->worker, NVB_STAGE_WRITE);
+static nvb_status send(pipeline *p, batch *b, nvb_records records, nvb_error *err) {
+    NVB_TRY(nvb_writer_pack(p->writer, b->worker.stream, records, &b->output, err));
+    nvb_end_lap(&b->worker, NVB_STAGE_WRITE);
+    NVB_TRY(nvb_enter_stage(b, WRITE));
+    b->worker.lap_start = nvb_seconds();
+    NVB_TRY(check_names(p, b, err));
+    NVB_TRY(nvb_writer_send(p->writer, &b->output, err));
+    NVB_TRY(nvb_side_files_send(p->side_files, &b->side_load, err));
+    nvb_end_lap(&b->worker, NVB_STAGE_WRITE);
     return NVB_OK;
 }
 
-static nvb_status map_mixture(pipeline *p, job *j, const bool *is_pair, const bool *end) {
-    while (is_pair < end) {
-        for (int kind = 0; kind < 2; kind++) {
-            const nvb_cursor *cursor = &j->cursors[kind];
-            if (cursor->taken == cursor->mapped.templates && j->left[kind].count > 0)
-                NVB_TRY(map_part(p, j, kind));
-        }
-        nvb_records interleaved;
-        NVB_TRY(nvb_interleave(j->cursors, &is_pair, end, nvb_mapper_device(j->lane->mapper),
-                               &j->interleaved, &interleaved, &j->error));
-        NVB_TRY(send(p, j, interleaved));
+static nvb_status map_mixture(pipeline *p, batch *b, const bool *is_pair, nvb_error *err) {
+    for (const bool *end = is_pair + b->left[0].count + b->left[1].count; is_pair < end;) {
+        for (int kind = 0; kind < 2; kind++)
+            if (b->formatted[kind].taken == b->formatted[kind].templates && b->left[kind].count > 0)
+                NVB_TRY(map_part(p, b, kind, err));
+        nvb_records records;
+        NVB_TRY(nvb_interleave(b->formatted, &is_pair, end, b->share->mapper->device,
+                               &b->interleaved, &records, err));
+        NVB_TRY(send(p, b, records, err));
     }
     return NVB_OK;
 }
 
 /* What is too large to map at once is mapped and written in parts. */
-static nvb_status map_input(pipeline *p, job *j) {
-    nvb_input_batch_templates(&j->input, j->left);
+static nvb_status map(void *context, void *item, nvb_error *err) {
+    batch *b = item;
+    b->worker.lap_start = nvb_seconds();
+    nvb_input_batch_templates(&b->input, b->left);
     for (int kind = 0; kind < 2; kind++)
-        j->cursors[kind].mapped.templates = j->cursors[kind].taken = 0;
-    const bool *is_pair = j->input.chunks[0].is_pair;
-    if (is_pair) return map_mixture(p, j, is_pair, is_pair + j->left[0].count + j->left[1].count);
-    for (const int kind = j->left[1].count > 0; j->left[kind].count > 0;) {
-        NVB_TRY(map_part(p, j, kind));
-        NVB_TRY(send(p, j, j->cursors[kind].mapped.records));
+        b->formatted[kind].templates = b->formatted[kind].taken = 0;
+    if (b->input.chunks[0].is_pair) return map_mixture(context, b, b->input.chunks[0].is_pair, err);
+    for (const int kind = b->left[1].count > 0; b->left[kind].count > 0;) {
+        NVB_TRY(map_part(context, b, kind, err));
+        NVB_TRY(send(context, b, b->formatted[kind].records, err));
     }
     return NVB_OK;
 }
 
-static void read_first_file(pipeline *p, job *j) {
-    const bool is_closing = nvb_await_turn(&p->order, NVB_FIRST_FILE, &j->taker);
-    if (!is_closing && j->status == NVB_OK) {
-        j->worker.lap_start = nvb_seconds();
-        j->status = nvb_reader_first(&p->reader, &j->input, &j->error);
-        nvb_end_lap(&j->worker, NVB_STAGE_READ);
-    }
-    nvb_end_turn(&p->order, NVB_FIRST_FILE,
-                 j->status != NVB_OK || nvb_reader_has_ended(&p->reader));
+static nvb_status join_a_device(pipeline *p, batch *b, nvb_error *err) {
+    device_share *s = NULL;
+    do s = &p->shares[p->next_share++ % p->share_count];
+    while (s->started == s->threads);
+    s->started++;
+    b->share = s;
+    b->worker = (nvb_worker){.stats = &b->stats, .is_timed = p->options->is_timed};
+    NVB_TRY(nvb_stream_create(s->mapper->device, 1, &b->worker.stream, err));
+    b->input.stream = b->worker.stream;
+    nvb_scratch_limit(b->worker.stream, s->scratch / s->threads);
+    return NVB_OK;
 }
 
-/* Second mates too long to hold at once are mapped as they come, all but the last within the turn.
- */
-static nvb_status read_second_mates(pipeline *p, job *j) {
-    while (j->input.wants_second) {
-        j->worker.lap_start = nvb_seconds();
-        NVB_TRY(nvb_reader_second(&p->reader, &j->input, &j->error));
-        nvb_end_lap(&j->worker, NVB_STAGE_READ);
-        if (j->input.wants_second) NVB_TRY(map_input(p, j));
+static nvb_status read_first_file(void *context, void *item, bool *has_ended, nvb_error *err) {
+    pipeline *p = context;
+    batch *b = item;
+    if ((*has_ended = nvb_reader_has_ended(&p->reader))) return NVB_OK;
+    if (!b->share) NVB_TRY(join_a_device(p, b, err));
+    b->worker.lap_start = nvb_seconds();
+    NVB_TRY(nvb_reader_first(&p->reader, &b->input, err));
+    nvb_end_lap(&b->worker, NVB_STAGE_READ);
+    return NVB_OK;
+}
+
+/* Second mates too long to hold at once are mapped as they come, all but the last in this stage. */
+static nvb_status read_second_file(void *context, void *item, nvb_error *err) {
+    pipeline *p = context;
+    batch *b = item;
+    while (b->input.wants_second) {
+        b->worker.lap_start = nvb_seconds();
+        NVB_TRY(nvb_reader_second(&p->reader, &b->input, err));
+        nvb_end_lap(&b->worker, NVB_STAGE_READ);
+        if (b->input.wants_second) NVB_TRY(map(p, b, err));
     }
     return NVB_OK;
 }
 
-static void read_second_file(pipeline *p, job *j) {
-    nvb_await_turn(&p->order, NVB_SECOND_FILE, &j->taker);
-    j->worker.lap_start = nvb_seconds();
-    if (p->second_file_failed)
-        j->input.source = NULL;
-    else if (j->status == NVB_OK)
-        j->status = read_second_mates(p, j);
-    p->second_file_failed |= j->status != NVB_OK;
-    nvb_end_turn(&p->order, NVB_SECOND_FILE, j->status != NVB_OK);
-}
-
-static void tell_progress(pipeline *p, job *j) {
-    const uint64_t reads = nvb_reads_in(j->worker.stats);
-    p->reads_written += reads - j->reads_written;
-    j->reads_written = reads;
-    const double total = j->input.reach > 0 ? (double)p->reads_written / j->input.reach : 0;
-    nvb_tell_progress(p->options->progress, "aligning", p->reads_written,
-                      (uint64_t)NVB_MIN(total, 1e18));
-}
-
-static void warn_of_files(const pipeline *p, nvb_input_batch *input) {
+static void warn_of_files(const nvb_listener *listener, nvb_input_batch *input) {
     for (int mate = 0; mate < 2; mate++) {
-        warn(p, &input->chunks[mate].warning);
+        nvb_warn(listener, "%s", input->chunks[mate].warning.message);
         *input->chunks[mate].warning.message = '\0';
         if (!input->closes_files || !input->files[mate]) continue;
         nvb_error warnings[NVB_FILE_WARNINGS];
         nvb_read_file_warnings(input->files[mate], warnings);
-        for (int i = 0; i < NVB_FILE_WARNINGS; i++) warn(p, &warnings[i]);
+        for (int i = 0; i < NVB_FILE_WARNINGS; i++) nvb_warn(listener, "%s", warnings[i].message);
     }
 }
 
-/* Failures and warnings take their turn too, so that they come in the order of the input. */
-static void finish(pipeline *p, job *j) {
-    nvb_await_turn(&p->order, NVB_OUTPUT, &j->taker);
-    if (p->status == NVB_OK && j->status != NVB_OK) {
-        p->status = j->status;
-        p->error = j->error;
-    }
-    if (p->status == NVB_OK) warn_of_files(p, &j->input);
-    if (j->input.source) tell_progress(p, j);
-    nvb_end_turn(&p->order, NVB_OUTPUT, p->status != NVB_OK);
-    nvb_input_batch_finish(&j->input);
-    if (j->has_all_memory) return_memory(p, j);
-}
-
-static const lane *take_lane(pipeline *p) {
-    pthread_mutex_lock(&p->order.lock);
-    lane *taken = NULL;
-    do taken = &p->lanes[p->lane_turn++ % p->lane_count];
-    while (taken->threads == 0);
-    taken->threads--;
-    pthread_mutex_unlock(&p->order.lock);
-    return taken;
-}
-
-static void work(void *context) {
+/* Warnings come here, and so in the order of the input. */
+static nvb_status finish(void *context, void *item, nvb_error *err) {
     pipeline *p = context;
-    nvb_map_stats stats = {0};
-    job j = {.lane = take_lane(p), .worker = {.stats = &stats, .is_timed = p->options->is_timed}};
-    nvb_count_running(&p->order, 1);
-    j.status = nvb_stream_create(nvb_mapper_device(j.lane->mapper), 1, &j.worker.stream, &j.error);
-    if (j.worker.stream) share_memory(&j, j.lane->sharers);
-    j.taker.stream = j.input.stream = j.worker.stream;
-    while (nvb_take_ticket(&p->order, &j.taker)) {
-        read_first_file(p, &j);
-        read_second_file(p, &j);
-        if (j.input.source && j.status == NVB_OK) j.status = map_input(p, &j);
-        finish(p, &j);
+    batch *b = item;
+    warn_of_files(p->options->listener, &b->input);
+    nvb_map_stats_add(&p->stats, &b->stats);
+    b->stats = (nvb_map_stats){0};
+    const uint64_t reads = nvb_reads_in(&p->stats);
+    const double total = b->input.reach > 0 ? (double)reads / b->input.reach : 0;
+    nvb_input_batch_finish(&b->input);
+    if (b->has_all_memory) {
+        free_records(b);
+        set_memory(b, false);
+        nvb_resume_others(b);
     }
-    nvb_stream_free(j.worker.stream);
-    nvb_input_batch_free(&j.input);
-    free_records(&j);
-    nvb_side_load_free(&j.side_load);
-    nvb_count_running(&p->order, -1);
-    pthread_mutex_lock(&p->order.lock);
-    nvb_map_stats_add(&p->stats, &stats);
-    pthread_mutex_unlock(&p->order.lock);
+    return nvb_tell_progress(p->options->listener, "aligning", reads,
+                             (uint64_t)NVB_MIN(total, 1e18), err);
+}
+
+static void release(void *context, void *item) {
+    (void)context;
+    batch *b = item;
+    nvb_input_batch_finish(&b->input);
+    nvb_stream_free(b->worker.stream);
+    nvb_input_batch_free(&b->input);
+    free_records(b);
+    nvb_side_load_free(&b->side_load);
 }
 
 /* On the CPU, scratch memory has five eighths of the whole and records one. The rest is for the
- * reads, and for what the other threads still hold when one takes all that it may. With a GPU,
- * records have half of the host's. */
-static lane plan_lane(const nvb_mappers *mappers, unsigned nth,
-                      const nvb_pipeline_options *options) {
+ * reads, and for what the other threads still hold when one takes all that it may. A GPU keeps a
+ * sixteenth for alignment batches, and its records have half of the host's memory. */
+static device_share plan_share(const nvb_mappers *mappers, unsigned nth,
+                               const nvb_pipeline_options *options) {
     const nvb_mapper *mapper = mappers->items[nth];
-    const nvb_device *device = nvb_mapper_device(mapper);
+    const nvb_device *device = mapper->device;
     unsigned sharers = 1;
     for (unsigned i = 0; i < mappers->count; i++)
-        sharers += i != nth && nvb_mapper_device(mappers->items[i]) == device;
+        sharers += i != nth && mappers->items[i]->device == device;
     const bool on_gpu = nvb_device_is_card(device);
     const uint64_t unspent = nvb_device_unspent(device) / sharers;
     const uint64_t host =
@@ -297,47 +271,99 @@ static lane plan_lane(const nvb_mappers *mappers, unsigned nth,
         NVB_MIN(scratch / SCRATCH_BYTES_PER_READ, records / RECORD_BYTES_PER_READ) / threads;
     const uint64_t suitable =
         (on_gpu ? GPU_BATCH_READS : HOST_BATCH_READS) / nvb_mapper_weight(mapper);
-    const lane planned = {
-        mapper,  threads,
-        scratch, records,
-        threads, options->batch_reads ? options->batch_reads : NVB_MIN(suitable, affordable + 1)};
+    const device_share planned = {mapper,
+                                  threads,
+                                  0,
+                                  on_gpu ? scratch / 16 * 15 : scratch,
+                                  records,
+                                  .batch_reads = options->batch_reads
+                                                     ? options->batch_reads
+                                                     : NVB_MIN(suitable, affordable + 1)};
     nvb_debug("%s: %u threads, with %" PRIu64 "M each for batches of up to %" PRIu64 " reads",
               nvb_device_name(device), threads, scratch / threads >> 20, planned.batch_reads);
     return planned;
 }
 
+static nvb_status equip(device_share *s, const pipeline *p, nvb_error *err) {
+    const nvb_pipeline_options *o = p->options;
+    const nvb_index *index = s->mapper->index;
+    s->context = (nvb_record_context){.genome = index->genome.view,
+                                      o->style,
+                                      s->mapper->options.marks_mismatches,
+                                      NULL,
+                                      o->read_group ? (uint32_t)strlen(o->read_group) : 0};
+    /* htslib makes BAM of the comments' text. */
+    s->context.style.is_bam = nvb_writer_takes_bam(p->writer) && !o->style.appends_comments;
+    if (!o->read_group && !o->histograms) return NVB_OK;
+    nvb_stream *stream = NULL;
+    NVB_TRY(nvb_stream_create(s->mapper->device, 1, &stream, err));
+    const size_t bytes = nvb_bin_count(index->contig_count) * sizeof(uint64_t);
+    s->context.read_group =
+        nvb_upload(stream, o->read_group, s->context.read_group_length, &s->read_group);
+    if (o->histograms) nvb_fill(stream, nvb_stream_alloc(stream, bytes, &s->histograms), 0, bytes);
+    const nvb_status status = nvb_stream_finish(stream, err);
+    nvb_stream_free(stream);
+    return status;
+}
+
+static nvb_status add_histograms(const device_share *s, uint64_t *sum, nvb_error *err) {
+    nvb_stream *stream = NULL;
+    uint64_t *own = malloc(s->histograms.bytes);
+    nvb_status status =
+        own ? nvb_stream_create(s->mapper->device, 1, &stream, err) : nvb_out_of_memory(err);
+    if (status == NVB_OK)
+        status = nvb_stream_copy(stream, own, s->histograms.data, s->histograms.bytes, err);
+    for (size_t i = 0; status == NVB_OK && i < s->histograms.bytes / sizeof *own; i++)
+        sum[i] += own[i];
+    nvb_stream_free(stream);
+    free(own);
+    return status;
+}
+
+static nvb_status run(pipeline *p, const nvb_mappers *mappers, unsigned side_threads,
+                      nvb_error *err) {
+    static const nvb_host_stage stages[] = {[READ_SECOND_FILE] = {read_second_file, true},
+                                            [MAP] = {map, false},
+                                            [WRITE] = {finish, true}};
+    nvb_host_pipeline host = {
+        sizeof host, p, 0, sizeof(batch), read_first_file, stages, NVB_COUNT_OF(stages), release};
+    const nvb_pipeline_options *options = p->options;
+    for (unsigned i = 0; i < p->share_count; i++) {
+        p->shares[i] = plan_share(mappers, i, options);
+        NVB_TRY(equip(&p->shares[i], p, err));
+        host.threads += p->shares[i].threads;
+        p->reader.batch_reads = NVB_MIN(p->reader.batch_reads, p->shares[i].batch_reads);
+    }
+    NVB_TRY(nvb_side_files_open(options->side_files, side_threads, &p->side_files, err));
+    NVB_TRY(nvb_tell_progress(options->listener, "aligning", 0, 0, err));
+    NVB_TRY(nvb_run_stages(&host, err));
+    for (unsigned i = 0; i < p->share_count && options->histograms; i++)
+        NVB_TRY(add_histograms(&p->shares[i], options->histograms, err));
+    return nvb_side_files_publish(p->side_files, err);
+}
+
 nvb_status nvb_map_files(const nvb_mappers *mappers, const nvb_pipeline_options *options,
                          nvb_writer *writer, nvb_map_stats *stats, nvb_error *err) {
-    const bool on_gpu = nvb_device_is_card(nvb_mapper_device(mappers->items[0]));
+    const bool on_gpu = nvb_device_is_card(mappers->items[0]->device);
     const unsigned spare = NVB_MAX(on_gpu ? options->threads : options->threads / 8, 1);
     pipeline p = {
-        .lane_count = mappers->count,
+        .share_count = mappers->count,
         .options = options,
         .writer = writer,
-        .order = {.lock = PTHREAD_MUTEX_INITIALIZER,
-                  .changed = PTHREAD_COND_INITIALIZER,
-                  .is_closing = options->source_count == 0},
         .reader = {.sources = options->sources,
                    .source_count = options->source_count,
                    .options = options->reading,
                    .batch_reads = UINT64_MAX,
-                   .gauges = options->progress.report != NULL,
+                   .gauges = options->listener && options->listener->progress,
                    .threads = {spare, on_gpu ? NVB_MAX(spare / 2, 1) : spare}},
     };
-    unsigned threads = 0;
-    for (unsigned i = 0; i < p.lane_count; i++) {
-        p.lanes[i] = plan_lane(mappers, i, options);
-        threads += p.lanes[i].threads;
-        p.reader.batch_reads = NVB_MIN(p.reader.batch_reads, p.lanes[i].batch_reads);
+    const nvb_status status = run(&p, mappers, on_gpu ? spare : 1, err);
+    nvb_reader_close(&p.reader);
+    nvb_side_files_free(p.side_files);
+    for (device_share *s = p.shares; s < p.shares + p.share_count; s++) {
+        nvb_buffer_free(&s->read_group);
+        nvb_buffer_free(&s->histograms);
     }
     *stats = p.stats;
-    NVB_TRY(nvb_side_files_open(options->side_files, on_gpu ? spare : 1, &p.side_files, err));
-    nvb_tell_progress(options->progress, "aligning", 0, 0);
-    nvb_run_threads(threads, work, &p);
-    nvb_reader_close(&p.reader);
-    if (p.status == NVB_OK) p.status = nvb_side_files_publish(p.side_files, &p.error);
-    nvb_side_files_free(p.side_files);
-    *stats = p.stats;
-    if (p.status != NVB_OK && err) *err = p.error;
-    return p.status;
+    return status;
 }

@@ -1,21 +1,21 @@
-/* Maps whole files. Each thread takes a batch, and has its turn at the first mate's file, at the
- * second's and at the output in the order of the batches; so reading, mapping and writing overlap,
- * and the output keeps the input's order. */
+/* Maps whole files. Each thread carries a batch from the input files to the outputs, and uses each
+ * file in the order of the batches. So reading, mapping and writing overlap, and order is kept. */
 #pragma once
-#include "nvbio/base/error.h"
 #include "nvbio/job/side_files.h"
 #include "nvbio/mapper/mapper.h"
-#include "nvbio/output/writer.h"
-#include "nvbio/reads/read_source.h"
+#include "nvbio/output/format.h"
 #include "nvbio/sharing/request.h"
 
 typedef struct {
     const nvb_read_source *sources;
     size_t source_count;
     nvb_read_options reading;
+    nvb_record_style style;
+    const char *read_group; /* May be NULL. */
     nvb_side_request side_files[NVB_SIDE_KINDS];
-    void (*warn)(const char *message); /* May be NULL. */
-    nvb_progress progress; /* Hears of reads written, and about how many there will be. */
+    uint64_t
+        *histograms; /* Unless it is NULL, the run's are added to these (output/histograms.h). */
+    const nvb_listener *listener;
     unsigned threads;
     uint64_t batch_reads; /* 0 suits the device. */
     uint64_t memory;      /* Of the host, to stay within; 0 for what is free. */

@@ -1,7 +1,7 @@
 /* Cuts a run's input into input batches, one for each batch. It takes no locks: callers take turns
  * at nvb_reader_first, and in the same order at nvb_reader_second. */
 #pragma once
-#include "nvbio/mapper/pack.h"
+#include "nvbio/reads/read_batch.h"
 #include "nvbio/reads/read_file.h"
 
 /* Set the first group, and leave the rest zero. */

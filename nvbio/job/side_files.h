@@ -2,7 +2,7 @@
 #pragma once
 #include "nvbio/codec/compress.h"
 #include "nvbio/job/reader.h"
-#include "nvbio/mapper/report.h"
+#include "nvbio/mapper/alignment_batch.h"
 
 typedef enum {
     NVB_SIDE_UNALIGNED, /* These two take single reads. */

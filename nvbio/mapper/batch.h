@@ -1,12 +1,11 @@
-/* The state that a batch's stages share. A *template* is a single read or a pair, and its reads are
- * neighbours. A pass works on the *units* in the queue; a *slot* is one read of one unit. */
+/* The state that a batch's stages share. A pass works on the *units* in the queue, which are
+ * templates; a *slot* is one read of one unit. */
 #pragma once
-#include "nvbio/align/alignment.h"
 #include "nvbio/device/warp.h"
-#include "nvbio/fmindex/rank.h"
+#include "nvbio/fmindex/search.h"
+#include "nvbio/mapper/alignment_batch.h"
 #include "nvbio/mapper/plan.h"
 #include "nvbio/mapper/stats.h"
-#include "nvbio/output/record.h"
 #include "nvbio/parallel/groups.h"
 
 enum { NVB_FORWARD, NVB_REVERSE };
@@ -24,14 +23,12 @@ typedef struct {
 } nvb_read_alignment;
 
 typedef struct {
-    const char *full_name;
     uint64_t hash;                  /* Of the name, the bases and the random seed. */
     nvb_read_alignment *alignments; /* Distinct, and ordered by strand and low diagonal. */
     uint32_t alignment_count;
     uint32_t length, max_unknown;
     uint32_t name_hash; /* Of the first word less any mate's number: mates should agree in it. */
     int32_t min_score, perfect_score;
-    uint16_t full_name_length, name_length;
     uint8_t filter;
     uint8_t strands;       /* A bit for each strand that may be searched; none if filtered. */
     bool may_miss_perfect; /* On some strand, none of its seeds had all its hits located. */
@@ -50,6 +47,8 @@ typedef struct {
     nvb_map_plan plan;
     nvb_align_problem problem; /* String 2r + s is read r on strand s. */
     nvb_fm_view fm;
+    const nvb_read_info *info;
+    uint64_t first_number;
     uint32_t mates;
     nvb_read *reads;
     nvb_choice *choices;
@@ -119,17 +118,11 @@ NVB_HD uint32_t nvb_tie_hash(const nvb_read *read, uint64_t key) {
     return (uint32_t)nvb_mix(read->hash + key);
 }
 
-/* On their way out, records are held this many times over: formatted, converted, compressed and
- * copied for sorting. */
-enum { NVB_COPIES_OF_RECORDS = 4 };
-
 /* The host's side of a batch. */
 typedef struct {
     nvb_stream *stream;
     nvb_map_stats *stats;
-    uint64_t record_bytes; /* The most that it may hold at once, formatted. */
-    bool lends_scratch;    /* The records may also have what its scratch memory leaves. */
-    uint64_t part_size;    /* The templates that fitted lately; 0 until a batch has not. */
+    uint64_t part_size; /* The templates that fitted lately; 0 until a batch has not. */
     bool is_timed;
     double lap_start;
 } nvb_worker;

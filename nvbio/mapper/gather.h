@@ -1,7 +1,7 @@
 /* Stage: locates the seeds' hits, merges them by diagonal, and ranks those candidates by their own
  * look, their neighbours and their mates. */
 #pragma once
-#include "nvbio/fmindex/prefetch.h"
+#include "nvbio/fmindex/search.h"
 #include "nvbio/mapper/candidate.h"
 #include "nvbio/mapper/fragment.h"
 #include "nvbio/mapper/seed.h"

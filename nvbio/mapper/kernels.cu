@@ -6,5 +6,4 @@
 #include "nvbio/mapper/rescue.h"
 #include "nvbio/mapper/rounds.h"
 #include "nvbio/mapper/score.h"
-#include "nvbio/mapper/secondaries.h"
 #include "nvbio/mapper/seed.h"

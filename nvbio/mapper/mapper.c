@@ -4,19 +4,20 @@
 #include <stdlib.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/base/threads.h"
+#include "nvbio/mapper/collect.h"
+#include "nvbio/mapper/gather.h"
+#include "nvbio/mapper/pack.h"
+#include "nvbio/mapper/report.h"
+#include "nvbio/mapper/rescue.h"
 #include "nvbio/mapper/rounds.h"
-
-struct nvb_mapper {
-    nvb_batch blank; /* All that does not depend on the reads. */
-    nvb_buffer by_length, read_group, histograms;
-    uint32_t read_group_length;
-    uint64_t bin_count;
-};
+#include "nvbio/parallel/call.h"
+#include "nvbio/parallel/multipass.h"
 
 nvb_status nvb_mapper_create(const nvb_index *index, const nvb_map_options *options,
                              nvb_stream *stream, nvb_mapper **out, nvb_error *err) {
     *out = NULL;
+    if (index->genome.bases.device != nvb_stream_device(stream))
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "the index is on another device than the stream");
     NVB_TRY(nvb_map_options_check(options, err));
     const size_t table_bytes = (NVB_MAX_READ_BASES + 1) * sizeof(nvb_length_rules);
     nvb_length_rules *table = malloc(table_bytes);
@@ -26,16 +27,12 @@ nvb_status nvb_mapper_create(const nvb_index *index, const nvb_map_options *opti
         status = nvb_out_of_memory(err);
         goto done;
     }
+    *mapper = (nvb_mapper){*options, index, .device = nvb_stream_device(stream)};
     mapper->blank = (nvb_batch){
         .plan = nvb_make_plan(options, table),
         .problem = {.scoring = nvb_plan_scoring(options->scoring), .genome = index->genome.view},
         .fm = index->fm.view};
-    mapper->bin_count = nvb_bin_count(index->contig_count);
     mapper->blank.plan.by_length = nvb_upload(stream, table, table_bytes, &mapper->by_length);
-    if (options->read_group) {
-        mapper->read_group_length = (uint32_t)strlen(options->read_group);
-        nvb_upload(stream, options->read_group, mapper->read_group_length, &mapper->read_group);
-    }
     status = nvb_stream_finish(stream, err);
     if (status != NVB_OK) goto done;
     *out = mapper;
@@ -47,36 +44,14 @@ done:
 }
 
 void nvb_mapper_free(nvb_mapper *mapper) {
-    if (!mapper) return;
-    nvb_buffer_free(&mapper->by_length);
-    nvb_buffer_free(&mapper->read_group);
-    nvb_buffer_free(&mapper->histograms);
+    if (mapper) nvb_buffer_free(&mapper->by_length);
     free(mapper);
 }
-
-nvb_device *nvb_mapper_device(const nvb_mapper *mapper) { return mapper->by_length.device; }
 
 uint32_t nvb_mapper_weight(const nvb_mapper *mapper) {
     enum { HEAVIEST = 32, VARIED_SEEDS = 4 };
     const nvb_map_plan *plan = &mapper->blank.plan;
     return NVB_MAX(NVB_MIN(plan->max_reported, HEAVIEST), plan->varies_seeds ? VARIED_SEEDS : 1);
-}
-
-nvb_status nvb_mapper_start_histograms(nvb_mapper *mapper, nvb_stream *stream, nvb_error *err) {
-    const size_t bytes = mapper->bin_count * sizeof(uint64_t);
-    nvb_fill(stream, nvb_stream_alloc(stream, bytes, &mapper->histograms), 0, bytes);
-    return nvb_stream_finish(stream, err);
-}
-
-nvb_status nvb_mapper_add_histograms(const nvb_mapper *mapper, nvb_stream *stream, uint64_t *sum,
-                                     nvb_error *err) {
-    const uint64_t size = mapper->bin_count;
-    uint64_t *own = malloc(size * sizeof *own);
-    if (!own) return nvb_out_of_memory(err);
-    nvb_fetch(stream, own, mapper->histograms.data, size * sizeof *own);
-    for (uint64_t i = 0; i < size; i++) sum[i] += own[i];
-    free(own);
-    return nvb_stream_finish(stream, err);
 }
 
 void nvb_end_lap(nvb_worker *worker, nvb_stage stage) {
@@ -87,34 +62,90 @@ void nvb_end_lap(nvb_worker *worker, nvb_stage stage) {
     worker->lap_start = now;
 }
 
-static nvb_status map_part(const nvb_mapper *mapper, nvb_worker *worker, const nvb_templates *part,
-                           nvb_mapped *mapped, nvb_error *err) {
-    const nvb_scratch_level mark = nvb_scratch_mark(worker->stream);
-    const nvb_map_stats before = *worker->stats;
-    const nvb_report_request request = {part, mapper->read_group.data, mapper->read_group_length,
-                                        mapper->histograms.data};
-    nvb_batch batch = mapper->blank;
-    worker->stats->batches++;
-    nvb_pack_reads(worker, part, &batch);
-    nvb_run_rounds(worker, &batch, part->count);
-    nvb_report_batch(worker, &batch, &request, mapped);
-    const nvb_status status = nvb_stream_finish(worker->stream, err);
-    nvb_scratch_release(worker->stream, mark);
-    if (status != NVB_OK) *worker->stats = before;
-    return status;
+typedef struct {
+    nvb_worker *worker;
+    const nvb_batch *batch;
+} batch_run;
+
+static void settle(nvb_worker *worker, const nvb_pass *pass, const nvb_candidates *candidates) {
+    const nvb_traced traced = nvb_score_candidates(worker, pass, candidates);
+    nvb_collect(worker, pass, candidates, &traced);
+    nvb_choose_alignments_each(worker->stream, pass, pass->unit_count);
+    nvb_end_lap(worker, NVB_STAGE_PAIR);
 }
 
-nvb_status nvb_mapper_map(const nvb_mapper *mapper, nvb_worker *worker,
-                          const nvb_templates *templates, nvb_mapped *mapped, nvb_error *err) {
-    nvb_templates part = *templates;
+static void run_round(void *context, nvb_stream *stream, void *d_units, uint64_t count,
+                      uint32_t *d_goes_on) {
+    const batch_run *run = context;
+    const nvb_pass pass = {*run->batch, d_units, count, count * run->batch->mates};
+    const nvb_seeding seeding = nvb_find_seeds(run->worker, &pass);
+    const nvb_candidates seeded = nvb_gather(run->worker, &pass, &seeding);
+    settle(run->worker, &pass, &seeded);
+    if (pass.batch.mates == 2) {
+        const nvb_candidates rescued = nvb_rescue(run->worker, &pass);
+        if (rescued.total) settle(run->worker, &pass, &rescued);
+    }
+    const nvb_review_args args = {pass, d_goes_on};
+    nvb_review_unit_each(stream, &args, count);
+}
+
+static void load_units(void *context, nvb_stream *stream, void *d_units, uint64_t first,
+                       uint64_t count) {
+    (void)context;
+    const nvb_load_args args = {d_units, first};
+    nvb_load_unit_each(stream, &args, count);
+}
+
+void nvb_map_batch(const nvb_mapper *mapper, nvb_worker *worker, const nvb_read_batch *reads,
+                   nvb_alignment_batch *out) {
+    nvb_stream *stream = worker->stream;
+    const nvb_scratch_level mark = nvb_scratch_mark(stream);
+    const uint64_t templates = reads->templates;
+    nvb_batch batch = mapper->blank;
+    batch.problem.strings = reads->strings;
+    batch.info = reads->info;
+    batch.first_number = reads->first_number;
+    batch.mates = reads->mates;
+    batch.reads = NVB_SCRATCH(stream, nvb_read, templates * reads->mates);
+    batch.choices = NVB_SCRATCH(stream, nvb_choice, templates);
+    nvb_assess_read_each(stream, &batch, templates * reads->mates);
+    nvb_end_lap(worker, NVB_STAGE_PACK);
+
+    const nvb_multipass_work work = {.units = templates,
+                                     .capacity = templates,
+                                     .unit_bytes = sizeof(nvb_unit),
+                                     .context = &(batch_run){worker, &batch},
+                                     .load = load_units,
+                                     .step = run_round};
+    const nvb_queue_counts counts = nvb_queue_multipass(stream, &work);
+    worker->stats->batches++;
+    worker->stats->passes += counts.passes;
+    worker->stats->second_rounds += (counts.steps - templates) * reads->mates;
+    nvb_report(stream, &batch, templates, out);
+    nvb_scratch_release(stream, mark);
+}
+
+nvb_status nvb_map_some(const nvb_mapper *mapper, nvb_worker *worker, nvb_templates part,
+                        nvb_alignment_batch *out, nvb_batch_fn *next, void *context,
+                        nvb_error *err) {
+    nvb_stream *stream = worker->stream;
+    const nvb_scratch_level mark = nvb_scratch_mark(stream);
+    const nvb_map_stats before = *worker->stats;
     if (worker->part_size) part.count = NVB_MIN(part.count, worker->part_size);
     for (;; worker->part_size = part.count = nvb_divide_up(part.count, 2)) {
-        const nvb_status status = map_part(mapper, worker, &part, mapped, err);
+        const nvb_read_batch reads = nvb_pack_reads(stream, &part, mapper->options.trimming);
+        nvb_map_batch(mapper, worker, &reads, out);
+        if (nvb_stream_ok(stream)) next(context, &reads, out);
+        nvb_end_lap(worker, NVB_STAGE_REPORT);
+        const nvb_status status = nvb_end_call(stream, mark, err);
         /* The next reads may need less. */
         if (status == NVB_OK && part.count == worker->part_size)
             worker->part_size += part.count / 4 + 1;
-        if (status != NVB_ERR_MEMORY || part.count == 1) return status;
+        if (status != NVB_ERR_MEMORY) return status;
+        *worker->stats = before;
+        nvb_alignment_batch_free(out);
+        if (part.count == 1) return status;
         nvb_debug("halving a batch of %" PRIu64 " for want of memory", part.count);
-        nvb_scratch_trim(worker->stream);
+        nvb_scratch_trim(stream);
     }
 }

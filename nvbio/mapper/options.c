@@ -3,19 +3,11 @@
 #include <math.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/reads/read_source.h"
 
 double nvb_length_function_at(nvb_length_function f, uint32_t length) {
     const double growths[] = {0, length, sqrt(length), length ? log(length) : 0};
     const volatile double term = f.coefficient * growths[f.growth]; /* Never fused with the sum. */
     return trunc(f.constant + term);
-}
-
-uint32_t nvb_longest_untrimmed(const nvb_trimming *trimming) {
-    if (trimming->longest && trimming->longest <= NVB_MAX_READ_BASES)
-        return NVB_MAX_UNTRIMMED_BASES;
-    const uint64_t bases = (uint64_t)NVB_MAX_READ_BASES + trimming->left + trimming->right;
-    return (uint32_t)NVB_MIN(bases, NVB_MAX_UNTRIMMED_BASES);
 }
 
 nvb_map_options nvb_map_defaults(bool local) {
@@ -37,7 +29,6 @@ nvb_map_options nvb_map_defaults(bool local) {
         .preset = NVB_SENSITIVE,
         .persistence = NVB_BY_PRESET,
         .reseedings = NVB_BY_PRESET,
-        .style.tags = NVB_USUAL_TAGS,
     };
 }
 
@@ -77,7 +68,7 @@ nvb_status nvb_map_options_check(const nvb_map_options *options, nvb_error *err)
                         NVB_MAX_SEED_BASES);
     if (options->seed_mismatches > 1)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "a seed may have 0 or 1 mismatches");
-    if (options->style.tlen_omits_clips && !options->scoring.local)
+    if (options->tlen_omits_clips && !options->scoring.local)
         return nvb_fail(err, NVB_ERR_ARGUMENT,
                         "only local alignment has clips to leave out of TLEN");
     return NVB_OK;

@@ -3,7 +3,7 @@
 #pragma once
 #include "nvbio/align/scoring.h"
 #include "nvbio/mapper.h"
-#include "nvbio/output/style.h"
+#include "nvbio/reads/read_batch.h"
 NVB_BEGIN_DECLS
 
 typedef enum { NVB_CONSTANT, NVB_LINEAR, NVB_SQUARE_ROOT, NVB_LOGARITHM } nvb_growth;
@@ -21,15 +21,6 @@ typedef struct {
     nvb_orientation orientation;
     bool dovetail, no_contain, no_overlap, no_discordant, no_mixed;
 } nvb_pair_rules;
-
-/* Bases taken off each read before all else, at its 5' and 3' ends, and then down to `longest`. */
-typedef struct {
-    uint32_t left, right, longest; /* A `longest` of 0 leaves reads as long as they are. */
-    bool shortens_at_left;
-} nvb_trimming;
-
-/* The longest read of which that leaves no more than the mapper takes. */
-uint32_t nvb_longest_untrimmed(const nvb_trimming *trimming);
 
 enum { NVB_BY_PRESET = -1 };
 enum { NVB_MAX_SEED_BASES = 32 };
@@ -53,9 +44,9 @@ typedef struct {
     uint64_t random_seed;            /* Picks among equally good alignments. */
     bool draws_by_number;            /* Lets identical reads pick differently. */
 
-    const char *read_group; /* May be NULL. */
-    uint32_t max_reported;  /* For each read or pair. 0 is the best alone, with a MAPQ. */
-    nvb_record_style style;
+    uint32_t max_reported; /* For each read or pair. 0 is the best alone, with a MAPQ. */
+    bool omits_unaligned, tlen_omits_clips;
+    bool marks_mismatches; /* A CIGAR is to show = and X in place of M. */
 } nvb_map_options;
 
 nvb_map_options nvb_map_defaults(bool local);

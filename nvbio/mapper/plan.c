@@ -97,10 +97,9 @@ nvb_map_plan nvb_make_plan(const nvb_map_options *options, nvb_length_rules *tab
                          .no_reverse = options->no_reverse,
                          .heeds_qc = options->heeds_qc,
                          .draws_by_number = options->draws_by_number,
-                         .trimming = options->trimming,
-                         .style = options->style,
+                         .omits_unaligned = options->omits_unaligned,
+                         .tlen_omits_clips = options->tlen_omits_clips,
                          .max_reported = options->max_reported};
-    plan.style.is_bam &= !plan.style.appends_comments; /* htslib makes BAM of their text. */
     for (int round = 0; round < NVB_ROUNDS; round++)
         plan.efforts[round] = effort_for(options, round);
     for (uint32_t length = 0; length <= NVB_MAX_READ_BASES; length++)

@@ -31,12 +31,11 @@ typedef struct {
     uint32_t rounds;
     const nvb_length_rules *by_length; /* On the device, up to NVB_MAX_READ_BASES. */
     uint64_t random_seed;
-    nvb_trimming trimming;
-    nvb_record_style style;
     uint32_t max_reported;
     uint32_t band_width;                   /* The least. */
     bool varies_seeds, varies_short_reads; /* See nvb_seed_layout. */
     bool no_forward, no_reverse, heeds_qc, draws_by_number;
+    bool omits_unaligned, tlen_omits_clips;
 } nvb_map_plan;
 
 /* Larger penalties count as NVB_MAX_PENALTY, which forbids as well as they do. */

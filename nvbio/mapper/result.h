@@ -86,12 +86,6 @@ NVB_HD uint8_t nvb_mapq_of(const nvb_batch *batch, const nvb_result *v, uint32_t
     return nvb_mapq(best, is_forced ? best : rival, min, perfect, batch->problem.scoring.local);
 }
 
-NVB_HD nvb_locus nvb_locus_of(const nvb_genome_view *genome, const nvb_read_alignment *alignment) {
-    const nvb_locus locus = {alignment ? &genome->contigs[alignment->contig] : NULL,
-                             alignment ? alignment->core.begin : 0};
-    return locus;
-}
-
 /* The outer span, positive for the mate that starts first. */
 NVB_HD int64_t nvb_fragment_length(const nvb_read_alignment *own, const nvb_read_alignment *other,
                                    uint32_t mate, bool has_clips) {
@@ -117,7 +111,7 @@ NVB_HD uint32_t nvb_flags_of(const nvb_read_alignment *own, const nvb_read_align
     return flags | (pairing == NVB_CONCORDANT ? NVB_SAM_PROPER : 0);
 }
 
-/* The record of a read's nth alignment, or of the read if it has none. Leaves `number` unset. */
+/* The record of a read's nth alignment, or of the read if it has none. Leaves `mate` unset. */
 NVB_HD nvb_record nvb_record_of(const nvb_batch *batch, const nvb_secondaries *list,
                                 const nvb_result *v, uint32_t mate, uint32_t nth) {
     const bool is_concordant = v->pairing == NVB_CONCORDANT, is_together = nvb_is_together(v);
@@ -130,30 +124,20 @@ NVB_HD nvb_record nvb_record_of(const nvb_batch *batch, const nvb_secondaries *l
         if (is_concordant) other = entry->alignments[!mate];
     }
     const bool has_xs = v->pairing != NVB_MATES_APART && batch->plan.max_reported != 1;
-    const nvb_read *read = &v->reads[mate];
 
+    const nvb_alignment none = {0, NULL, 0, 0, 0, 0, 0};
     nvb_record record;
-    record.full_name = read->full_name;
-    record.full_name_length = read->full_name_length;
-    record.name_length = read->name_length;
-    record.string = 2 * (uint32_t)(v->first_read + mate) + (own ? own->strand : 0);
-    record.mate_string = 2 * (uint32_t)(v->first_read + !mate) + (other ? other->strand : 0);
-    record.alignment = own ? &own->core : NULL;
-    record.mate_alignment = other ? &other->core : NULL;
-    record.locus = nvb_locus_of(&batch->problem.genome, own ? own : other);
-    record.mate_locus =
-        nvb_locus_of(&batch->problem.genome, other || v->pairing == NVB_UNPAIRED ? other : own);
+    record.core = own ? own->core : none;
+    record.contig = own ? own->contig : 0;
+    record.read = (uint32_t)(v->first_read + mate);
     record.fragment_length =
-        is_together ? nvb_fragment_length(own, other, mate, !batch->plan.style.tlen_omits_clips)
-                    : 0;
+        is_together ? nvb_fragment_length(own, other, mate, !batch->plan.tlen_omits_clips) : 0;
     record.reported = nvb_reported(v, mate);
-    record.second_score = has_xs ? v->choice->second_score[mate] : NVB_NO_SCORE;
-    record.mate_score = is_together ? other->core.score : NVB_NO_SCORE;
+    record.second_score = own && has_xs ? v->choice->second_score[mate] : NVB_NO_SCORE;
     record.flags =
         (uint16_t)(nvb_flags_of(own, other, mate, v->pairing) | (nth ? NVB_SAM_SECONDARY : 0));
     record.mapq = nth ? (uint8_t)NVB_SAM_NO_MAPQ : own ? nvb_mapq_of(batch, v, mate) : 0;
-    record.mate_mapq = is_together || !other ? record.mapq : nvb_mapq_of(batch, v, !mate);
     record.pairing = (uint8_t)v->pairing;
-    record.filter = read->filter;
+    record.filter = v->reads[mate].filter;
     return record;
 }

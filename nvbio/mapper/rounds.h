@@ -3,11 +3,6 @@
 #pragma once
 #include "nvbio/mapper/batch.h"
 
-NVB_BEGIN_DECLS
-/* Leaves a choice for each template. */
-void nvb_run_rounds(nvb_worker *worker, const nvb_batch *batch, uint64_t templates);
-NVB_END_DECLS
-
 typedef struct {
     nvb_unit *units;
     uint64_t first;

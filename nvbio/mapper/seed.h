@@ -121,7 +121,8 @@ NVB_HD nvb_seed_search nvb_start_search(const nvb_seed_args *args, uint64_t i, n
     const nvb_string string = nvb_slot_string(pass, slot, seed->strand);
     if (is_whole) return nvb_start_whole_search(pass, &string);
     const uint32_t seed_count = is_variant ? layout.varied_seeds : layout.exact;
-    const uint32_t offset = nvb_seed_offset(string.length, layout.length, seed_count, nth);
+    const uint32_t offset =
+        (uint32_t)nvb_seed_offset(nvb_spread_seeds(string.length, layout.length, seed_count), nth);
     uint64_t ns = nvb_dna_window(string.unknown, offset) & nvb_first_bases(layout.length);
     if (layout.variants) ns &= is_variant ? ~(UINT64_C(1) << (2 * changed)) : ns - 1;
     const nvb_seed_search search = {

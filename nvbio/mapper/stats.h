@@ -1,6 +1,6 @@
 /* What a run found, and the work it took. */
 #pragma once
-#include "nvbio/base.h"
+#include "nvbio/mapper/alignment_batch.h"
 
 typedef enum {
     NVB_STAGE_READ,
@@ -45,4 +45,5 @@ static inline uint64_t nvb_aligned_reads_in(const nvb_map_stats *stats) {
     return nvb_reads_in(stats) - stats->mates[0] - stats->unpaired[0];
 }
 
+void nvb_count_outcomes(nvb_map_stats *stats, const nvb_outcome *outcomes, uint64_t count);
 void nvb_map_stats_add(nvb_map_stats *sum, const nvb_map_stats *part);

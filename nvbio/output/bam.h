@@ -4,10 +4,8 @@
 #include "nvbio/output/tags.h"
 
 /* The contig's number and the position on it, both -1 for nowhere. */
-NVB_HD uint64_t nvb_bam_locus(const nvb_genome_view *genome, nvb_locus locus) {
-    if (!locus.contig) return UINT64_MAX;
-    return (uint64_t)(locus.contig - genome->contigs) | (locus.position - locus.contig->begin)
-                                                            << 32;
+NVB_HD uint64_t nvb_bam_locus(const nvb_genome_view *genome, const nvb_record *locus) {
+    return locus ? locus->contig | nvb_offset_of(genome, locus) << 32 : UINT64_MAX;
 }
 
 /* The smallest bin of a BAI index that holds the record. */
@@ -39,13 +37,13 @@ NVB_HD void nvb_put_nibbles(nvb_text_sink *sink, const nvb_string *string) {
  * measures. */
 NVB_HD uint64_t nvb_format_bam(const nvb_record_context *context, const nvb_record *record,
                                uint32_t size, char *to) {
-    const nvb_alignment *a = record->alignment;
+    const nvb_alignment *a = nvb_is_aligned(record) ? &record->core : NULL;
     const nvb_string string = nvb_shown_string(context, record);
     nvb_text_sink sink = nvb_sink_at(to), name = nvb_sink_at(NULL), cigar = nvb_sink_at(NULL);
-    nvb_put_name(&name, record, false);
-    if (a) nvb_put_cigar(&cigar, context, record->string, a, true);
+    nvb_put_name(&name, context, record);
+    if (a) nvb_put_cigar(&cigar, context, record, true);
     const uint64_t operations = cigar.length / 4,
-                   locus = nvb_bam_locus(&context->genome, record->locus);
+                   locus = nvb_bam_locus(&context->genome, nvb_own_locus(record));
     const uint64_t bin = nvb_bam_bin((int64_t)locus >> 32, a ? a->span : 1);
     const bool overflows = operations > UINT16_MAX; /* Then it goes into a CG tag. */
 
@@ -56,9 +54,9 @@ NVB_HD uint64_t nvb_format_bam(const nvb_record_context *context, const nvb_reco
                       (overflows ? 2 : operations) << 32 | (uint64_t)record->flags << 48,
                   8);
     nvb_put_bytes(&sink, string.length, 4);
-    nvb_put_bytes(&sink, nvb_bam_locus(&context->genome, record->mate_locus), 8);
+    nvb_put_bytes(&sink, nvb_bam_locus(&context->genome, nvb_mate_locus(record)), 8);
     nvb_put_bytes(&sink, (uint32_t)record->fragment_length, 4);
-    nvb_put_name(&sink, record, context->style.keeps_full_names);
+    nvb_put_name(&sink, context, record);
     nvb_put_char(&sink, '\0');
     if (a && overflows)
         nvb_put_bytes(&sink,
@@ -66,13 +64,13 @@ NVB_HD uint64_t nvb_format_bam(const nvb_record_context *context, const nvb_reco
                           (uint64_t)nvb_cigar_op(NVB_CIGAR_SKIP, a->span) << 32,
                       8);
     else if (a)
-        nvb_put_cigar(&sink, context, record->string, a, true);
+        nvb_put_cigar(&sink, context, record, true);
     nvb_put_nibbles(&sink, &string);
     nvb_put_qualities(&sink, &string, NVB_PHRED_OFFSET);
     nvb_put_tags(&sink, context, record);
     if (a && overflows) {
         nvb_put_bytes(&sink, nvb_word_of("CGBI", 4) | operations << 32, 8);
-        nvb_put_cigar(&sink, context, record->string, a, true);
+        nvb_put_cigar(&sink, context, record, true);
     }
     nvb_sink_finish(&sink);
     return sink.length;

@@ -37,15 +37,16 @@ NVB_HD_SHARED void nvb_put_columns(nvb_text_sink *sink, const nvb_genome_view *g
 }
 
 NVB_HD_SHARED void nvb_put_cigar(nvb_text_sink *sink, const nvb_record_context *context,
-                                 uint32_t string_index, const nvb_alignment *a, bool is_binary) {
+                                 const nvb_record *record, bool is_binary) {
+    const nvb_alignment *a = &record->core;
     uint64_t position = a->begin;
     uint32_t row = a->clip_left;
     nvb_put_operation(sink, NVB_CIGAR_CLIP, a->clip_left, is_binary);
     for (uint32_t e = 0; e < a->cigar_count; e++) {
         const uint32_t op = nvb_cigar_op_at(a, e), length = nvb_edit_length(op);
         const uint32_t operation = nvb_edit_operation(op);
-        if (operation == NVB_EDIT_MATCH && context->style.marks_mismatches) {
-            const nvb_string string = nvb_string_at(&context->strings, string_index);
+        if (operation == NVB_EDIT_MATCH && context->marks_mismatches) {
+            const nvb_string string = nvb_string_of(context, record);
             nvb_put_columns(sink, &context->genome, &string, row, position, length, is_binary);
         } else {
             nvb_put_operation(sink, operation, length, is_binary);

@@ -91,7 +91,8 @@ NVB_HD bool nvb_tag_comes_again(const char *tag, const char *end) {
 
 NVB_HD_SHARED void nvb_put_comment(nvb_text_sink *sink, const nvb_record_context *context,
                                    const nvb_record *record) {
-    const char *comment = record->full_name, *end = comment + record->full_name_length;
+    const nvb_read_info *info = &context->reads.info[record->read];
+    const char *comment = info->full_name, *end = comment + info->full_name_length;
     while (comment < end && (uint8_t)*comment > ' ') comment++;
     if (comment++ == end) return;
     uint64_t met = 0, met_twice = 0;

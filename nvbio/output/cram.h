@@ -47,9 +47,3 @@ NVB_NODISCARD nvb_status nvb_genome_copy_make(const nvb_index *index, nvb_device
                                               const char *folder, nvb_genome_copy *copy,
                                               nvb_error *err);
 void nvb_genome_copy_free(nvb_genome_copy *copy); /* Accepts all zeros. */
-
-enum { NVB_MAX_FETCHED_BASES = 1 << 20 };
-
-/* Formats a stretch of positions, in which an N reads as A. A failure is the stream's. */
-void nvb_fetch_sequence(nvb_stream *stream, const nvb_index *index, uint64_t position, size_t count,
-                        char *sequence);

@@ -21,6 +21,7 @@ struct nvb_encoder {
     nvb_cram *cram;
     hts_idx_t *index;
     uint64_t records, size;
+    const nvb_listener *listener;
 };
 
 /* Returns the bytes written, as nvb_write_all does. */
@@ -81,6 +82,7 @@ nvb_status nvb_encoder_open(const nvb_output_options *options, const nvb_writer_
     nvb_encoder *e = *out = calloc(1, sizeof *e);
     if (!e) return nvb_out_of_memory(err);
     e->format = options->format;
+    e->listener = setup->listener;
     e->level = options->compression < 0 ? DEFAULT_BAM_LEVEL : options->compression;
     if (e->level == DEFAULT_BAM_LEVEL && setup->deflates_on_device) e->level = NVB_DEVICE_LEVEL;
     /* A GPU's batches are too few to keep the cores busy one to each. */
@@ -140,6 +142,7 @@ static int write_bytes(nvb_encoder *e, const void *bytes, size_t size) {
 }
 
 nvb_status nvb_encoder_write(nvb_encoder *e, nvb_encoded *encoded, nvb_error *err) {
+    NVB_TRY(nvb_check_cancelled(e->listener, err));
     encoded->offset = e->size;
     const int cause = e->cram ? nvb_cram_write(e->cram, encoded->records)
                       : e->format == NVB_OUTPUT_SAM

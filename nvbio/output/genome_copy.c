@@ -9,34 +9,16 @@
 
 #include "nvbio/base/error.h"
 
-void nvb_fetch_sequence(nvb_stream *stream, const nvb_index *index, uint64_t position, size_t count,
-                        char *sequence) {
-    uint64_t words[NVB_MAX_FETCHED_BASES / NVB_BASES_PER_WORD + 1];
-    const uint64_t skip = position % NVB_BASES_PER_WORD;
-    nvb_fetch(stream, words, index->genome.view.bases + position / NVB_BASES_PER_WORD,
-              nvb_divide_up(skip + count, NVB_BASES_PER_WORD) * sizeof *words);
-    for (size_t i = 0; i < count; i++) sequence[i] = "ACGT"[nvb_dna_at(words, skip + i)];
-}
-
 /* Every position in turn, with no names and no line ends: the .fai says where each contig lies. */
-static nvb_status write_bases(const nvb_index *index, nvb_stream *stream, const nvb_run *runs,
-                              uint64_t end, const nvb_pending_file *file, nvb_error *err) {
-    char *sequence = malloc(NVB_MAX_FETCHED_BASES);
-    nvb_status status = sequence ? NVB_OK : nvb_out_of_memory(err);
-    const nvb_run *run = runs, *last = runs + index->genome.view.run_count;
-    for (uint64_t at = 0, count; at < end && status == NVB_OK; at += count) {
-        while (run < last && run->end <= at) run++;
-        const bool is_known = run < last && run->begin <= at;
-        const uint64_t change = run == last ? end : is_known ? run->end : run->begin;
-        count = NVB_MIN(change - at, NVB_MAX_FETCHED_BASES);
-        if (is_known)
-            nvb_fetch_sequence(stream, index, at, count, sequence);
-        else
-            memset(sequence, 'N', count);
-        status = nvb_pending_write(file, sequence, count, err);
+static nvb_status write_bases(const nvb_index *index, nvb_stream *stream, uint64_t end,
+                              const nvb_pending_file *file, nvb_error *err) {
+    char sequence[256 << 10];
+    for (uint64_t at = 0; at < end; at += sizeof sequence) {
+        const uint64_t count = NVB_MIN(end - at, sizeof sequence);
+        nvb_genome_fetch(stream, &index->genome.view, at, count, sequence);
+        NVB_TRY(nvb_pending_write(file, sequence, count, err));
     }
-    free(sequence);
-    return status;
+    return NVB_OK;
 }
 
 static nvb_status write_fai(const nvb_index *index, const nvb_contig *contigs,
@@ -59,22 +41,18 @@ static nvb_status create_files(const char *folder, nvb_genome_copy *copy, nvb_er
 nvb_status nvb_genome_copy_make(const nvb_index *index, nvb_device *device, const char *folder,
                                 nvb_genome_copy *copy, nvb_error *err) {
     const nvb_genome_view *genome = &index->genome.view;
-    nvb_run *runs = calloc(genome->run_count, sizeof *runs);
     nvb_contig *contigs = calloc(index->contig_count, sizeof *contigs);
     nvb_stream *stream = NULL;
-    nvb_status status = runs && contigs ? create_files(folder, copy, err) : nvb_out_of_memory(err);
+    nvb_status status = contigs ? create_files(folder, copy, err) : nvb_out_of_memory(err);
     if (status == NVB_OK) status = nvb_stream_create(device, 1, &stream, err);
     if (status != NVB_OK) goto done;
-    nvb_fetch(stream, runs, genome->runs, genome->run_count * sizeof *runs);
     nvb_fetch(stream, contigs, genome->contigs, index->contig_count * sizeof *contigs);
-    status =
-        write_bases(index, stream, runs, contigs[index->contig_count - 1].end, copy->bases, err);
+    status = write_bases(index, stream, contigs[index->contig_count - 1].end, copy->bases, err);
     if (status == NVB_OK) status = write_fai(index, contigs, copy->fai, err);
     if (status == NVB_OK) status = nvb_stream_finish(stream, err);
 done:
     nvb_stream_free(stream);
     free(contigs);
-    free(runs);
     return status;
 }
 

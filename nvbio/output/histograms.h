@@ -1,7 +1,7 @@
 /* Counts what a run's primary records say, on the device that made them. */
 #pragma once
 #include "nvbio/device/block.h"
-#include "nvbio/mapper/pack.h"
+#include "nvbio/output/record.h"
 
 /* Those by cycle come in twos: for single reads and first mates, and for second mates. A cycle
  * counts from 0 in the read as it was sequenced, before any trimming. */
@@ -28,9 +28,7 @@ NVB_HD uint64_t nvb_bin_index(uint32_t kind, uint64_t bin) {
 NVB_HD uint64_t nvb_bin_count(uint64_t contigs) { return nvb_bin_index(NVB_BY_CONTIG, contigs); }
 
 typedef struct {
-    nvb_templates templates;
-    nvb_string_set strings;
-    nvb_genome_view genome;
+    nvb_record_context context;
     const nvb_record *records;
     uint64_t record_count;
     uint64_t *histograms; /* Shared by all of the device's streams. */
@@ -52,23 +50,15 @@ NVB_HD void nvb_count_in(const nvb_histogram_args *args, nvb_block_histograms *o
         nvb_atomic_add(&args->histograms[nvb_bin_index(kind, bin)], 1);
 }
 
-/* How many bases were trimmed off the start of a read. */
-NVB_HD uint32_t nvb_trimmed_cycles(const nvb_histogram_args *args, uint32_t read) {
-    const nvb_templates *t = &args->templates;
-    const uint32_t mate = read & (t->mates - 1);
-    const uint64_t index = (uint64_t)(read >> (t->mates - 1)) * t->stride;
-    return (uint32_t)(args->strings.spans[read].sequence -
-                      (t->text[mate] + t->records[mate][index].sequence));
-}
-
 /* Returns the edit distance. */
 NVB_HD uint32_t nvb_count_cycles(const nvb_histogram_args *args, nvb_block_histograms *own,
                                  const nvb_record *record) {
-    const nvb_alignment *a = record->alignment;
-    const nvb_string string = nvb_string_at(&args->strings, record->string);
-    const bool known = nvb_genome_is_known(&args->genome, a->begin, nvb_alignment_end(a));
+    const nvb_alignment *a = &record->core;
+    const nvb_genome_view *genome = &args->context.genome;
+    const nvb_string string = nvb_string_of(&args->context, record);
+    const bool known = nvb_genome_is_known(genome, a->begin, nvb_alignment_end(a));
     const uint32_t mate = (record->flags & NVB_SAM_SECOND) != 0;
-    const uint32_t first = nvb_trimmed_cycles(args, record->string / 2),
+    const uint32_t first = args->context.reads.info[record->read].trimmed,
                    end = first + string.length;
     uint64_t position = a->begin;
     uint32_t row = a->clip_left, distance = 0;
@@ -77,9 +67,9 @@ NVB_HD uint32_t nvb_count_cycles(const nvb_histogram_args *args, nvb_block_histo
         const uint32_t operation = nvb_edit_operation(op);
         const uint32_t columns = operation == NVB_EDIT_MATCH ? length : 0;
         for (uint32_t at = 0; at < columns; at += NVB_BASES_PER_WORD) {
-            uint64_t marks = nvb_compare_columns(&args->genome, &string, row + at, position + at,
-                                                 columns - at, known)
-                                 .mismatches;
+            uint64_t marks =
+                nvb_compare_columns(genome, &string, row + at, position + at, columns - at, known)
+                    .mismatches;
             for (; marks; marks &= marks - 1, distance++) {
                 const uint32_t base = row + at + nvb_lowest_bit(marks) / 2;
                 nvb_count_in(args, own, NVB_MISMATCHES_BY_CYCLE + mate,
@@ -100,11 +90,11 @@ NVB_HD uint32_t nvb_count_cycles(const nvb_histogram_args *args, nvb_block_histo
 
 NVB_HD void nvb_count_record(const nvb_histogram_args *args, nvb_block_histograms *own,
                              const nvb_record *record) {
-    if (record->flags & (NVB_SAM_UNMAPPED | NVB_SAM_SECONDARY)) return;
+    if (!nvb_is_aligned(record) || !nvb_is_primary(record)) return;
     const int64_t fragment = record->fragment_length;
     nvb_count_in(args, own, NVB_BY_MAPQ, record->mapq);
     nvb_count_in(args, own, NVB_BY_EDIT_DISTANCE, nvb_count_cycles(args, own, record));
-    nvb_count_in(args, own, NVB_BY_CONTIG, (uint64_t)(record->locus.contig - args->genome.contigs));
+    nvb_count_in(args, own, NVB_BY_CONTIG, record->contig);
     if (record->pairing == NVB_CONCORDANT && record->flags & NVB_SAM_FIRST)
         nvb_count_in(args, own, NVB_BY_FRAGMENT, (uint64_t)NVB_MAX(fragment, -fragment));
 }

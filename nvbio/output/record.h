@@ -1,57 +1,56 @@
-/* One record of the output, and the parts that SAM and BAM format nearly alike. */
+/* How records are written, and the parts that SAM and BAM format nearly alike. */
 #pragma once
-#include "nvbio/align/alignment.h"
 #include "nvbio/base/bytes.h"
-#include "nvbio/output/style.h"
+#include "nvbio/mapper/alignment_batch.h"
+#include "nvbio/reads/read_batch.h"
 
-enum {
-    NVB_SAM_PAIRED = 1,
-    NVB_SAM_PROPER = 2,
-    NVB_SAM_UNMAPPED = 4,
-    NVB_SAM_MATE_UNMAPPED = 8,
-    NVB_SAM_REVERSE = 16,
-    NVB_SAM_MATE_REVERSE = 32,
-    NVB_SAM_FIRST = 64,
-    NVB_SAM_SECOND = 128,
-    NVB_SAM_SECONDARY = 256,
-};
-enum { NVB_SAM_MAX_NAME = 254, NVB_SAM_NO_MAPQ = 255 };
-
-/* The values of the YT and YF tags. */
-typedef enum { NVB_UNPAIRED, NVB_CONCORDANT, NVB_DISCORDANT, NVB_MATES_APART } nvb_pairing;
+/* In output order. The last three are ours; the rest are Bowtie 2's. */
+#define NVB_TAG_NAMES "ASXSXNXMXOXGNMMDYSYTYFMCMQNH"
 typedef enum {
-    NVB_PASSED,
-    NVB_TOO_SHORT,
-    NVB_TOO_MANY_NS,
-    NVB_SCORE_OUT_OF_REACH,
-    NVB_FAILED_QC
-} nvb_filter;
+    NVB_TAG_AS,
+    NVB_TAG_XS,
+    NVB_TAG_XN,
+    NVB_TAG_XM,
+    NVB_TAG_XO,
+    NVB_TAG_XG,
+    NVB_TAG_NM,
+    NVB_TAG_MD,
+    NVB_TAG_YS,
+    NVB_TAG_YT,
+    NVB_TAG_YF,
+    NVB_TAG_MC,
+    NVB_TAG_MQ,
+    NVB_TAG_NH,
+    NVB_TAGS
+} nvb_tag;
+enum { NVB_USUAL_TAGS = (1 << NVB_TAG_MC) - 1 };
 
 typedef struct {
-    const nvb_contig *contig; /* NULL for nowhere. */
-    uint64_t position;
-} nvb_locus;
+    uint32_t tags; /* A bit for each that is written. */
+    bool omits_secondary_bases;
+    bool keeps_full_names; /* Rather than their first words. */
+    bool appends_comments; /* The rest of the full name, as tags. */
+    bool is_bam;
+} nvb_record_style;
 
+/* All of it is on the device. */
 typedef struct {
-    const char *full_name;
-    uint64_t number;                                 /* Stands in for an empty name. */
-    const nvb_alignment *alignment, *mate_alignment; /* NULL if unaligned. */
-    nvb_locus locus, mate_locus;
-    int64_t fragment_length;
-    uint32_t string, mate_string;
-    uint32_t reported;                /* Alignments of this read. */
-    int32_t second_score, mate_score; /* NVB_NO_SCORE leaves the tag out. */
-    uint16_t name_length, full_name_length, flags;
-    uint8_t mapq, mate_mapq, pairing, filter;
-} nvb_record;
-
-typedef struct {
-    nvb_string_set strings;
+    nvb_read_batch reads;
     nvb_genome_view genome;
     nvb_record_style style;
+    bool marks_mismatches;
     const char *read_group;
     uint32_t read_group_length;
 } nvb_record_context;
+
+NVB_HD nvb_string nvb_string_of(const nvb_record_context *context, const nvb_record *record) {
+    return nvb_string_at(&context->reads.strings, nvb_record_string(record));
+}
+
+/* From the start of its contig. */
+NVB_HD uint64_t nvb_offset_of(const nvb_genome_view *genome, const nvb_record *record) {
+    return record->core.begin - genome->contigs[record->contig].begin;
+}
 
 /* Text that stays within one field: control bytes become spaces. */
 NVB_HD_SHARED void nvb_put_one_field(nvb_text_sink *sink, const char *text, uint32_t length) {
@@ -59,24 +58,30 @@ NVB_HD_SHARED void nvb_put_one_field(nvb_text_sink *sink, const char *text, uint
         nvb_put_char(sink, (uint8_t)text[i] < ' ' ? ' ' : text[i]);
 }
 
-NVB_HD_SHARED void nvb_put_name(nvb_text_sink *sink, const nvb_record *record,
-                                bool may_hold_blanks) {
-    if (record->name_length == 0) {
-        nvb_put_number(sink, (int64_t)record->number);
+NVB_HD_SHARED void nvb_put_name(nvb_text_sink *sink, const nvb_record_context *context,
+                                const nvb_record *record) {
+    const nvb_read_batch *reads = &context->reads;
+    const nvb_read_info info = reads->info[record->read];
+    const bool is_full = context->style.keeps_full_names;
+    const uint32_t length =
+        is_full ? nvb_name_length(info.full_name, info.full_name_length, reads->mates == 2)
+                : info.name_length;
+    if (length == 0) {
+        nvb_put_number(sink, (int64_t)(reads->first_number + (record->read >> (reads->mates - 1))));
         return;
     }
     /* A line that starts with '@' would be taken for the header. */
-    const uint32_t masked = record->full_name[0] == '@';
+    const uint32_t masked = info.full_name[0] == '@';
     if (masked) nvb_put_char(sink, '_');
-    if (may_hold_blanks)
-        nvb_put_one_field(sink, record->full_name + masked, record->name_length - masked);
+    if (is_full)
+        nvb_put_one_field(sink, info.full_name + masked, length - masked);
     else
-        nvb_put_text(sink, record->full_name + masked, record->name_length - masked);
+        nvb_put_text(sink, info.full_name + masked, length - masked);
 }
 
 /* The read as the record shows it: empty if its bases are left out. */
 NVB_HD nvb_string nvb_shown_string(const nvb_record_context *context, const nvb_record *record) {
-    nvb_string string = nvb_string_at(&context->strings, record->string);
+    nvb_string string = nvb_string_of(context, record);
     if (context->style.omits_secondary_bases && record->flags & NVB_SAM_SECONDARY)
         string.length = 0;
     return string;

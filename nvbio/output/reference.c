@@ -11,11 +11,7 @@
 #include "nvbio/base/threads.h"
 #include "nvbio/file/htslib.h"
 
-enum {
-    CHUNK = NVB_MAX_FETCHED_BASES,
-    DIGEST_BYTES = 16,
-    MAX_THREADS = 16
-}; /* Each holds a .fai. */
+enum { CHUNK = 1 << 20, DIGEST_BYTES = 16, MAX_THREADS = 16 }; /* Each holds a .fai. */
 
 typedef struct {
     const char *path;
@@ -42,14 +38,14 @@ static size_t first_difference(char *sequence, const char *expected, size_t coun
     for (size_t i = 0; i < count; i++) {
         sequence[i] = (char)toupper((unsigned char)sequence[i]);
         const char base = bases[(uint8_t)sequence[i]];
-        if ((base ? base : 'A') != expected[i]) return i;
+        if ((base ? base : 'A') != (expected[i] == 'N' ? 'A' : expected[i])) return i;
     }
     return count;
 }
 
 static nvb_status check_chunk(checker *c, nvb_contig contig, uint64_t at, nvb_error *err) {
     const uint64_t begin = contig.begin + at, count = NVB_MIN(contig.end - begin, CHUNK);
-    nvb_fetch_sequence(c->stream, c->shared->setup->index, begin, count, c->expected);
+    nvb_genome_fetch(c->stream, &c->shared->setup->index->genome.view, begin, count, c->expected);
     NVB_TRY(nvb_stream_finish(c->stream, err));
     hts_pos_t got = 0;
     errno = 0;

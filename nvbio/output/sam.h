@@ -3,20 +3,21 @@
 #include "nvbio/output/comment.h"
 #include "nvbio/output/tags.h"
 
-/* A contig's name, or '=' if it is `same`, and the position on it, each after a tab. */
-NVB_HD void nvb_put_locus(nvb_text_sink *sink, const nvb_genome_view *genome, nvb_locus locus,
-                          const nvb_contig *same) {
-    if (!locus.contig) {
+/* A contig's name, or '=' if `same` has it too, and the position on it, each after a tab. */
+NVB_HD void nvb_put_locus(nvb_text_sink *sink, const nvb_genome_view *genome,
+                          const nvb_record *locus, const nvb_record *same) {
+    if (!locus) {
         NVB_PUT_LITERAL(sink, "\t*\t0");
         return;
     }
+    const nvb_contig *contig = &genome->contigs[locus->contig];
     nvb_put_char(sink, '\t');
-    if (locus.contig == same)
+    if (same && same->contig == locus->contig)
         nvb_put_char(sink, '=');
     else
-        nvb_put_text(sink, genome->names + locus.contig->name, locus.contig->name_length);
+        nvb_put_text(sink, genome->names + contig->name, contig->name_length);
     nvb_put_char(sink, '\t');
-    nvb_put_number(sink, (int64_t)(locus.position - locus.contig->begin) + 1);
+    nvb_put_number(sink, (int64_t)nvb_offset_of(genome, locus) + 1);
 }
 
 NVB_HD void nvb_put_sequence(nvb_text_sink *sink, const nvb_string *string) {
@@ -44,18 +45,18 @@ NVB_HD uint64_t nvb_format_sam(const nvb_record_context *context, const nvb_reco
                                char *to) {
     nvb_text_sink sink = nvb_sink_at(to);
     const nvb_string string = nvb_shown_string(context, record);
-    nvb_put_name(&sink, record, context->style.keeps_full_names);
+    nvb_put_name(&sink, context, record);
     nvb_put_char(&sink, '\t');
     nvb_put_digits(&sink, record->flags, 1);
-    nvb_put_locus(&sink, &context->genome, record->locus, NULL);
+    nvb_put_locus(&sink, &context->genome, nvb_own_locus(record), NULL);
     nvb_put_char(&sink, '\t');
     nvb_put_digits(&sink, record->mapq, 1);
     nvb_put_char(&sink, '\t');
-    if (record->alignment)
-        nvb_put_cigar(&sink, context, record->string, record->alignment, false);
+    if (nvb_is_aligned(record))
+        nvb_put_cigar(&sink, context, record, false);
     else
         nvb_put_char(&sink, '*');
-    nvb_put_locus(&sink, &context->genome, record->mate_locus, record->locus.contig);
+    nvb_put_locus(&sink, &context->genome, nvb_mate_locus(record), nvb_own_locus(record));
     nvb_put_char(&sink, '\t');
     nvb_put_number(&sink, record->fragment_length);
     nvb_put_char(&sink, '\t');

@@ -46,8 +46,8 @@ NVB_HD void nvb_put_alignment_tags(nvb_text_sink *sink, const nvb_record_context
                                    const nvb_record *record) {
     const nvb_record_style *style = &context->style;
     const nvb_genome_view *genome = &context->genome;
-    const nvb_alignment *a = record->alignment;
-    const nvb_string string = nvb_string_at(&context->strings, record->string);
+    const nvb_alignment *a = &record->core;
+    const nvb_string string = nvb_string_of(context, record);
     const nvb_alignment_counts counts = nvb_count_alignment(genome, &string, a);
     const uint32_t genome_ns = nvb_genome_count_unknown(genome, a->begin, nvb_alignment_end(a));
     NVB_PUT_INTEGER(AS, a->score);
@@ -62,26 +62,26 @@ NVB_HD void nvb_put_alignment_tags(nvb_text_sink *sink, const nvb_record_context
         nvb_put_md(sink, genome, &string, a, genome_ns == 0);
         nvb_close_text_tag(sink, style->is_bam);
     }
-    if (record->mate_score != NVB_NO_SCORE) NVB_PUT_INTEGER(YS, record->mate_score);
+    if (nvb_mate_score(record) != NVB_NO_SCORE) NVB_PUT_INTEGER(YS, nvb_mate_score(record));
 }
 
 NVB_HD void nvb_put_tags(nvb_text_sink *sink, const nvb_record_context *context,
                          const nvb_record *record) {
     const nvb_record_style *style = &context->style;
     const bool is_bam = style->is_bam;
-    if (record->alignment) nvb_put_alignment_tags(sink, context, record);
+    if (nvb_is_aligned(record)) nvb_put_alignment_tags(sink, context, record);
     if (NVB_WANTS(YT))
         nvb_put_code_tag(sink, is_bam, NVB_NAME(YT), nvb_word_of("UUCPDPUP", 8), record->pairing);
     if (NVB_WANTS(YF) && record->filter != NVB_PASSED)
         nvb_put_code_tag(sink, is_bam, NVB_NAME(YF), nvb_word_of("LNNSSCQC", 8),
                          record->filter - 1U);
-    if (NVB_WANTS(MC) && record->mate_alignment) {
+    if (NVB_WANTS(MC) && record->mate) {
         nvb_open_tag(sink, is_bam, NVB_NAME(MC), 'Z');
-        nvb_put_cigar(sink, context, record->mate_string, record->mate_alignment, false);
+        nvb_put_cigar(sink, context, record + record->mate, false);
         nvb_close_text_tag(sink, is_bam);
     }
-    if (record->mate_alignment) NVB_PUT_INTEGER(MQ, record->mate_mapq);
-    if (record->alignment) NVB_PUT_INTEGER(NH, record->reported);
+    if (record->mate) NVB_PUT_INTEGER(MQ, record[record->mate].mapq);
+    if (nvb_is_aligned(record)) NVB_PUT_INTEGER(NH, record->reported);
     if (context->read_group_length) {
         nvb_open_tag(sink, is_bam, NVB_NAME(RG), 'Z');
         nvb_put_text(sink, context->read_group, context->read_group_length);

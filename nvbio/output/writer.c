@@ -92,21 +92,6 @@ static nvb_status start(nvb_writer *w, nvb_output_options options, const nvb_wri
     return options.sorts ? start_sorting(w, options.temporary_folder, setup, err) : NVB_OK;
 }
 
-nvb_status nvb_writer_destinations(nvb_output_options options, nvb_destinations *outputs,
-                                   nvb_error *err) {
-    NVB_TRY(nvb_settle_format(&options, err));
-    NVB_TRY(nvb_destinations_add(outputs, options.path, err));
-    if (options.format != NVB_OUTPUT_SAM)
-        NVB_TRY(nvb_destinations_add_beside(outputs, options.path, err));
-    static const char *const suffixes[] = {"", ".fai", ".gzi"};
-    for (size_t i = 0; i < NVB_COUNT_OF(suffixes) && options.reference; i++) {
-        char path[PATH_MAX];
-        snprintf(path, sizeof path, "%s%s", options.reference, suffixes[i]);
-        NVB_TRY(nvb_destinations_spare(outputs, path, err));
-    }
-    return NVB_OK;
-}
-
 nvb_status nvb_writer_open(const nvb_output_options *options, const nvb_writer_setup *setup,
                            nvb_writer **out, nvb_error *err) {
     *out = NULL;

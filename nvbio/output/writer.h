@@ -1,6 +1,5 @@
 /* Writes a run's records as SAM, BAM or CRAM, as they come or sorted (docs/output.md). */
 #pragma once
-#include "nvbio/job/destinations.h"
 #include "nvbio/index/load.h"
 
 typedef enum {
@@ -27,14 +26,10 @@ typedef struct {
     bool deflates_on_device;          /* At BAM's default level. Only a GPU does it quickly. */
     unsigned threads;
     uint64_t sort_memory, cram_memory; /* The second bounds htslib's threads, unless it is 0. */
+    const nvb_listener *listener;      /* May cancel the writing. */
 } nvb_writer_setup;
 
 typedef struct nvb_writer nvb_writer;
-
-/* Adds the files that a writer would make or remove. Fails if its reference is among the outputs.
- */
-NVB_NODISCARD nvb_status nvb_writer_destinations(nvb_output_options options,
-                                                 nvb_destinations *outputs, nvb_error *err);
 
 /* Checks all that can be checked before there are records, and writes the header. */
 NVB_NODISCARD nvb_status nvb_writer_open(const nvb_output_options *options,

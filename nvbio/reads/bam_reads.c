@@ -9,7 +9,6 @@
 
 #include "nvbio/base/error.h"
 #include "nvbio/file/htslib.h"
-#include "nvbio/output/style.h"
 
 enum { ABSENT_QUALITY = 0xff };
 
@@ -72,8 +71,8 @@ void nvb_bam_reads_close(nvb_bam_reads *bam) {
     free(bam);
 }
 
-static bool is_aligners_tag(const uint8_t *key) {
-    for (const char *own = NVB_TAG_NAMES; *own; own += 2)
+static bool is_dropped(const nvb_parser *p, const uint8_t *key) {
+    for (const char *own = p->options.dropped_tags; own && *own; own += 2)
         if (memcmp(own, key, 2) == 0) return true;
     return false;
 }
@@ -94,7 +93,7 @@ static nvb_parsed add_tags(nvb_parser *p, nvb_fastq_record *read, const bam1_t *
         const nvb_line text = {tag->s, tag->l};
         if (!at || has_control_byte(text))
             return nvb_fail(err, NVB_PARSED_FAULT, "a tag is damaged");
-        if (is_aligners_tag(key)) continue;
+        if (is_dropped(p, key)) continue;
         const char *value = key[2] == 'Z' ? (const char *)key + 3 : "";
         if (groups && memcmp(key, "RG", 2) == 0 && !nvb_read_groups_have(groups, value))
             return nvb_fail(err, NVB_PARSED_FAULT,

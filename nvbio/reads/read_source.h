@@ -45,6 +45,7 @@ typedef struct {
     uint32_t max_bases;   /* In a read, if trimming allows more than NVB_MAX_READ_BASES. */
     bool takes_bam_pairs; /* Rather than its single reads. */
     bool keeps_bam_tags; /* They follow the name in the full name, as SAM text, each after a tab. */
+    const char *dropped_tags; /* The names, end to end, of those that are not kept. May be NULL. */
     const nvb_read_groups *bam_groups; /* If given, a kept RG tag must name one of these. */
     uint64_t skipped, max; /* Templates, counted across the sources; a `max` of 0 takes all. */
 } nvb_read_options;

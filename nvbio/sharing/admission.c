@@ -14,10 +14,10 @@ static uint64_t less(uint64_t bytes, uint64_t taken) { return bytes - NVB_MIN(by
 /* Sleeps a moment, unless patience has run out. */
 static nvb_status wait_for_others(nvb_admission *a, nvb_error *err) {
     const double moment = 0.02, in_silence = 5;
-    nvb_error line;
-    nvb_explain(&line, "other nvbio jobs have taken %s: waiting for one to end", a->gpu->name);
-    if (a->waited < in_silence && a->waited + moment >= in_silence && a->request->warn)
-        a->request->warn(line.message);
+    NVB_TRY(nvb_check_cancelled(a->request->listener, err));
+    if (a->waited < in_silence && a->waited + moment >= in_silence)
+        nvb_warn(a->request->listener, "other nvbio jobs have taken %s: waiting for one to end",
+                 a->gpu->name);
     if (a->waited >= a->patience)
         return nvb_fail(
             err, NVB_ERR_DEVICE,
@@ -29,8 +29,8 @@ static nvb_status wait_for_others(nvb_admission *a, nvb_error *err) {
 }
 
 nvb_status nvb_admission_queue(nvb_admission *a, nvb_error *err) {
-    a->gpu->gpu_lock = nvb_gpu_lock_begin(a->gpu->key);
-    while (!nvb_gpu_lock_try_gate(&a->gpu->gpu_lock) || nvb_gpu_lock_is_full(&a->gpu->gpu_lock))
+    nvb_gpu_lock_begin(a->gpu);
+    while (!nvb_gpu_lock_try_gate(a->gpu) || nvb_gpu_lock_is_full(a->gpu))
         NVB_TRY(wait_for_others(a, err));
     return NVB_OK;
 }
@@ -40,7 +40,7 @@ static nvb_status measure_room(nvb_admission *a, nvb_peers *peers, nvb_error *er
     nvb_device *gpu = a->gpu;
     gpu->ran_short = false;
     const nvb_status status = gpu->backend->start(gpu, err);
-    *peers = nvb_gpu_lock_peers(&gpu->gpu_lock);
+    *peers = nvb_gpu_lock_peers(gpu);
     uint64_t unused = 0;
     NVB_TRY(status);
     NVB_TRY(gpu->backend->measure(gpu, &unused, err));
@@ -107,7 +107,7 @@ nvb_status nvb_admission_prepare(nvb_admission *a, nvb_preparation preparation, 
         if (peers.running == 0 && (a->waited == 0 || last_tries++ == LAST_TRIES))
             return advise(a, status, err);
         if (peers.running == 0) usleep(LAST_PAUSE);
-        while (peers.running && nvb_gpu_lock_peers(&a->gpu->gpu_lock).running >= peers.running)
+        while (peers.running && nvb_gpu_lock_peers(a->gpu).running >= peers.running)
             NVB_TRY(wait_for_others(a, err));
     }
 }
@@ -117,7 +117,7 @@ void nvb_admission_settle(const nvb_admission *a) {
     const uint64_t half = less(a->room, gpu->spent) / 2;
     const uint64_t wanted = NVB_MIN(NVB_MAX(half, ENOUGH_FOR_BATCHES), MAX_FOR_BATCHES);
     nvb_device_set_budget(gpu, NVB_MIN(gpu->budget, gpu->spent + wanted), a->request->gpu_memory);
-    nvb_device_renew_promise(gpu);
+    nvb_gpu_lock_promise(gpu);
     /* The next process must start the GPU before it can see what is free. */
-    nvb_gpu_lock_leave_gate(&gpu->gpu_lock, less(a->room, gpu->budget) < NVB_GPU_ALLOWANCE);
+    nvb_gpu_lock_leave_gate(gpu, less(a->room, gpu->budget) < NVB_GPU_ALLOWANCE);
 }

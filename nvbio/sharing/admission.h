@@ -1,5 +1,6 @@
 /* Gets a process its share of a GPU, waiting while other nvbio jobs have too much of it. */
 #pragma once
+#include "nvbio/sharing/gpu_lock.h"
 #include "nvbio/sharing/request.h"
 
 /* Set the first group, and leave the rest zero. */

@@ -1,4 +1,4 @@
-#include "nvbio/sharing/exchange.h"
+#include "nvbio/sharing/server.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -35,7 +35,8 @@ nvb_status nvb_address_of_index(const char *prefix, nvb_address *out, nvb_error 
     return NVB_OK;
 }
 
-nvb_status nvb_list_addresses(void (*visit)(const nvb_address *address), nvb_error *err) {
+nvb_status nvb_list_addresses(void (*visit)(const nvb_address *address, FILE *to), FILE *to,
+                              nvb_error *err) {
     static const char table_path[] = "/proc/net/unix", listening[] = " 00010000 ";
     const nvb_address any = address_of("index", "");
     const char *stem = any.socket.sun_path + 1;
@@ -46,7 +47,7 @@ nvb_status nvb_list_addresses(void (*visit)(const nvb_address *address), nvb_err
         if (!name || strncmp(++name, stem, strlen(stem)) != 0 || !strstr(line, listening)) continue;
         name[strcspn(name, "\n")] = '\0';
         const nvb_address address = address_of("index", name + strlen(stem));
-        visit(&address);
+        visit(&address, to);
     }
     fclose(table);
     return NVB_OK;

@@ -117,9 +117,7 @@ static nvb_status open_cpu(const opening *o, nvb_error *err) {
 }
 
 static void pass_over(const opening *o, const nvb_error *cause, const char *instead) {
-    nvb_error line;
-    nvb_explain(&line, "%s. Using %s instead.", cause->message, instead);
-    if (o->request->warn) o->request->warn(line.message);
+    nvb_warn(o->request->listener, "%s. Using %s instead.", cause->message, instead);
 }
 
 /* Patience has a limit, since the job with the GPU may itself be waiting for this one's output. */
@@ -164,6 +162,7 @@ void nvb_devices_close(nvb_device_set *set) {
         nvb_device *device = set->devices[--set->count];
         for (unsigned i = 0; i < set->count; i++)
             if (set->devices[i] == device) device = NULL;
+        if (device) nvb_gpu_lock_end(device);
         nvb_device_close(device);
     }
 }

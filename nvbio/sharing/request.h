@@ -1,5 +1,6 @@
 /* Opens the devices that a program's user asks for, among the other jobs that use them. */
 #pragma once
+#include "nvbio/base/error.h"
 #include "nvbio/device/backend.h"
 NVB_BEGIN_DECLS
 
@@ -12,7 +13,7 @@ typedef struct {
     bool needs_gpu;      /* With none named: the first usable one, and never the CPU. */
     uint64_t memory;     /* The budget if the device is the CPU. */
     uint64_t gpu_memory; /* All that the process may take of each GPU, the allowance included. */
-    void (*warn)(const char *message);
+    const nvb_listener *listener;
     const nvb_backend *gpus; /* For tests, in place of CUDA. */
     double patience;         /* For tests: the seconds that "auto" waits for a GPU. */
 } nvb_device_request;

@@ -2,12 +2,6 @@
 #pragma once
 #include "nvbio/base/bits.h"
 
-enum { NVB_A, NVB_C, NVB_G, NVB_T, NVB_N };
-enum { NVB_BASES_PER_WORD = 32 };
-
-/* The low bit of each base in a word. Masks over packed bases use these bits alone. */
-#define NVB_EACH_BASE UINT64_C(0x5555555555555555)
-
 /* Either case. U is T, and anything but those five is N. */
 NVB_HD uint32_t nvb_base_of(char letter) {
     const uint32_t upper = (uint8_t)letter & ~0x20U, bits = (upper >> 1) & 3;
@@ -29,17 +23,6 @@ NVB_HD uint64_t nvb_dna_words(uint64_t length) {
     return nvb_divide_up(length, NVB_BASES_PER_WORD) + 1;
 }
 
-NVB_HD uint32_t nvb_dna_at(const uint64_t *words, uint64_t i) {
-    return (uint32_t)(words[i / NVB_BASES_PER_WORD] >> (2 * (i % NVB_BASES_PER_WORD))) & 3U;
-}
-
-/* The 32 bases from base i on. */
-NVB_HD uint64_t nvb_dna_window(const uint64_t *words, uint64_t i) {
-    const uint64_t *at = words + i / NVB_BASES_PER_WORD;
-    const uint32_t shift = 2 * (uint32_t)(i % NVB_BASES_PER_WORD);
-    return at[0] >> shift | at[1] << 1 << (63 - shift);
-}
-
 /* Marks the first `bases` bases of a word; there may be more than it holds. */
 NVB_HD uint64_t nvb_first_bases(uint64_t bases) {
     return nvb_low_mask(2 * (uint32_t)NVB_MIN(bases, (uint64_t)NVB_BASES_PER_WORD)) & NVB_EACH_BASE;
@@ -58,19 +41,6 @@ NVB_HD uint32_t nvb_dna_plane(uint64_t word) {
     word = (word | word >> 4) & UINT64_C(0x00ff00ff00ff00ff);
     word = (word | word >> 8) & UINT64_C(0x0000ffff0000ffff);
     return (uint32_t)(word | word >> 16);
-}
-
-/* A word's 32 bases, last first. */
-NVB_HD uint64_t nvb_dna_reverse(uint64_t word) {
-#ifdef __CUDA_ARCH__
-    word = __brevll(word);
-    return (word >> 1 & NVB_EACH_BASE) | (word & NVB_EACH_BASE) << 1;
-#else
-    const uint64_t nibbles = UINT64_C(0x0f0f0f0f0f0f0f0f), pairs = UINT64_C(0x3333333333333333);
-    word = __builtin_bswap64(word);
-    word = (word >> 4 & nibbles) | (word & nibbles) << 4;
-    return (word >> 2 & pairs) | (word & pairs) << 2;
-#endif
 }
 
 /* Eight letters from eight bases, one to a byte. A 1 in a byte of `unknown` makes it N. */

@@ -91,6 +91,20 @@ void nvb_genome_init(nvb_genome *genome, nvb_stream *stream, const nvb_genome_la
     free(contigs);
 }
 
+void nvb_genome_fetch(nvb_stream *stream, const nvb_genome_view *genome, uint64_t position,
+                      uint64_t count, char *sequence) {
+    enum { PIECE = 256 << 10 };
+    const nvb_scratch_level mark = nvb_scratch_mark(stream);
+    uint64_t *d_text = nvb_scratch(stream, nvb_round_up(NVB_MIN(count, PIECE), NVB_BASES_PER_WORD));
+    for (uint64_t done = 0; done < count; done += PIECE) {
+        const nvb_unpack_args args = {*genome, position + done, d_text};
+        const uint64_t bases = NVB_MIN(count - done, PIECE);
+        nvb_unpack_word_each(stream, &args, nvb_divide_up(bases, NVB_BASES_PER_WORD));
+        nvb_fetch(stream, sequence + done, d_text, bases);
+    }
+    nvb_scratch_release(stream, mark);
+}
+
 void nvb_genome_free(nvb_genome *genome) {
     nvb_buffer_free(&genome->bases);
     nvb_buffer_free(&genome->contigs);

@@ -1,7 +1,5 @@
-/* A reference on a device. Two coordinate systems describe it:
- *  - the *text* is the runs of known bases back to back, which is what an FM-index holds;
- *  - *positions* lay out whole contigs, Ns included, with a few Ns between them and a wide margin
- *    at each end, so that a read or a band may overhang any contig without a bounds check. */
+/* A reference on a device. Its positions (nvbio/dna.h) have a wide margin at each end, so that a
+ * read or a band may overhang any contig without a bounds check. */
 #pragma once
 #include "nvbio/device/stream.h"
 #include "nvbio/strings/dna.h"
@@ -9,53 +7,9 @@ NVB_BEGIN_DECLS
 
 enum { NVB_GENOME_MARGIN = 1 << 18, NVB_CONTIG_SPACING = 64, NVB_POSITION_BITS = 43 };
 
-typedef struct {
-    uint64_t begin, end; /* Positions. */
-    uint64_t name;       /* Where it starts in `names`. */
-    uint32_t name_length;
-} nvb_contig;
-
-typedef struct {
-    uint64_t text, begin, end; /* Its start in the text, and its positions. */
-    uint32_t contig;
-} nvb_run;
-
-typedef struct {
-    const uint64_t *bases; /* By position; an N reads as A. */
-    const nvb_contig *contigs;
-    const nvb_run *runs;
-    const char *names;
-    /* The last run that starts at or before each multiple of 2^guide_shift. */
-    const uint32_t *text_guide, *position_guide;
-    uint64_t run_count, text_length;
-    uint32_t guide_shift;
-} nvb_genome_view;
-
-NVB_HD const nvb_run *nvb_find_run(const nvb_genome_view *genome, uint64_t at, bool in_text) {
-    const uint32_t *guide = in_text ? genome->text_guide : genome->position_guide;
-    uint32_t low = guide[at >> genome->guide_shift], high = guide[(at >> genome->guide_shift) + 1];
-    while (low < high) {
-        const uint32_t middle = high - (high - low) / 2;
-        const nvb_run *run = &genome->runs[middle];
-        if ((in_text ? run->text : run->begin) <= at)
-            low = middle;
-        else
-            high = middle - 1;
-    }
-    return &genome->runs[low];
-}
-
 /* The last run that begins at or before a position, or else the first run. */
 NVB_HD const nvb_run *nvb_run_at(const nvb_genome_view *genome, uint64_t position) {
     return nvb_find_run(genome, position, false);
-}
-
-/* The position of `length` bases of the text, or 0 if they do not lie in one run. */
-NVB_HD uint64_t nvb_position_of(const nvb_genome_view *genome, uint64_t text, uint32_t length) {
-    if (text >= genome->text_length) return 0;
-    const nvb_run *run = nvb_find_run(genome, text, true);
-    const uint64_t position = run->begin + (text - run->text);
-    return position + length <= run->end ? position : 0;
 }
 
 /* Whether [begin, end) is free of Ns. */
@@ -116,6 +70,10 @@ typedef struct {
 void nvb_genome_init(nvb_genome *genome, nvb_stream *stream, const nvb_genome_layout *layout,
                      nvb_dna_view d_text);
 void nvb_genome_free(nvb_genome *genome);
+
+/* Copies bases to the host as text, Ns included. Failure is the stream's. */
+void nvb_genome_fetch(nvb_stream *stream, const nvb_genome_view *genome, uint64_t position,
+                      uint64_t count, char *sequence);
 
 /* The most that a genome takes of its device. `bases` counts the Ns too. */
 uint64_t nvb_genome_bytes(uint64_t bases, uint64_t contigs, uint64_t runs, uint64_t name_bytes);

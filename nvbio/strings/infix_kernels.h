@@ -3,6 +3,7 @@
 #include "nvbio/device/kernel.h"
 #include "nvbio/parallel/groups.h"
 #include "nvbio/strings.h"
+#include "nvbio/strings/seeds.h"
 
 typedef struct {
     nvb_strings from;
@@ -33,9 +34,12 @@ typedef struct {
     nvb_infix *seeds;
 } nvb_stepped_seed_args;
 
+NVB_HD nvb_seeds nvb_seeds_of(const nvb_stepped_seed_args *args, uint64_t i) {
+    return nvb_stepped_seeds(nvb_strings_at(&args->from, i).length, args->length, args->step);
+}
+
 NVB_HD void nvb_count_stepped_seeds(const nvb_stepped_seed_args *args, uint64_t i) {
-    const uint64_t length = nvb_strings_at(&args->from, i).length;
-    const uint64_t count = length < args->length ? 0 : 1 + (length - args->length) / args->step;
+    const uint64_t count = nvb_seeds_of(args, i).count;
     args->counts[i] = (uint32_t)count;
     if (count > UINT32_MAX) nvb_atomic_max(args->max, count);
 }
@@ -43,7 +47,8 @@ NVB_KERNEL(nvb_count_stepped_seeds, nvb_stepped_seed_args)
 
 NVB_HD void nvb_lay_stepped_seed(const nvb_stepped_seed_args *args, uint64_t s) {
     const uint32_t string = args->by_string.owners[s];
-    const uint64_t begin = (s - args->by_string.offsets[string]) * args->step;
+    const uint64_t begin = nvb_seed_offset(nvb_seeds_of(args, string),
+                                           (uint32_t)(s - args->by_string.offsets[string]));
     const nvb_infix seed = {string, begin, begin + args->length};
     args->seeds[s] = seed;
 }

@@ -1,3 +1,0 @@
-#pragma once
-
-void print_help(const char *program);

@@ -1,6 +1,0 @@
-#pragma once
-#include <stdio.h>
-
-#include "nvBowtie/report/figures.h"
-
-void write_json(FILE *to, const figures *f);

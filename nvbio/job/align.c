@@ -1,0 +1,179 @@
+/* The run of an aligning job. */
+#include <stdlib.h>
+
+#include "nvbio/base/memory.h"
+#include "nvbio/base/threads.h"
+#include "nvbio/job/report.h"
+#include "nvbio/output/histograms.h"
+
+enum { MAX_THREADS = 1024 };
+
+typedef struct {
+    const char *program;
+    nvb_job_files files;
+    nvb_loaded_devices devices;
+    nvb_pipeline_options pipeline;
+    nvb_writer *writer;
+    nvb_pending_file *reports[NVB_REPORT_KINDS];
+} run;
+
+static void release(run *r) {
+    nvb_writer_abandon(r->writer);
+    for (int kind = 0; kind < NVB_REPORT_KINDS; kind++) nvb_pending_free(r->reports[kind]);
+    free(r->pipeline.histograms);
+    nvb_loaded_devices_free(&r->devices);
+    nvb_job_files_free(&r->files);
+}
+
+static nvb_status plan(nvb_job *job, run *r, nvb_error *err) {
+    nvb_settings *s = &job->settings;
+    if (s->threads > MAX_THREADS)
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "-p: the limit is %d threads", MAX_THREADS);
+    NVB_TRY(nvb_settle_format(&s->output, err));
+    NVB_TRY(nvb_map_options_check(&s->map, err));
+    NVB_TRY(nvb_list_files(job, &r->files, err));
+    nvb_job_note(job, NULL, "writes_to_terminal", nvb_writes_to_terminal(&r->files));
+    nvb_pipeline_options *p = &r->pipeline;
+    *p = (nvb_pipeline_options){r->files.sources,
+                                r->files.source_count,
+                                s->reading,
+                                s->style,
+                                s->read_group_id,
+                                .listener = &job->listener,
+                                .threads = s->threads,
+                                .is_timed = s->timed};
+    memcpy(p->side_files, s->side_files, sizeof p->side_files);
+    p->reading.max_bases = nvb_longest_untrimmed(&s->map.trimming);
+    p->reading.dropped_tags = NVB_TAG_NAMES;
+    if (r->files.groups.text && !s->read_group_id) p->reading.bam_groups = &r->files.groups;
+    if (s->bam.count && s->reading.keeps_bam_tags) { /* They come as the comment. */
+        p->style.appends_comments = true;
+        p->style.keeps_full_names = false;
+    }
+    return NVB_OK;
+}
+
+/* The sort, CRAM's threads and the batches share the host memory that the index has left. */
+static nvb_status open_output(const nvb_job *job, run *r, nvb_error *err) {
+    const nvb_settings *s = &job->settings;
+    const nvb_mapper *mapper = r->devices.mappers.items[0];
+    const bool on_gpu = nvb_device_is_card(mapper->device);
+    const uint64_t available = nvb_available_memory();
+    const uint64_t allowed = on_gpu ? s->device.memory : nvb_device_unspent(mapper->device) + 1;
+    const uint64_t left = allowed ? NVB_MIN(allowed, available) : available;
+    const uint64_t sort = s->output.sorts ? left / 2 : 0;
+    const uint64_t cram = s->output.format == NVB_OUTPUT_CRAM ? (left - sort) / 2 + 1 : 0;
+    r->pipeline.memory = NVB_MAX(left - sort, cram + 1) - cram;
+
+    const nvb_header_options about = {r->files.groups.text, s->output.sorts, r->program,
+                                      NVB_VERSION, (const char *const *)job->command.items};
+    char *header = NULL;
+    NVB_TRY(nvb_sam_header(mapper->index, &about, &header, err));
+    const nvb_writer_setup setup = {.header = header,
+                                    .hides_header = s->no_header,
+                                    .hides_contigs = s->no_contig_lines,
+                                    .index = mapper->index,
+                                    .device = mapper->device,
+                                    .deflates_on_device = on_gpu,
+                                    .threads = s->threads,
+                                    .sort_memory = sort,
+                                    .cram_memory = cram,
+                                    .listener = &job->listener};
+    const nvb_status status = nvb_writer_open(&s->output, &setup, &r->writer, err);
+    free(header);
+    return status;
+}
+
+static nvb_status open_reports(const nvb_settings *s, run *r, nvb_error *err) {
+    if (!s->reports[NVB_STATS_FILE] && !s->reports[NVB_REPORT_PAGE]) return NVB_OK;
+    for (int kind = 0; kind < NVB_REPORT_KINDS; kind++)
+        if (s->reports[kind]) NVB_TRY(nvb_pending_open(s->reports[kind], &r->reports[kind], err));
+    r->pipeline.is_timed = true;
+    r->pipeline.histograms =
+        calloc(nvb_bin_count(r->devices.indexes[0]->contig_count), sizeof(uint64_t));
+    return r->pipeline.histograms ? NVB_OK : nvb_out_of_memory(err);
+}
+
+static void warn_about(const nvb_job *job, const nvb_index *index) {
+    const nvb_settings *s = &job->settings;
+    const nvb_listener *to = &job->listener;
+    nvb_warn(to, "%s", index->warning.message);
+    if (s->read_group_fields.count && !s->read_group_id)
+        nvb_warn(to, "--rg without --rg-id has no effect");
+    for (size_t i = 0; i < s->unknown_tags.count; i++)
+        nvb_warn(to, "--sam-opt-config: nvBowtie writes no tag '%s'", s->unknown_tags.items[i]);
+    const nvb_length_function min = s->map.min_score;
+    if (s->map.scoring.match == 0 &&
+        (nvb_length_function_at(min, 2) > 0 || nvb_length_function_at(min, NVB_MAX_READ_BASES) > 0))
+        nvb_warn(to, "where --score-min is above 0, which no alignment can be, 0 is used");
+}
+
+static nvb_status align(nvb_job *job, run *r, double start, nvb_error *err) {
+    const nvb_mappers *mappers = &r->devices.mappers;
+    NVB_TRY(open_output(job, r, err));
+    NVB_TRY(open_reports(&job->settings, r, err));
+    warn_about(job, mappers->items[0]->index);
+
+    const double loaded = nvb_seconds();
+    nvb_map_stats stats;
+    NVB_TRY(nvb_map_files(mappers, &r->pipeline, r->writer, &stats, err));
+
+    const double aligned = nvb_seconds();
+    if (job->settings.output.sorts)
+        NVB_TRY(nvb_tell_progress(&job->listener, "sorting", 0, 0, err));
+    nvb_writer *finished = r->writer;
+    r->writer = NULL;
+    NVB_TRY(nvb_writer_close(finished, err));
+
+    nvb_run_facts facts = {
+        job->command.items, job->settings.index,
+        r->files.sources,   r->files.source_count,
+        .stats = &stats,    .times = {loaded - start, aligned - loaded, nvb_seconds() - aligned}};
+    for (; facts.device_count < mappers->count; facts.device_count++)
+        facts.devices[facts.device_count] =
+            nvb_device_name(mappers->items[facts.device_count]->device);
+    nvb_note_figures(job, &facts);
+    if (!r->pipeline.histograms) return NVB_OK;
+    return nvb_publish_reports(r->reports, &facts, mappers->items[0]->index, r->pipeline.histograms,
+                               err);
+}
+
+nvb_status nvb_run_align(nvb_job *job, nvb_error *err) {
+    const double start = nvb_seconds();
+    run r = {.program = "nvBowtie"};
+    nvb_status status = plan(job, &r, err);
+    if (status == NVB_OK) status = nvb_tell_progress(&job->listener, "loading", 0, 0, err);
+    if (status == NVB_OK)
+        status = nvb_load_devices(job, nvb_estimate_reads(&r.files), &r.devices, err);
+    if (status == NVB_OK) status = align(job, &r, start, err);
+    release(&r);
+    return status;
+}
+
+/* A path here is no list, so it may hold commas. */
+static nvb_status name_files(nvb_job *job, const char *first, const char *second,
+                             const char *output, nvb_error *err) {
+    nvb_settings *s = &job->settings;
+    NVB_TRY(nvb_job_settle(job, err));
+    s->output.path = output;
+    NVB_TRY(nvb_add_text(&job->command, "nvb_map_fastq", SIZE_MAX, err));
+    NVB_TRY(nvb_add_text(second ? &s->mates[0] : &s->unpaired, first, SIZE_MAX, err));
+    return second ? nvb_add_text(&s->mates[1], second, SIZE_MAX, err) : NVB_OK;
+}
+
+nvb_status nvb_map_fastq(nvb_stream *stream, const nvb_index *index,
+                         const nvb_mapper_options *options, const char *first_path,
+                         const char *second_path, const char *output_path, nvb_error *err) {
+    nvb_job *job = NULL;
+    NVB_TRY(nvb_job_create(NVB_JOB_ALIGN, &job, err));
+    run r = {.program = "nvbio", .devices.mappers.count = 1};
+    nvb_status status = name_files(job, first_path, second_path, output_path, err);
+    job->settings.threads = NVB_MIN(stream->threads, MAX_THREADS);
+    if (status == NVB_OK) status = plan(job, &r, err);
+    if (status == NVB_OK)
+        status = nvb_mapper_open(stream, index, options, r.devices.mappers.items, err);
+    if (status == NVB_OK) status = align(job, &r, 0, err);
+    release(&r);
+    nvb_job_free(job);
+    return status;
+}

@@ -1,0 +1,125 @@
+/* A stored format (docs/report.md): keys may be added, and any other change needs a new version. */
+#include <inttypes.h>
+
+#include "nvbio/job/report.h"
+
+enum { FORMAT_VERSION = 1 };
+
+static void put_key(FILE *to, const char *key) { fprintf(to, ",\n  \"%s\": ", key); }
+
+static void put_strings(FILE *to, const char *const *strings, size_t count) {
+    fputc('[', to);
+    for (size_t i = 0; i < count; i++) {
+        if (i) fputs(", ", to);
+        nvb_put_json_string(to, strings[i]);
+    }
+    fputc(']', to);
+}
+
+static void put_run(FILE *to, const nvb_run_facts *run) {
+    size_t words = 0;
+    while (run->command[words]) words++;
+    put_key(to, "command");
+    put_strings(to, (const char *const *)run->command, words);
+    put_key(to, "index");
+    nvb_put_json_string(to, run->index);
+    put_key(to, "inputs");
+    fputc('[', to);
+    for (size_t i = 0; i < run->source_count; i++) {
+        if (i) fputs(", ", to);
+        put_strings(to, run->sources[i].paths, run->sources[i].paths[1] ? 2 : 1);
+    }
+    fputc(']', to);
+    put_key(to, "devices");
+    put_strings(to, run->devices, run->device_count);
+}
+
+static void put_times(FILE *to, const char *key, const nvb_times times) {
+    put_key(to, key);
+    fprintf(to, "{\"unaligned\": %" PRIu64 ", \"once\": %" PRIu64 ", \"repeatedly\": %" PRIu64 "}",
+            times[0], times[1], times[2]);
+}
+
+static void put_outcomes(FILE *to, const nvb_map_stats *stats) {
+    put_key(to, "reads");
+    fprintf(to, "%" PRIu64, nvb_reads_in(stats));
+    put_key(to, "aligned_reads");
+    fprintf(to, "%" PRIu64, nvb_aligned_reads_in(stats));
+    put_times(to, "single_reads", stats->unpaired);
+    put_key(to, "pairs");
+    fprintf(to,
+            "{\"concordant_once\": %" PRIu64 ", \"concordant_repeatedly\": %" PRIu64
+            ", \"discordant\": %" PRIu64 ", \"neither\": %" PRIu64 "}",
+            stats->concordant[1], stats->concordant[2], stats->discordant,
+            stats->concordant[0] - stats->discordant);
+    put_times(to, "other_mates", stats->mates);
+}
+
+static void put_occurring(FILE *to, const char *key, nvb_counts h) {
+    put_key(to, key);
+    fputc('[', to);
+    for (uint32_t value = 0; value < h.length; value++)
+        if (h.counts[value])
+            fprintf(to, "[%u, %" PRIu64 "]%s", value, h.counts[value],
+                    value + 1 < h.length ? ", " : "");
+    fputc(']', to);
+}
+
+static void put_counts(FILE *to, nvb_counts h) {
+    fputc('[', to);
+    for (uint32_t i = 0; i < h.length; i++) fprintf(to, "%s%" PRIu64, i ? ", " : "", h.counts[i]);
+    fputc(']', to);
+}
+
+static void put_cycles(FILE *to, const nvb_cycle_counts cycles[2]) {
+    put_key(to, "cycles");
+    for (int mate = 0; mate < 2; mate++) {
+        fprintf(to, "%c\n    {\"bases\": ", mate ? ',' : '[');
+        put_counts(to, cycles[mate].bases);
+        fputs(",\n     \"mismatches\": ", to);
+        put_counts(to, cycles[mate].mismatches);
+        fputc('}', to);
+    }
+    fputc(']', to);
+}
+
+static void put_contigs(FILE *to, const nvb_figures *f) {
+    put_key(to, "contigs");
+    fputc('[', to);
+    for (const nvb_contig_count *c = f->contigs; c < f->contigs + f->listed_contigs; c++) {
+        fprintf(to, "%s\n    {\"name\": ", c > f->contigs ? "," : "");
+        nvb_put_json_string(to, c->contig.name);
+        fprintf(to, ", \"length\": %" PRIu64 ", \"reads\": %" PRIu64 "}", c->contig.length,
+                c->reads);
+    }
+    fputc(']', to);
+    put_key(to, "other_contigs");
+    fprintf(to, "{\"count\": %" PRIu64 ", \"reads\": %" PRIu64 "}", f->other_contigs,
+            f->other_contigs_reads);
+}
+
+static void put_seconds(FILE *to, const nvb_run_facts *run) {
+    put_key(to, "seconds");
+    fprintf(to, "{\"loading\": %.3f, \"aligning\": %.3f, \"finishing\": %.3f}", run->times.loading,
+            run->times.aligning, run->times.finishing);
+    put_key(to, "stage_seconds");
+    for (int stage = 0; stage < NVB_STAGES; stage++)
+        fprintf(to, "%s\"%s\": %.3f", stage ? ", " : "{", NVB_STAGE_NAMES[stage],
+                run->stats->seconds[stage]);
+    fputc('}', to);
+}
+
+void nvb_write_json(FILE *to, const nvb_figures *f) {
+    fprintf(to, "{\n  \"format\": \"nvBowtie-stats\",\n  \"version\": %d", FORMAT_VERSION);
+    put_key(to, "nvbio");
+    nvb_put_json_string(to, NVB_VERSION);
+    put_run(to, &f->run);
+    put_outcomes(to, f->run.stats);
+    put_occurring(to, "mapq", f->mapq);
+    put_occurring(to, "edit_distance", f->edit_distance);
+    put_occurring(to, "fragment_length", f->fragment_length);
+    put_cycles(to, f->cycles);
+    put_contigs(to, f);
+    put_seconds(to, &f->run);
+    fputs("\n}\n", to);
+}

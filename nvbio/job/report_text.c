@@ -1,0 +1,52 @@
+#include <inttypes.h>
+#include <wchar.h>
+
+#include "nvbio/job/report.h"
+
+enum { REPLACEMENT = 0xfffd, LAST_CHARACTER = 0x10ffff, CONTROL_PICTURES = 0x2400, DELETE = 0x7f };
+
+static uint32_t take_character(const char **text) {
+    wchar_t code = 0;
+    const size_t size = mbrtowc(&code, *text, strnlen(*text, 4), &(mbstate_t){0});
+    const bool is_valid = size <= 4 && code <= LAST_CHARACTER;
+    *text += is_valid ? size : 1;
+    return is_valid ? (uint32_t)code : REPLACEMENT;
+}
+
+void nvb_put_json_string(FILE *to, const char *text) {
+    fputc('"', to);
+    while (*text) {
+        const char *start = text;
+        const uint32_t code = take_character(&text);
+        if (code == '"' || code == '\\') fputc('\\', to);
+        if (code < ' ' || code == DELETE || code == REPLACEMENT)
+            fprintf(to, "\\u%04x", code);
+        else
+            fwrite(start, 1, (size_t)(text - start), to);
+    }
+    fputc('"', to);
+}
+
+void nvb_put_html_text(FILE *to, const char *text) {
+    while (*text) {
+        uint32_t code = take_character(&text);
+        if (code < ' ') code += CONTROL_PICTURES;
+        if (code == DELETE) code = CONTROL_PICTURES + 0x21;
+        if ((code > DELETE && code < 0xa0) || (code & 0xfffe) == 0xfffe) code = REPLACEMENT;
+        if (code > DELETE || strchr("<>&\"'", (int)code))
+            fprintf(to, "&#%u;", code);
+        else
+            fputc((int)code, to);
+    }
+}
+
+nvb_number_text nvb_grouped(uint64_t number) {
+    nvb_number_text written = {""};
+    char digits[24], *to = written.text;
+    const int count = snprintf(digits, sizeof digits, "%" PRIu64, number);
+    for (int i = 0; i < count; i++) {
+        if (i > 0 && (count - i) % 3 == 0) *to++ = ',';
+        *to++ = digits[i];
+    }
+    return written;
+}

@@ -1,0 +1,18 @@
+/* Collects alignment batches on the host, as columns. */
+#pragma once
+#include <htslib/kstring.h>
+
+#include "nvbio/output/table_kernels.h"
+
+/* Start from all zeros. */
+struct nvb_table {
+    kstring_t columns[NVB_COLUMNS], lists[NVB_TABLE_LISTS];
+    bool omits_md;
+};
+
+/* Failure is the stream's, and leaves the table's rows as they were. */
+void nvb_table_append(nvb_table *table, nvb_stream *stream, const nvb_record_context *context,
+                      const nvb_alignment_batch *alignments);
+
+/* Calls `take` for each row, and empties the table. */
+void nvb_table_drain(nvb_table *table, nvb_mapping_fn *take, void *context);
