@@ -20,7 +20,7 @@ demo: all
 test: all
 	@contrib/with-deps ctest --test-dir "$(BUILD)" --verbose --no-tests=error
 
-# A package has code for every family of cards, which would slow the other targets' build. The
+# A package has code for every family of GPUs, which would slow the other targets' build. The
 # tarball is built against an old C library, and the .deb against the system's.
 package:
 	@contrib/with-deps contrib/packaging/get-sysroot "$(SYSROOT)"

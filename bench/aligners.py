@@ -36,7 +36,7 @@ class Figures:
 
 @contextmanager
 def card_memory(wanted: bool) -> Iterator[list[float]]:
-    """Afterwards the list holds the first card's memory in use, in GB, five times a second."""
+    """Afterwards the list holds the first gpu's memory in use, in GB, five times a second."""
     samples = [0.0]
     if not wanted:
         yield samples
@@ -105,7 +105,7 @@ class Aligners:
         sample, sam = first_reads(files, judged), files[0].with_name("judged.sam")
         timing = self.run(aligner, sample, sam, *options)
         accuracy = judge.accuracy_of(str(sam))
-        card = [0.0]
+        gpu = [0.0]
         if aligner == "Bowtie 2":
             if len(files) == 1:
                 fragments = min(fragments, TIMED_SINGLE_READS)
@@ -114,14 +114,14 @@ class Aligners:
                 fragments = judged
             timing.seconds -= self.run(aligner, first_reads(files, 1), NOWHERE, *options).seconds
         else:
-            with card_memory(aligner == "nvBowtie") as card:
+            with card_memory(aligner == "nvBowtie") as gpu:
                 timing = self.run(aligner, files, out, *options)
         return Figures(
             aligner,
             fragments * len(files),
             timing.seconds,
             timing.peak_gb,
-            max(card),
+            max(gpu),
             accuracy["right%"],
             100 * accuracy["wrong_q10"] / accuracy["reads"],
         )

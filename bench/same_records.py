@@ -39,9 +39,9 @@ def same(
                 *options,
             ).messages
 
-        card = "0" if args.device == "auto" else args.device
-        ours, theirs = pool.map(align, (card, "cpu"))
-        agrees = filecmp.cmp(f"{folder}/{card}.sam", f"{folder}/cpu.sam", shallow=False)
+        gpu = "0" if args.device == "auto" else args.device
+        ours, theirs = pool.map(align, (gpu, "cpu"))
+        agrees = filecmp.cmp(f"{folder}/{gpu}.sam", f"{folder}/cpu.sam", shallow=False)
     if ours != theirs:
         print(f"The GPU's messages:\n{ours}The CPU's:\n{theirs}", end="")
     print(

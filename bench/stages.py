@@ -22,16 +22,17 @@ PAIRS = 65_000  # One batch.
 SECTORS, BYTES, CELLS = 31.6, 3000, 5700
 
 STAGES = {
-    "Read and pack": "newlines|line_ends|check_record|find_read|assess_read|_words?_kernel",
-    "Seed": "_seeds|share_hits",
-    "Locate and sort": "locate|bound_hits|sort_groups|flag_diagonal",
-    "Check and rank": "check_diagonal|_candidate|choose_bands",
-    "Score": "score_bands|_band_kernel",
-    "Trace": "trace|size_edits",
-    "Collect and pair": "_places|keep_distinct|_unit",
-    "Rescue": "anchors|window|_tile|rescued",
-    "Report": "describe_read|spell_line",
-    "Scans between stages": "Scan|claim_items|post_kernel",
+    "read": "newlines|line_ends|check_record",
+    "pack": "trim_read|bound_strands|assess_read|_words?_kernel",
+    "seed": "_seeds|share_hits",
+    "gather": "locate|bound_hits|sort_groups|_diagonal|_candidate",
+    "score": "(?<!trace)_bands?_kernel",
+    "trace": "trace|size_cigar",
+    "pair": "choose_alignments|_unit",
+    "collect": "_alignments|keep_distinct",
+    "rescue": "anchors|window|_tile|rescued",
+    "report": "judge_template|_record|keep_cigar",
+    "scans between them": "Scan|claim_items|post_kernel",
 }
 
 
@@ -51,14 +52,13 @@ def floors(work: dict[str, float], fastq_bytes: float, sam_bytes: float) -> dict
     """Nanoseconds a read, from the least that each stage must touch or compute."""
     search_steps = 5 * work["seeds"] / 2  # Past the table, on the strand where seeds match.
     return {
-        "Read and pack": fastq_bytes / BYTES,
-        "Seed": (work["seeds"] + search_steps) / SECTORS,
-        "Locate and sort": (work["seeds"] / 2 + work["hits"] / 8) / SECTORS,
-        "Check and rank": 2 * work["candidates"] / SECTORS,
-        "Score": work["scored-cells"] / CELLS,
-        "Trace": work["traced-cells"] / CELLS,
-        "Rescue": work["tiles"] / 4 / SECTORS,
-        "Report": (fastq_bytes + sam_bytes) / BYTES,
+        "read": fastq_bytes / BYTES,
+        "seed": (work["seeds"] + search_steps) / SECTORS,
+        "gather": (work["seeds"] / 2 + work["hits"] / 8 + 2 * work["candidates"]) / SECTORS,
+        "score": work["scored-cells"] / CELLS,
+        "trace": work["traced-cells"] / CELLS,
+        "rescue": work["tiles"] / 4 / SECTORS,
+        "report": (fastq_bytes + sam_bytes) / BYTES,
     }
 
 

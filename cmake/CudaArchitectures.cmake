@@ -6,8 +6,8 @@ list(SORT supported COMPARE NATURAL)
 list(GET supported 0 oldest)
 list(JOIN supported "|" any_supported)
 
-# Machine code also runs on later cards of the same major version. The driver translates the
-# newest PTX for cards to come, and the oldest for any that fall between.
+# Machine code also runs on later GPUs of the same major version. The driver translates the
+# newest PTX for GPUs to come, and the oldest for any that fall between.
 function(nvbio_release_architectures out)
   set(families 60 70 75 80 90 100 120)
   list(FILTER families INCLUDE REGEX "^(${any_supported})$")
@@ -17,8 +17,8 @@ function(nvbio_release_architectures out)
   set(${out} ${first} ${families} ${last} PARENT_SCOPE)
 endfunction()
 
-# Each architecture is another compilation, so the default is this machine's cards alone. With
-# none, it is Turing, Ampere and Hopper, whose PTX the driver translates for any later card.
+# Each architecture is another compilation, so the default is this machine's GPUs alone. With
+# none, it is Turing, Ampere and Hopper, whose PTX the driver translates for any later GPU.
 function(nvbio_local_architectures out)
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                   OUTPUT_VARIABLE cards ERROR_QUIET)

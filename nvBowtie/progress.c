@@ -79,7 +79,10 @@ static void *tick(void *unused) {
 
 /* The rate counts from the last report of nothing done, so that skipped reads do not lower it. */
 static void hear(void *job, const char *stage, uint64_t done, uint64_t total) {
-    if (nvb_job_statistic(job, "writes_to_terminal") > 0) return;
+    /* The stages of indexing a FASTA file count as loading. */
+    const bool is_ours =
+        !strcmp(stage, "loading") || !strcmp(stage, "aligning") || !strcmp(stage, "sorting");
+    if (!is_ours || nvb_job_statistic(job, "writes_to_terminal") > 0) return;
     pthread_mutex_lock(&line.lock);
     if (!line.stage) line.is_shown = pthread_create(&line.thread, NULL, tick, NULL) == 0;
     const bool is_new = stage != line.stage;

@@ -153,6 +153,16 @@ static nvb_status map_in_memory(trial *run, nvb_error *err) {
     return nvb_map_reads(run->stream, p->mapper, p->reads, READS, true, note_mapping, run, err);
 }
 
+static nvb_status map_to_table(trial *run, nvb_error *err) {
+    const project *p = run->data;
+    nvb_table *table = NULL;
+    NVB_TRY(nvb_map_to_table(run->stream, p->mapper, p->reads, READS, true, &table, err));
+    const int64_t *md_offsets = nvb_table_column(table, "md_offsets");
+    note_bytes(run, nvb_table_mds(table), (size_t)md_offsets[nvb_table_rows(table)]);
+    nvb_table_free(table);
+    return NVB_OK;
+}
+
 static nvb_status map_fastq(trial *run, nvb_error *err) {
     const project *p = run->data;
     return nvb_map_fastq(run->stream, p->index, NULL, p->source.paths[0], p->source.paths[1],
@@ -168,6 +178,7 @@ static void mapping_in_memory(test_run *t) {
     CHECK_OK(t, nvb_mapper_open(run->stream, p->index, &options, &p->mapper, test_error(t)));
     test_defer(t, release_mapper, p->mapper);
     check_faults(run, map_in_memory, p);
+    check_faults(run, map_to_table, p);
 }
 
 static void mapping_to_sam(test_run *t) {

@@ -20,7 +20,7 @@ void print_start(const printer *p, const greeting *hello, bool has_benchmarks) {
         printf(", \"cores\": %u, \"tests\": [", nvb_usable_cores());
         return;
     }
-    printf("nvbio %s on %u cores\nCard: %s%s\nCompiled for: %s\nThe tests should take under a "
+    printf("nvbio %s on %u cores\nGPU: %s%s\nCompiled for: %s\nThe tests should take under a "
            "minute%s.\n\n",
            nvb_version(), nvb_usable_cores(), hello->has_gpu ? "" : "none; ", hello->gpu.message,
            NVB_ARCHITECTURES, has_benchmarks ? ", and the benchmarks about as long" : "");

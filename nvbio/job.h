@@ -37,11 +37,11 @@ typedef void nvb_warning_fn(void *context, const char *message);
 /* `stage` lasts for ever. `total` is 0 if it is not known, and else may be an estimate. */
 typedef void nvb_progress_fn(void *context, const char *stage, uint64_t done, uint64_t total);
 
-/* Either may be NULL. They are called from any thread, but one call at a time. */
+/* Either may be NULL. They may be called from any thread, and from several at once. */
 NVB_API void nvb_job_listen(nvb_job *job, nvb_warning_fn *warn, nvb_progress_fn *progress,
                             void *context);
 
-/* Returns when the job is done. After a failure, no output file has been made or replaced. */
+/* Returns when the job is done. An output file takes its name only when it is complete. */
 NVB_API NVB_NODISCARD nvb_status nvb_job_run(nvb_job *job, nvb_error *err);
 
 /* Makes the run fail with NVB_ERR_CANCELLED at its next batch, and every later run at once. It does

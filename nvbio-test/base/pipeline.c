@@ -4,6 +4,7 @@
 #include "nvbio-test/test.h"
 #include "nvbio/base/bits.h"
 #include "nvbio/base/error.h"
+#include "nvbio/base/threads.h"
 #include "nvbio/stages.h"
 
 enum { ITEMS = 2000, THREADS = 5 };
@@ -64,7 +65,32 @@ static void keeps_order_up_to_the_first_failure(test_run *t) {
     }
 }
 
+static _Thread_local unsigned tasks_on_this_thread;
+
+static void note_reuse(void *reuses) { *(unsigned *)reuses += tasks_on_this_thread++ > 0; }
+
+/* Each waits for all the others, so a task that was only queued would hang them. */
+static void meet(void *barrier) { pthread_barrier_wait(barrier); }
+
+static void the_pool_reuses_threads_and_queues_nothing(test_run *t) {
+    unsigned reuses = 0;
+    for (int i = 0; i < 100; i++) {
+        nvb_task task;
+        CHECK_EQUAL(t, nvb_task_start(&task, note_reuse, &reuses), 0);
+        nvb_task_wait(&task);
+    }
+    CHECK(t, reuses > 0);
+    for (unsigned threads = 2; threads < 40; threads += 3) {
+        pthread_barrier_t barrier;
+        pthread_barrier_init(&barrier, NULL, threads);
+        nvb_run_threads(threads, meet, &barrier);
+        pthread_barrier_destroy(&barrier);
+    }
+}
+
 static const test_case CASES[] = {
+    {"the pool reuses threads, and queues nothing", the_pool_reuses_threads_and_queues_nothing,
+     HOST_ONLY},
     {"stages keep order, up to the first failure", keeps_order_up_to_the_first_failure, HOST_ONLY},
 };
 TEST_SUITE(library_stages_suite, "work-queue", CASES);

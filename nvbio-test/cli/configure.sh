@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What CMake makes of toolkits, compilers and cards that do not fit each other.
+# What CMake makes of toolkits, compilers and GPUs that do not fit each other.
 source "$(dirname "$0")/harness.bash"
 unset CUDACXX CUDAHOSTCXX CUDAARCHS CUDAFLAGS
 
@@ -21,7 +21,7 @@ toolkit() {
         esac"
 }
 
-# cards CAPABILITY...
+# GPUs CAPABILITY...
 cards() {
     stand_in nvidia-smi "printf '%s\n' $*"
 }
@@ -106,7 +106,7 @@ test_release_architectures() {
     chooses '60;70-real;75-real;80-real;90' -DCMAKE_CUDA_ARCHITECTURES=release
 }
 
-test_this_machines_cards() {
+test_this_machines_gpus() {
     toolkit 13.0
     cards 8.6 12.0 8.6
     chooses '86;120'
@@ -114,7 +114,7 @@ test_this_machines_cards() {
     chooses '75;80;90'
 }
 
-test_card_too_old() {
+test_gpu_too_old() {
     toolkit 13.0
     cards 6.1
     refuses 'capability 6.1, which is too old for CUDA 13.0' 'CUDA 12 in CUDACXX'
@@ -126,7 +126,7 @@ test_card_too_old() {
     expect_contains "$(<said)" Warning 'capability 5.2, and nvbio needs 6.0'
 }
 
-test_card_too_new() {
+test_gpu_too_new() {
     toolkit 12.0
     cards 12.0
     chooses 90

@@ -10,7 +10,7 @@ prepare() {
     records --device cpu "${PAIRS[@]}" >expected.sam
 }
 
-# expect_unusable WORDS...: a named card fails, "auto" warns and uses the CPU, and the list says why.
+# expect_unusable WORDS...: a named GPU fails, "auto" warns and uses the CPU, and the list says why.
 expect_unusable() {
     expect_failure "$@" '--device cpu' -- records --device 0 "${PAIRS[@]}"
     expect_failure "$@" '--device cpu' -- records --device gpu "${PAIRS[@]}"
@@ -51,7 +51,7 @@ test_bad_lists() {
     expect_failure "'0,1' is not auto" -- nvBWT --device 0,1 ref.fa index
 }
 
-test_no_visible_card_is_no_fault() {
+test_no_visible_gpu_is_no_fault() {
     prepare
     export CUDA_VISIBLE_DEVICES=
     records "${PAIRS[@]}" >out.sam 2>log
@@ -82,21 +82,21 @@ test_the_debug_log_changes_nothing_else() {
     expect_empty "$(matches -v '^debug: ' log)"
 }
 
-test_a_card_with_no_code() {
+test_a_gpu_with_no_code() {
     need_card
     prepare
     export CUDA_FORCE_PTX_JIT=1 CUDA_DISABLE_PTX_JIT=1
     expect_unusable 'this build has code only for' -DCMAKE_CUDA_ARCHITECTURES=
 }
 
-test_a_full_card() {
+test_a_full_gpu() {
     need_card
     prepare
     leave_free 100
     expect_unusable 'out of memory' "free some of the GPU's memory"
 }
 
-test_several_cards_change_nothing() {
+test_several_gpus_change_nothing() {
     local devices
     need_card
     prepare 3000

@@ -41,7 +41,7 @@ test_pkg_config() {
     need pkg-config
     install_library
     read -ra flags < <(PKG_CONFIG_PATH=${LIBRARY%/*}/pkgconfig pkg-config --cflags --libs nvbio)
-    cc "$NVBIO_ROOT/contrib/examples/map.c" "${flags[@]}" "-Wl,-rpath,${LIBRARY%/*}" -o shared
+    cc "$NVBIO_ROOT/contrib/examples/map.c" "${flags[@]}" -o shared
     maps_two_reads ./shared
     rm "$LIBRARY"*
     read -ra flags < <(PKG_CONFIG_PATH=${LIBRARY%/*}/pkgconfig pkg-config --static --cflags --libs nvbio)
@@ -62,6 +62,29 @@ read 1: TTGACCATG at second:0' "$(examples/mems)"
     expect_contains "$(examples/protein_search)" 'CCTS: 1 found, protein 0 at 5' 'YL: 2 found' 'CNFV: 0 found'
     expect_contains "$(examples/align)" 'score 30: 15M' 'score 36: 12M3D13M' '[4, 25) on [15, 34), score 27: 9M2I10M'
     [[ ! -e examples/queue ]] || expect_equal 5 "$(examples/queue | grep -c '77031 takes longest, 350 steps')"
+    printf '@a\n%s\n+\n%s\n' "$(sed -n 4p ref.fa | cut -c 101-160)" "$(printf 'I%.0s' {1..60})" >one.fq
+    expect_equal '1 of 1 reads aligned' "$(examples/job ref.fa built one.fq job.sam)"
+    expect_equal "$(nvBowtie --quiet --no-hd --local -x index -U one.fq)" "$(grep -v ^@ job.sam)"
+    [[ -e examples/search ]] || return 0
+    printf '>a\nGGATTACANGATT\n>b\nACAGATTACAC\n' >small.fa
+    expect_equal $'GATTACA: 2 found, first at a:2\nACAC: 1 found, first at b:8\nTTT: 0 found' \
+        "$(examples/search small.fa GATTACA ACAC TTT)"
+}
+
+# Only their own folders are copied, so no private header can be found.
+test_the_programs_need_only_what_is_installed() {
+    local program
+    install_library
+    cp -r "$NVBIO_ROOT"/{programs,nvBowtie,nvBWT,nvFM-server} .
+    mkdir bin
+    for program in nvBowtie nvBWT nvFM-server; do
+        cc -D_GNU_SOURCE -Werror -I . -I usr/include "$program"/*.c "$LIBRARY" "-Wl,-rpath,${LIBRARY%/*}" -lm -pthread -o "bin/$program"
+    done
+    plant 1
+    bin/nvBWT -q ref.fa own
+    expect_same_files index.4.bt2 own.4.bt2
+    expect_equal $'chr2\t101' "$(bin/nvBowtie --quiet --no-hd -x own -c "$(sed -n 4p ref.fa | cut -c 101-160)" | cut -f 3,4)"
+    expect_contains "$(bin/nvFM-server --list)" Process
 }
 
 run_tests "$@"

@@ -105,7 +105,7 @@ test_figures_do_not_depend_on_the_run() {
     expect_equal "$expected" "$(figures "${PAIRS[@]}" -k 2 --device cpu --memory 6M)"
 }
 
-test_several_cards_add_up() {
+test_several_gpus_add_up() {
     local mate
     need_card
     plant_with_repeat 1000

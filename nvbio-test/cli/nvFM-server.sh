@@ -212,7 +212,7 @@ test_a_suspended_server_is_done_without() {
     expect_attached yes -x index
 }
 
-test_a_card_with_no_copy_loads_its_own() {
+test_a_gpu_with_no_copy_loads_its_own() {
     need_card
     prepare
     serve nvFM-server --device cpu index "$NAME"

@@ -8,7 +8,7 @@ test_list_names_suites_without_running_them() {
     expect_empty "$(awk '/[0-9] passed, /' list)"
 }
 
-test_card_tests_are_skipped_with_the_reason() {
+test_gpu_tests_are_skipped_with_the_reason() {
     nvbio-test --device cpu device >report
     expect_contains "$(<report)" 'gpu  skipped (--device cpu)'
     expect_contains "$(tail -n 1 report)" ' passed, 0 failed, '
@@ -40,7 +40,7 @@ test_a_crash_or_a_hang_fails_one_test() {
 
 test_starts_with_the_machine_and_measures_on_request() {
     nvbio-test --device cpu string-set >report
-    expect_contains "$(head -n 4 report)" 'Card: none; --device cpu' 'Compiled for: ' 'under a minute'
+    expect_contains "$(head -n 4 report)" 'GPU: none; --device cpu' 'Compiled for: ' 'under a minute'
     expect_equal 0 "$(matches -c symbols/s report)"
     expect_contains "$(nvbio-test --device cpu --bench string-set)" 'packing text' 'M symbols/s'
 }

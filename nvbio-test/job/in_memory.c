@@ -1,7 +1,9 @@
 /* The mapper as a program calls it, against the SAM of the same reads from files. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "nvbio-test/mapper/mapping.h"
+#include "nvbio/job.h"
 
 typedef struct {
     test_run *t;
@@ -89,6 +91,121 @@ static void maps_reads_in_memory_as_in_files(test_run *t) {
     }
 }
 
+static int64_t cell(const nvb_table *table, const char *column, uint64_t row, int64_t absent) {
+    const int64_t value = nvb_table_column(table, column)[row];
+    return value == NVB_ABSENT ? absent : value;
+}
+
+static void check_row(test_run *t, const nvb_table *table, uint64_t r, const sam_line *line) {
+    static const char *const names[] = {"flags",       "contig",        "position",       "mapq",
+                                        "mate_contig", "mate_position", "fragment_length"};
+    const long fields[] = {line->flags,       line->contig,        line->position,       line->mapq,
+                           line->mate_contig, line->mate_position, line->fragment_length};
+    for (size_t i = 0; i < NVB_COUNT_OF(names); i++)
+        CHECK_EQUAL(t, cell(table, names[i], r, -1), fields[i]);
+    static const char *const tags[] = {"AS", "XS", "YS", "NM"};
+    for (size_t i = 0; i < NVB_COUNT_OF(tags); i++)
+        CHECK_EQUAL(t, cell(table, tags[i], r, NVB_NO_SCORE), integer_tag(line, tags[i]));
+    CHECK_EQUAL(t, cell(table, "read", r, -1),
+                2 * atol(line->name + 1) + !!(line->flags & NVB_SAM_SECOND));
+    const int64_t *cigar = nvb_table_column(table, "cigar_offsets") + r,
+                  *md = nvb_table_column(table, "md_offsets") + r;
+    text_buffer text = {0};
+    for (const uint32_t *op = nvb_table_cigars(table) + cigar[0];
+         op < nvb_table_cigars(table) + cigar[1]; op++)
+        append(t, &text, "%u%c", *op >> 4, "MIDNSHP=X"[*op & 15]);
+    CHECK_TEXT(t, text.bytes ? text.bytes : "*", line->cigar);
+    const char *tag =
+        test_format(t, "MD:Z:%.*s\t", (int)(md[1] - md[0]), nvb_table_mds(table) + md[0]);
+    CHECK(t, md[1] > md[0] ? strstr(line->tags, tag) != NULL : !strstr(line->tags, "MD:Z:"));
+}
+
+static void release_job(void *job) { nvb_job_free(job); }
+static void release_table(void *table) { nvb_table_free(table); }
+
+static void a_table_says_what_sam_does(test_run *t) {
+    enum { READS = 1200 };
+    const char *whole = test_random_text(t, "ACGT", 5000), *contigs[] = {whole + 3000, whole};
+    const mapping_target target = make_target(t, contigs, 2);
+    nvb_map_options same = nvb_map_defaults(true);
+    same.max_reported = 40;
+    same.trimming.left = same.scoring.match = 3;
+    same.marks_mismatches = true;
+    mapping_job files = {.options = &same};
+    const nvb_sequenced_read *reads = draw_pairs(t, whole, READS, &files);
+    char *words[] = {"test", "--local", "-k40", "--trim5=3", "--ma", "3", "--xeq"};
+    nvb_error *err = test_error(t);
+    nvb_job *job = NULL;
+    nvb_mapper *mapper = NULL;
+    nvb_table *table = NULL;
+    CHECK_OK(t, nvb_job_create(NVB_JOB_ALIGN, &job, err));
+    test_defer(t, release_job, job);
+    CHECK_OK(t, nvb_job_parse(job, NVB_COUNT_OF(words), words, err));
+    CHECK_OK(t, nvb_job_open_mapper(job, target.stream, target.index, &mapper, err));
+    test_defer(t, release_mapper, mapper);
+    CHECK_OK(t, nvb_map_to_table(target.stream, mapper, reads, READS, true, &table, err));
+    test_defer(t, release_table, table);
+    const uint64_t rows = nvb_table_rows(table);
+    const sam_line *lines = map_to_lines(t, &target, files, rows);
+    CHECK(t, rows > READS && !nvb_table_column(table, "colour"));
+    for (uint64_t r = 0; r < rows; r++) check_row(t, table, r, &lines[r]);
+
+    CHECK_OK(t, nvb_map_to_table(target.stream, mapper, NULL, 0, true, &table, err));
+    test_defer(t, release_table, table);
+    CHECK(t, nvb_table_rows(table) == 0 && *nvb_table_column(table, "md_offsets") == 0);
+}
+
+static void ignore_batch(void *context, const nvb_read_batch *reads,
+                         const nvb_alignment_batch *alignments) {
+    (void)context, (void)reads, (void)alignments;
+}
+
+static void release_batch(void *batch) { nvb_alignment_batch_free(batch); }
+
+static void an_alignment_batch_outlives_its_stream(test_run *t) {
+    const char *contig = test_random_text(t, "ACGT", 500);
+    const mapping_target target = make_target(t, &contig, 1);
+    const char *text =
+        test_format(t, "%.40sAAA%.37s%s", contig + 100, contig + 140, test_random_text(t, "I", 80));
+    const nvb_fastq_record read = {.qualities = 80, .length = 80};
+    const nvb_mapper *mapper = open_mapper(t, &target, NULL);
+    nvb_alignment_batch *batch = TEST_ARRAY(t, nvb_alignment_batch, 1);
+    test_defer(t, release_batch, batch);
+    nvb_worker worker = {.stats = TEST_ARRAY(t, nvb_map_stats, 1)};
+    CHECK_OK(t, nvb_stream_create(mapper->device, 1, &worker.stream, test_error(t)));
+    const nvb_templates one = {{nvb_share(worker.stream, text, 160)},
+                               {nvb_share(worker.stream, &read, sizeof read)},
+                               1,
+                               1,
+                               .count = 1};
+    const nvb_status status =
+        nvb_map_some(mapper, &worker, one, batch, ignore_batch, NULL, test_error(t));
+    nvb_stream_free(worker.stream);
+    CHECK_OK(t, status);
+    const nvb_record *record = test_fetch(t, batch->d_records, sizeof *record);
+    CHECK(t, batch->count == 1 && record->core.span == 77 && record->core.cigar_count == 3);
+    CHECK(t, record->core.cigar == batch->cigars.data);
+    CHECK_EQUAL(t, *(uint32_t *)test_fetch(t, record->core.cigar + 1, 4), 3 << 4 | NVB_EDIT_INSERT);
+}
+
+static void fetches_reference_bases(test_run *t) {
+    const char *contigs[] = {"NNACGTNA",
+                             test_format(t, "%sNNN", test_random_text(t, "ACGTACGTN", 300000))};
+    const mapping_target target = make_target(t, contigs, 2);
+    for (int trial = 0; trial < 20; trial++) {
+        const size_t c = trial % 2, length = strlen(contigs[c]);
+        const size_t at = trial < 2 ? 0 : test_random(t, length),
+                     count = trial < 4 ? length - at : test_random(t, length - at);
+        char *got = test_alloc(t, count + 1);
+        CHECK_OK(t, nvb_index_fetch(target.stream, target.index, c, at, count, got, test_error(t)));
+        CHECK(t, strlen(got) == count && memcmp(got, contigs[c] + at, count) == 0);
+    }
+    CHECK_REFUSED(t, nvb_index_fetch(target.stream, target.index, 0, 4, 5, NULL, test_error(t)),
+                  "not within");
+    CHECK_REFUSED(t, nvb_index_fetch(target.stream, target.index, 2, 0, 0, NULL, test_error(t)),
+                  "not within");
+}
+
 static void refuses_bad_reads_and_options(test_run *t) {
     const char *contig = test_random_text(t, "ACGT", 500);
     const mapping_target target = make_target(t, &contig, 1);
@@ -167,6 +284,10 @@ static void measures_mapping(test_run *t) {
 
 static const test_case CASES[] = {
     {"maps reads in memory as in files", maps_reads_in_memory_as_in_files, BOTH_BACK_ENDS},
+    {"a table says what SAM does", a_table_says_what_sam_does, BOTH_BACK_ENDS},
+    {"an alignment batch outlives its stream", an_alignment_batch_outlives_its_stream,
+     BOTH_BACK_ENDS},
+    {"fetches reference bases", fetches_reference_bases, BOTH_BACK_ENDS},
     {"refuses a program's bad reads and options", refuses_bad_reads_and_options, BOTH_BACK_ENDS},
     {"throughput", measures_mapping, BENCHMARK},
 };

@@ -76,9 +76,9 @@ NVB_HD void nvb_bgzf_build_codes(nvb_bgzf_planning *work, const nvb_bgzf_segment
     }
     nvb_warp_sync();
     const uint32_t split = NVB_DEFLATE_DISTANCES;
-    nvb_build_code(&work->tree, work->counts, split, NVB_LONGEST_CODE, work->codes);
-    nvb_build_code(&work->tree, work->counts + split, NVB_DEFLATE_SYMBOLS - split, NVB_LONGEST_CODE,
-                   work->codes + split);
+    nvb_build_code(&work->tree, work->counts, split, NVB_DEFLATE_LONGEST_CODE, work->codes);
+    nvb_build_code(&work->tree, work->counts + split, NVB_DEFLATE_SYMBOLS - split,
+                   NVB_DEFLATE_LONGEST_CODE, work->codes + split);
     nvb_plan_header(&work->header, &work->tree, work->codes);
 }
 

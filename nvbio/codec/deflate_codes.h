@@ -3,7 +3,7 @@
 #include "nvbio/codec/deflate_tokens.h"
 #include "nvbio/device/block.h"
 
-enum { NVB_LONGEST_CODE = 15, NVB_MAX_LEAVES = NVB_DEFLATE_DISTANCES };
+enum { NVB_DEFLATE_LONGEST_CODE = 15, NVB_MAX_LEAVES = NVB_DEFLATE_DISTANCES };
 
 /* A symbol's bits, in the order in which they are written. One that is not used has none. */
 typedef struct __attribute__((aligned(4))) {
@@ -14,7 +14,7 @@ typedef struct {
     uint32_t leaves[NVB_MAX_LEAVES]; /* Each is a count above a symbol; the rarest is first. */
     uint32_t weights[2 * NVB_MAX_LEAVES];
     uint16_t parents[2 * NVB_MAX_LEAVES];
-    uint32_t at_depth[NVB_LONGEST_CODE + 1];
+    uint32_t at_depth[NVB_DEFLATE_LONGEST_CODE + 1];
 } nvb_huffman_tree;
 
 /* Returns the number of leaves. */

@@ -25,19 +25,19 @@ struct nvb_decoder {
     bool has_file_end;         /* Zeros follow. */
     uint8_t buffer[BUFFER_BYTES + NVB_BLOCK_HEADER_BYTES];
 
-    nvb_copy *copy;
+    nvb_token *copy;
     uint8_t *literals, *literal, *run; /* Literals from `run` on are in no copy yet. */
     size_t max_copies, max_literals;
 
     nvb_block_codes codes;
     struct inflate_state header_reader;
-    nvb_copy copies[];
+    nvb_token copies[];
 };
 
 nvb_decoder *nvb_decoder_create(int descriptor, size_t chunk_bytes) {
     const size_t copies = COPIES_PER_BYTE * chunk_bytes + 4 * SPARE_ROOM;
     const size_t literals = LITERALS_PER_BYTE * chunk_bytes + 4 * SPARE_ROOM;
-    nvb_decoder *d = malloc(sizeof *d + copies * sizeof(nvb_copy) + literals + NVB_TOKENS_SLACK);
+    nvb_decoder *d = malloc(sizeof *d + copies * sizeof(nvb_token) + literals + NVB_TOKENS_SLACK);
     if (!d) return NULL;
     memset(d, 0, sizeof *d);
     d->descriptor = descriptor;
@@ -139,7 +139,7 @@ static nvb_unpack_result start_block(nvb_decoder *d, uint64_t stop) {
 
 static void end_block(nvb_decoder *d) { d->phase = d->is_last_block ? AT_TRAILER : AT_BLOCK; }
 
-static inline nvb_copy only_literals(size_t count) { return (nvb_copy){(uint8_t)count, 0, 1}; }
+static inline nvb_token only_literals(size_t count) { return (nvb_token){(uint8_t)count, 0, 1}; }
 
 static void end_run(nvb_decoder *d) {
     if (d->literal > d->run) *d->copy++ = only_literals((size_t)(d->literal - d->run));
@@ -167,7 +167,7 @@ static nvb_unpack_result read_trailer(nvb_decoder *d) {
     d->at = nvb_round_up(d->at, 8);
     if (top_up(d) < 8 * NVB_TRAILER_BYTES) return NVB_UNPACK_CUT_SHORT;
     end_run(d);
-    *d->copy++ = (nvb_copy){0};
+    *d->copy++ = (nvb_token){0};
     take_bytes(d, NVB_TRAILER_BYTES);
     d->run = d->literal;
     d->phase = AT_MEMBER;
@@ -181,7 +181,7 @@ static inline uint32_t look_up(const nvb_huffman_table *code, uint64_t bits) {
 
 /* Decodes up to `count` literals or matches. Returns the flag of the symbol that stopped it. */
 static uint32_t decode_symbols(nvb_decoder *d, size_t count) {
-    nvb_copy *copy = d->copy;
+    nvb_token *copy = d->copy;
     uint8_t *literal = d->literal, *run = d->run;
     const uint8_t *in = d->buffer + d->at / 8 + 7;
     uint64_t bits = nvb_peek_bits(d->buffer, d->at);
@@ -208,11 +208,11 @@ static uint32_t decode_symbols(nvb_decoder *d, size_t count) {
         held -= nvb_entry_bits(entry);
         if (entry & NVB_CODE_INVALID) break;
         if (__builtin_expect(length > UINT8_MAX, 0)) {
-            *copy++ = (nvb_copy){(uint8_t)(literal - run), UINT8_MAX, distance};
+            *copy++ = (nvb_token){(uint8_t)(literal - run), UINT8_MAX, distance};
             length -= UINT8_MAX;
             run = literal;
         }
-        *copy++ = (nvb_copy){(uint8_t)(literal - run), (uint8_t)length, distance};
+        *copy++ = (nvb_token){(uint8_t)(literal - run), (uint8_t)length, distance};
         run = literal;
     }
     d->at = 8 * (uint64_t)(in - d->buffer) - held;
@@ -225,7 +225,7 @@ static uint32_t decode_symbols(nvb_decoder *d, size_t count) {
 /* Near the file's end it takes one symbol at a time, so as to drop the one that is cut. */
 static nvb_unpack_result read_coded(nvb_decoder *d, size_t room) {
     const size_t whole = NVB_MAX(top_up(d) / SYMBOL_BITS, 2) - 1;
-    nvb_copy *const copy = d->copy;
+    nvb_token *const copy = d->copy;
     uint8_t *const literal = d->literal, *const run = d->run;
     const uint32_t flag = decode_symbols(d, NVB_MIN(whole, room));
     if (d->at > d->size) {

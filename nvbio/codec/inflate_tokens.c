@@ -38,7 +38,7 @@ static inline void copy_overlapping(uint8_t *to, size_t distance, size_t length)
 /* Stops at a copy that ends a member, or that reaches below `floor`. */
 static uint8_t *apply_quickly(nvb_tokens *tokens, const uint8_t *floor, uint8_t *at,
                               const uint8_t *limit) {
-    nvb_copy *copy = tokens->copies, *const end = tokens->end;
+    nvb_token *copy = tokens->copies, *const end = tokens->end;
     uint8_t *literals = tokens->literals;
     for (; copy < end && at < limit; copy++) {
         const size_t count = copy->literals, length = copy->length, distance = copy->distance;
@@ -64,7 +64,7 @@ static uint8_t *apply_quickly(nvb_tokens *tokens, const uint8_t *floor, uint8_t 
 /* Leaves in the copy what does not fit. Fails if it reaches back past the member's start. */
 static bool apply_one(const nvb_token_window *window, nvb_tokens *tokens, output *out,
                       uint64_t member_bytes) {
-    nvb_copy *copy = tokens->copies;
+    nvb_token *copy = tokens->copies;
     for (; copy->literals && out->at < out->end; copy->literals--, member_bytes++)
         *out->at++ = *tokens->literals++;
     if (copy->length && out->at < out->end && copy->distance > member_bytes) return false;

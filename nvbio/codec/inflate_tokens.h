@@ -11,12 +11,12 @@ enum { NVB_WINDOW_BYTES = 32 << 10, NVB_TOKENS_SLACK = 32 };
 typedef struct {
     uint8_t literals, length;
     uint16_t distance;
-} nvb_copy;
+} nvb_token;
 
 enum { NVB_TRAILER_BYTES = 8 };
 
 typedef struct {
-    nvb_copy *copies, *end;
+    nvb_token *copies, *end;
     uint8_t *literals; /* With NVB_TOKENS_SLACK more that may be read. */
 } nvb_tokens;
 
