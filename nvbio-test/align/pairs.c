@@ -127,6 +127,30 @@ static void check_sizes(test_run *t, nvb_pair_aligner *aligner) {
     }
 }
 
+/* Bands that take from one thread of a GPU to more than a warp, which long gaps must cross. */
+static void aligns_wide_bands(test_run *t) {
+    static const uint32_t bands[] = {11, 12, 60, 130, 190, 383, 384};
+    for (size_t n = 0; n < NVB_COUNT_OF(bands) * MODES; n++) {
+        const alphabets *a = &ALPHABETS[n % 2 ? 5 : 0];
+        naive_pairs pairs = make_pairs(t, a->patterns, 5, (nvb_align_options)NVB_ALIGN_DEFAULTS);
+        pairs.options.mode = n % MODES;
+        pairs.options.gap_extend = 1;
+        const size_t band = pairs.options.band = bands[n / MODES];
+        for (size_t p = 0; p < pairs.count; p++) {
+            const size_t gap = band - 1 + test_random(t, 3), length = 2 * band + 60;
+            const char *shared = test_random_text(t, a->text_letters, length);
+            const char *near = mutated(t, shared, length, a->text_letters, 1000);
+            const char **first = p % 2 ? pairs.texts : pairs.patterns;
+            const char **second = p % 2 ? pairs.patterns : pairs.texts;
+            first[p] =
+                test_format(t, "%.20s%s%s", shared, test_random_text(t, "A", gap), shared + 20);
+            second[p] = test_format(t, "%s%s", near, test_random_text(t, "A", gap));
+        }
+        upload_pairs(t, &pairs, NVB_CONCATENATED);
+        check_pairs(t, &pairs, NULL);
+    }
+}
+
 static void aligns_every_combination(test_run *t) { check_combinations(t, NULL, 40); }
 static void keeps_to_16_bits(test_run *t) { check_range(t, NULL); }
 static void aligns_mixed_sizes(test_run *t) { check_sizes(t, NULL); }
@@ -200,6 +224,7 @@ static const test_case CASES[] = {
     {"aligns pairs in every combination", aligns_every_combination, BOTH_BACK_ENDS},
     {"keeps pairs' scores within their bits", keeps_to_16_bits, BOTH_BACK_ENDS},
     {"aligns pairs of mixed sizes", aligns_mixed_sizes, BOTH_BACK_ENDS},
+    {"aligns pairs in wide bands", aligns_wide_bands, BOTH_BACK_ENDS},
     {"runs a GPU's code for pairs on the host", imitates_a_gpu, HOST_ONLY},
     {"aligns listed pairs, and none", aligns_listed_pairs, BOTH_BACK_ENDS},
     {"refuses bad arguments for pairs", refuses_bad_arguments, BOTH_BACK_ENDS},

@@ -1,7 +1,5 @@
 #include "nvbio/align/banded.h"
 
-#include "nvbio/align/aligners.h"
-#include "nvbio/align/band_cells.h"
 #include "nvbio/align/banded_kernels.h"
 #include "nvbio/device/kernel.h"
 #include "nvbio/parallel/groups.h"
@@ -20,26 +18,28 @@ const nvb_aligners *nvb_pick_aligners(const nvb_stream *stream, uint64_t count) 
     return &nvb_aligners_of_8_lanes;
 }
 
-static void align_vectorised(nvb_stream *stream, const nvb_band_batch *batch) {
-    const nvb_scratch_level mark = nvb_scratch_mark(stream);
-    if (nvb_stream_ok(stream)) nvb_pick_aligners(stream, batch->count)->bands(stream, batch);
-    nvb_scratch_release(stream, mark);
+static void align_any(nvb_stream *stream, const nvb_band_batch *batch) {
+    nvb_banded_args args = {*batch, .sizes = NVB_SCRATCH(stream, uint32_t, batch->count)};
+    nvb_size_workspace_each(stream, &args, batch->count);
+    nvb_workspace_plan plan = nvb_plan_workspace(stream, args.sizes, batch->count);
+    while (nvb_next_workspace_batch(stream, &plan, &args.part))
+        nvb_align_any_band_each(stream, &args, args.part.count);
 }
 
-static void align_any(nvb_stream *stream, nvb_banded_args *args) {
-    const uint64_t count = args->batch.count;
-    args->sizes = NVB_SCRATCH(stream, uint32_t, count);
-    nvb_size_workspace_each(stream, args, count);
-    nvb_workspace_plan plan = nvb_plan_workspace(stream, args->sizes, count);
-    while (nvb_next_workspace_batch(stream, &plan, &args->part))
-        nvb_align_any_band_each(stream, args, args->part.count);
+void nvb_align_bands(nvb_stream *stream, const nvb_band_batch *batch, bool fits_fast_path) {
+    const nvb_scratch_level mark = nvb_scratch_mark(stream);
+    if (!fits_fast_path || (nvb_stream_on_gpu(stream) && batch->width > 32 * NVB_THREAD_DIAGONALS))
+        align_any(stream, batch);
+    else if (nvb_stream_ok(stream))
+        nvb_pick_aligners(stream, batch->count)->bands(stream, batch);
+    nvb_scratch_release(stream, mark);
 }
 
 static void align_all(nvb_stream *stream, nvb_banded_args *args, uint64_t count) {
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
     args->max_rows = nvb_vector_rows(&args->batch.problem.scoring);
     for (int kind = 0; kind < NVB_BAND_KINDS; kind++)
-        args->lists[kind] = NVB_SCRATCH(stream, uint32_t, count);
+        args->lists[kind] = NVB_SCRATCH(stream, uint64_t, count);
     nvb_band_totals totals;
     args->totals = NVB_SCRATCH(stream, nvb_band_totals, 1);
     nvb_fill(stream, args->totals, 0, sizeof totals);
@@ -52,8 +52,7 @@ static void align_all(nvb_stream *stream, nvb_banded_args *args, uint64_t count)
         batch->chosen = args->lists[kind];
         batch->count = totals.counts[kind];
         batch->width = (kind + 1) * NVB_BAND_STEP;
-        if (batch->count == 0) continue;
-        kind == NVB_BAND_ANY ? align_any(stream, args) : align_vectorised(stream, batch);
+        if (batch->count) nvb_align_bands(stream, batch, kind != NVB_BAND_ANY);
     }
     nvb_scratch_release(stream, mark);
 }
@@ -70,7 +69,8 @@ void nvb_banded_trace(nvb_stream *stream, const nvb_align_problem *problem, cons
     nvb_banded_args args = {.batch = {.problem = *problem,
                                       .bands = d_bands,
                                       .ends = (nvb_band_end *)d_ends, /* Only read when tracing. */
-                                      .alignments = d_alignments},
+                                      .alignments = d_alignments,
+                                      .tracing = true},
                             .sizes = NVB_SCRATCH(stream, uint32_t, count)};
     nvb_size_cigar_each(stream, &args, count);
     const nvb_groups cigar = nvb_scan(stream, args.sizes, count);

@@ -1,26 +1,40 @@
-/* Aligns one band in each lane of a vector. Include it after lanes_vector.h. */
+/* The CPU's banded kernel: one band in each lane of a vector. Include it after lanes_vector.h. */
 #pragma once
 #include "nvbio/align/band_cells.h"
 #include "nvbio/align/lanes_trace.h"
-#include "nvbio/align/traceback.h"
+#include "nvbio/base/threads.h"
 
-enum { MAX_WIDTH = 2 * NVB_BAND_STEP, FORBIDDEN = 2 * NVB_VECTOR_SCORE_RANGE + 1 };
+/* Under every true score of a read, and of a pair. */
+enum { FORBIDDEN = 2 * NVB_VECTOR_SCORE_RANGE + 1, OUT_OF_BAND = -NVB_STRIP_RANGE - 1000 };
 
-/* A position of the genome. Its score is held to [least, most], which is how Ns and walls count. */
+/* Constants where a band is filled, so that each variety is compiled on its own. */
+typedef struct {
+    bool is_pair, has_matrix, local;
+} band_variety;
+
+/* A symbol of the text. A read's score is held to [min, max], which is how Ns and walls count. */
 typedef struct {
     lanes base, min, max;
-} genome_column;
+} text_column;
 
 typedef struct {
     lanes base, cost;
-} read_row;
+} pattern_row;
+
+/* A diagonal's latest cell, and the insertion into the cell below it. `cap` keeps a pair that is
+ * narrower than its neighbours out of their further diagonals. */
+typedef struct {
+    lanes best, insertion, cap;
+} diagonal_state;
 
 typedef struct {
-    uint32_t index[LANES];
-    lanes lengths, first_starts, past_last_ends;
-    uint32_t rows;
-    read_row reads[NVB_VECTOR_ROWS + NVB_BASES_PER_WORD];
-    genome_column genome[NVB_VECTOR_ROWS + MAX_WIDTH + NVB_BASES_PER_WORD];
+    uint64_t index[LANES];
+    lanes lengths, first_ends, past_last_ends;
+    uint32_t rows, width;
+    pattern_row *patterns;
+    text_column *texts;
+    diagonal_state *diagonals;
+    lanes *trace;
 } lane_group;
 
 /* One packed word from each lane, cut into four vectors of eight bases. */
@@ -37,10 +51,10 @@ INLINE lanes base_in(const lane_words *words, uint32_t i) {
 }
 
 INLINE void load_reads(const nvb_scoring *scoring, const nvb_string *strings, lane_group *group) {
-    for (uint32_t row = 0; row < group->rows; row++) group->reads[row].cost = splat(0);
+    for (uint32_t row = 0; row < group->rows; row++) group->patterns[row].cost = splat(0);
     for (int l = 0; l < LANES; l++)
         for (uint32_t row = 0; row < strings[l].length; row++)
-            group->reads[row].cost[l] = (int16_t)nvb_string_quality(&strings[l], row);
+            group->patterns[row].cost[l] = (int16_t)nvb_string_quality(&strings[l], row);
 
     const lanes range = splat(scoring->mismatch_max - scoring->mismatch_min);
     for (uint32_t first = 0; first < group->rows; first += NVB_BASES_PER_WORD) {
@@ -51,7 +65,7 @@ INLINE void load_reads(const nvb_scoring *scoring, const nvb_string *strings, la
             set_word(&unknown, l, strings[l].unknown[first / NVB_BASES_PER_WORD]);
         }
         for (uint32_t i = 0; i < NVB_MIN(group->rows - first, NVB_BASES_PER_WORD); i++) {
-            read_row *row = &group->reads[first + i];
+            pattern_row *row = &group->patterns[first + i];
             const lanes is_unknown = base_in(&unknown, i) != 0;
             const lanes mismatch =
                 splat(scoring->mismatch_min) + range * smaller(row->cost, splat(40)) / 40;
@@ -84,75 +98,117 @@ INLINE void load_genome(const nvb_band_batch *batch, lane_group *group) {
         for (uint32_t i = 0; i < NVB_BASES_PER_WORD; i++) {
             const lanes special = base_in(&specials, i);
             const lanes fixed = choose(special == 1, unknown_score, splat(-NVB_WALL_COST));
-            group->genome[first + i] =
-                (genome_column){base_in(&bases, i), choose(special == 0, splat(INT8_MIN), fixed),
-                                choose(special == 0, splat(INT8_MAX), fixed)};
+            group->texts[first + i] =
+                (text_column){base_in(&bases, i), choose(special == 0, splat(INT8_MIN), fixed),
+                              choose(special == 0, splat(INT8_MAX), fixed)};
         }
+    }
+}
+
+/* Past either end of a string, nothing matches. */
+SELDOM void load_pair(const nvb_pair_batch *pairs, lane_group *group, int l) {
+    enum { NO_ROW = 256, NO_COLUMN = 257 };
+    const uint64_t p = group->index[l];
+    const nvb_frame frame = pairs->frames[p];
+    const nvb_text pattern = nvb_pattern_of(pairs, p), text = nvb_text_of(pairs, p);
+    for (uint32_t r = 0; r < group->rows; r++) {
+        const uint32_t symbol = r < frame.rows ? nvb_text_at(pattern, r) : NO_ROW;
+        group->patterns[r].base[l] =
+            (int16_t)(pairs->matrix ? nvb_matrix_row(pairs, symbol) : symbol);
+        group->patterns[r].cost[l] = (int16_t)(r < frame.rows ? nvb_pair_mismatch(pairs, p, r) : 0);
+    }
+    for (uint32_t c = 0, at = (uint32_t)frame.low; c < group->rows + group->width; c++, at++) {
+        const uint32_t symbol = at < frame.columns ? nvb_text_at(text, at) : NO_COLUMN;
+        group->texts[c].base[l] =
+            (int16_t)(pairs->matrix ? nvb_matrix_column(pairs, symbol) : symbol);
+    }
+    for (int32_t k = 0, d = frame.low; k <= (int32_t)group->width; k++, d++) {
+        const bool starts = d <= frame.high && (d >= 0 || pairs->scoring.local);
+        const int32_t edge = starts ? nvb_edge_score(pairs, d) : OUT_OF_BAND;
+        group->diagonals[k].best[l] = (int16_t)edge;
+        group->diagonals[k].insertion[l] =
+            (int16_t)(edge - nvb_cost_of_gap(pairs->scoring.insertion, 1));
+        group->diagonals[k].cap[l] = d <= frame.high ? INT16_MAX : OUT_OF_BAND;
     }
 }
 
 /* Spare lanes repeat the last band. */
-INLINE void load_group(const nvb_band_batch *batch, uint64_t first, lane_group *group) {
+INLINE void load_group(const nvb_band_batch *batch, uint64_t first, lane_group *group,
+                       bool is_pair) {
     nvb_string strings[LANES];
-    group->rows = 0;
+    lanes first_starts = splat(0);
+    group->rows = group->width = 0;
     for (int l = 0; l < LANES; l++) {
-        group->index[l] = batch->chosen[NVB_MIN(first + l, batch->count - 1)];
-        const nvb_band *band = &batch->bands[group->index[l]];
-        strings[l] = nvb_string_at(&batch->problem.strings, band->string);
-        group->lengths[l] = (int16_t)strings[l].length;
-        group->first_starts[l] = (int16_t)nvb_first_start(band);
-        group->past_last_ends[l] = (int16_t)nvb_past_last_end(band, strings[l].length);
-        group->rows = NVB_MAX(group->rows, strings[l].length);
+        const uint64_t b = group->index[l] = batch->chosen[NVB_MIN(first + l, batch->count - 1)];
+        const nvb_frame frame = nvb_band_frame(batch, b, is_pair);
+        if (!is_pair) strings[l] = nvb_string_at(&batch->problem.strings, batch->bands[b].string);
+        first_starts[l] = (int16_t)NVB_MIN(-frame.low, INT16_MAX);
+        group->lengths[l] = (int16_t)frame.rows;
+        group->first_ends[l] = (int16_t)nvb_first_band_end(batch, &frame, is_pair);
+        group->past_last_ends[l] = (int16_t)nvb_past_last_end(&frame);
+        group->rows = NVB_MAX(group->rows, frame.rows);
+        group->width = NVB_MAX(group->width, nvb_frame_width(&frame));
     }
+    if (batch->tracing) group->width = (uint32_t)nvb_round_up(group->width, NVB_CELLS_PER_UNIT);
+    for (int l = 0; l < LANES && is_pair; l++) load_pair(&batch->pairs, group, l);
+    if (is_pair) return;
     load_reads(&batch->problem.scoring, strings, group);
     load_genome(batch, group);
+    const lanes barred = splat(batch->problem.scoring.local ? 0 : -FORBIDDEN);
+    for (uint32_t k = 0; k <= group->width; k++)
+        group->diagonals[k] = (diagonal_state){(splat((int32_t)k) < first_starts) & barred,
+                                               splat(-FORBIDDEN), splat(0)};
 }
 
-INLINE lanes gaps_allowed(const nvb_scoring *scoring, uint32_t row, lanes lengths) {
-    if (row < scoring->gap_barrier) return splat(0);
-    return splat((int32_t)(row + scoring->gap_barrier)) < lengths;
+INLINE lanes extension(const nvb_scoring *scoring, nvb_gap_cost gap, uint32_t row, lanes lengths,
+                       bool is_pair) {
+    if (is_pair) return splat(gap.extend);
+    if (row < scoring->gap_barrier) return splat(FORBIDDEN);
+    return choose(splat((int32_t)(row + scoring->gap_barrier)) < lengths, splat(gap.extend),
+                  splat(FORBIDDEN));
 }
-
-typedef struct {
-    lanes best[MAX_WIDTH], insertion[MAX_WIDTH + 1];
-} lane_state;
 
 /* Returns the row's highest scores. A barred gap is only made dear, which needs no branch. */
 INLINE lanes fill_row(const nvb_band_batch *batch, const lane_group *group, uint32_t row,
-                      lane_state *state, bool local, lanes *trace) {
+                      band_variety v, lanes *trace) {
     const nvb_scoring *scoring = &batch->problem.scoring;
     const lanes deletion_open = splat(scoring->deletion.open);
     const lanes insertion_open = splat(scoring->insertion.open);
-    const lanes deletion_extend = choose(gaps_allowed(scoring, row, group->lengths),
-                                         splat(scoring->deletion.extend), splat(FORBIDDEN));
-    const lanes insertion_extend = choose(gaps_allowed(scoring, row + 1, group->lengths),
-                                          splat(scoring->insertion.extend), splat(FORBIDDEN));
-    const read_row read = group->reads[row];
-    const lanes reward = read.cost + splat(scoring->match);
-    const uint32_t width = batch->width;
-    lanes deletion = splat(-FORBIDDEN), highest = splat(0), unit = splat(0);
+    const lanes deletion_extend =
+        extension(scoring, scoring->deletion, row, group->lengths, v.is_pair);
+    const lanes insertion_extend =
+        extension(scoring, scoring->insertion, row + 1, group->lengths, v.is_pair);
+    const pattern_row pattern = group->patterns[row];
+    const lanes reward = pattern.cost + splat(scoring->match);
+    const int8_t *matrix = batch->pairs.matrix;
+    const text_column *text = group->texts + row;
+    diagonal_state *state = group->diagonals;
+    const uint32_t width = group->width;
+    lanes deletion = splat(v.is_pair ? OUT_OF_BAND : -FORBIDDEN), highest = splat(0),
+          unit = splat(0);
 #pragma GCC unroll 4
-    for (uint32_t j = 0; j < width; j++) {
-        const genome_column *column = &group->genome[row + j];
-        const lanes score = ((column->base == read.base) & reward) - read.cost;
-        const lanes diagonal = state->best[j] + smaller(larger(score, column->min), column->max);
-        const lanes insertion = state->insertion[j + 1];
+    for (uint32_t k = 0; k < width; k++) {
+        lanes score = v.has_matrix ? gather(matrix, pattern.base + text[k].base)
+                                   : ((text[k].base == pattern.base) & reward) - pattern.cost;
+        if (!v.is_pair) score = smaller(larger(score, text[k].min), text[k].max);
+        const lanes diagonal = state[k].best + score, insertion = state[k + 1].insertion;
         lanes best = larger(diagonal, insertion);
-        if (local) best = larger(best, splat(0));
+        if (v.local || v.is_pair) best = larger(best, splat(v.local ? 0 : OUT_OF_BAND));
         /* A deletion gains nothing from closing and opening again, so its chain can skip `best`. */
         const lanes next_deletion = larger(deletion, best - deletion_open) - deletion_extend;
         best = larger(best, deletion);
+        if (v.is_pair) best = smaller(best, state[k].cap);
         const lanes new_insertion = best - insertion_open;
         if (trace) {
             unit = push_cell(
-                unit, cell_origin(best, state->best[j], diagonal, deletion, insertion, local) |
+                unit, cell_origin(best, state[k].best, diagonal, deletion, insertion, v.local) |
                           open_gaps(deletion, best - deletion_open, insertion, new_insertion));
-            trace[j / NVB_CELLS_PER_UNIT] = unit;
+            trace[k / NVB_CELLS_PER_UNIT] = unit;
         }
-        state->best[j] = best;
-        state->insertion[j] = larger(insertion, new_insertion) - insertion_extend;
+        state[k].best = best;
+        state[k].insertion = larger(insertion, new_insertion) - insertion_extend;
         deletion = next_deletion;
-        if (local) highest = larger(highest, best);
+        if (v.local) highest = larger(highest, best);
     }
     return highest;
 }
@@ -161,78 +217,109 @@ typedef struct {
     lanes score, row, column;
 } lane_ends;
 
-/* Considers the row's cells before `past` as ends, in the lanes of `wanted`. */
-INLINE void consider_ends(const lane_state *state, uint32_t row, uint32_t width, lanes wanted,
-                          lanes past, lane_ends *ends) {
+/* As nvb_replaces_end. */
+INLINE lanes replaces(lanes later, lanes earlier, bool is_pair) {
+    return is_pair ? later > earlier : later >= earlier;
+}
+
+/* Considers the row's cells as ends, in the lanes of `wanted`. */
+INLINE void consider_ends(const lane_group *group, uint32_t row, lanes wanted, band_variety v,
+                          lane_ends *ends) {
     if (!any(wanted)) return;
-    past &= wanted;
+    const lanes past = wanted & (v.local ? splat((int32_t)group->width) : group->past_last_ends);
     lanes score = ends->score, column = splat(-1), at = splat(0);
-    for (uint32_t j = 0; j < width; j++, at += 1) {
-        const lanes score_here = choose(at < past, state->best[j], splat(INT16_MIN));
-        column = choose(score_here < score, column, at);
-        score = larger(score, score_here);
+    for (uint32_t k = 0; k < group->width; k++, at += 1) {
+        const lanes may_end =
+            v.is_pair && !v.local ? (at < past) & (at >= group->first_ends) : at < past;
+        const lanes here = choose(may_end, group->diagonals[k].best, splat(INT16_MIN));
+        column = choose(replaces(here, score, v.is_pair), at, column);
+        score = larger(score, here);
     }
     ends->score = score;
     ends->row = choose(column < 0, ends->row, splat((int32_t)row));
     ends->column = choose(column < 0, ends->column, column);
 }
 
-INLINE lane_ends fill_group(const nvb_band_batch *batch, const lane_group *group, bool local,
-                            lanes *trace) {
-    const uint32_t width = batch->width;
-    lane_state state;
-    for (uint32_t j = 0; j < width; j++) {
-        state.best[j] = (splat((int32_t)j) < group->first_starts) & splat(local ? 0 : -FORBIDDEN);
-        state.insertion[j + 1] = splat(-FORBIDDEN);
-    }
-    lane_ends ends = {splat(-FORBIDDEN), splat(0), splat(0)};
+INLINE void score_group(const nvb_band_batch *batch, const lane_group *group, uint64_t used,
+                        band_variety v) {
+    lane_ends ends = {splat(v.is_pair ? OUT_OF_BAND : -FORBIDDEN), splat(0), splat(0)};
     for (uint32_t row = 0; row < group->rows; row++) {
-        lanes *row_trace = trace ? trace + (size_t)row * (width / NVB_CELLS_PER_UNIT) : NULL;
-        const lanes highest = fill_row(batch, group, row, &state, local, row_trace);
+        const lanes highest = fill_row(batch, group, row, v, NULL);
         const lanes rows_left = group->lengths - splat((int32_t)row + 1);
-        if (trace) continue;
-        if (local)
-            consider_ends(&state, row, width, (highest >= ends.score) & (rows_left >= 0),
-                          splat((int32_t)width), &ends);
-        else
-            consider_ends(&state, row, width, rows_left == 0, group->past_last_ends, &ends);
+        consider_ends(group, row,
+                      v.local ? replaces(highest, ends.score, v.is_pair) & (rows_left >= 0)
+                              : rows_left == 0,
+                      v, &ends);
     }
-    return ends;
-}
-
-INLINE void score_group(const nvb_band_batch *batch, const lane_group *group, uint64_t used) {
-    const bool local = batch->problem.scoring.local;
-    const lane_ends ends =
-        local ? fill_group(batch, group, true, NULL) : fill_group(batch, group, false, NULL);
     for (uint64_t l = 0; l < used; l++) {
         const nvb_band_end end = {ends.score[l], (uint32_t)ends.row[l], (uint32_t)ends.column[l]};
-        batch->ends[group->index[l]] = nvb_checked_end(end, local, -NVB_VECTOR_SCORE_RANGE);
+        nvb_keep_end(batch, group->index[l], end, -NVB_VECTOR_SCORE_RANGE, v.is_pair);
     }
 }
 
 INLINE void trace_group(const nvb_band_batch *batch, const lane_group *group, uint64_t used,
-                        uint16_t *units) {
-
-    if (batch->problem.scoring.local)
-        fill_group(batch, group, true, (lanes *)units);
-    else
-        fill_group(batch, group, false, (lanes *)units);
+                        band_variety v) {
+    const size_t units = group->width / NVB_CELLS_PER_UNIT;
+    for (uint32_t row = 0; row < group->rows; row++)
+        fill_row(batch, group, row, v, group->trace + row * units);
+    __asm__ volatile("" ::: "memory"); /* The trace is written in lanes and read in units. */
     for (uint64_t l = 0; l < used; l++) {
-        const nvb_trace trace = {units + l, (size_t)batch->width / NVB_CELLS_PER_UNIT * LANES,
-                                 LANES};
-        nvb_trace_back(batch, group->index[l], trace);
+        const nvb_trace trace = {(uint16_t *)group->trace + l, units * LANES, LANES,
+                                 NVB_BY_DIAGONAL, 0};
+        nvb_trace_back(batch, group->index[l], trace, v.is_pair);
+    }
+    __asm__ volatile("" ::: "memory");
+}
+
+typedef struct {
+    const nvb_band_batch *batch;
+    lanes *room;
+    size_t rows, width, vectors; /* That each worker has room for. */
+    uint64_t workers, bands;     /* Claimed so far. */
+} band_job;
+
+INLINE void fill_group(const nvb_band_batch *batch, const lane_group *group, uint64_t used,
+                       bool is_pair, bool has_matrix) {
+    const band_variety local = {is_pair, has_matrix, true}, whole = {is_pair, has_matrix, false};
+    if (batch->problem.scoring.local)
+        batch->tracing ? trace_group(batch, group, used, local)
+                       : score_group(batch, group, used, local);
+    else
+        batch->tracing ? trace_group(batch, group, used, whole)
+                       : score_group(batch, group, used, whole);
+}
+
+static inline void work_on_bands(void *context) {
+    band_job *job = context;
+    const nvb_band_batch batch = *job->batch; /* Which no store can then change. */
+    lane_group group = {
+        .patterns = (pattern_row *)(job->room + nvb_atomic_add(&job->workers, 1) * job->vectors)};
+    group.texts = (text_column *)(group.patterns + job->rows);
+    group.diagonals = (diagonal_state *)(group.texts + job->rows + job->width);
+    group.trace = (lanes *)(group.diagonals + job->width + 1);
+    for (uint64_t first; (first = nvb_atomic_add(&job->bands, LANES)) < batch.count;) {
+        const uint64_t used = NVB_MIN(batch.count - first, LANES);
+        load_group(&batch, first, &group, !batch.bands);
+        if (batch.bands)
+            fill_group(&batch, &group, used, false, false);
+        else
+            batch.pairs.matrix ? fill_group(&batch, &group, used, true, true)
+                               : fill_group(&batch, &group, used, true, false);
     }
 }
 
-/* On the calling thread, whatever the stream's count: the groups share one workspace. */
 static inline void align_in_lanes(nvb_stream *stream, const nvb_band_batch *batch) {
-    const size_t units = (size_t)batch->rows * batch->width / NVB_CELLS_PER_UNIT * LANES;
-    lane_group *group = NVB_SCRATCH(stream, lane_group, 1);
-    uint16_t *trace = NVB_SCRATCH(stream, uint16_t, batch->alignments ? units : 0);
-    for (uint64_t first = 0; first < batch->count && nvb_stream_ok(stream); first += LANES) {
-        load_group(batch, first, group);
-        const uint64_t used = NVB_MIN(batch->count - first, LANES);
-        batch->alignments ? trace_group(batch, group, used, trace)
-                          : score_group(batch, group, used);
-    }
+    const size_t rows = batch->rows + NVB_BASES_PER_WORD,
+                 width = nvb_round_up(batch->width, NVB_CELLS_PER_UNIT);
+    const size_t bytes = rows * sizeof(pattern_row) + (rows + width) * sizeof(text_column) +
+                         (width + 1) * sizeof(diagonal_state);
+    const size_t vectors =
+        bytes / sizeof(lanes) + (batch->tracing ? batch->rows * width / NVB_CELLS_PER_UNIT : 0);
+    const uint64_t affordable =
+        NVB_MAX(nvb_room_for_workers(stream) / (vectors * sizeof(lanes)), 1);
+    const uint64_t workers =
+        NVB_MIN(NVB_MIN(stream->threads, affordable), nvb_divide_up(batch->count, LANES));
+    band_job job = {batch, NVB_SCRATCH(stream, lanes, workers * vectors), rows, width,
+                    .vectors = vectors};
+    if (job.room) nvb_run_threads((unsigned)workers, work_on_bands, &job);
 }

@@ -1,7 +1,7 @@
 enum { LANES = 16 };
 #include "nvbio/align/lanes_vector.h"
 
-#include "nvbio/align/aligners.h"
+#include "nvbio/align/band_cells.h"
 #include "nvbio/align/banded_lanes.h"
 #include "nvbio/align/strips_host.h"
 

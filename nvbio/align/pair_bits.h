@@ -63,6 +63,7 @@ NVB_HD void nvb_sweep_rows(nvb_text pattern, uint32_t past, uint32_t count, nvb_
 
 NVB_HD void nvb_align_by_bits(const nvb_pair_batch *batch, uint64_t p, void *workspace) {
     const nvb_frame frame = batch->frames[p];
+    if (frame.rows == 0 || frame.columns == 0) return;
     const nvb_text pattern = nvb_pattern_of(batch, p), text = nvb_text_of(batch, p);
     const uint32_t symbols = NVB_MAX(batch->pattern_symbols, batch->text_symbols);
     nvb_row_steps *steps = (nvb_row_steps *)workspace;

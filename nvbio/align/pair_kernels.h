@@ -1,16 +1,26 @@
 /* Frames pairs, sorts them by the path that they take, and gathers their CIGARs. */
 #pragma once
+#include "nvbio/align/band_rows.h"
 #include "nvbio/align/pair_bits.h"
-#include "nvbio/align/pair_rows.h"
 #include "nvbio/align/workspace.h"
 
-/* Strips come in three sizes, so that a few long pairs do not set the memory of many short ones. */
-enum { NVB_PAIR_SHORT, NVB_PAIR_MEDIUM, NVB_PAIR_LONG, NVB_PAIR_ANY, NVB_PAIR_KINDS };
+/* Strips come in three sizes, so that a few long pairs do not set the memory of many short ones.
+ * Bands come in several widths. */
+enum {
+    NVB_PAIR_SHORT,
+    NVB_PAIR_MEDIUM,
+    NVB_PAIR_LONG,
+    NVB_PAIR_BAND,
+    NVB_PAIR_ANY = NVB_PAIR_BAND + 9,
+    NVB_PAIR_KINDS
+};
+enum { NVB_SHAPE_BITS = 28 }; /* A pair's sort key is its kind, and then its shape. */
 
 enum { NVB_PAIR_MISSING, NVB_PAIR_QUALITIES, NVB_PAIR_LENGTH, NVB_PAIR_TRACE, NVB_PAIR_FAULTS };
 
 typedef struct {
     nvb_frame_totals kinds[NVB_PAIR_KINDS];
+    uint64_t max_key, inverted_min_key;
     uint64_t first_fault; /* Inverted: the pair times NVB_PAIR_FAULTS, plus the fault. */
 } nvb_pair_totals;
 
@@ -18,10 +28,9 @@ typedef struct {
     nvb_pair_batch batch;
     uint64_t band;
     bool by_bits, by_strips; /* Whether the scoring suits them. */
-    uint64_t *lists[NVB_PAIR_KINDS];
+    uint64_t *keys, *order;
     nvb_pair_totals *totals;
     uint32_t *sizes;
-    uint64_t *runs;
     nvb_workspace_batch part;
     const uint64_t *cigar_offsets;
     uint32_t *cigars;
@@ -43,15 +52,26 @@ NVB_HD uint64_t nvb_score_range(const nvb_pair_batch *batch, const nvb_frame *fr
     return (uint64_t)(scoring->local ? gain : NVB_MAX(gain, loss));
 }
 
-NVB_HD uint32_t nvb_pair_kind(const nvb_pair_args *args, const nvb_frame *frame) {
+/* Strips fill all of a frame's columns, which a band that the caller set forbids. */
+NVB_HD uint32_t nvb_pair_kind(const nvb_pair_args *args, const nvb_frame *frame, bool is_banded) {
     const nvb_pair_batch *batch = &args->batch;
-    uint32_t size = frame->rows;
-    if (batch->banded) size = NVB_MAX(size, (uint32_t)frame->high);
-    if (batch->tracing) size = NVB_MAX(size, frame->columns);
+    const uint32_t width = nvb_frame_width(frame), threads = (width - 1) / NVB_THREAD_DIAGONALS + 1;
+    const bool takes_band = is_banded || 2 * width <= frame->columns;
+    const uint32_t size = NVB_MAX(frame->rows, takes_band       ? width
+                                               : batch->tracing ? frame->columns
+                                                                : 0);
     if (args->by_bits || !args->by_strips || frame->rows == 0 || frame->columns == 0 ||
         size > (batch->tracing ? 2048 : 8192) || nvb_score_range(batch, frame) > NVB_STRIP_RANGE)
         return NVB_PAIR_ANY;
-    return size <= 320 ? NVB_PAIR_SHORT : size <= 800 ? NVB_PAIR_MEDIUM : NVB_PAIR_LONG;
+    if (!takes_band)
+        return size <= 320 ? NVB_PAIR_SHORT : size <= 800 ? NVB_PAIR_MEDIUM : NVB_PAIR_LONG;
+    return NVB_PAIR_BAND +
+           (threads <= 4 ? threads - 1
+                         : 4U + (threads > 6) + (threads > 8) + (threads > 16) + (threads > 32));
+}
+
+NVB_HD bool nvb_is_banded(const nvb_frame *frame) {
+    return nvb_frame_width(frame) <= frame->rows + frame->columns;
 }
 
 /* Few get as far as the atomic, provided that a GPU does not answer from a stale cache. */
@@ -59,21 +79,26 @@ NVB_HD void nvb_raise_total(uint64_t *max, uint32_t value) {
     if (value > *(volatile uint64_t *)max) nvb_atomic_max(max, value);
 }
 
-NVB_HD void nvb_enlist_pair(const nvb_pair_args *args, uint64_t p, const nvb_frame *frame) {
-    const uint32_t kind = nvb_pair_kind(args, frame);
-    const uint32_t shape = (uint32_t)nvb_divide_up(frame->columns, NVB_STRIP) << 14 | frame->rows;
+/* Neighbouring lanes and threads wait for the largest of their pairs, so like goes with like. */
+NVB_HD void nvb_enlist_pair(const nvb_pair_args *args, uint64_t p, const nvb_frame *frame,
+                            bool is_banded) {
+    const uint32_t kind = nvb_pair_kind(args, frame, is_banded), width = nvb_frame_width(frame);
+    const uint32_t breadth = kind < NVB_PAIR_BAND || kind == NVB_PAIR_ANY
+                                 ? (frame->columns + NVB_STRIP - 1) / NVB_STRIP
+                                 : width / 8;
+    const uint32_t key =
+        kind << NVB_SHAPE_BITS | NVB_MIN(breadth, 0x3fffU) << 14 | NVB_MIN(frame->rows, 0x3fffU);
+    args->keys[p] = key;
+    args->order[p] = p;
     NVB_UNROLL
     for (uint32_t k = 0; k < NVB_PAIR_KINDS; k++) /* A constant k lets a warp share one atomic. */
-        if (k == kind)
-            args->lists[k][nvb_atomic_add(&args->totals->kinds[k].count, 1)] =
-                (uint64_t)shape << 32 | p;
+        if (k == kind) nvb_atomic_add(&args->totals->kinds[k].count, 1);
     nvb_frame_totals *max = &args->totals->kinds[kind];
     nvb_raise_total(&max->rows, frame->rows);
     nvb_raise_total(&max->columns, frame->columns);
-    nvb_raise_total(&max->below, (uint32_t)-frame->low);
-    nvb_raise_total(&max->above, (uint32_t)frame->high);
-    nvb_raise_total(&max->shape, shape);
-    nvb_raise_total(&max->inverted_shape, ~shape);
+    nvb_raise_total(&max->width, width);
+    nvb_raise_total(&args->totals->max_key, key);
+    nvb_raise_total(&args->totals->inverted_min_key, ~key);
 }
 
 /* The best end on the edge, or none. */
@@ -111,7 +136,7 @@ NVB_HD void nvb_frame_pair(const nvb_pair_args *args, uint64_t p) {
                                  (int32_t)(n - NVB_MIN(m, n) + stray)};
         batch->frames[p] = frame;
         batch->results[p] = nvb_end_on_edge(batch, &frame);
-        if (m > 0 && n > 0) nvb_enlist_pair(args, p, &frame);
+        nvb_enlist_pair(args, p, &frame, nvb_is_banded(&frame));
     }
 }
 NVB_KERNEL(nvb_frame_pair, nvb_pair_args)
@@ -133,36 +158,21 @@ NVB_HD void nvb_narrow_frame(const nvb_pair_args *args, uint64_t p) {
     const int32_t skipped = NVB_MAX(low, 0);
     const nvb_frame frame = {(uint32_t)rows, (uint32_t)end.text_end - (uint32_t)skipped,
                              (uint32_t)skipped, low - skipped, NVB_MAX(high - skipped, 0)};
+    const bool is_banded = nvb_is_banded(&batch->frames[p]);
     batch->frames[p] = frame;
     args->sizes[p] = nvb_max_cigar_ops(scoring, frame.rows, (int32_t)end.score);
-    if ((uint64_t)frame.rows * nvb_frame_width(&frame) > UINT64_C(1) << 32)
+    if ((uint64_t)frame.rows * nvb_line_cells(&frame) > UINT64_C(1) << 32)
         nvb_refuse_pair(args, p, NVB_PAIR_TRACE);
     else
-        nvb_enlist_pair(args, p, &frame);
+        nvb_enlist_pair(args, p, &frame, is_banded);
 }
 NVB_KERNEL(nvb_narrow_frame, nvb_pair_args)
 
-enum { NVB_SORTED_RUN = 1024 };
-
-NVB_HD void nvb_bound_run(const nvb_pair_args *args, uint64_t run) {
-    args->runs[run] = NVB_MIN(run * NVB_SORTED_RUN, args->batch.totals.count);
-}
-NVB_KERNEL(nvb_bound_run, nvb_pair_args)
-
-NVB_HD void nvb_size_pair(const nvb_pair_args *args, uint64_t i) {
-    const nvb_frame *frame = &args->batch.frames[(uint32_t)args->batch.chosen[i]];
-    const uint64_t bytes =
-        args->by_bits ? nvb_bytes_for_bits(frame) : nvb_bytes_for_rows(frame, args->batch.tracing);
+NVB_HD void nvb_size_bits(const nvb_pair_args *args, uint64_t i) {
+    const uint64_t bytes = nvb_bytes_for_bits(&args->batch.frames[args->batch.chosen[i]]);
     args->sizes[i] = (uint32_t)nvb_divide_up(bytes, NVB_WORKSPACE_UNIT);
 }
-NVB_KERNEL(nvb_size_pair, nvb_pair_args)
-
-NVB_HD void nvb_pair_by_rows(const nvb_pair_args *args, uint64_t item) {
-    const uint64_t i = args->part.first + item;
-    nvb_align_by_rows(&args->batch, (uint32_t)args->batch.chosen[i],
-                      nvb_workspace_of(&args->part, i));
-}
-NVB_WARP_KERNEL(nvb_pair_by_rows, nvb_pair_args)
+NVB_KERNEL(nvb_size_bits, nvb_pair_args)
 
 NVB_HD void nvb_pair_by_bits(const nvb_pair_args *args, uint64_t item) {
     const uint64_t i = args->part.first + item;

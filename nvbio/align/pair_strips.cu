@@ -1,26 +1,24 @@
 /* Runs strips.h on a GPU: two pairs to a thread. */
 #include "nvbio/align/lanes_halves.h"
 
-#include "nvbio/align/aligners.h"
+#include "nvbio/align/band_cells.h"
 #include "nvbio/align/pair_kernels.h"
 #include "nvbio/align/strips.h"
 
 namespace {
 
-template <score_lookup LOOKUP, bool LOCAL, bool BANDED, bool TRACING>
+template <score_lookup LOOKUP, bool LOCAL, bool TRACING>
 __global__ void __launch_bounds__(NVB_BLOCK_THREADS, TRACING ? 2 : 3)
     strips_kernel(const NVB_GRID_CONSTANT nvb_pair_batch batch,
                   const NVB_GRID_CONSTANT strip_layout layout, lanes *room, uint64_t workers) {
     const uint64_t worker = nvb_thread_index();
     if (worker >= workers) return;
     for (uint64_t first = worker * LANES; first < batch.totals.count; first += workers * LANES)
-        align_group(&batch, &layout, room, worker, first, {LOOKUP, LOCAL, BANDED, TRACING});
+        align_group(&batch, &layout, room, worker, first, {LOOKUP, LOCAL, TRACING});
 }
 
 template <score_lookup LOOKUP, bool LOCAL> auto kernel_in_mode(const nvb_pair_batch &batch) {
-    if (batch.tracing) return strips_kernel<LOOKUP, LOCAL, true, true>;
-    return batch.banded ? strips_kernel<LOOKUP, LOCAL, true, false>
-                        : strips_kernel<LOOKUP, LOCAL, false, false>;
+    return batch.tracing ? strips_kernel<LOOKUP, LOCAL, true> : strips_kernel<LOOKUP, LOCAL, false>;
 }
 
 template <score_lookup LOOKUP> auto kernel_by(const nvb_pair_batch &batch) {

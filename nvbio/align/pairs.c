@@ -1,10 +1,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "nvbio/align/aligners.h"
 #include "nvbio/align/pair_kernels.h"
 #include "nvbio/base/error.h"
 #include "nvbio/parallel/call.h"
+#include "nvbio/parallel/sort.h"
 #include "nvbio/strings/alphabet.h"
 
 static bool is_cost(int32_t cost) { return cost >= 0 && cost <= NVB_MAX_COST; }
@@ -60,38 +60,34 @@ static void take_scoring(nvb_stream *stream, const nvb_align_options *options,
                                    .local = options->mode == NVB_ALIGN_LOCAL};
     batch->pattern_symbols = nvb_alphabet_size(batch->patterns.alphabet);
     batch->text_symbols = nvb_alphabet_size(batch->texts.alphabet);
-    batch->banded = options->band != NVB_ALIGN_FULL;
     if (options->qualities) batch->qualities = *options->qualities;
     if (options->matrix) take_matrix(stream, options->matrix, batch);
     args->band = options->band;
     args->by_strips = options->matrix ? batch->texts.alphabet != NVB_ASCII
                                       : options->match + options->mismatch <= NVB_STRIP_SPREAD;
-    args->by_bits = !options->matrix && !options->qualities && !batch->banded &&
+    args->by_bits = !options->matrix && !options->qualities && options->band == NVB_ALIGN_FULL &&
                     !batch->scoring.local && options->match == 0 && options->mismatch == 1 &&
                     gap.open == 0 && gap.extend == 1;
 }
 
-static void align_any(nvb_stream *stream, nvb_pair_args *args) {
-    const uint64_t count = args->batch.totals.count;
-    nvb_size_pair_each(stream, args, count);
-    nvb_workspace_plan plan = nvb_plan_workspace(stream, args->sizes, count);
+static void align_by_bits(nvb_stream *stream, nvb_pair_args *args) {
+    nvb_size_bits_each(stream, args, args->batch.totals.count);
+    nvb_workspace_plan plan = nvb_plan_workspace(stream, args->sizes, args->batch.totals.count);
     while (nvb_next_workspace_batch(stream, &plan, &args->part))
-        (args->by_bits ? nvb_pair_by_bits_each : nvb_pair_by_rows_each)(stream, args,
-                                                                        args->part.count);
+        nvb_pair_by_bits_each(stream, args, args->part.count);
 }
 
-/* Neighbouring lanes and threads wait for the largest of their pairs. */
-static void sort_by_shape(nvb_stream *stream, nvb_pair_args *args, uint64_t *d_list) {
-    const nvb_frame_totals *totals = &args->batch.totals;
-    if (totals->shape == (uint32_t)~totals->inverted_shape) return;
-    const uint64_t runs = nvb_divide_up(totals->count, NVB_SORTED_RUN);
-    args->runs = NVB_SCRATCH(stream, uint64_t, runs + 1);
-    nvb_bound_run_each(stream, args, runs + 1);
-    nvb_sort_groups(stream, d_list, args->runs, runs);
+static void align_in_bands(nvb_stream *stream, const nvb_pair_batch *pairs, bool fits_fast_path) {
+    const nvb_frame_totals *max = &pairs->totals;
+    const nvb_band_batch batch = {
+        {.scoring = pairs->scoring}, pairs->chosen,  max->count,     (uint32_t)max->width,
+        (uint32_t)max->rows,         pairs->tracing, .pairs = *pairs};
+    nvb_align_bands(stream, &batch, fits_fast_path);
 }
 
 /* Aligns the pairs that have been enlisted. */
-static void run_pass(nvb_stream *stream, nvb_pair_args *args, nvb_pair_aligner *aligner) {
+static void run_pass(nvb_stream *stream, nvb_pair_args *args, uint64_t pairs,
+                     nvb_pair_aligner *aligner) {
     static const char *const faults[] = {
         [NVB_PAIR_MISSING] = "names a string that its set lacks",
         [NVB_PAIR_QUALITIES] = "has a pattern and qualities of different lengths",
@@ -103,17 +99,21 @@ static void run_pass(nvb_stream *stream, nvb_pair_args *args, nvb_pair_aligner *
         nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "pair %" PRIu64 " %s",
                         ~totals.first_fault / NVB_PAIR_FAULTS,
                         faults[~totals.first_fault % NVB_PAIR_FAULTS]);
+    if (totals.max_key != (uint32_t)~totals.inverted_min_key)
+        nvb_sort_keys(stream, args->keys, args->order, pairs, 32);
+    args->batch.chosen = args->order;
     for (uint32_t kind = 0; kind < NVB_PAIR_KINDS && nvb_stream_ok(stream); kind++) {
         const uint64_t count = totals.kinds[kind].count;
         if (count == 0) continue;
         const nvb_scratch_level mark = nvb_scratch_mark(stream);
-        args->batch.chosen = args->lists[kind];
         args->batch.totals = totals.kinds[kind];
-        sort_by_shape(stream, args, args->lists[kind]);
-        if (kind == NVB_PAIR_ANY)
-            align_any(stream, args);
-        else if (nvb_stream_ok(stream))
+        if (args->by_bits)
+            align_by_bits(stream, args);
+        else if (kind >= NVB_PAIR_BAND)
+            align_in_bands(stream, &args->batch, kind != NVB_PAIR_ANY);
+        else
             (aligner ? aligner : nvb_pick_aligners(stream, count)->pairs)(stream, &args->batch);
+        args->batch.chosen += count;
         nvb_scratch_release(stream, mark);
     }
 }
@@ -122,18 +122,18 @@ static void find_ends(nvb_stream *stream, nvb_pair_args *args, uint64_t count,
                       nvb_pair_aligner *aligner) {
     args->batch.frames = NVB_SCRATCH(stream, nvb_frame, count);
     args->sizes = NVB_SCRATCH(stream, uint32_t, count);
-    for (int kind = 0; kind < NVB_PAIR_KINDS; kind++)
-        args->lists[kind] = NVB_SCRATCH(stream, uint64_t, count);
+    args->keys = NVB_SCRATCH(stream, uint64_t, count);
+    args->order = NVB_SCRATCH(stream, uint64_t, count);
     args->totals = NVB_SCRATCH(stream, nvb_pair_totals, 1);
     nvb_fill(stream, args->totals, 0, sizeof *args->totals);
     nvb_frame_pair_each(stream, args, count);
-    run_pass(stream, args, aligner);
+    run_pass(stream, args, count, aligner);
 }
 
 static void find_cigars(nvb_stream *stream, nvb_pair_args *args, uint64_t count,
                         nvb_pair_aligner *aligner, nvb_lists *out) {
     nvb_pair_batch *batch = &args->batch;
-    batch->tracing = batch->banded = true;
+    batch->tracing = true;
     args->by_bits = false;
     nvb_fill(stream, args->totals, 0, sizeof *args->totals);
     nvb_narrow_frame_each(stream, args, count);
@@ -141,7 +141,7 @@ static void find_cigars(nvb_stream *stream, nvb_pair_args *args, uint64_t count,
     batch->room_offsets = room.offsets;
     batch->cigar = NVB_SCRATCH(stream, uint32_t, room.total);
     batch->cigar_counts = NVB_SCRATCH(stream, uint32_t, count);
-    run_pass(stream, args, aligner);
+    run_pass(stream, args, count, aligner);
     const nvb_groups cigars = nvb_scan(stream, batch->cigar_counts, count);
     args->cigar_offsets = cigars.offsets;
     args->cigars = nvb_make_lists(stream, cigars, count, sizeof *args->cigars, out);

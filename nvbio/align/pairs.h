@@ -1,24 +1,14 @@
-/* What every path of nvb_align shares. Cell (i, j) follows i symbols of the pattern and j of the
- * text, and lies on diagonal j - i. Row 0 and column 0 are the matrix's edge.
- *
- * A first pass finds each score and end. For CIGARs, a second fills and traces only the diagonals
- * that an alignment of that score can reach. */
+/* What every path of nvb_align shares. A first pass finds each score and end. For CIGARs, a second
+ * fills and traces only the cells that an alignment of that score can reach. */
 #pragma once
 #include "nvbio/align/trace.h"
 #include "nvbio/base/bits.h"
-#include "nvbio/device/stream.h"
+#include "nvbio/device/backend.h"
 NVB_BEGIN_DECLS
-
-/* The cells of a pair that a pass fills. The text's first `skipped` symbols are left out. */
-typedef struct {
-    uint32_t rows, columns, skipped;
-    int32_t low, high; /* Diagonals, with -rows <= low <= 0 <= high <= columns. */
-} nvb_frame;
 
 /* How many frames there are of a kind, and what none exceeds. */
 typedef struct {
-    uint64_t count, rows, columns, below, above;
-    uint64_t shape, inverted_shape; /* Each other's inverse if all are alike. */
+    uint64_t count, rows, columns, width;
 } nvb_frame_totals;
 
 typedef struct {
@@ -28,11 +18,11 @@ typedef struct {
     nvb_scoring scoring;  /* With a matrix, its extremes. */
     const int8_t *matrix; /* With one more row and column, of zeros. */
     uint32_t pattern_symbols, text_symbols;
-    bool banded, tracing;
+    bool tracing;
     nvb_frame *frames;
     nvb_align_result *results;
 
-    const uint64_t *chosen; /* Of one kind: each pair, with its shape in the high half. */
+    const uint64_t *chosen; /* The pairs of one kind. */
     nvb_frame_totals totals;
 
     uint32_t *cigar, *cigar_counts; /* A pair's CIGAR grows backwards from the end of its room. */
@@ -49,9 +39,9 @@ NVB_NODISCARD nvb_status nvb_align_with(nvb_pair_aligner *aligner, nvb_stream *s
                                         nvb_align_result *d_results, nvb_lists *cigars,
                                         nvb_error *err);
 
-/* The fast paths take scores within this of 0, and columns by the strip. They can compare symbols
- * while a match and a mismatch are at most NVB_STRIP_SPREAD apart. */
-enum { NVB_STRIP_RANGE = 14000, NVB_STRIP = 32, NVB_STRIP_SPREAD = 64 };
+/* The fast paths take scores within this of 0. They can compare symbols while a match and a
+ * mismatch are at most NVB_STRIP_SPREAD apart. */
+enum { NVB_STRIP_RANGE = 14000, NVB_STRIP_SPREAD = 64 };
 
 NVB_HD nvb_align_pair nvb_pair_at(const nvb_pair_batch *batch, uint64_t p) {
     const nvb_align_pair plain = {p, p};
@@ -108,58 +98,19 @@ NVB_HD void nvb_consider_end(nvb_align_result *result, int32_t score, uint32_t r
     result->text_end = column;
 }
 
-/* The first row in which a column, or the first column in which a row, has a cell off the edge.
- * `reach` is how far the diagonals go the other way. */
-NVB_HD uint32_t nvb_first_within(uint32_t line, uint32_t reach) {
-    return line > reach ? line - reach : 1;
-}
-
-/* A trace whose lines are the frame's rows, or with `strip_rows` those of each strip in turn.
- * Either way it starts where the diagonals do, by `reach`. */
-typedef struct {
-    nvb_trace lines;
-    uint32_t strip_rows, reach;
-} nvb_frame_trace;
-
-NVB_HD uint32_t nvb_frame_trace_at(const nvb_frame_trace *trace, uint32_t i, uint32_t j) {
-    if (!trace->strip_rows)
-        return nvb_trace_at(trace->lines, i - 1, j - nvb_first_within(i, trace->reach));
-    const uint32_t strip = (j - 1) / NVB_STRIP;
-    const uint32_t first_row = nvb_first_within(strip * NVB_STRIP + 1, trace->reach);
-    return nvb_trace_at(trace->lines, strip * trace->strip_rows + i - first_row,
-                        (j - 1) % NVB_STRIP);
-}
-
-/* Puts symbols before the operation in hand, which is stored once another operation comes. */
-NVB_HD void nvb_prepend_op(uint32_t **cigar, uint32_t *op, uint32_t operation, uint32_t length) {
-    if (length == 0) return;
-    if (*op && operation != nvb_edit_operation(*op)) {
-        *--*cigar = *op;
-        *op = 0;
-    }
-    *op = nvb_cigar_op(operation, nvb_edit_length(*op) + length);
-}
-
 /* From the frame's last cell, writes a pair's CIGAR and begins. */
-NVB_HD void nvb_trace_pair(const nvb_pair_batch *batch, uint64_t p, const nvb_frame_trace *trace) {
+NVB_HD void nvb_trace_pair(const nvb_pair_batch *batch, uint64_t p, nvb_trace trace) {
     const nvb_frame frame = batch->frames[p];
-    uint32_t *const cigar_end = batch->cigar + batch->room_offsets[p + 1], *cigar = cigar_end;
-    uint32_t i = frame.rows, j = frame.columns, op = 0;
-    for (uint32_t step = NVB_FROM_DIAGONAL; i > 0 && j > 0;) {
-        step = nvb_next_step(step, nvb_frame_trace_at(trace, i, j));
-        if (step == NVB_FROM_NOTHING) break;
-        nvb_prepend_op(&cigar, &op, nvb_operation_of(step), 1);
-        i -= step != NVB_FROM_DELETION;
-        j -= step != NVB_FROM_INSERTION;
-    }
-    const uint32_t inserted = batch->mode == NVB_ALIGN_LOCAL ? 0 : i;
-    const uint32_t deleted = batch->mode == NVB_ALIGN_GLOBAL ? j : 0;
-    nvb_prepend_op(&cigar, &op, NVB_EDIT_INSERT, inserted);
-    nvb_prepend_op(&cigar, &op, NVB_EDIT_DELETE, deleted);
-    if (op) *--cigar = op;
-    batch->cigar_counts[p] = (uint32_t)(cigar_end - cigar);
-    batch->results[p].pattern_begin = i - inserted;
-    batch->results[p].text_begin = frame.skipped + j - deleted;
+    const nvb_path end = {frame.rows, frame.columns, batch->cigar + batch->room_offsets[p + 1], 0};
+    const nvb_path path = nvb_walk_back(trace, frame.low, batch->mode, end);
+    batch->cigar_counts[p] = (uint32_t)(end.cigar - path.cigar);
+    batch->results[p].pattern_begin = path.i;
+    batch->results[p].text_begin = frame.skipped + path.j;
+}
+
+/* What the fast paths' workers may take of a device in all. */
+static inline uint64_t nvb_room_for_workers(const nvb_stream *stream) {
+    return NVB_MIN(stream->device->budget / 8, UINT64_C(2) << 30);
 }
 
 NVB_END_DECLS

@@ -2,10 +2,7 @@
  */
 #pragma once
 #include "nvbio/align/pairs.h"
-#include "nvbio/device/backend.h"
 
-/* Under every true score, yet with any costs taken off still within 2^15 of them all. */
-enum { OUT_OF_BAND = -NVB_STRIP_RANGE - 1000 };
 enum { STRIP_UNITS = NVB_STRIP / NVB_CELLS_PER_UNIT, NO_ROW = 256, NO_COLUMN = 257 };
 
 /* How a row's two keys and a column's key give a score. */
@@ -18,7 +15,7 @@ typedef enum {
 /* Constants where a strip is filled, so that each variety is compiled on its own. */
 typedef struct {
     score_lookup lookup;
-    bool local, banded, tracing;
+    bool local, tracing;
 } strip_variety;
 
 static inline score_lookup lookup_for(const nvb_pair_batch *batch) {
@@ -30,18 +27,14 @@ static inline score_lookup lookup_for(const nvb_pair_batch *batch) {
 enum { ROW_KEY, ROW_OTHER_KEY, ROW_BEST, ROW_DELETION, ROW_WORDS };
 
 typedef struct {
-    uint64_t diagonals, trace, words; /* Where two parts start, and where the last ends. */
-    uint32_t strip_rows;
+    uint64_t trace, words; /* Where the trace starts, and where it ends. */
 } strip_layout;
 
 static inline strip_layout lay_out_strips(const nvb_pair_batch *batch) {
     const nvb_frame_totals *max = &batch->totals;
-    const uint64_t span = max->below + max->above + NVB_STRIP;
     strip_layout layout;
-    layout.strip_rows = (uint32_t)NVB_MIN(max->rows, span);
-    layout.diagonals = (max->rows + 2) * ROW_WORDS; /* With the edge, and one to read ahead. */
-    layout.trace = layout.diagonals + (batch->banded ? span + NVB_STRIP + 1 : 0);
-    const uint64_t lines = nvb_divide_up(max->columns, NVB_STRIP) * layout.strip_rows;
+    layout.trace = (max->rows + 2) * ROW_WORDS; /* With the edge, and one to read ahead. */
+    const uint64_t lines = nvb_divide_up(max->columns, NVB_STRIP) * max->rows;
     layout.words = layout.trace + (batch->tracing ? lines * STRIP_UNITS : 0);
     return layout;
 }
@@ -50,7 +43,7 @@ static inline strip_layout lay_out_strips(const nvb_pair_batch *batch) {
 static inline lanes *room_for_strips(nvb_stream *stream, const nvb_pair_batch *batch,
                                      const strip_layout *layout, uint64_t *workers) {
     const uint64_t bytes = layout->words * sizeof(lanes) * LANES_INTERLEAVED;
-    const uint64_t room = NVB_MIN(stream->device->budget / 8, UINT64_C(2) << 30);
+    const uint64_t room = nvb_room_for_workers(stream);
     const uint64_t wanted = NVB_MIN(*workers, nvb_divide_up(batch->totals.count, LANES));
     *workers = NVB_MIN(wanted, NVB_MAX(room / bytes, 1) * LANES_INTERLEAVED);
     return (lanes *)nvb_scratch(stream, nvb_divide_up(*workers, LANES_INTERLEAVED) * bytes);
@@ -61,18 +54,13 @@ INLINE lanes *word_at(lanes *words, int64_t i) { return words + i * LANES_INTERL
 /* The pairs in the lanes, and the frame that holds all of theirs. */
 typedef struct {
     uint32_t pairs[LANES];
-    uint32_t rows, columns, below, above;
+    uint32_t rows, columns;
     lanes lengths;
     lanes *row_words, *trace;
-    lanes *in_band; /* A mask for each diagonal, from -(below + NVB_STRIP) on. */
 } strip_group;
 
 INLINE lanes *row_at(const strip_group *group, uint32_t i) {
     return word_at(group->row_words, (int64_t)i * ROW_WORDS);
-}
-
-INLINE lanes *band_at(const strip_group *group, int32_t diagonal) {
-    return word_at(group->in_band, diagonal + (int32_t)group->below + NVB_STRIP);
 }
 
 INLINE uint32_t four_scores(const nvb_pair_batch *batch, uint32_t symbol, int32_t mismatch) {
@@ -127,10 +115,6 @@ INLINE lanes score_of(const nvb_pair_batch *batch, lanes key, lanes other_key, l
     return sum_or(key ^ column_key, past_match, other_key); /* Equal symbols make -1. */
 }
 
-INLINE lanes within_band(const strip_group *group, int32_t diagonal, lanes score, bool banded) {
-    return banded ? choose(*band_at(group, diagonal), score, splat(OUT_OF_BAND)) : score;
-}
-
 INLINE lanes first_gap(const nvb_pair_batch *batch) {
     return splat(-nvb_cost_of_gap(batch->scoring.deletion, 1));
 }
@@ -138,8 +122,7 @@ INLINE lanes first_gap(const nvb_pair_batch *batch) {
 /* Spare lanes repeat the last pair. */
 SELDOM void load_pairs(const nvb_pair_batch *batch, uint64_t first, strip_group *group,
                        strip_variety variety) {
-    lanes lows = splat(0), highs = splat(0);
-    group->rows = group->columns = group->below = group->above = 0;
+    group->rows = group->columns = 0;
     group->lengths = splat(0);
     NVB_UNROLL
     for (int l = 0; l < LANES; l++) {
@@ -147,19 +130,10 @@ SELDOM void load_pairs(const nvb_pair_batch *batch, uint64_t first, strip_group 
         const nvb_frame frame = batch->frames[group->pairs[l]];
         group->rows = NVB_MAX(group->rows, frame.rows);
         group->columns = NVB_MAX(group->columns, frame.columns);
-        group->below = NVB_MAX(group->below, (uint32_t)-frame.low);
-        group->above = NVB_MAX(group->above, (uint32_t)frame.high);
         set_lane(&group->lengths, l, (int32_t)frame.rows);
-        set_lane(&lows, l, frame.low);
-        set_lane(&highs, l, frame.high);
     }
-    const int32_t lowest = -(int32_t)group->below - NVB_STRIP;
-    for (int32_t d = lowest; variety.banded && d <= (int32_t)group->above + NVB_STRIP; d++)
-        *band_at(group, d) = ~(exceeds(lows, splat(d)) | exceeds(splat(d), highs));
     for (uint32_t i = 1; i <= group->rows + 1; i++) {
-        const int32_t d = -(int32_t)i;
-        const lanes edge =
-            within_band(group, NVB_MAX(d, lowest), splat(nvb_edge_score(batch, d)), variety.banded);
+        const lanes edge = splat(nvb_edge_score(batch, -(int32_t)i));
         lanes *row = row_at(group, i);
         *word_at(row, ROW_KEY) = *word_at(row, ROW_OTHER_KEY) = splat(0);
         *word_at(row, ROW_BEST) = edge;

@@ -1,6 +1,6 @@
 /* Aligns one pair in each 16-bit lane. Include it after lanes_vector.h or lanes_halves.h.
  *
- * The matrix is cut into strips of columns, each filled from the top with its row in registers.
+ * A whole matrix is cut into strips of columns, each filled from the top with its row in registers.
  * Where a lane's strings are shorter than its neighbours', its cells score at most 0, so they never
  * make a better local end, and no true cell depends on them. */
 #pragma once
@@ -18,7 +18,7 @@ SELDOM strip_end end_to_beat(const nvb_pair_batch *batch, const strip_group *gro
     NVB_UNROLL
     for (int l = 0; l < LANES; l++) {
         const int32_t score = (int32_t)batch->results[group->pairs[l]].score;
-        set_lane(&end.score, l, NVB_MAX(score - 1, (int32_t)OUT_OF_BAND));
+        set_lane(&end.score, l, NVB_MAX(score - 1, -1));
     }
     return end;
 }
@@ -90,9 +90,9 @@ typedef struct {
     lanes extend, open, first_gap, past_match; /* Constant, and all but the last negative. */
 } row_sweep;
 
-/* `in_band` has the masks from the row's first cell on. Returns the score along the diagonal. */
+/* Returns the score along the diagonal. */
 INLINE lanes fill_cell(const nvb_pair_batch *batch, strip_row *row, int j, row_start *start,
-                       row_sweep *sweep, lanes *in_band, strip_variety variety) {
+                       row_sweep *sweep, strip_variety variety) {
     const lanes score = score_of(batch, start->key, start->other_key, row->keys[j],
                                  sweep->past_match, variety.lookup);
     const lanes diagonal = plus(sweep->previous, score);
@@ -105,7 +105,6 @@ INLINE lanes fill_cell(const nvb_pair_batch *batch, strip_row *row, int j, row_s
                                                          insertion, variety.local) |
                                                  open_gaps(deletion, opened, insertion, opened));
     }
-    if (variety.banded) best = choose(*word_at(in_band, j), best, splat(OUT_OF_BAND));
     sweep->previous = row->best[j];
     const lanes new_gap = plus(best, sweep->first_gap);
     row->best[j] = start->best = best;
@@ -118,7 +117,7 @@ INLINE lanes fill_cell(const nvb_pair_batch *batch, strip_row *row, int j, row_s
  * returns the row's highest scores along a diagonal, since no local alignment ends in a gap. That
  * second use also keeps ptxas from fusing the sum into a maximum, on the busier pipe. */
 INLINE lanes fill_strip_row(const nvb_pair_batch *batch, strip_row *row, row_start *start,
-                            lanes previous, lanes *in_band, lanes *trace, strip_variety variety) {
+                            lanes previous, lanes *trace, strip_variety variety) {
     const nvb_gap_cost gap = batch->scoring.deletion;
     row_sweep sweep = {previous,         splat(0),         splat(-gap.extend),
                        splat(-gap.open), first_gap(batch), splat(batch->scoring.match + 1)};
@@ -127,7 +126,7 @@ INLINE lanes fill_strip_row(const nvb_pair_batch *batch, strip_row *row, row_sta
     for (int j = 0; j < NVB_STRIP; j += NVB_CELLS_PER_UNIT) {
         LANES_UNROLL
         for (int nth = 0; nth < NVB_CELLS_PER_UNIT; nth++) {
-            const lanes diagonal = fill_cell(batch, row, j + nth, start, &sweep, in_band, variety);
+            const lanes diagonal = fill_cell(batch, row, j + nth, start, &sweep, variety);
             if (nth % 2) highest = largest(highest, left, diagonal);
             left = diagonal;
         }
@@ -138,31 +137,24 @@ INLINE lanes fill_strip_row(const nvb_pair_batch *batch, strip_row *row, row_sta
 
 INLINE void fill_strip(const nvb_pair_batch *batch, const strip_group *group, uint32_t before,
                        lanes *trace, strip_variety variety) {
-    const uint32_t first = variety.banded ? nvb_first_within(before + 1, group->above) : 1;
-    const uint32_t last = NVB_MIN(group->rows, before + NVB_STRIP + group->below);
-    const int32_t corner = (int32_t)(before + 1 - first); /* The diagonal of the first cell. */
     strip_row row;
     load_columns(batch, group, before, &row, variety.lookup);
     LANES_UNROLL
-    for (int j = 0; j < NVB_STRIP; j++) { /* The edge, or else out of every band. */
-        const int32_t d = corner + 1 + j;
-        row.best[j] = within_band(group, d, splat(nvb_edge_score(batch, d)), variety.banded);
+    for (int j = 0; j < NVB_STRIP; j++) {
+        row.best[j] = splat(nvb_edge_score(batch, (int32_t)before + 1 + j));
         row.insertions[j] = plus(row.best[j], first_gap(batch));
     }
-    lanes previous = first > 1 ? *word_at(row_at(group, first - 1), ROW_BEST)
-                               : within_band(group, corner, splat(nvb_edge_score(batch, corner)),
-                                             variety.banded);
+    lanes previous = splat(nvb_edge_score(batch, (int32_t)before));
     strip_end end = end_to_beat(batch, group);
-    lanes *words = row_at(group, first);
+    lanes *words = row_at(group, 1);
     row_start next = read_row_start(words);
-    for (uint32_t i = first; i <= last; i++, words = word_at(words, ROW_WORDS)) {
+    for (uint32_t i = 1, rows = group->rows; i <= rows; i++, words = word_at(words, ROW_WORDS)) {
         row_start start = next;
         next = read_row_start(word_at(words, ROW_WORDS)); /* A GPU waits long for memory. */
         const lanes entering = start.best;
-        const lanes highest = fill_strip_row(
-            batch, &row, &start, previous,
-            variety.banded ? band_at(group, (int32_t)(before + 1 - i)) : NULL,
-            variety.tracing ? word_at(trace, (i - first) * STRIP_UNITS) : NULL, variety);
+        const lanes highest =
+            fill_strip_row(batch, &row, &start, previous,
+                           variety.tracing ? word_at(trace, (i - 1) * STRIP_UNITS) : NULL, variety);
         previous = entering;
         *word_at(words, ROW_BEST) = start.best;
         *word_at(words, ROW_DELETION) = start.deletion;
@@ -173,17 +165,14 @@ INLINE void fill_strip(const nvb_pair_batch *batch, const strip_group *group, ui
     if (variety.local && !variety.tracing) consider_strip(batch, group, before, &end);
 }
 
-SELDOM void trace_pairs(const nvb_pair_batch *batch, const strip_group *group, uint64_t used,
-                        uint32_t strip_rows) {
+SELDOM void trace_pairs(const nvb_pair_batch *batch, const strip_group *group, uint64_t used) {
     const size_t unit_stride = (size_t)LANES * LANES_INTERLEAVED;
     __asm__ volatile("" ::: "memory"); /* The trace is written in lanes and read in units. */
     NVB_UNROLL
     for (uint32_t l = 0; l < LANES; l++) {
-        const nvb_frame_trace trace = {
-            {(uint16_t *)group->trace + l, STRIP_UNITS * unit_stride, unit_stride},
-            strip_rows,
-            group->above};
-        if (l < used) nvb_trace_pair(batch, group->pairs[l], &trace);
+        const nvb_trace trace = {(uint16_t *)group->trace + l, STRIP_UNITS * unit_stride,
+                                 unit_stride, NVB_BY_STRIP, group->rows};
+        if (l < used) nvb_trace_pair(batch, group->pairs[l], trace);
     }
     __asm__ volatile("" ::: "memory");
 }
@@ -194,13 +183,11 @@ INLINE void align_group(const nvb_pair_batch *batch, const strip_layout *layout,
     const uint64_t position = worker % LANES_INTERLEAVED;
     strip_group group;
     group.row_words = room + (worker - position) * layout->words + position;
-    group.in_band = word_at(group.row_words, (int64_t)layout->diagonals);
     group.trace = word_at(group.row_words, (int64_t)layout->trace);
     load_pairs(batch, first, &group, variety);
     for (uint32_t before = 0; before < group.columns; before += NVB_STRIP) {
-        const int64_t line = variety.tracing ? before / NVB_STRIP * layout->strip_rows : 0;
+        const int64_t line = variety.tracing ? before / NVB_STRIP * group.rows : 0;
         fill_strip(batch, &group, before, word_at(group.trace, line * STRIP_UNITS), variety);
     }
-    if (variety.tracing)
-        trace_pairs(batch, &group, batch->totals.count - first, layout->strip_rows);
+    if (variety.tracing) trace_pairs(batch, &group, batch->totals.count - first);
 }

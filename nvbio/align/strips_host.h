@@ -19,11 +19,9 @@ INLINE void work_as(strip_job *job, strip_variety variety) {
 
 INLINE void work_in_mode(strip_job *job, score_lookup lookup, bool local) {
     if (job->batch->tracing)
-        work_as(job, (strip_variety){lookup, local, true, true});
-    else if (job->batch->banded)
-        work_as(job, (strip_variety){lookup, local, true, false});
+        work_as(job, (strip_variety){lookup, local, true});
     else
-        work_as(job, (strip_variety){lookup, local, false, false});
+        work_as(job, (strip_variety){lookup, local, false});
 }
 
 INLINE void work_by(strip_job *job, score_lookup lookup) {

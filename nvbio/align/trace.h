@@ -36,31 +36,84 @@ NVB_HD uint32_t nvb_open_gaps(const nvb_scoring *scoring, int32_t best, int32_t 
            (insertion > best - scoring->insertion.open ? NVB_INSERTION_EXTENDS : 0);
 }
 
+/* The cells that a pass fills. Cell (i, j) follows i symbols of the pattern and j of the text, and
+ * lies on diagonal j - i. Row 0 and column 0 are the edge. */
+typedef struct {
+    uint32_t rows, columns;
+    uint32_t skipped;  /* Symbols of the text before column 1. */
+    int32_t low, high; /* Diagonals, with low <= 0. */
+} nvb_frame;
+
+NVB_HD uint32_t nvb_frame_width(const nvb_frame *frame) {
+    return (uint32_t)(frame->high - frame->low) + 1;
+}
+
+/* The first column off the edge in row i. */
+NVB_HD uint32_t nvb_first_column(uint32_t i, int32_t low) {
+    return i > (uint32_t)-low ? i + (uint32_t)low : 1;
+}
+
+enum { NVB_STRIP = 32 }; /* Columns. */
+
+/* A line of a trace holds a row's diagonals, or those of them that are off the edge, or its columns
+ * in one strip. */
+typedef enum { NVB_BY_DIAGONAL, NVB_FROM_FIRST_COLUMN, NVB_BY_STRIP } nvb_trace_layout;
+
 /* The strides let neighbouring threads or lanes interleave their traces. */
 typedef struct {
     uint16_t *units;
-    size_t row_stride, unit_stride;
+    size_t line_stride, unit_stride;
+    nvb_trace_layout layout;
+    uint32_t strip_rows;
 } nvb_trace;
 
-NVB_HD uint16_t *nvb_trace_unit(nvb_trace trace, uint32_t row, uint32_t column) {
-    return trace.units + row * trace.row_stride + column / NVB_CELLS_PER_UNIT * trace.unit_stride;
+NVB_HD uint16_t *nvb_trace_unit(nvb_trace trace, uint32_t line, uint32_t cell) {
+    return trace.units + line * trace.line_stride + cell / NVB_CELLS_PER_UNIT * trace.unit_stride;
 }
 
-NVB_HD uint32_t nvb_trace_at(nvb_trace trace, uint32_t row, uint32_t column) {
-    return (uint32_t)*nvb_trace_unit(trace, row, column) >> (4 * (column % NVB_CELLS_PER_UNIT)) &
-           15;
+NVB_HD uint32_t nvb_trace_at(nvb_trace trace, int32_t low, uint32_t i, uint32_t j) {
+    const uint32_t line =
+        i - 1 + (trace.layout == NVB_BY_STRIP ? (j - 1) / NVB_STRIP * trace.strip_rows : 0);
+    const uint32_t cell = trace.layout == NVB_BY_STRIP      ? (j - 1) % NVB_STRIP
+                          : trace.layout == NVB_BY_DIAGONAL ? j - i - (uint32_t)low
+                                                            : j - nvb_first_column(i, low);
+    return (uint32_t)*nvb_trace_unit(trace, line, cell) >> (4 * (cell % NVB_CELLS_PER_UNIT)) & 15;
 }
 
-/* The step back from a cell that `step` has led to. */
-NVB_HD uint32_t nvb_next_step(uint32_t step, uint32_t cell) {
-    const uint32_t extends = step == NVB_FROM_DELETION    ? NVB_DELETION_EXTENDS
-                             : step == NVB_FROM_INSERTION ? NVB_INSERTION_EXTENDS
-                                                          : 0;
-    return cell & extends ? step : cell & NVB_FROM_MASK;
+/* A CIGAR that grows backwards, and the cell that it has reached. */
+typedef struct {
+    uint32_t i, j, *cigar;
+    uint32_t op; /* In hand: it is stored once another operation comes. */
+} nvb_path;
+
+NVB_HD void nvb_prepend_op(nvb_path *path, uint32_t operation, uint32_t length) {
+    if (length == 0) return;
+    if (path->op && operation != nvb_edit_operation(path->op)) {
+        *--path->cigar = path->op;
+        path->op = 0;
+    }
+    path->op = nvb_cigar_op(operation, nvb_edit_length(path->op) + length);
+    path->i -= operation == NVB_EDIT_DELETE ? 0 : length;
+    path->j -= operation == NVB_EDIT_INSERT ? 0 : length;
 }
 
-NVB_HD uint32_t nvb_operation_of(uint32_t step) {
-    return step == NVB_FROM_DIAGONAL   ? NVB_EDIT_MATCH
-           : step == NVB_FROM_DELETION ? NVB_EDIT_DELETE
-                                       : NVB_EDIT_INSERT;
+/* Follows a trace to the edge or to a local start, and then along the edge as the mode asks. */
+NVB_HD nvb_path nvb_walk_back(nvb_trace trace, int32_t low, nvb_align_mode mode, nvb_path path) {
+    for (uint32_t step = NVB_FROM_DIAGONAL; path.i > 0 && path.j > 0;) {
+        const uint32_t cell = nvb_trace_at(trace, low, path.i, path.j);
+        const uint32_t extends = step == NVB_FROM_DELETION    ? NVB_DELETION_EXTENDS
+                                 : step == NVB_FROM_INSERTION ? NVB_INSERTION_EXTENDS
+                                                              : 0;
+        if (!(cell & extends)) step = cell & NVB_FROM_MASK;
+        if (step == NVB_FROM_NOTHING) break;
+        nvb_prepend_op(&path,
+                       step == NVB_FROM_DIAGONAL   ? NVB_EDIT_MATCH
+                       : step == NVB_FROM_DELETION ? NVB_EDIT_DELETE
+                                                   : NVB_EDIT_INSERT,
+                       1);
+    }
+    if (mode != NVB_ALIGN_LOCAL) nvb_prepend_op(&path, NVB_EDIT_INSERT, path.i);
+    if (mode == NVB_ALIGN_GLOBAL) nvb_prepend_op(&path, NVB_EDIT_DELETE, path.j);
+    if (path.op) *--path.cigar = path.op;
+    return path;
 }
