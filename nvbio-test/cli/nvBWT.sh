@@ -85,9 +85,9 @@ test_bad_command_lines() {
     expect_failure '--frobnicate' -- nvBWT --frobnicate ref.fa index
     expect_failure '-t needs a value' -- nvBWT ref.fa index -t
     expect_failure '-t: ' "'17'" -- nvBWT -t 17 ref.fa index
-    expect_failure '--offrate' "'-1'" -- nvBWT -o -1 ref.fa index
+    expect_failure '-o: ' "'-1'" -- nvBWT -o -1 ref.fa index
     expect_failure '--memory' "'4X'" -- nvBWT --memory 4X ref.fa index
-    expect_failure '--big is not supported' -- nvBWT --big ref.fa index
+    expect_failure '--big: this is not supported' -- nvBWT --big ref.fa index
     expect_failure 'nothing to write' -- nvBWT -r -3 ref.fa index
     expect_failure 'GPU' -- nvBWT --device 99 -c ACGT index
 }

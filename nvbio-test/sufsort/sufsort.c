@@ -40,7 +40,7 @@ static void check_sorter(test_run *t, const char *text, const uint64_t *expected
     uint64_t *d_starts = NVB_SCRATCH(stream, uint64_t, rows);
 
     const uint64_t unspent = nvb_device_unspent(nvb_stream_device(stream));
-    nvb_sufsort *sorter = nvb_sufsort_start(stream, d_text, memory);
+    nvb_sufsort *sorter = nvb_sufsort_start(stream, d_text, 1, memory);
     for (uint64_t row = 0, count = 0; row < rows && sorter; row += count) {
         count = 1 + test_random(t, rows - row);
         nvb_sufsort_next(sorter, d_starts + row, count);
@@ -109,7 +109,7 @@ static void sorts_alike_in_any_memory(test_run *t) {
 
 static void refuses_too_little_memory(test_run *t) {
     const nvb_dna_view d_text = share_text(t, test_random_text(t, "ACGT", 5000));
-    CHECK(t, !nvb_sufsort_start(test_stream(t), d_text, nvb_sufsort_min_memory(5000) - 1));
+    CHECK(t, !nvb_sufsort_start(test_stream(t), d_text, 1, nvb_sufsort_min_memory(5000) - 1));
     CHECK_REFUSED(t, nvb_stream_finish(test_stream(t), test_error(t)), "sorting needs");
 }
 

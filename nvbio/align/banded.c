@@ -41,8 +41,7 @@ static void align_all(nvb_stream *stream, nvb_banded_args *args, uint64_t count)
     for (int kind = 0; kind < NVB_BAND_KINDS; kind++)
         args->lists[kind] = NVB_SCRATCH(stream, uint64_t, count);
     nvb_band_totals totals;
-    args->totals = NVB_SCRATCH(stream, nvb_band_totals, 1);
-    nvb_fill(stream, args->totals, 0, sizeof totals);
+    args->totals = NVB_ZEROED(stream, nvb_band_totals, 1);
     nvb_sort_band_each(stream, args, count);
     nvb_fetch(stream, &totals, args->totals, sizeof totals);
 

@@ -32,8 +32,7 @@ static const char *fault_of(const nvb_align_options *options, const nvb_pair_bat
 static void take_matrix(nvb_stream *stream, const int8_t *matrix, nvb_pair_batch *batch) {
     const size_t columns = batch->text_symbols;
     const size_t bytes = (batch->pattern_symbols + 1) * (columns + 1);
-    int8_t *padded = calloc(bytes, 1), *d_matrix = nvb_scratch(stream, bytes);
-    if (!padded) nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
+    int8_t *padded = nvb_host_alloc(stream, bytes), *d_matrix = nvb_scratch(stream, bytes);
     nvb_scoring *scoring = &batch->scoring;
     scoring->match = scoring->mismatch_max = 0;
     for (size_t at = 0; padded && at < batch->pattern_symbols * columns; at++) {
@@ -124,8 +123,7 @@ static void find_ends(nvb_stream *stream, nvb_pair_args *args, uint64_t count,
     args->sizes = NVB_SCRATCH(stream, uint32_t, count);
     args->keys = NVB_SCRATCH(stream, uint64_t, count);
     args->order = NVB_SCRATCH(stream, uint64_t, count);
-    args->totals = NVB_SCRATCH(stream, nvb_pair_totals, 1);
-    nvb_fill(stream, args->totals, 0, sizeof *args->totals);
+    args->totals = NVB_ZEROED(stream, nvb_pair_totals, 1);
     nvb_frame_pair_each(stream, args, count);
     run_pass(stream, args, count, aligner);
 }

@@ -16,6 +16,10 @@ NVB_PRINTF(2) void nvb_explain(nvb_error *err, const char *format, ...);
         if (tried != NVB_OK) return tried;                                                         \
     } while (0)
 
+/* Ends a function that makes an object: the caller gets it, or on failure it is released. */
+#define NVB_HAND_OVER(status, object, out, release)                                                \
+    (*(out) = (status) == NVB_OK ? (object) : (release(object), NULL), (status))
+
 /* Copies a caller's struct of options, which may be NULL or from an earlier release, over ours.
  * Both start with their size, and `ours` holds the defaults. */
 NVB_NODISCARD nvb_status nvb_take_options(void *ours, const void *given, nvb_error *err);

@@ -19,8 +19,7 @@ nvb_bgzf_blocks nvb_bgzf_compress(nvb_stream *stream, const char *d_bytes, uint6
 
     const uint64_t words = nvb_divide_up(layout.total, sizeof *args.out);
     args.offsets = layout.offsets;
-    args.out = NVB_SCRATCH(stream, uint64_t, words);
-    nvb_fill(stream, args.out, 0, words * sizeof *args.out);
+    args.out = NVB_ZEROED(stream, uint64_t, words);
     nvb_bgzf_write_each(stream, &args, segments);
     nvb_bgzf_frame_each(stream, &args, blocks);
     nvb_stream_wait(stream);

@@ -46,11 +46,7 @@ nvb_status nvb_device_open(int which, uint64_t budget, nvb_device **out, nvb_err
     nvb_status status = backend->start ? backend->start(device, err) : NVB_OK;
     if (status == NVB_OK) status = backend->measure(device, &unused, err);
     nvb_device_set_budget(device, budget ? NVB_MIN(budget, unused) : unused, 0);
-    if (status == NVB_OK)
-        *out = device;
-    else
-        nvb_device_close(device);
-    return status;
+    return NVB_HAND_OVER(status, device, out, nvb_device_close);
 }
 
 void nvb_device_close(nvb_device *device) { free(device); }

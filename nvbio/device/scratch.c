@@ -71,8 +71,7 @@ static nvb_scratch_block *new_block(nvb_stream *stream, size_t bytes) {
         const size_t roomy = NVB_MAX(min, bytes + bytes / 8); /* The next batch may need more. */
         if (roomy <= NVB_MIN(room, nvb_device_unspent(stream->device))) bytes = roomy;
     }
-    nvb_scratch_block *block = calloc(1, sizeof *block);
-    if (!block) nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
+    nvb_scratch_block *block = nvb_host_alloc(stream, sizeof *block);
     if (block && nvb_stream_alloc(stream, bytes, &block->memory)) {
         stream->scratch_bytes += bytes;
         return block;
@@ -94,6 +93,12 @@ void *nvb_scratch(nvb_stream *stream, size_t bytes) {
     void *piece = (char *)block->memory.data + block->used;
     block->used += nvb_round_up(bytes, ALIGNMENT);
     return piece;
+}
+
+void *nvb_zeroed_scratch(nvb_stream *stream, size_t bytes) {
+    void *d_memory = nvb_scratch(stream, bytes);
+    nvb_fill(stream, d_memory, 0, bytes);
+    return d_memory;
 }
 
 nvb_scratch_level nvb_scratch_mark(const nvb_stream *stream) {

@@ -22,11 +22,7 @@ nvb_status nvb_stream_create(nvb_device *device, unsigned threads, nvb_stream **
     stream->guarded = getenv("NVBIO_GUARD_SCRATCH") != NULL;
     device->backend->stream_open(stream);
     const nvb_status status = nvb_stream_finish(stream, err);
-    if (status == NVB_OK)
-        *out = stream;
-    else
-        nvb_stream_free(stream);
-    return status;
+    return NVB_HAND_OVER(status, stream, out, nvb_stream_free);
 }
 
 void nvb_stream_free(nvb_stream *stream) {
@@ -94,6 +90,12 @@ void *nvb_stream_alloc(nvb_stream *stream, size_t bytes, nvb_buffer *out) {
     if (nvb_stream_ok(stream))
         stream->status = nvb_buffer_alloc(stream->device, bytes, out, &stream->error);
     return out->data;
+}
+
+void *nvb_host_alloc(nvb_stream *stream, size_t bytes) {
+    void *memory = calloc(1, bytes);
+    if (!memory) nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
+    return memory;
 }
 
 const void *nvb_upload(nvb_stream *stream, const void *from, size_t bytes, nvb_buffer *out) {

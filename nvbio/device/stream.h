@@ -33,6 +33,9 @@ const void *nvb_share(nvb_stream *stream, const void *from, size_t bytes);
 /* Lasting memory whose failure is the stream's. Returns out->data. */
 void *nvb_stream_alloc(nvb_stream *stream, size_t bytes, nvb_buffer *out);
 
+/* The same on the host, zeroed. Release it with free(). */
+void *nvb_host_alloc(nvb_stream *stream, size_t bytes);
+
 /* Lasting memory that a stream's batches reuse. It grows, losing its content, only if it is too
  * small, and only as far as the stream's scratch memory could. */
 void *nvb_reserve(nvb_stream *stream, size_t bytes, nvb_buffer *buffer);
@@ -45,6 +48,8 @@ const void *nvb_upload(nvb_stream *stream, const void *from, size_t bytes, nvb_b
  * allocation of its own, so that memory checkers see overruns. */
 void *nvb_scratch(nvb_stream *stream, size_t bytes);
 #define NVB_SCRATCH(stream, type, count) ((type *)nvb_scratch(stream, sizeof(type) * (count)))
+void *nvb_zeroed_scratch(nvb_stream *stream, size_t bytes);
+#define NVB_ZEROED(stream, type, count) ((type *)nvb_zeroed_scratch(stream, sizeof(type) * (count)))
 
 typedef struct {
     const void *block;

@@ -94,13 +94,10 @@ nvb_status nvb_input_open(const char *path, nvb_input_options options, nvb_input
     input->last_step = NVB_UNPACK_ENDED;
     input->descriptor = -1;
     input->options = options;
-    if (!open_descriptor(input, path, options.reads_ahead)) {
-        const int cause = errno;
-        nvb_input_close(input);
-        return nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(cause));
-    }
-    *out = input;
-    return NVB_OK;
+    const nvb_status status = open_descriptor(input, path, options.reads_ahead)
+                                  ? NVB_OK
+                                  : nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(errno));
+    return NVB_HAND_OVER(status, input, out, nvb_input_close);
 }
 
 void nvb_input_close(nvb_input *input) {

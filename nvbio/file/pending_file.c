@@ -185,11 +185,7 @@ nvb_status nvb_pending_open(const char *path, nvb_pending_file **out, nvb_error 
     if (!file) return nvb_out_of_memory(err);
     file->descriptor = file->draft = -1;
     const nvb_status status = open_file(file, path, err);
-    if (status == NVB_OK)
-        *out = file;
-    else
-        nvb_pending_free(file);
-    return status;
+    return NVB_HAND_OVER(status, file, out, nvb_pending_free);
 }
 
 static nvb_status open_temporary(const char *start, const char *ending, bool is_pattern,

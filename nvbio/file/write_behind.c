@@ -89,11 +89,7 @@ nvb_status nvb_write_behind_open(const char *path, nvb_write_behind **out, nvb_e
     *file = (nvb_write_behind){.path = path, .descriptor = -1, .stop_event = -1};
     file->first = file->last = calloc(1, sizeof *file->first);
     const nvb_status status = file->first ? start(file, err) : nvb_out_of_memory(err);
-    if (status == NVB_OK)
-        *out = file;
-    else
-        nvb_write_behind_free(file);
-    return status;
+    return NVB_HAND_OVER(status, file, out, nvb_write_behind_free);
 }
 
 void nvb_write_behind_add(nvb_write_behind *file, nvb_bytes *piece) {

@@ -89,58 +89,43 @@ static void build_prefixes(nvb_stream *stream, nvb_expand_args *args) {
     nvb_close_prefixes_each(stream, args, 1);
 }
 
-static nvb_expand_args start_expanding(nvb_fm_index *index, nvb_stream *stream,
-                                       const nvb_fm_source *source) {
+/* Returns whether it walked the whole text. */
+static bool build_tables(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
+                         nvb_fm_density density, nvb_expand_args *args) {
     const uint64_t n = source->length;
-    nvb_expand_args args = {
-        .fm = {.length = n, .marker_row = source->marker_row},
-        .source = *source,
-        .block_count = block_count(n),
-        .findings = NVB_SCRATCH(stream, nvb_expand_findings, 1),
-    };
-    nvb_fill(stream, args.findings, 0, sizeof *args.findings);
-    args.fm.blocks =
-        nvb_stream_alloc(stream, args.block_count * sizeof(nvb_rank_block), &index->blocks);
-    args.fm.superblocks = nvb_stream_alloc(stream, superblock_bytes(n), &index->superblocks);
-    return args;
-}
+    args->fm.prefix_rows = (nvb_numbers){
+        nvb_stream_alloc(stream, prefix_bytes(density), &index->prefix_rows), density.wide};
+    build_prefixes(stream, args);
 
-nvb_fm_result nvb_fm_expand_ranks(nvb_fm_index *index, nvb_stream *stream,
-                                  const nvb_fm_source *source) {
-    const nvb_scratch_level mark = nvb_scratch_mark(stream);
-    nvb_expand_args args = start_expanding(index, stream, source);
-    const bool adds_up = build_ranks(stream, &args, source);
-    nvb_expand_findings found;
-    nvb_fetch(stream, &found, args.findings, sizeof found);
-    nvb_scratch_release(stream, mark);
-    nvb_scratch_trim(stream);
-    index->view = args.fm;
-    return nvb_stream_ok(stream) && (!adds_up || found.bad_counts) ? NVB_FM_BAD_BWT : NVB_FM_VALID;
+    const uint64_t samples = (n >> source->sample_shift) + 1;
+    args->fm.samples = (nvb_numbers){
+        nvb_stream_alloc(stream, sample_bytes(n, density), &index->samples), density.wide};
+    args->source.samples = nvb_share(stream, source->samples, samples * source->word_bytes);
+    const bool walks = args->recover_text || density.sample_shift < source->sample_shift;
+    const uint64_t items = nvb_divide_up(nvb_walk_count(source), NVB_WALKS_PER_ITEM);
+    if (!walks) nvb_copy_sample_each(stream, args, samples);
+    nvb_walk_samples_each(stream, args, walks ? items : NVB_MIN(items, SPOT_CHECK_ITEMS));
+    return walks;
 }
 
 nvb_fm_result nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
                             nvb_fm_density density, uint64_t *d_text, bool recover_text) {
     const uint64_t n = source->length;
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
-    nvb_expand_args args = start_expanding(index, stream, source);
-    args.fm.prefix_length = density.prefix_length;
-    args.fm.sample_shift = density.sample_shift;
-    args.text = d_text;
-    args.recover_text = recover_text;
+    nvb_expand_args args = {.fm = {.length = n,
+                                   .marker_row = source->marker_row,
+                                   .prefix_length = density.prefix_length,
+                                   .sample_shift = density.sample_shift},
+                            .source = *source,
+                            .block_count = block_count(n),
+                            .findings = NVB_ZEROED(stream, nvb_expand_findings, 1),
+                            .text = d_text,
+                            .recover_text = recover_text};
+    args.fm.blocks =
+        nvb_stream_alloc(stream, args.block_count * sizeof(nvb_rank_block), &index->blocks);
+    args.fm.superblocks = nvb_stream_alloc(stream, superblock_bytes(n), &index->superblocks);
     const bool adds_up = build_ranks(stream, &args, source);
-
-    args.fm.prefix_rows = (nvb_numbers){
-        nvb_stream_alloc(stream, prefix_bytes(density), &index->prefix_rows), density.wide};
-    build_prefixes(stream, &args);
-
-    const uint64_t samples = (n >> source->sample_shift) + 1;
-    args.fm.samples = (nvb_numbers){
-        nvb_stream_alloc(stream, sample_bytes(n, density), &index->samples), density.wide};
-    args.source.samples = nvb_share(stream, source->samples, samples * source->word_bytes);
-    const bool walks = recover_text || density.sample_shift < source->sample_shift;
-    const uint64_t items = nvb_divide_up(nvb_walk_count(source), NVB_WALKS_PER_ITEM);
-    if (!walks) nvb_copy_sample_each(stream, &args, samples);
-    nvb_walk_samples_each(stream, &args, walks ? items : NVB_MIN(items, SPOT_CHECK_ITEMS));
+    const bool walks = source->samples && build_tables(index, stream, source, density, &args);
 
     nvb_expand_findings found;
     nvb_fetch(stream, &found, args.findings, sizeof found);

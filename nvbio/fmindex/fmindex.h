@@ -44,9 +44,7 @@ typedef enum { NVB_FM_VALID, NVB_FM_BAD_BWT, NVB_FM_BAD_SAMPLES, NVB_FM_BAD_TEXT
 nvb_fm_result nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
                             nvb_fm_density density, uint64_t *d_text, bool recover_text);
 
-/* Builds only what the LF step needs, which takes nvb_fm_rank_bytes. */
-nvb_fm_result nvb_fm_expand_ranks(nvb_fm_index *index, nvb_stream *stream,
-                                  const nvb_fm_source *source);
+/* What it takes for a source with no samples, of which it builds only what the LF step needs. */
 uint64_t nvb_fm_rank_bytes(uint64_t length);
 
 void nvb_fm_free(nvb_fm_index *index);

@@ -13,7 +13,6 @@ struct nvb_index {
     /* On the host, for headers. A contig's end is its length, and its name stops at whitespace. */
     nvb_contig *contigs;
     char *names;
-    char *ended_names; /* The same with a zero after each, for the public API. */
     uint64_t contig_count;
     nvb_error warning; /* Empty, or what indexing a FASTA file had to say. */
 };

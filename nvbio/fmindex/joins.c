@@ -14,10 +14,9 @@ void nvb_joins_init(nvb_joins *joins, nvb_stream *stream, const nvb_fm_view *fm,
     if (genome->run_count <= 1) return;
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
     const uint64_t rows = fm->length + 1;
-    nvb_joins_args args = {*fm, *genome, NVB_SCRATCH(stream, uint64_t, genome->run_count),
+    nvb_joins_args args = {*fm, *genome, NVB_ZEROED(stream, uint64_t, genome->run_count),
                            nvb_bits_alloc(stream, rows, &joins->near), NULL};
-    nvb_fill(stream, args.anchors, 0, genome->run_count * sizeof *args.anchors);
-    nvb_handshake_anchor_each(stream, &args, (fm->length >> fm->sample_shift) + 1);
+    nvb_record_anchor_each(stream, &args, (fm->length >> fm->sample_shift) + 1);
     nvb_walk_joins_each(stream, &args, genome->run_count + 1);
     const uint64_t count = nvb_bits_count(stream, args.near, rows);
     args.distances = NVB_SCRATCH(stream, uint16_t, count);

@@ -13,7 +13,7 @@ typedef struct {
     uint16_t *distances; /* NULL while `near` is being marked. */
 } nvb_joins_args;
 
-NVB_HD void nvb_handshake_anchor(const nvb_joins_args *args, uint64_t sample) {
+NVB_HD void nvb_record_anchor(const nvb_joins_args *args, uint64_t sample) {
     const uint64_t text = nvb_number_at(args->fm.samples, sample);
     if (text >= args->fm.length) return;
     const nvb_run *run = nvb_find_run(&args->genome, text, true);
@@ -22,7 +22,7 @@ NVB_HD void nvb_handshake_anchor(const nvb_joins_args *args, uint64_t sample) {
         nvb_atomic_max(&args->anchors[run - args->genome.runs],
                        ~(offset << NVB_ANCHOR_ROW_BITS | row));
 }
-NVB_KERNEL(nvb_handshake_anchor, nvb_joins_args)
+NVB_KERNEL(nvb_record_anchor, nvb_joins_args)
 
 NVB_HD void nvb_note_distance(const nvb_joins_args *args, uint64_t row, uint32_t distance) {
     uint32_t reversed = 0;

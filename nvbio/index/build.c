@@ -130,7 +130,7 @@ nvb_status nvb_index_build(const nvb_reference *reference, const nvb_build_optio
     nvb_index_files files;
     nvb_status status = nvb_index_files_create(prefix, plan.word_bytes == 8, wanted, &files, err);
     if (status == NVB_OK) status = fill_files(&plan, options->threads, device, &files, err);
-    if (status == NVB_OK) status = nvb_index_files_publish(&files, err);
+    if (status == NVB_OK) status = nvb_pending_publish(files.on_disk, NVB_BT2_FILES, err);
     nvb_index_files_close(&files);
     return status;
 }

@@ -139,7 +139,7 @@ static void tell_progress(const direction *d, const char *stage, uint64_t rows) 
 static void write_rows(direction *d, nvb_dna_view d_text, const char *stage) {
     const uint64_t rows = d_text.length + 1, max = piece_rows(d->plan);
     tell_progress(d, stage, 0);
-    nvb_sufsort *sorter = nvb_sufsort_start(d->stream, d_text,
+    nvb_sufsort *sorter = nvb_sufsort_start(d->stream, d_text, 1,
                                             d->plan->device_memory - memory_beside_sorter(d->plan));
 
     /* Taken whole once, the scratch memory is one block, and so wastes none of a tight budget. */
@@ -212,11 +212,8 @@ static void write_files(direction *d, nvb_dna_view d_text, bool reverse) {
 
 void nvb_build_direction(nvb_stream *stream, const nvb_index_plan *plan, bool reverse,
                          nvb_index_writer *writer) {
-    direction *d = calloc(1, sizeof *d);
-    if (!d) {
-        nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
-        return;
-    }
+    direction *d = nvb_host_alloc(stream, sizeof *d);
+    if (!d) return;
     d->stream = stream;
     d->plan = plan;
     d->main.writer = d->samples.writer = writer;

@@ -19,7 +19,7 @@ static uint64_t read_contigs(const nvb_bt2_header *h, nvb_contig *contigs, char 
         contigs[c] = (nvb_contig){.end = nvb_bt2_word(h->contig_lengths, h->word_bytes, c),
                                   .name = name_bytes,
                                   .name_length = (uint32_t)length};
-        name_bytes += length;
+        name_bytes += length + 1; /* Each ends in a zero. */
     }
     return name_bytes;
 }
@@ -35,38 +35,29 @@ static void read_runs(const nvb_bt2_header *h, nvb_run *runs) {
 
 void nvb_index_list_contigs(nvb_index *index, uint64_t count, nvb_stream *stream) {
     const nvb_genome *genome = &index->genome;
-    index->contigs = calloc(count, sizeof *index->contigs);
-    index->names = malloc(genome->names.bytes + 1);
-    index->ended_names = calloc(genome->names.bytes + count, 1);
-    if (!index->contigs || !index->names || !index->ended_names) {
-        nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
-        return;
-    }
+    index->contigs = nvb_host_alloc(stream, count * sizeof *index->contigs);
+    index->names = nvb_host_alloc(stream, genome->names.bytes);
+    if (!index->contigs || !index->names) return;
     nvb_fetch(stream, index->contigs, genome->contigs.data, count * sizeof *index->contigs);
     nvb_fetch(stream, index->names, genome->names.data, genome->names.bytes);
-    for (uint64_t c = 0; c < count; c++) {
-        nvb_contig *contig = &index->contigs[c];
-        memcpy(index->ended_names + contig->name + c, index->names + contig->name,
-               contig->name_length);
-        contig->end -= contig->begin;
-        contig->begin = 0;
+    for (nvb_contig *c = index->contigs; c < index->contigs + count; c++) {
+        c->end -= c->begin;
+        c->begin = 0;
     }
     index->contig_count = count;
 }
 
 static void load_genome(const nvb_bt2_header *h, nvb_stream *stream, nvb_dna_view d_text,
                         nvb_index *index) {
-    nvb_contig *contigs = calloc(h->contigs, sizeof *contigs);
-    char *names = malloc(strlen(h->names));
-    nvb_run *runs = calloc(h->runs, sizeof *runs);
+    nvb_contig *contigs = nvb_host_alloc(stream, h->contigs * sizeof *contigs);
+    char *names = nvb_host_alloc(stream, strlen(h->names));
+    nvb_run *runs = nvb_host_alloc(stream, h->runs * sizeof *runs);
     if (contigs && names && runs) {
         const nvb_genome_layout layout = {contigs,    runs,    names,
                                           h->contigs, h->runs, read_contigs(h, contigs, names)};
         read_runs(h, runs);
         nvb_genome_init(&index->genome, stream, &layout, d_text);
         nvb_index_list_contigs(index, h->contigs, stream);
-    } else {
-        nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
     }
     free(runs);
     free(names);
@@ -113,7 +104,8 @@ static nvb_status load_reverse(const nvb_bt2_image *image, const nvb_bt2_header 
         return nvb_fail(err, NVB_ERR_FORMAT, "%s: this is not the reverse of %s", h.path,
                         forward->path);
     const nvb_fm_source source = describe_bwt(&h);
-    if (nvb_fm_expand_ranks(&index->reverse, stream, &source) != NVB_FM_VALID)
+    if (nvb_fm_expand(&index->reverse, stream, &source, (nvb_fm_density){0}, NULL, false) !=
+        NVB_FM_VALID)
         nvb_stream_fail(stream, NVB_ERR_FORMAT, "%s: the file is damaged", h.path);
     return nvb_stream_finish(stream, err);
 }
@@ -199,11 +191,7 @@ nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES], bool
     nvb_buffer_free(&text);
     if (status == NVB_OK && asked.with_reverse)
         status = load_reverse(&images[NVB_BT2_REV_1], &header, stream, index, err);
-    if (status == NVB_OK)
-        *out = index;
-    else
-        nvb_index_free(index);
-    return status;
+    return NVB_HAND_OVER(status, index, out, nvb_index_free);
 }
 
 nvb_status nvb_index_load(const char *name, nvb_stream *stream, const nvb_fm_density *density,
@@ -234,7 +222,6 @@ void nvb_index_free(nvb_index *index) {
     nvb_genome_free(&index->genome);
     free(index->contigs);
     free(index->names);
-    free(index->ended_names);
     free(index);
 }
 
@@ -246,7 +233,7 @@ uint64_t nvb_index_contig_count(const nvb_index *index) { return index->contig_c
 
 nvb_contig_info nvb_index_contig(const nvb_index *index, uint64_t contig) {
     if (contig >= index->contig_count) return (nvb_contig_info){0};
-    return (nvb_contig_info){index->ended_names + index->contigs[contig].name + contig,
+    return (nvb_contig_info){index->names + index->contigs[contig].name,
                              index->contigs[contig].end};
 }
 

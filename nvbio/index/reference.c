@@ -163,8 +163,8 @@ nvb_status nvb_reference_of_strings(nvb_stream *stream, const nvb_strings *conti
         return nvb_fail(err, NVB_ERR_ARGUMENT, "protein needs a wavelet index");
     nvb_owned_strings copy;
     NVB_TRY(nvb_strings_convert(stream, contigs, NVB_DNA_N, NVB_CONCATENATED, &copy, err));
-    uint64_t *words = malloc(copy.words.bytes), *bounds = malloc(copy.bounds.bytes);
-    if (!words || !bounds) nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
+    uint64_t *words = nvb_host_alloc(stream, copy.words.bytes);
+    uint64_t *bounds = nvb_host_alloc(stream, copy.bounds.bytes);
     nvb_copy(stream, words, copy.words.data, copy.words.bytes);
     nvb_copy(stream, bounds, copy.bounds.data, copy.bounds.bytes);
     nvb_status status = nvb_stream_finish(stream, err);

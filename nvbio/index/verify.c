@@ -12,7 +12,7 @@ typedef struct {
     const nvb_bt2_image *main, *samples;
     nvb_bt2_header header;
     nvb_fm_result result;
-    bool formats_text, finds_prefixes;
+    bool matches_text, finds_prefixes;
 } direction;
 
 typedef struct {
@@ -121,7 +121,7 @@ static nvb_status check_headers(const verifier *v, nvb_error *err) {
     return NVB_OK;
 }
 
-static bool formats_text(verifier *v, nvb_dna_view d_text, bool reverse) {
+static bool matches_text(verifier *v, nvb_dna_view d_text, bool reverse) {
     const nvb_bt2_image *packed = &v->images[NVB_BT2_4];
     const uint64_t words = nvb_dna_words(d_text.length);
     const nvb_orient_args args = {d_text, NVB_SCRATCH(v->stream, uint64_t, words), reverse};
@@ -176,7 +176,7 @@ static nvb_status walk_direction(verifier *v, direction *d, nvb_error *err) {
     const nvb_status status = nvb_recover_text(v->stream, &d->header, d->samples, &recovery, err);
     d->result = recovery.result;
     if (status == NVB_OK && d->result == NVB_FM_VALID) {
-        d->formats_text = formats_text(v, (nvb_dna_view){recovery.text.data, d->header.length},
+        d->matches_text = matches_text(v, (nvb_dna_view){recovery.text.data, d->header.length},
                                        nvb_bt2_is_reversed(&d->header));
         d->finds_prefixes = finds_prefixes(v, &d->header, recovery.fm.view);
     }
@@ -194,12 +194,12 @@ static nvb_status judge_walks(const verifier *v, nvb_error *err) {
         if (d->result == NVB_FM_VALID && !d->finds_prefixes)
             return damaged(d->main, "the prefix table is damaged", err);
         if (d->result == NVB_FM_VALID) continue;
-        if (other->formats_text &&
+        if (other->matches_text &&
             memcmp(d->header.smaller, other->header.smaller, sizeof d->header.smaller) != 0)
             return disagrees(d->main, "bases", &v->images[NVB_BT2_4], err);
         return disagrees(d->samples, "samples", d->main, err);
     }
-    return vote(v, v->directions[FORWARD].formats_text, v->directions[REVERSE].formats_text,
+    return vote(v, v->directions[FORWARD].matches_text, v->directions[REVERSE].matches_text,
                 NVB_BT2_4, "bases", err);
 }
 

@@ -28,11 +28,6 @@ nvb_status nvb_index_files_create(const char *prefix, bool large, unsigned wante
     return NVB_OK;
 }
 
-/* Readers look for .1, which is the first. */
-nvb_status nvb_index_files_publish(nvb_index_files *files, nvb_error *err) {
-    return nvb_pending_publish(files->on_disk, NVB_BT2_FILES, err);
-}
-
 void nvb_index_files_close(nvb_index_files *files) {
     for (int file = 0; file < NVB_BT2_FILES; file++) {
         if (files->on_disk[file])

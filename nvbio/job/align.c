@@ -125,10 +125,8 @@ static nvb_status align(nvb_job *job, run *r, double start, nvb_error *err) {
     r->writer = NULL;
     NVB_TRY(nvb_writer_close(finished, err));
 
-    nvb_run_facts facts = {
-        job->command.items, job->settings.index,
-        r->files.sources,   r->files.source_count,
-        .stats = &stats,    .times = {loaded - start, aligned - loaded, nvb_seconds() - aligned}};
+    nvb_run_facts facts = {job, r->files.sources, r->files.source_count, .stats = &stats,
+                           .times = {loaded - start, aligned - loaded, nvb_seconds() - aligned}};
     for (; facts.device_count < mappers->count; facts.device_count++)
         facts.devices[facts.device_count] =
             nvb_device_name(mappers->items[facts.device_count]->device);

@@ -93,8 +93,7 @@ static nvb_status map_batch(job *j, uint64_t first, uint64_t count, nvb_error *e
 static nvb_status map_all(job *j, const nvb_sequenced_read *reads, uint64_t count, nvb_error *err) {
     nvb_stream *stream = j->worker.stream;
     if (count % j->mates) return nvb_fail(err, NVB_ERR_ARGUMENT, "the last read lacks its mate");
-    if (j->mapper->device != nvb_stream_device(stream))
-        return nvb_fail(err, NVB_ERR_ARGUMENT, "the mapper is on another device than the stream");
+    NVB_TRY(nvb_check_owner(stream, &j->mapper->by_length, "mapper", err));
     const uint64_t max = (nvb_stream_on_gpu(stream) ? GPU_BATCH_READS : HOST_BATCH_READS) /
                          nvb_mapper_weight(j->mapper);
     for (uint64_t first = 0, end = 0; first < count; first = end) {
@@ -136,7 +135,5 @@ nvb_status nvb_map_to_table(nvb_stream *stream, const nvb_mapper *mapper,
                             nvb_table **out, nvb_error *err) {
     job j = {mapper, {.stream = stream}, .mates = 1 + are_pairs};
     const nvb_status status = run(&j, reads, count, err);
-    if (status != NVB_OK) nvb_table_free(j.table);
-    *out = status == NVB_OK ? j.table : NULL;
-    return status;
+    return NVB_HAND_OVER(status, j.table, out, nvb_table_free);
 }

@@ -7,14 +7,9 @@ typedef struct {
     double loading, aligning, finishing; /* Seconds. Finishing includes the sort. */
 } nvb_run_times;
 
-static inline double nvb_total_seconds(nvb_run_times times) {
-    return times.loading + times.aligning + times.finishing;
-}
-
 /* All of it is borrowed. */
 typedef struct {
-    char *const *command; /* Ends in NULL. */
-    const char *index;
+    const nvb_job *job;
     const nvb_read_source *sources;
     size_t source_count;
     const char *devices[NVB_MAX_DEVICES];

@@ -17,12 +17,10 @@ static void put_strings(FILE *to, const char *const *strings, size_t count) {
 }
 
 static void put_run(FILE *to, const nvb_run_facts *run) {
-    size_t words = 0;
-    while (run->command[words]) words++;
     put_key(to, "command");
-    put_strings(to, (const char *const *)run->command, words);
+    put_strings(to, (const char *const *)run->job->command.items, run->job->command.count);
     put_key(to, "index");
-    nvb_put_json_string(to, run->index);
+    nvb_put_json_string(to, run->job->settings.index);
     put_key(to, "inputs");
     fputc('[', to);
     for (size_t i = 0; i < run->source_count; i++) {
@@ -34,25 +32,23 @@ static void put_run(FILE *to, const nvb_run_facts *run) {
     put_strings(to, run->devices, run->device_count);
 }
 
-static void put_times(FILE *to, const char *key, const nvb_times times) {
-    put_key(to, key);
-    fprintf(to, "{\"unaligned\": %" PRIu64 ", \"once\": %" PRIu64 ", \"repeatedly\": %" PRIu64 "}",
-            times[0], times[1], times[2]);
+static void put_count(FILE *to, const nvb_job *job, const char *name) {
+    put_key(to, name);
+    fprintf(to, "%.0f", nvb_job_statistic(job, name));
 }
 
-static void put_outcomes(FILE *to, const nvb_map_stats *stats) {
-    put_key(to, "reads");
-    fprintf(to, "%" PRIu64, nvb_reads_in(stats));
-    put_key(to, "aligned_reads");
-    fprintf(to, "%" PRIu64, nvb_aligned_reads_in(stats));
-    put_times(to, "single_reads", stats->unpaired);
-    put_key(to, "pairs");
-    fprintf(to,
-            "{\"concordant_once\": %" PRIu64 ", \"concordant_repeatedly\": %" PRIu64
-            ", \"discordant\": %" PRIu64 ", \"neither\": %" PRIu64 "}",
-            stats->concordant[1], stats->concordant[2], stats->discordant,
-            stats->concordant[0] - stats->discordant);
-    put_times(to, "other_mates", stats->mates);
+/* An object of the statistics that are named GROUP.KEY. */
+static void put_group(FILE *to, const nvb_job *job, const char *group, int decimals) {
+    const size_t length = strlen(group);
+    const char *name = NULL, *before = "{";
+    put_key(to, group);
+    for (size_t i = 0; (name = nvb_job_statistic_name(job, i)); i++) {
+        if (strncmp(name, group, length) != 0 || name[length] != '.') continue;
+        fprintf(to, "%s\"%s\": %.*f", before, name + length + 1, decimals,
+                nvb_job_statistic(job, name));
+        before = ", ";
+    }
+    fputc('}', to);
 }
 
 static void put_occurring(FILE *to, const char *key, nvb_counts h) {
@@ -98,28 +94,23 @@ static void put_contigs(FILE *to, const nvb_figures *f) {
             f->other_contigs_reads);
 }
 
-static void put_seconds(FILE *to, const nvb_run_facts *run) {
-    put_key(to, "seconds");
-    fprintf(to, "{\"loading\": %.3f, \"aligning\": %.3f, \"finishing\": %.3f}", run->times.loading,
-            run->times.aligning, run->times.finishing);
-    put_key(to, "stage_seconds");
-    for (int stage = 0; stage < NVB_STAGES; stage++)
-        fprintf(to, "%s\"%s\": %.3f", stage ? ", " : "{", NVB_STAGE_NAMES[stage],
-                run->stats->seconds[stage]);
-    fputc('}', to);
-}
-
 void nvb_write_json(FILE *to, const nvb_figures *f) {
     fprintf(to, "{\n  \"format\": \"nvBowtie-stats\",\n  \"version\": %d", FORMAT_VERSION);
     put_key(to, "nvbio");
     nvb_put_json_string(to, NVB_VERSION);
     put_run(to, &f->run);
-    put_outcomes(to, f->run.stats);
+    const nvb_job *job = f->run.job;
+    put_count(to, job, "reads");
+    put_count(to, job, "aligned_reads");
+    put_group(to, job, "single_reads", 0);
+    put_group(to, job, "pairs", 0);
+    put_group(to, job, "other_mates", 0);
     put_occurring(to, "mapq", f->mapq);
     put_occurring(to, "edit_distance", f->edit_distance);
     put_occurring(to, "fragment_length", f->fragment_length);
     put_cycles(to, f->cycles);
     put_contigs(to, f);
-    put_seconds(to, &f->run);
+    put_group(to, job, "seconds", 3);
+    put_group(to, job, "stage_seconds", 3);
     fputs("\n}\n", to);
 }

@@ -73,7 +73,8 @@ static void put_tiles(FILE *to, const nvb_run_facts *run) {
     if (pairs)
         fprintf(to, "<div><b>%.2f%%</b> of pairs concordant</div>\n",
                 nvb_percent(pairs - stats->concordant[0], pairs));
-    fprintf(to, "<div><b>%.1f s</b> in all</div>\n</header>\n", nvb_total_seconds(run->times));
+    fprintf(to, "<div><b>%.1f s</b> in all</div>\n</header>\n",
+            run->times.loading + run->times.aligning + run->times.finishing);
 }
 
 /* The last outcome is the poor one. */
@@ -235,9 +236,9 @@ static void put_names(FILE *to, const char *const *names, size_t count, const ch
 
 static void put_run(FILE *to, const nvb_run_facts *run) {
     fputs("<section class='wide'><h2>Run</h2>\n<dl><dt>Command</dt><dd>", to);
-    put_names(to, (const char *const *)run->command, SIZE_MAX, "<code> </code>");
+    put_names(to, (const char *const *)run->job->command.items, SIZE_MAX, "<code> </code>");
     fputs("</dd>\n<dt>Index</dt><dd>", to);
-    put_name(to, run->index);
+    put_name(to, run->job->settings.index);
     fputs("</dd>\n<dt>Reads</dt><dd>", to);
     for (size_t i = 0; i < run->source_count; i++) {
         if (i) fputs("<br/>\n", to);

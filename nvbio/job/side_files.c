@@ -71,12 +71,8 @@ nvb_status nvb_side_files_open(const nvb_side_request *requests, unsigned thread
                                nvb_side_files **out, nvb_error *err) {
     nvb_side_files *files = calloc(1, sizeof *files);
     const nvb_status status = files ? open_files(files, requests, err) : nvb_out_of_memory(err);
-    if (status == NVB_OK)
-        files->threads = threads;
-    else
-        nvb_side_files_free(files);
-    *out = status == NVB_OK ? files : NULL;
-    return status;
+    if (files) files->threads = threads;
+    return NVB_HAND_OVER(status, files, out, nvb_side_files_free);
 }
 
 void nvb_side_files_free(nvb_side_files *files) {
@@ -142,7 +138,7 @@ typedef struct {
 } compressing;
 
 /* A tabbed pair's line is its first mate's original, and the second has none. */
-static bool formats_fastq(const side_file *file, nvb_read_format format) {
+static bool writes_fastq(const side_file *file, nvb_read_format format) {
     const bool shares_line = format == NVB_TAB5 || format == NVB_TAB6;
     return format == NVB_LITERAL || format == NVB_KMERS || format == NVB_BAM ||
            file->kind == NVB_SIDE_UNALIGNED_PAIRS ||
@@ -153,7 +149,7 @@ static size_t format_slice(const compressing *p, const side_file *file, uint64_t
     const nvb_read_chunk *chunk = nvb_input_batch_chunk(p->input, file->mate);
     const uint64_t first = (uint64_t)(p->part->records[file->mate] - chunk->d_records);
     const uint64_t end = NVB_MIN((slice + 1) * SLICE_TEMPLATES, p->part->count);
-    const bool is_fastq = formats_fastq(file, p->input->source->format);
+    const bool is_fastq = writes_fastq(file, p->input->source->format);
     text_out s = {to, 0};
     for (uint64_t i = slice * SLICE_TEMPLATES; i < end; i++) {
         if (!takes(file, &p->outcomes[i])) continue;

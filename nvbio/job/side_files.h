@@ -36,7 +36,7 @@ typedef struct {
     nvb_bytes *pieces[NVB_SIDE_KINDS][2];
 } nvb_side_load;
 
-/* Adds a mapped part of a input batch to the load. Threads may call it at once. */
+/* Adds a mapped part of an input batch to the load. Threads may call it at once. */
 NVB_NODISCARD nvb_status nvb_side_files_pack(const nvb_side_files *files, nvb_input_batch *input,
                                              const nvb_templates *part, const nvb_outcome *outcomes,
                                              nvb_side_load *load, nvb_error *err);

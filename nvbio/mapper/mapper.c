@@ -16,31 +16,22 @@
 nvb_status nvb_mapper_create(const nvb_index *index, const nvb_map_options *options,
                              nvb_stream *stream, nvb_mapper **out, nvb_error *err) {
     *out = NULL;
-    if (index->genome.bases.device != nvb_stream_device(stream))
-        return nvb_fail(err, NVB_ERR_ARGUMENT, "the index is on another device than the stream");
+    NVB_TRY(nvb_check_owner(stream, &index->genome.bases, "index", err));
     NVB_TRY(nvb_map_options_check(options, err));
     const size_t table_bytes = (NVB_MAX_READ_BASES + 1) * sizeof(nvb_length_rules);
-    nvb_length_rules *table = malloc(table_bytes);
-    nvb_mapper *mapper = calloc(1, sizeof *mapper);
-    nvb_status status = NVB_OK;
-    if (!table || !mapper) {
-        status = nvb_out_of_memory(err);
-        goto done;
+    nvb_length_rules *table = nvb_host_alloc(stream, table_bytes);
+    nvb_mapper *mapper = nvb_host_alloc(stream, sizeof *mapper);
+    if (table && mapper) {
+        *mapper = (nvb_mapper){*options, index, .device = nvb_stream_device(stream)};
+        mapper->blank = (nvb_batch){.plan = nvb_make_plan(options, table),
+                                    .problem = {.scoring = nvb_plan_scoring(options->scoring),
+                                                .genome = index->genome.view},
+                                    .fm = index->fm.view};
+        mapper->blank.plan.by_length = nvb_upload(stream, table, table_bytes, &mapper->by_length);
     }
-    *mapper = (nvb_mapper){*options, index, .device = nvb_stream_device(stream)};
-    mapper->blank = (nvb_batch){
-        .plan = nvb_make_plan(options, table),
-        .problem = {.scoring = nvb_plan_scoring(options->scoring), .genome = index->genome.view},
-        .fm = index->fm.view};
-    mapper->blank.plan.by_length = nvb_upload(stream, table, table_bytes, &mapper->by_length);
-    status = nvb_stream_finish(stream, err);
-    if (status != NVB_OK) goto done;
-    *out = mapper;
-    mapper = NULL;
-done:
-    nvb_mapper_free(mapper);
+    const nvb_status status = nvb_stream_finish(stream, err);
     free(table);
-    return status;
+    return NVB_HAND_OVER(status, mapper, out, nvb_mapper_free);
 }
 
 void nvb_mapper_free(nvb_mapper *mapper) {

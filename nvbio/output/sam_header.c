@@ -37,8 +37,7 @@ nvb_status nvb_sam_header(const nvb_index *index, const nvb_header_options *opti
     if (!to) return nvb_out_of_memory(err);
     fprintf(to, "@HD\tVN:1.5\tSO:%s\n", options->is_sorted ? "coordinate" : "unsorted\tGO:query");
     for (const nvb_contig *c = index->contigs; c < index->contigs + index->contig_count; c++)
-        fprintf(to, "@SQ\tSN:%.*s\tLN:%" PRIu64 "\n", (int)c->name_length, index->names + c->name,
-                c->end);
+        fprintf(to, "@SQ\tSN:%s\tLN:%" PRIu64 "\n", index->names + c->name, c->end);
     if (options->read_groups) fputs(options->read_groups, to);
     print_program(to, options);
     const bool failed = ferror(to);

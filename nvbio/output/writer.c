@@ -94,14 +94,9 @@ static nvb_status start(nvb_writer *w, nvb_output_options options, const nvb_wri
 
 nvb_status nvb_writer_open(const nvb_output_options *options, const nvb_writer_setup *setup,
                            nvb_writer **out, nvb_error *err) {
-    *out = NULL;
     nvb_writer *writer = calloc(1, sizeof *writer);
     const nvb_status status = writer ? start(writer, *options, setup, err) : nvb_out_of_memory(err);
-    if (status == NVB_OK)
-        *out = writer;
-    else
-        nvb_writer_abandon(writer);
-    return status;
+    return NVB_HAND_OVER(status, writer, out, nvb_writer_abandon);
 }
 
 bool nvb_writer_takes_bam(const nvb_writer *writer) { return writer->takes_bam; }

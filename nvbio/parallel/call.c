@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "nvbio/device/backend.h"
+
 nvb_status nvb_end_call(nvb_stream *stream, nvb_scratch_level mark, nvb_error *err) {
     const nvb_status status = nvb_stream_finish(stream, err);
     nvb_scratch_release(stream, mark);
@@ -42,15 +44,15 @@ nvb_status nvb_buffer_upload(nvb_stream *stream, const void *from, size_t bytes,
     return status;
 }
 
-void nvb_check_device(nvb_stream *stream, const nvb_buffer *memory) {
-    if (memory->device != nvb_stream_device(stream))
-        nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "the index is not on the stream's device");
+nvb_status nvb_check_owner(const nvb_stream *stream, const nvb_buffer *memory, const char *what,
+                           nvb_error *err) {
+    if (nvb_stream_device(stream) == memory->device) return NVB_OK;
+    return nvb_fail(err, NVB_ERR_ARGUMENT, "the %s is on another device than the stream", what);
 }
 
-uint64_t *nvb_new_fault(nvb_stream *stream) {
-    uint64_t *d_fault = NVB_SCRATCH(stream, uint64_t, 1);
-    nvb_fill(stream, d_fault, 0, sizeof *d_fault);
-    return d_fault;
+void nvb_check_device(nvb_stream *stream, const nvb_buffer *index_memory) {
+    if (nvb_stream_ok(stream))
+        stream->status = nvb_check_owner(stream, index_memory, "index", &stream->error);
 }
 
 void nvb_check_fault(nvb_stream *stream, const uint64_t *d_fault, const char *noun,

@@ -17,25 +17,16 @@ void *nvb_make_lists(nvb_stream *stream, nvb_groups groups, uint64_t count, size
 NVB_NODISCARD nvb_status nvb_end_call_with(nvb_stream *stream, nvb_scratch_level mark,
                                            nvb_lists *out, nvb_error *err);
 
-NVB_END_DECLS
-
-/* Refuses a stream that is not on the device where a caller's object, `what`, has its memory. */
-static inline nvb_status nvb_check_owner(const nvb_stream *stream, const nvb_buffer *memory,
-                                         const char *what, nvb_error *err) {
-    if (nvb_stream_device(stream) == memory->device) return NVB_OK;
-    return nvb_fail(err, NVB_ERR_ARGUMENT, "the %s was built on another device than the stream's",
-                    what);
-}
-
-NVB_BEGIN_DECLS
-
-/* What the public searches of both indexes share. */
-
-/* Fails the stream unless an index's memory is on its device. */
-void nvb_check_device(nvb_stream *stream, const nvb_buffer *memory);
+/* These two refuse a stream that is not on the device where a caller's object, `what`, has its
+ * memory. The second fails the stream. */
+NVB_NODISCARD nvb_status nvb_check_owner(const nvb_stream *stream, const nvb_buffer *memory,
+                                         const char *what, nvb_error *err);
+void nvb_check_device(nvb_stream *stream, const nvb_buffer *index_memory);
 
 /* Keeps the first item of a batch that a kernel could not take. */
-uint64_t *nvb_new_fault(nvb_stream *stream);
+static inline uint64_t *nvb_new_fault(nvb_stream *stream) {
+    return NVB_ZEROED(stream, uint64_t, 1);
+}
 NVB_HD void nvb_note_fault(uint64_t *fault, uint64_t item) { nvb_atomic_max(fault, ~item); }
 
 /* If there was one, fails the stream with "`noun` N `complaint`". */

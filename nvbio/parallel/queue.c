@@ -33,9 +33,8 @@ static void launch(nvb_stream *stream, const queue_run *run, nvb_queue_launch at
 }
 
 static void run_in_one_launch(nvb_stream *stream, queue_run *run, nvb_queue_options options) {
-    uint64_t counters[3], *d_counters = nvb_scratch(stream, sizeof counters);
+    uint64_t counters[3], *d_counters = nvb_zeroed_scratch(stream, sizeof counters);
     if (!d_counters) return;
-    nvb_fill(stream, d_counters, 0, sizeof counters);
     nvb_queue_launch at = {.phase = NVB_QUEUE_RUN_WARPS,
                            .slots = run->capacity,
                            .d_steps = d_counters,

@@ -56,9 +56,7 @@ nvb_status nvb_bam_reads_open(const char *path, nvb_bam_reads **out, nvb_error *
     nvb_bam_reads *bam = calloc(1, sizeof *bam);
     const bool has_memory = bam && (bam->record = bam_init1()) && (bam->waiting = bam_init1());
     const nvb_status status = has_memory ? open_file(bam, path, err) : nvb_out_of_memory(err);
-    if (status != NVB_OK) nvb_bam_reads_close(bam);
-    *out = status == NVB_OK ? bam : NULL;
-    return status;
+    return NVB_HAND_OVER(status, bam, out, nvb_bam_reads_close);
 }
 
 void nvb_bam_reads_close(nvb_bam_reads *bam) {

@@ -8,8 +8,7 @@ nvb_regular_records nvb_find_regular_records(nvb_stream *stream, const char *d_t
                              .max_bases = max_bases,
                              .newlines = NVB_SCRATCH(stream, uint64_t, segments),
                              .newline_counts = NVB_SCRATCH(stream, uint32_t, segments),
-                             .result = NVB_SCRATCH(stream, nvb_regular_result, 1)};
-    nvb_fill(stream, args.result, 0, sizeof *args.result);
+                             .result = NVB_ZEROED(stream, nvb_regular_result, 1)};
     nvb_mark_newlines_each(stream, &args, segments);
     const nvb_groups lines = nvb_scan(stream, args.newline_counts, segments);
 

@@ -121,12 +121,7 @@ nvb_status nvb_read_file_open(const nvb_read_source *source, int mate,
     nvb_parser_init(&file->parser, source->format, options,
                     source->is_interleaved || source->paths[1]);
     const nvb_status status = open_input(file, threads, err);
-    if (status != NVB_OK) {
-        nvb_read_file_close(file);
-        return status;
-    }
-    *out = file;
-    return NVB_OK;
+    return NVB_HAND_OVER(status, file, out, nvb_read_file_close);
 }
 
 void nvb_read_file_close(nvb_read_file *file) {

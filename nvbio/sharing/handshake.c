@@ -99,11 +99,7 @@ nvb_status nvb_handshake_take(const nvb_handshake *handshake, nvb_stream *stream
     nvb_index *index = calloc(1, sizeof *index);
     const nvb_status status =
         index ? borrow(handshake, nth, stream, index, err) : nvb_out_of_memory(err);
-    if (status == NVB_OK)
-        *out = index;
-    else
-        nvb_index_free(index);
-    return status;
+    return NVB_HAND_OVER(status, index, out, nvb_index_free);
 }
 
 void nvb_handshake_close(nvb_handshake *handshake) {

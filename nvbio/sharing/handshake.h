@@ -4,7 +4,7 @@
 #include "nvbio/sharing/request.h"
 
 /* Change the number with the layout of this message or of an index in memory. */
-#define NVB_HANDSHAKE_RELEASE NVB_VERSION " (layout 1)"
+#define NVB_HANDSHAKE_RELEASE NVB_VERSION " (layout 2)"
 
 enum { NVB_INDEX_PARTS = 9, NVB_MAX_COPIES = NVB_MAX_DEVICES + 1, NVB_LONGEST_SERVED_NAME = 64 };
 

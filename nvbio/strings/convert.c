@@ -26,8 +26,7 @@ static uint64_t lay_out(nvb_stream *stream, nvb_convert_args *args, nvb_owned_st
     const uint64_t count = args->to.count;
     args->low_sizes = NVB_SCRATCH(stream, uint32_t, count);
     args->high_sizes = NVB_SCRATCH(stream, uint32_t, count);
-    args->max_words = NVB_SCRATCH(stream, uint64_t, 1);
-    nvb_fill(stream, args->max_words, 0, sizeof *args->max_words);
+    args->max_words = NVB_ZEROED(stream, uint64_t, 1);
     nvb_size_copy_each(stream, args, count);
     const nvb_groups low = nvb_scan(stream, args->low_sizes, count),
                      high = nvb_scan(stream, args->high_sizes, count);
@@ -78,8 +77,7 @@ static nvb_status convert(nvb_stream *stream, nvb_convert_args *args, nvb_owned_
         const uint64_t words = lay_out(stream, args, &copy);
         args->to.d_words = args->words =
             nvb_stream_alloc(stream, words * sizeof(uint64_t), &copy.words);
-        args->first_fault = NVB_SCRATCH(stream, uint64_t, 3);
-        nvb_fill(stream, args->first_fault, 0, sizeof *args->first_fault);
+        args->first_fault = NVB_ZEROED(stream, uint64_t, 3);
         nvb_copy_word_each(stream, args, words);
         check_fault(stream, args);
     }
@@ -116,8 +114,7 @@ nvb_status nvb_strings_upload(nvb_stream *stream, nvb_alphabet alphabet, const c
     for (uint64_t i = 0; i < count; i++)
         bounds[i + 1] = bounds[i] + (lengths ? lengths[i] : strlen(letters[i]));
     const size_t bytes = nvb_round_up(bounds[count] + 1, sizeof(uint64_t));
-    char *text = calloc(bytes, 1);
-    if (!text) nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
+    char *text = nvb_host_alloc(stream, bytes);
     for (uint64_t i = 0; text && i < count; i++)
         if (bounds[i + 1] > bounds[i])
             memcpy(text + bounds[i], letters[i], bounds[i + 1] - bounds[i]);

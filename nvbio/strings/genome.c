@@ -38,11 +38,8 @@ static void make_guides(nvb_genome *genome, nvb_stream *stream, const nvb_run *r
     nvb_genome_view *view = &genome->view;
     while (positions >> view->guide_shift > 4 * view->run_count) view->guide_shift++;
     const uint64_t entries = (positions >> view->guide_shift) + 2;
-    uint32_t *guides = malloc(2 * entries * sizeof *guides);
-    if (!guides) {
-        nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
-        return;
-    }
+    uint32_t *guides = nvb_host_alloc(stream, 2 * entries * sizeof *guides);
+    if (!guides) return;
     fill_guide(view, runs, true, guides, entries);
     fill_guide(view, runs, false, guides + entries, entries);
     view->text_guide = nvb_upload(stream, guides, 2 * entries * sizeof *guides, &genome->guides);

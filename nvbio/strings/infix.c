@@ -1,7 +1,5 @@
 #include <inttypes.h>
 
-#include "nvbio/base/error.h"
-#include "nvbio/parallel/call.h"
 #include "nvbio/strings/alphabet.h"
 #include "nvbio/strings/infix_kernels.h"
 
@@ -33,14 +31,9 @@ nvb_status nvb_strings_infixes(nvb_stream *stream, const nvb_strings *from,
                         "a set of infixes cannot borrow a strided set's words");
     const nvb_infix_args args = {
         *from, d_infixes, nvb_stream_alloc(stream, 2 * count * sizeof(uint64_t), &infixes.bounds),
-        NVB_SCRATCH(stream, uint64_t, 1)};
-    uint64_t fault = 0;
-    nvb_fill(stream, args.first_fault, 0, sizeof fault);
+        nvb_new_fault(stream)};
     nvb_bound_infix_each(stream, &args, count);
-    nvb_fetch(stream, &fault, args.first_fault, sizeof fault);
-    if (fault)
-        nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "infix %" PRIu64 " is not within a string",
-                        ~fault);
+    nvb_check_fault(stream, args.fault, "infix", "is not within a string");
     infixes.view.d_bounds = args.bounds;
     const nvb_status status = nvb_end_call(stream, mark, err);
     if (status != NVB_OK) nvb_owned_strings_free(&infixes);
@@ -48,24 +41,29 @@ nvb_status nvb_strings_infixes(nvb_stream *stream, const nvb_strings *from,
     return status;
 }
 
+nvb_seed_set nvb_number_seeds(nvb_stream *stream, const nvb_strings *set, uint32_t length,
+                              uint32_t step, bool with_owners) {
+    nvb_check_strings(stream, set);
+    if (length == 0 || step == 0)
+        nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "seeds need a length and a step of at least 1");
+    nvb_seed_set_args args = {{*set, length, .step = step},
+                              NVB_SCRATCH(stream, uint32_t, set->count),
+                              .longest = NVB_ZEROED(stream, uint64_t, 1)};
+    nvb_count_stepped_seeds_each(stream, &args, set->count);
+    nvb_fetch(stream, &args.seeds.longest, args.longest, sizeof *args.longest);
+    if (nvb_stream_ok(stream) &&
+        nvb_stepped_seeds(args.seeds.longest, length, step).count > UINT32_MAX)
+        nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "a string may have fewer than 2^32 seeds");
+    args.seeds.by_string = (with_owners ? nvb_expand : nvb_scan)(stream, args.counts, set->count);
+    return args.seeds;
+}
+
 nvb_status nvb_strings_seeds(nvb_stream *stream, const nvb_strings *from, uint32_t length,
                              uint32_t step, nvb_lists *out, nvb_error *err) {
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
-    nvb_check_strings(stream, from);
-    if (length == 0 || step == 0)
-        nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "seeds need a length and a step of at least 1");
-    nvb_stepped_seed_args args = {.from = *from,
-                                  .length = length,
-                                  .step = step,
-                                  .counts = NVB_SCRATCH(stream, uint32_t, from->count),
-                                  .max = NVB_SCRATCH(stream, uint64_t, 1)};
-    uint64_t max = 0;
-    nvb_fill(stream, args.max, 0, sizeof max);
-    nvb_count_stepped_seeds_each(stream, &args, from->count);
-    nvb_fetch(stream, &max, args.max, sizeof max);
-    if (max) nvb_stream_fail(stream, NVB_ERR_ARGUMENT, "a string may have fewer than 2^32 seeds");
-    args.by_string = nvb_expand(stream, args.counts, from->count);
-    args.seeds = nvb_make_lists(stream, args.by_string, from->count, sizeof *args.seeds, out);
-    nvb_lay_stepped_seed_each(stream, &args, args.by_string.total);
+    nvb_seed_set_args args = {.seeds = nvb_number_seeds(stream, from, length, step, true)};
+    args.infixes =
+        nvb_make_lists(stream, args.seeds.by_string, from->count, sizeof *args.infixes, out);
+    nvb_lay_stepped_seed_each(stream, &args, args.seeds.by_string.total);
     return nvb_end_call_with(stream, mark, out, err);
 }

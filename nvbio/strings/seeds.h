@@ -1,6 +1,7 @@
-/* Where a string's seeds start, for the mapper and for nvb_strings_seeds. */
+/* Where a string's seeds start, for the mapper, nvb_strings_seeds and q-grams. */
 #pragma once
-#include "nvbio/base.h"
+#include "nvbio/parallel/groups.h"
+#include "nvbio/strings.h"
 
 /* Seed i starts at first + i * span / steps. With several steps, i * span must be under 2^32. */
 typedef struct {
@@ -31,3 +32,15 @@ NVB_HD nvb_seeds nvb_spread_seeds(uint32_t length, uint32_t seed_length, uint32_
 NVB_HD uint32_t nvb_seed_count(uint32_t length, uint32_t seed_length, uint32_t spacing) {
     return 1 + (length - seed_length + spacing - 1) / spacing;
 }
+
+/* A whole set's stepped seeds, numbered string by string. */
+typedef struct {
+    nvb_strings set;
+    uint32_t length, step;
+    nvb_groups by_string; /* In scratch memory. */
+    uint64_t longest;     /* Of the strings. */
+} nvb_seed_set;
+
+/* Checks a caller's arguments. After a failure there are no seeds. For the host. */
+nvb_seed_set nvb_number_seeds(nvb_stream *stream, const nvb_strings *set, uint32_t length,
+                              uint32_t step, bool with_owners);

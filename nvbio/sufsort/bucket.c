@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-enum { FEW_KEYS = 24, FEW_TIES = 3, DIGIT_BITS = 12, DEEPEST_KEY = 1024, LOOK_AHEAD = 24 };
+#include "nvbio/parallel/sort.h"
 
-static uint32_t bits_of(uint64_t x) { return 64 - (uint32_t)__builtin_clzll(x); }
+enum { FEW_KEYS = 24, FEW_TIES = 3, DIGIT_BITS = 12, DEEPEST_KEY = 1024, LOOK_AHEAD = 24 };
 
 static void insert_by_key(nvb_suffix *suffixes, uint64_t count) {
     for (uint64_t i = 1; i < count; i++) {
@@ -25,8 +25,8 @@ static void spread_by_key(nvb_suffix *suffixes, nvb_suffix *spare, uint64_t coun
         max = NVB_MAX(max, suffixes[i].key);
     }
     if (min == max) return;
-    const uint32_t range_bits = bits_of(max - min);
-    const uint32_t bits = NVB_MIN(NVB_MIN(bits_of(count) + 1, DIGIT_BITS), range_bits);
+    const uint32_t range_bits = nvb_bits_for(max - min);
+    const uint32_t bits = NVB_MIN(NVB_MIN(nvb_bits_for(count) + 1, DIGIT_BITS), range_bits);
     const uint32_t shift = range_bits - bits, digits = 1U << bits;
 
     uint32_t positions[1 << DIGIT_BITS];

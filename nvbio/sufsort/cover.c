@@ -22,7 +22,7 @@ static ruler sparsest_ruler(uint32_t length) {
     return best;
 }
 
-static void position_marks(ruler w, nvb_cover_entry *table) {
+static void place_marks(ruler w, nvb_cover_entry *table) {
     const struct {
         uint32_t gap, times;
     } gaps[] = {{1, w.r},           {w.r + 1, 1},           {2 * w.r + 1, w.r},
@@ -43,7 +43,7 @@ nvb_cover nvb_cover_make(uint32_t shift, nvb_cover_entry *table) {
     const nvb_cover cover = {shift, marks_of(w), table};
     if (!table) return cover;
     memset(table, 0, sizeof *table * period);
-    position_marks(w, table);
+    place_marks(w, table);
     for (uint32_t i = 0; i < cover.size; i++)
         for (uint32_t j = 0; j < cover.size; j++)
             table[(table[j].member - table[i].member) & (period - 1)].anchor = table[i].member;

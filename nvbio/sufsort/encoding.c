@@ -72,8 +72,8 @@ void nvb_sort_encoding(nvb_stream *stream, const nvb_encoding *encoding, nvb_sor
                              nvb_share(stream, letters, sizeof letters)};
 
     const nvb_dna_view d_text = {encoding->words, encoding->length * encoding->width};
-    nvb_sufsort *sorter = nvb_sufsort_start_strided(stream, d_text, encoding->width,
-                                                    nvb_device_unspent(nvb_stream_device(stream)));
+    nvb_sufsort *sorter = nvb_sufsort_start(stream, d_text, encoding->width,
+                                            nvb_device_unspent(nvb_stream_device(stream)));
     for (uint64_t left = encoding->rows, rows = 0; left > 0; left -= rows) {
         rows = NVB_MIN(left, piece);
         args.last_row = left - 1;

@@ -61,11 +61,8 @@ static uint64_t block_capacity(uint64_t length, uint32_t stride, uint32_t shift,
 
 static void rank_sample(nvb_sufsort *s, nvb_dna_view d_text, uint32_t shift) {
     const size_t table_bytes = sizeof(nvb_cover_entry) << shift;
-    nvb_cover_entry *table = malloc(table_bytes);
-    if (!table) {
-        nvb_stream_fail(s->stream, NVB_ERR_MEMORY, "out of memory");
-        return;
-    }
+    nvb_cover_entry *table = nvb_host_alloc(s->stream, table_bytes);
+    if (!table) return;
     nvb_cover cover = nvb_cover_make(shift, table);
     uint64_t count = sample_room(d_text.length, shift);
     while (count > 0 && nvb_sample_position(cover, (uint32_t)count - 1) >= d_text.length) count--;
@@ -98,21 +95,14 @@ static void plan_blocks(nvb_sufsort *s, uint64_t length) {
     s->lasts[blocks - 1] = (nvb_suffix){UINT64_MAX, length};
 }
 
-nvb_sufsort *nvb_sufsort_start(nvb_stream *stream, nvb_dna_view d_text, uint64_t memory) {
-    return nvb_sufsort_start_strided(stream, d_text, 1, memory);
-}
-
-nvb_sufsort *nvb_sufsort_start_strided(nvb_stream *stream, nvb_dna_view d_text, uint32_t stride,
-                                       uint64_t memory) {
+nvb_sufsort *nvb_sufsort_start(nvb_stream *stream, nvb_dna_view d_text, uint32_t stride,
+                               uint64_t memory) {
     const uint64_t min = nvb_sufsort_min_memory(d_text.length);
     if (memory < min || min == UINT64_MAX)
         nvb_stream_fail(stream, NVB_ERR_MEMORY, "sorting needs %.0f bytes of memory, and has %.0f",
                         (double)min, (double)memory);
-    nvb_sufsort *s = nvb_stream_ok(stream) ? calloc(1, sizeof *s) : NULL;
-    if (!s) {
-        nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
-        return NULL;
-    }
+    nvb_sufsort *s = nvb_stream_ok(stream) ? nvb_host_alloc(stream, sizeof *s) : NULL;
+    if (!s) return NULL;
     uint32_t shift = SHORTEST_COVER_SHIFT;
     while (memory_for(d_text.length, shift) > NVB_MIN(memory, UINT64_MAX - 1)) shift++;
     const uint64_t capacity = block_capacity(d_text.length, stride, shift, memory);

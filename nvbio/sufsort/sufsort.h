@@ -18,13 +18,10 @@ uint64_t nvb_sufsort_min_memory(uint64_t length);
 
 /* Takes at most `memory` bytes of the stream's device, none of it scratch. The text is on that
  * device, and must outlive the sorter. Failure is the stream's. The result may then be NULL, which
- * the other functions accept. */
-nvb_sufsort *nvb_sufsort_start(nvb_stream *stream, nvb_dna_view d_text, uint64_t memory);
-
-/* The same for only the suffixes that start at a multiple of `stride`. That divides the length, and
- * is below 32. */
-nvb_sufsort *nvb_sufsort_start_strided(nvb_stream *stream, nvb_dna_view d_text, uint32_t stride,
-                                       uint64_t memory);
+ * the other functions accept. It sorts the suffixes that start at a multiple of `stride`, which
+ * divides the length and is below 32. */
+nvb_sufsort *nvb_sufsort_start(nvb_stream *stream, nvb_dna_view d_text, uint32_t stride,
+                               uint64_t memory);
 void nvb_sufsort_free(nvb_sufsort *sorter);
 
 /* Writes where the suffixes of the next `count` rows start. There must be that many left. */

@@ -14,10 +14,8 @@ nvb_status nvb_bloom_create(nvb_stream *stream, uint64_t bits, nvb_bloom_filter 
     uint64_t *d_words = nvb_stream_alloc(stream, blocks * BLOCK_BYTES, &out->words);
     nvb_fill(stream, d_words, 0, blocks * BLOCK_BYTES);
     const nvb_status status = nvb_stream_finish(stream, err);
-    if (status == NVB_OK)
-        out->view = (nvb_bloom_view){d_words, blocks};
-    else
-        nvb_buffer_free(&out->words);
+    if (status != NVB_OK) nvb_buffer_free(&out->words);
+    out->view = (nvb_bloom_view){out->words.data, status == NVB_OK ? blocks : 0};
     return status;
 }
 
@@ -43,7 +41,7 @@ nvb_status nvb_bloom_query(nvb_stream *stream, nvb_bloom_view filter, const uint
 nvb_status nvb_bloom_insert_qgrams(nvb_stream *stream, nvb_bloom_view filter,
                                    const nvb_strings *set, uint32_t q, nvb_error *err) {
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
-    const nvb_grams grams = nvb_number_grams(stream, set, q, 1);
+    const nvb_seed_set grams = nvb_number_grams(stream, set, q, 1);
     run(stream, (nvb_bloom_args){filter, NULL, grams, grams.by_string.total, NULL});
     return nvb_end_call(stream, mark, err);
 }
@@ -51,7 +49,7 @@ nvb_status nvb_bloom_insert_qgrams(nvb_stream *stream, nvb_bloom_view filter,
 nvb_status nvb_bloom_query_qgrams(nvb_stream *stream, nvb_bloom_view filter, const nvb_strings *set,
                                   uint32_t q, nvb_lists *out, nvb_error *err) {
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
-    const nvb_grams grams = nvb_number_grams(stream, set, q, 1);
+    const nvb_seed_set grams = nvb_number_grams(stream, set, q, 1);
     uint8_t *d_found = nvb_make_lists(stream, grams.by_string, set->count, sizeof *d_found, out);
     run(stream, (nvb_bloom_args){filter, NULL, grams, grams.by_string.total, d_found});
     return nvb_end_call_with(stream, mark, out, err);

@@ -3,7 +3,7 @@
 #include "nvbio/strings/alphabet.h"
 #include "nvbio/toolkit/qgram_filter_kernels.h"
 
-static void find_hits(nvb_stream *stream, const nvb_qgram_index *index, const nvb_grams *grams,
+static void find_hits(nvb_stream *stream, const nvb_qgram_index *index, const nvb_seed_set *grams,
                       uint64_t max, nvb_filter_args *args) {
     const uint64_t count = grams->by_string.total;
     uint64_t *d_codes = NVB_SCRATCH(stream, uint64_t, count);
@@ -64,7 +64,7 @@ nvb_status nvb_qgram_filter(nvb_stream *stream, const nvb_qgram_index *index,
 
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
     nvb_filter_args args = {.band = chosen.band, .min_hits = chosen.min_hits};
-    const nvb_grams grams = nvb_number_grams(stream, queries, index->q, chosen.step);
+    const nvb_seed_set grams = nvb_number_grams(stream, queries, index->q, chosen.step);
     find_hits(stream, index, &grams, chosen.max_occurrences ? chosen.max_occurrences : UINT64_MAX,
               &args);
     sort_hits(stream, index, grams.longest, &args);

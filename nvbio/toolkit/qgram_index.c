@@ -5,12 +5,12 @@
 #include "nvbio/base/error.h"
 #include "nvbio/parallel/call.h"
 
-static void fill_index(nvb_stream *stream, const nvb_grams *grams, nvb_qgram_index *index) {
+static void fill_index(nvb_stream *stream, const nvb_seed_set *grams, nvb_qgram_index *index) {
     const uint64_t rows = grams->by_string.total;
-    const uint32_t code_bits = grams->q * nvb_symbol_bits(grams->set.alphabet);
+    const uint32_t code_bits = grams->length * nvb_symbol_bits(grams->set.alphabet);
     const uint32_t bucket_bits = NVB_MIN(code_bits, nvb_bits_for(rows / 2));
     *index = (nvb_qgram_index){.alphabet = grams->set.alphabet,
-                               .q = grams->q,
+                               .q = grams->length,
                                .strings = grams->set.count,
                                .longest = grams->longest};
     nvb_qgram_rows *view = &index->view;
@@ -32,19 +32,14 @@ nvb_status nvb_qgram_index_build(nvb_stream *stream, const nvb_strings *set, uin
     nvb_qgram_index *index = calloc(1, sizeof *index);
     if (!index) return nvb_out_of_memory(err);
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
-    const nvb_grams grams = nvb_number_grams(stream, set, q, step);
+    const nvb_seed_set grams = nvb_number_grams(stream, set, q, step);
     if (grams.by_string.total > UINT32_MAX)
         nvb_stream_fail(stream, NVB_ERR_ARGUMENT,
                         "an index holds fewer than 2^32 q-grams: take a longer step");
     if (nvb_stream_ok(stream)) fill_index(stream, &grams, index);
     const nvb_status status = nvb_end_call(stream, mark, err);
     nvb_scratch_trim(stream); /* The sort took more than the index keeps. */
-    if (status != NVB_OK) {
-        nvb_qgram_index_free(index);
-        return status;
-    }
-    *out = index;
-    return NVB_OK;
+    return NVB_HAND_OVER(status, index, out, nvb_qgram_index_free);
 }
 
 void nvb_qgram_index_free(nvb_qgram_index *index) {

@@ -3,23 +3,17 @@
 #pragma once
 #include "nvbio/base/bits.h"
 #include "nvbio/device/kernel.h"
-#include "nvbio/parallel/groups.h"
 #include "nvbio/parallel/sort.h"
 #include "nvbio/qgram.h"
-
-typedef struct {
-    nvb_strings set;
-    uint32_t q, step;
-    nvb_groups by_string; /* In scratch memory, with no owners. */
-    uint64_t longest;     /* Of the strings. */
-} nvb_grams;
+#include "nvbio/strings/seeds.h"
 
 NVB_BEGIN_DECLS
-/* Checks a caller's arguments. After a failure there are no q-grams. */
-nvb_grams nvb_number_grams(nvb_stream *stream, const nvb_strings *set, uint32_t q, uint32_t step);
+/* As nvb_number_seeds, within the limits of q-grams. */
+nvb_seed_set nvb_number_grams(nvb_stream *stream, const nvb_strings *set, uint32_t q,
+                              uint32_t step);
 
 /* `d_positions` may be NULL. A position is string << 32 | offset. */
-void nvb_encode_grams(nvb_stream *stream, const nvb_grams *grams, uint64_t *d_codes,
+void nvb_encode_grams(nvb_stream *stream, const nvb_seed_set *grams, uint64_t *d_codes,
                       uint64_t *d_positions);
 NVB_END_DECLS
 
@@ -38,30 +32,21 @@ NVB_HD uint64_t nvb_seek_group(const uint64_t *offsets, uint64_t n, uint64_t ite
 }
 
 /* The same for q-gram i, whose offset it returns. */
-NVB_HD uint64_t nvb_seek_gram(const nvb_grams *grams, uint64_t i, uint64_t *string) {
+NVB_HD uint64_t nvb_seek_gram(const nvb_seed_set *grams, uint64_t i, uint64_t *string) {
     return nvb_seek_group(grams->by_string.offsets, grams->set.count, i, string) * grams->step;
 }
 
 typedef struct {
-    nvb_grams grams;
-    uint32_t *counts;
-    uint64_t *longest, *codes, *positions;
+    nvb_seed_set grams;
+    uint64_t *codes, *positions;
 } nvb_gram_args;
 
-NVB_HD void nvb_count_grams(const nvb_gram_args *args, uint64_t string) {
-    const nvb_grams *grams = &args->grams;
-    const uint64_t length = nvb_strings_at(&grams->set, string).length;
-    args->counts[string] = length < grams->q ? 0 : 1 + (uint32_t)(length - grams->q) / grams->step;
-    nvb_atomic_max(args->longest, length);
-}
-NVB_KERNEL(nvb_count_grams, nvb_gram_args)
-
 NVB_HD void nvb_encode_batch(const nvb_gram_args *args, uint64_t batch) {
-    const nvb_grams grams = args->grams;
+    const nvb_seed_set grams = args->grams;
     uint64_t string = 0;
     NVB_PREFETCH_FOR(i, batch, grams.by_string.total) {
         const uint64_t offset = nvb_seek_gram(&grams, i, &string);
-        args->codes[i] = nvb_qgram_at(nvb_strings_at(&grams.set, string), offset, grams.q);
+        args->codes[i] = nvb_qgram_at(nvb_strings_at(&grams.set, string), offset, grams.length);
         if (args->positions) args->positions[i] = string << 32 | offset;
     }
 }

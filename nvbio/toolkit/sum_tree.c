@@ -29,11 +29,7 @@ nvb_status nvb_sum_tree_build(nvb_stream *stream, const uint32_t *d_weights, uin
         nvb_build_sum_each(stream, &args, leaves >> args.height);
     if (d_nodes) nvb_fetch(stream, &tree->total, d_nodes + 1, sizeof tree->total);
     const nvb_status status = nvb_stream_finish(stream, err);
-    if (status == NVB_OK)
-        *out = tree;
-    else
-        nvb_sum_tree_free(tree);
-    return status;
+    return NVB_HAND_OVER(status, tree, out, nvb_sum_tree_free);
 }
 
 void nvb_sum_tree_free(nvb_sum_tree *tree) {

@@ -47,11 +47,7 @@ nvb_status nvb_wavelet_from_strings(nvb_stream *stream, const nvb_strings *set, 
     build(stream, &encoding, index);
     const nvb_status status = nvb_end_call(stream, mark, err);
     nvb_scratch_trim(stream);
-    if (status == NVB_OK)
-        *out = index;
-    else
-        nvb_wavelet_free(index);
-    return status;
+    return NVB_HAND_OVER(status, index, out, nvb_wavelet_free);
 }
 
 void nvb_wavelet_free(nvb_wavelet *index) {
