@@ -5,19 +5,14 @@
 
 #include "nvBowtie/nvBowtie.h"
 
-enum { NANOSECONDS = 1000000000, TICKS_PER_SECOND = 5 };
-
 /* A thread draws it, so that the clock runs on while a pipe stalls or an index loads. */
 static struct {
     bool is_shown;
-    pthread_t thread;
     pthread_mutex_t lock; /* Guards the rest. */
-    pthread_cond_t stopped;
-    bool is_stopping;
-    const char *stage;
+    const char *stage;    /* NULL before the start and after the stop. */
     double start;
     uint64_t done, total;
-} line = {.lock = PTHREAD_MUTEX_INITIALIZER, .stopped = PTHREAD_COND_INITIALIZER};
+} line = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 typedef struct {
     char text[32];
@@ -47,7 +42,6 @@ static number_text clock_face(double seconds) {
 }
 
 static void draw(void) {
-    if (!line.stage) return;
     const double seconds = seconds_now() - line.start;
     if (line.done == 0 || seconds <= 0) {
         draw_status("%s: %s so far", line.stage, clock_face(seconds).text);
@@ -63,17 +57,13 @@ static void draw(void) {
 }
 
 static void *tick(void *unused) {
-    pthread_mutex_lock(&line.lock);
-    while (!line.is_stopping) {
-        draw();
-        struct timespec next;
-        clock_gettime(CLOCK_REALTIME, &next);
-        next.tv_nsec += NANOSECONDS / TICKS_PER_SECOND;
-        next =
-            (struct timespec){next.tv_sec + next.tv_nsec / NANOSECONDS, next.tv_nsec % NANOSECONDS};
-        pthread_cond_timedwait(&line.stopped, &line.lock, &next);
+    enum { MICROSECONDS = 200000 };
+    pthread_detach(pthread_self());
+    for (bool goes_on = true; goes_on; usleep(MICROSECONDS)) {
+        pthread_mutex_lock(&line.lock);
+        if ((goes_on = line.stage)) draw();
+        pthread_mutex_unlock(&line.lock);
     }
-    pthread_mutex_unlock(&line.lock);
     return unused;
 }
 
@@ -84,7 +74,7 @@ static void hear(void *job, const char *stage, uint64_t done, uint64_t total) {
         !strcmp(stage, "loading") || !strcmp(stage, "aligning") || !strcmp(stage, "sorting");
     if (!is_ours || nvb_job_statistic(job, "writes_to_terminal") > 0) return;
     pthread_mutex_lock(&line.lock);
-    if (!line.stage) line.is_shown = pthread_create(&line.thread, NULL, tick, NULL) == 0;
+    if (!line.stage) line.is_shown = pthread_create(&(pthread_t){0}, NULL, tick, NULL) == 0;
     const bool is_new = stage != line.stage;
     if (done == 0) line.start = seconds_now();
     line.stage = stage;
@@ -106,12 +96,8 @@ void show_messages(nvb_job *job, bool shows_progress) {
 }
 
 void stop_progress(void) {
-    if (!line.is_shown) return;
     pthread_mutex_lock(&line.lock);
-    line.is_stopping = true;
-    pthread_cond_signal(&line.stopped);
+    line.stage = NULL;
     pthread_mutex_unlock(&line.lock);
-    pthread_join(line.thread, NULL);
-    line.is_shown = false;
-    erase_status();
+    if (line.is_shown) erase_status();
 }

@@ -1,5 +1,6 @@
 #include "nvbio-test/fixtures.h"
 
+#include "nvbio/device/backend.h"
 #include <string.h>
 
 static void release_device(void *device) { nvb_device_close(device); }
@@ -7,7 +8,7 @@ static void release_stream(void *stream) { nvb_stream_free(stream); }
 static void release_fasta(void *fasta) { nvb_reference_free(fasta); }
 static void release_index(void *index) { nvb_index_free(index); }
 
-int test_device_number(test_run *t) { return nvb_device_number(nvb_stream_device(test_stream(t))); }
+int test_device_number(test_run *t) { return nvb_stream_device(test_stream(t))->which; }
 
 nvb_device *test_open_device(test_run *t, int which, uint64_t budget) {
     nvb_device *device = NULL;

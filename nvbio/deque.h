@@ -10,8 +10,7 @@ typedef struct {
     uint64_t capacity, size;
 } nvb_deque;
 
-/* Internal. Even levels of the heap order their items by `item ^ 0`, and odd ones by `item ^ ~0`.
- */
+/* Internal. Even levels of the heap are ordered by `item ^ 0`, and odd ones by `item ^ ~0`. */
 NVB_HD uint64_t nvb_deque_flip_(uint64_t at) {
     uint64_t flip = 0;
     for (; at > 0; at = (at - 1) / 2) flip = ~flip;

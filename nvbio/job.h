@@ -65,8 +65,7 @@ NVB_API NVB_NODISCARD nvb_status nvb_job_open_mapper(nvb_job *job, nvb_stream *s
 
 /* Optional, for a program that does nothing but run jobs; call it first. It sets malloc and the
  * threads' stacks to keep within memory limits, makes stdio wait on non-blocking descriptors, and
- * has fatal signals remove unfinished files. `debug`, unless NULL, hears what the library decides.
- */
+ * has fatal signals remove unfinished files. `debug`, unless NULL, gets the debug log. */
 NVB_API void nvb_prepare_process(void (*debug)(const char *line));
 
 NVB_END_DECLS

@@ -7,8 +7,7 @@ NVB_BEGIN_DECLS
 /* Lives on one device, and serves any stream of it. Immutable, so threads may share it. */
 typedef struct nvb_wavelet nvb_wavelet;
 
-/* The index does not need the set afterwards. The caller releases *out, which on failure is NULL.
- */
+/* The index does not need the set afterwards. The caller releases *out; on failure it is NULL. */
 NVB_API NVB_NODISCARD nvb_status nvb_wavelet_from_strings(nvb_stream *stream,
                                                           const nvb_strings *set, nvb_wavelet **out,
                                                           nvb_error *err);

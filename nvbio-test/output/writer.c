@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "nvbio-test/mapper/mapping.h"
-#include "nvbio/output/writer.h"
+#include "nvbio/output/encoder.h"
 
 typedef struct {
     samFile *file;

@@ -127,7 +127,7 @@ static job *new_job(test_run *t) {
 
 static int device_for(test_run *t, job *j, const char *devices) {
     CHECK_THAT(t, begin_job(j, devices) == NVB_OK, "%s", j->error.message);
-    return nvb_device_number(j->set.devices[0]);
+    return j->set.devices[0]->which;
 }
 
 static void check_refused(test_run *t, job *j, const char *devices, const char *words) {
@@ -180,7 +180,7 @@ static void only_the_named_gpus_are_started(test_run *t) {
     end_job(j);
     machine.free_bytes[1] = 8 * GIB;
     CHECK_EQUAL(t, device_for(t, j, "all"), 0);
-    CHECK_EQUAL(t, nvb_device_number(j->set.devices[1]), 1);
+    CHECK_EQUAL(t, j->set.devices[1]->which, 1);
     CHECK(t, j->indexes[0].bytes > 2 * j->indexes[1].bytes);
 }
 

@@ -35,7 +35,7 @@ naive_genome naive_lay_out(test_run *t, const naive_reference *reference) {
         const char *contig = reference->letters[c];
         contigs[c] = (nvb_contig){position, position + strlen(contig), name,
                                   (uint32_t)sprintf(names + name, "c%u", c)};
-        name += contigs[c].name_length;
+        name += contigs[c].name_length + 1;
         for (size_t i = 0; contig[i]; i++, position++) {
             if (contig[i] == 'N') continue;
             if (i == 0 || contig[i - 1] == 'N')
@@ -46,6 +46,11 @@ naive_genome naive_lay_out(test_run *t, const naive_reference *reference) {
     }
     return (naive_genome){letters, position,           text,     names, contigs,
                           runs,    reference->contigs, run_count};
+}
+
+static size_t name_bytes_of(const naive_genome *naive) {
+    const nvb_contig *last = &naive->contigs[naive->contig_count - 1];
+    return last->name + last->name_length + 1;
 }
 
 static void release_genome(void *genome) { nvb_genome_free(genome); }
@@ -65,7 +70,7 @@ nvb_genome_view upload_genome(test_run *t, const naive_genome *naive) {
         runs[r].end -= naive->contigs[runs[r].contig].begin;
     }
     const nvb_genome_layout layout = {
-        contigs, runs, naive->names, naive->contig_count, naive->run_count, strlen(naive->names)};
+        contigs, runs, naive->names, naive->contig_count, naive->run_count, name_bytes_of(naive)};
     const uint64_t length = strlen(naive->text);
     const nvb_dna_view d_text = {
         nvb_share(stream, naive_packed(t, naive->text), 8 * nvb_dna_words(length)), length};
@@ -94,7 +99,7 @@ static void check_tables(test_run *t, const nvb_genome_view *genome, const naive
         CHECK_EQUAL(t, contigs[c].name, naive->contigs[c].name);
         CHECK_EQUAL(t, contigs[c].name_length, naive->contigs[c].name_length);
     }
-    const size_t name_bytes = strlen(naive->names);
+    const size_t name_bytes = name_bytes_of(naive);
     CHECK(t, memcmp(test_fetch(t, genome->names, name_bytes), naive->names, name_bytes) == 0);
 }
 

@@ -244,7 +244,8 @@ static void refuses_bad_arguments(test_run *t) {
     set.d_bounds = device_copy(t, bounds, sizeof bounds);
     CHECK_REFUSED(t, nvb_qgram_index_build(stream, &set, 4, 1, &bad, err), "2^32 q-grams");
     set.count = 3;
-    CHECK_REFUSED(t, nvb_qgram_codes(stream, &set, 4, 1, &lists, err), "2^32 symbols");
+    CHECK_REFUSED(t, nvb_qgram_codes(stream, &set, 4, 1, &lists, err), "2^32 seeds or q-grams");
+    CHECK_REFUSED(t, nvb_qgram_codes(stream, &set, 4, 1 << 20, &lists, err), "2^32 symbols");
     set.alphabet = NVB_PROTEIN;
     CHECK_REFUSED(t, nvb_qgram_codes(stream, &set, 9, 1, &lists, err), "from 1 to 8 for protein");
     CHECK_REFUSED(t, nvb_qgram_filter(stream, index, &set, NULL, &lists, err), "alphabet");

@@ -1,5 +1,4 @@
-/* Sorts the mapper's bands by kind, and aligns those that no vectorised kind takes, a warp to each.
- */
+/* Sorts the mapper's bands by kind, and aligns any band that the fast paths cannot take. */
 #pragma once
 #include "nvbio/align/band_rows.h"
 #include "nvbio/align/workspace.h"

@@ -4,8 +4,7 @@
 
 /* With strings under 2^16 bases, this keeps every sum far from the limits of 32 bits. */
 enum { NVB_MAX_COST = 1000 };
-/* Banded and ungapped alignment take penalties up to this, since their scores stop at NVB_NO_SCORE.
- */
+/* Banded and ungapped alignment take penalties up to this: their scores stop at NVB_NO_SCORE. */
 enum { NVB_MAX_PENALTY = 100000 };
 enum { NVB_NO_SCORE = -(1 << 29) };
 

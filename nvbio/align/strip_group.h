@@ -1,5 +1,4 @@
-/* The pairs that share a worker's lanes, and their memory. Include it after either kind of lanes.
- */
+/* The pairs that share a worker's lanes, and their memory. Include it after the lanes. */
 #pragma once
 #include "nvbio/align/pairs.h"
 

@@ -26,16 +26,14 @@ static uint64_t read_number(const char *folder, const char *name, int nth) {
     return end > word ? number : NO_LIMIT;
 }
 
-static uint64_t cached_bytes(const char *folder, bool is_v1) {
-    FILE *file = open_in(folder, "memory.stat");
-    if (!file) return 0;
-    uint64_t bytes = 0;
-    for (char key[64], value[32]; fscanf(file, "%63s %31s", key, value) == 2;)
-        if (strcmp(key, is_v1 ? "total_active_file" : "active_file") == 0 ||
-            strcmp(key, is_v1 ? "total_inactive_file" : "inactive_file") == 0)
-            bytes += strtoull(value, NULL, 10);
+uint64_t nvb_read_keyed(const char *folder, const char *name, const char *key, uint64_t otherwise) {
+    FILE *file = open_in(folder, name);
+    if (!file) return otherwise;
+    uint64_t number = otherwise;
+    for (char line[256]; fgets(line, sizeof line, file);)
+        if (strncmp(line, key, strlen(key)) == 0) number = strtoull(line + strlen(key), NULL, 10);
     fclose(file);
-    return bytes;
+    return number;
 }
 
 /* Past memory.high a process is not killed, but all but stopped. */
@@ -45,7 +43,9 @@ static uint64_t free_memory_in(const char *folder, bool is_v1) {
     if (limit == NO_LIMIT) return limit;
     const uint64_t used =
         read_number(folder, is_v1 ? "memory.usage_in_bytes" : "memory.current", 0);
-    const uint64_t cached = cached_bytes(folder, is_v1);
+    const uint64_t cached =
+        nvb_read_keyed(folder, "memory.stat", is_v1 ? "total_active_file " : "active_file ", 0) +
+        nvb_read_keyed(folder, "memory.stat", is_v1 ? "total_inactive_file " : "inactive_file ", 0);
     const uint64_t held = used == NO_LIMIT ? 0 : used - NVB_MIN(cached, used);
     return limit - NVB_MIN(held, limit);
 }

@@ -8,3 +8,6 @@ uint64_t nvb_cgroup_cores(const char *root);
 
 /* What is left under the limit. Cached files do not count as used, since the kernel drops them. */
 uint64_t nvb_cgroup_free_memory(const char *root);
+
+/* The number on the line that starts with `key`, in one of the kernel's files. */
+uint64_t nvb_read_keyed(const char *folder, const char *name, const char *key, uint64_t otherwise);

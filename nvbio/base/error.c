@@ -16,15 +16,12 @@ static void (*show_line)(const char *line);
 
 void nvb_log_to(void (*show)(const char *line)) { show_line = show; }
 
-void nvb_debug(const char *format, ...) {
-    if (!show_line) return;
-    nvb_error line;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line.message, sizeof line.message, format, arguments);
-    va_end(arguments);
-    show_line(line.message);
+static void show_debug_line(void *context, const char *line) {
+    (void)context;
+    if (show_line) show_line(line);
 }
+
+const nvb_listener NVB_DEBUG_LOG = {.warn = show_debug_line};
 
 void nvb_warn(const nvb_listener *listener, const char *format, ...) {
     nvb_error line;

@@ -24,10 +24,6 @@ NVB_PRINTF(2) void nvb_explain(nvb_error *err, const char *format, ...);
  * Both start with their size, and `ours` holds the defaults. */
 NVB_NODISCARD nvb_status nvb_take_options(void *ours, const void *given, nvb_error *err);
 
-/* Call it before any other thread runs. `show` gets one line at a time, from any thread. */
-void nvb_log_to(void (*show)(const char *line));
-NVB_PRINTF(1) void nvb_debug(const char *format, ...);
-
 /* Follows a long call, as nvb_job_listen describes. The functions below accept NULL for it. */
 typedef struct {
     void (*warn)(void *context, const char *message);
@@ -38,6 +34,11 @@ typedef struct {
 
 /* An empty message is dropped. */
 NVB_PRINTF(2) void nvb_warn(const nvb_listener *listener, const char *format, ...);
+
+/* Call it before any other thread runs. `show` gets one line at a time, from any thread. */
+void nvb_log_to(void (*show)(const char *line));
+extern const nvb_listener NVB_DEBUG_LOG;
+#define nvb_debug(...) nvb_warn(&NVB_DEBUG_LOG, __VA_ARGS__)
 
 /* These two fail if the call has been cancelled. `stage` is a string constant. */
 NVB_NODISCARD nvb_status nvb_check_cancelled(const nvb_listener *listener, nvb_error *err);

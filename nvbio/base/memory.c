@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -13,22 +12,10 @@
 #include "nvbio/base/cgroup.h"
 #include "nvbio/base/error.h"
 
-/* A line of a file in /proc, which gives it in KiB. */
-static uint64_t read_bytes(const char *path, const char *key, uint64_t otherwise) {
-    FILE *file = fopen(path, "re");
-    if (!file) return otherwise;
-    uint64_t bytes = otherwise;
-    for (char line[256]; fgets(line, sizeof line, file);)
-        if (strncmp(line, key, strlen(key)) == 0)
-            bytes = strtoull(line + strlen(key), NULL, 10) << 10;
-    fclose(file);
-    return bytes;
-}
-
 static uint64_t left_under(int resource, const char *key) {
     struct rlimit limit;
     if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return UINT64_MAX;
-    const uint64_t used = read_bytes("/proc/self/status", key, 0);
+    const uint64_t used = nvb_read_keyed("/proc/self", "status", key, 0) << 10;
     return limit.rlim_cur - NVB_MIN(used, limit.rlim_cur);
 }
 
@@ -40,7 +27,7 @@ uint64_t nvb_free_address_space(void) {
 
 uint64_t nvb_available_memory(void) {
     enum { IO_BUFFERS = 256 << 20, SHARE_FOR_STACKS = 16, LARGEST_SHARE_LEFT = 4 };
-    const uint64_t unused = read_bytes("/proc/meminfo", "MemAvailable:", UINT64_MAX);
+    const uint64_t unused = nvb_read_keyed("/proc", "meminfo", "MemAvailable:", UINT64_MAX) << 10;
     const uint64_t in_group = nvb_cgroup_free_memory(""), addresses = nvb_free_address_space();
     const uint64_t bytes = NVB_MIN(unused, NVB_MIN(in_group, addresses));
     return bytes - NVB_MIN(bytes / LARGEST_SHARE_LEFT, IO_BUFFERS + bytes / SHARE_FOR_STACKS);

@@ -49,6 +49,5 @@ void nvb_fixed_codes(nvb_block_codes *codes);
 /* Reads the header of a dynamic block, from after its type. Moves *at even if it is unsound. */
 bool nvb_read_codes(const uint8_t *bytes, uint64_t *at, nvb_block_codes *codes);
 
-/* The first position in [from, to) that reads as a dynamic block's start, or `to`. Spoils `codes`.
- */
+/* The first position in [from, to) where a dynamic block may start, or `to`. Spoils `codes`. */
 uint64_t nvb_find_block(const uint8_t *bytes, uint64_t from, uint64_t to, nvb_block_codes *codes);

@@ -15,8 +15,7 @@ nvb_decoder *nvb_decoder_create(int descriptor, size_t chunk_bytes);
 void nvb_decoder_seek_member(nvb_decoder *decoder, uint64_t position);
 
 /* Goes to the first position in [from, to) that reads as the start of a dynamic block, and returns
- * it or NVB_NO_BLOCK. It is only a guess until a decoder that began at a true start arrives there.
- */
+ * it or NVB_NO_BLOCK. It is a guess until a decoder from a true start arrives there. */
 uint64_t nvb_decoder_seek_block(nvb_decoder *decoder, uint64_t from, uint64_t to);
 
 /* Goes on to the first dynamic block that starts at or after `stop`, unless the token list fills or

@@ -6,8 +6,7 @@ NVB_BEGIN_DECLS
 
 /* Operations on a stream report failure through nvb_stream_fail, and are not called after one. */
 typedef struct {
-    /* Of GPUs only. After a failure *is_present, if asked for, says whether there is one even so.
-     */
+    /* Counts GPUs. After a failure, *is_present (optional) says if one is plugged in. */
     nvb_status (*count)(int *count, bool *is_present, nvb_error *err);
     nvb_status (*identify)(nvb_device *device, nvb_error *err); /* Takes none of its memory. */
     /* May be called again. Sets `ran_short` if it fails for what others have of the GPU. */
@@ -23,8 +22,8 @@ typedef struct {
     void (*stream_open)(nvb_stream *stream);
     void (*stream_close)(nvb_stream *stream);
     void (*copy)(nvb_stream *stream, void *to, const void *from, size_t bytes);
-    void (*fetch)(nvb_stream *stream, void *to, const void *d_from,
-                  size_t bytes); /* A wait follows. */
+    /* A wait follows each fetch. */
+    void (*fetch)(nvb_stream *stream, void *to, const void *d_from, size_t bytes);
     void (*fill)(nvb_stream *stream, void *to, uint8_t value, size_t bytes);
     void (*wait)(nvb_stream *stream);
     void (*prefix_sum)(nvb_stream *stream, const uint32_t *counts, uint64_t n, uint64_t *offsets);

@@ -12,6 +12,5 @@ int nvb_cuda_create_shared(const nvb_device *device, size_t bytes);
 void *nvb_cuda_map(const nvb_device *device, int descriptor, size_t bytes, bool is_writable);
 void nvb_cuda_unmap(const nvb_device *device, void *memory, size_t bytes);
 
-/* Does a large copy from ordinary host memory to the GPU, and waits. Returns false for any other.
- */
+/* Uploads a large block of pageable memory, and waits. Returns false for any other copy. */
 bool nvb_cuda_upload_on_threads(nvb_stream *stream, void *to, const void *from, size_t bytes);

@@ -53,8 +53,6 @@ void nvb_device_close(nvb_device *device) { free(device); }
 
 bool nvb_device_is_card(const nvb_device *device) { return device->which != NVB_DEVICE_CPU; }
 
-int nvb_device_number(const nvb_device *device) { return device->which; }
-
 const char *nvb_device_name(const nvb_device *device) { return device->name; }
 
 const char *nvb_device_details(const nvb_device *device) { return device->details; }

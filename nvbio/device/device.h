@@ -8,8 +8,6 @@ NVB_BEGIN_DECLS
  * taken after it has started. */
 enum { NVB_GPU_ALLOWANCE = 640 << 20, NVB_GPU_RESERVE = 384 << 20 };
 
-int nvb_device_number(const nvb_device *device); /* NVB_DEVICE_CPU, or the GPU's. */
-
 const char *nvb_device_details(const nvb_device *device); /* A GPU's make and its driver. */
 uint64_t nvb_device_unspent(const nvb_device *device);    /* Bytes left in the budget. */
 

@@ -40,8 +40,7 @@ static int create_shared(const nvb_device *device, size_t bytes) {
     return -1;
 }
 
-/* Where a mapping could have huge pages. It is only a hint, as another thread may take the place.
- */
+/* Where a mapping could have huge pages. It is a hint: another thread may take the place. */
 static void *aligned_gap(size_t bytes) {
     const size_t wider = bytes + NVB_HUGE_PAGE;
     char *gap = mmap(NULL, wider, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -9,8 +9,7 @@
 #include "nvbio/base/threads.h"
 #include "nvbio/device/stream.h"
 
-/* Compiles a host function, with all that it inlines, once per instruction set; the loader picks.
- */
+/* Compiles a host function, and all it inlines, once per instruction set; the loader picks. */
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
 #define NVB_HOST_TUNED __attribute__((target_clones("avx2", "default"), flatten))
 #else

@@ -59,8 +59,7 @@ typedef struct {
 nvb_scratch_level nvb_scratch_mark(const nvb_stream *stream);
 void nvb_scratch_release(nvb_stream *stream, nvb_scratch_level mark);
 
-/* Keeps a stream to its share of the budget, so that it cannot starve the device's other streams.
- */
+/* Keeps a stream to its share of the budget, so that it cannot starve the others. */
 void nvb_scratch_limit(nvb_stream *stream, uint64_t bytes);
 uint64_t nvb_scratch_room(const nvb_stream *stream); /* What it has left of that. */
 

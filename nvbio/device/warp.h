@@ -51,8 +51,7 @@ NVB_HD int32_t nvb_warp_max_signed(int32_t value) {
     return (int32_t)(nvb_warp_max((uint32_t)value ^ sign) ^ sign);
 }
 
-/* The highest of *running and the earlier lanes' values. Raises *running to the highest of all.
- */
+/* The highest of *running and the earlier lanes' values. Raises *running to the highest. */
 NVB_HD int32_t nvb_warp_max_before(int32_t value, int32_t *running) {
     int32_t before = *running;
     value = NVB_MAX(value, before);

@@ -8,11 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "nvbio/base/bits.h"
 #include "nvbio/base/error.h"
+#include "nvbio/base/threads.h"
 #include "nvbio/codec/bgzf.h"
 #include "nvbio/codec/decompress.h"
 #include "nvbio/codec/inflate.h"
-#include "nvbio/file/parallel_read.h"
 #include "nvbio/file/read_ahead.h"
 
 enum { RAW_BYTES = 256 << 10, MAX_PER_CALL = 1 << 30 };
@@ -47,6 +48,39 @@ static nvb_status read_some(const nvb_input *input, void *to, size_t capacity, s
     }
     *got = (size_t)result;
     return NVB_OK;
+}
+
+enum { PIECE_BYTES = 512 << 10, PIECES_PER_THREAD = 2 };
+
+typedef struct {
+    int descriptor;
+    char *to;
+    off_t start;
+    size_t bytes;
+    uint64_t *failures;
+} file_range;
+
+static void read_pieces(const void *context, uint64_t begin, uint64_t end) {
+    const file_range *range = context;
+    const size_t at = begin * PIECE_BYTES, bytes = NVB_MIN(end * PIECE_BYTES, range->bytes) - at;
+    if (pread(range->descriptor, range->to + at, bytes, range->start + (off_t)at) != (ssize_t)bytes)
+        nvb_atomic_add(range->failures, 1);
+}
+
+/* As read(), on several threads. Returns 0, having taken nothing, if the read is small, the file is
+ * not a regular one, or anything fails: a plain read() then does it, or finds the cause. */
+static size_t read_in_parallel(int descriptor, void *to, size_t bytes, unsigned threads) {
+    threads = (unsigned)NVB_MIN(threads, bytes / PIECE_BYTES / PIECES_PER_THREAD);
+    struct stat info;
+    if (threads < 2 || fstat(descriptor, &info) != 0 || !S_ISREG(info.st_mode)) return 0;
+    const off_t start = lseek(descriptor, 0, SEEK_CUR);
+    if (start < 0 || start >= info.st_size) return 0;
+
+    uint64_t failures = 0;
+    const file_range range = {descriptor, to, start, NVB_MIN(bytes, (size_t)(info.st_size - start)),
+                              &failures};
+    nvb_parallel_for(threads, nvb_divide_up(range.bytes, PIECE_BYTES), read_pieces, &range);
+    return failures || lseek(descriptor, (off_t)range.bytes, SEEK_CUR) < 0 ? 0 : range.bytes;
 }
 
 static void keep_tail(nvb_input *input, const uint8_t *bytes, size_t size) {
@@ -187,7 +221,7 @@ static nvb_status deliver(nvb_input *input, void *to, size_t capacity, size_t *g
     if (input->inflater) return inflate_some(input, to, capacity, got, err);
     if (input->codec) return unpack_some(input, to, capacity, got, err);
     if (flow->in_size == 0) {
-        *got = nvb_parallel_read(input->descriptor, to, capacity, input->options.threads);
+        *got = read_in_parallel(input->descriptor, to, capacity, input->options.threads);
         return *got ? NVB_OK : read_some(input, to, capacity, got, err);
     }
     *got = NVB_MIN(capacity, flow->in_size);

@@ -33,7 +33,7 @@ static void add_n(parser *p) {
 /* As in bowtie2-build, a header with only empty lines before the next one is dropped. */
 static void start_contig(parser *p) {
     if (p->in_contig && !p->contig_is_blank) nvb_reference_end_contig(&p->out);
-    p->out.names.size = p->out.name_start;
+    p->out.names.l = p->out.name_start;
     p->in_contig = p->contig_is_blank = p->out.stretch.starts_contig = true;
 }
 

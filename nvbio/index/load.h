@@ -29,8 +29,6 @@ NVB_NODISCARD nvb_status nvb_index_source(const nvb_bt2_header *h, const nvb_bt2
 
 NVB_END_DECLS
 
-/* An index for a name that the user gave: the prefix of index files, or else a FASTA file. */
-
 typedef struct {
     nvb_fm_density density;
     unsigned threads; /* The rest is for building, as in nvb_build_options. */
@@ -38,13 +36,11 @@ typedef struct {
     const nvb_listener *listener;
 } nvb_open_options;
 
-/* A FASTA file is indexed in memory, on the stream's device. Release *out with nvb_index_free. */
+/* `name` is the prefix of index files, or else a FASTA file, which is indexed in memory. */
 NVB_NODISCARD nvb_status nvb_index_open(const char *name, const nvb_open_options *options,
                                         nvb_stream *stream, nvb_index **out, nvb_error *err);
 
-/* Recovers the text from one direction's BWT and samples. */
-
-/* On the stream's device. Start from all zeros, and always call nvb_recovery_free. */
+/* The text from one direction's BWT and samples. Start from all zeros, and always free it. */
 typedef struct {
     nvb_fm_index fm;
     nvb_buffer text; /* Packed, with unused bits zero. */

@@ -1,6 +1,5 @@
 #include "nvbio/index/load.h"
 
-#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "nvbio/base/error.h"

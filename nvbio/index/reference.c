@@ -14,9 +14,9 @@ uint64_t nvb_reference_memory(const nvb_reference *reference) {
            sizeof(char *) * NAME_SLOTS_PER_CONTIG * reference->contigs;
 }
 
-static void discard(nvb_growing *array) {
-    free(array->bytes);
-    *array = (nvb_growing){.size = array->size};
+static void discard(kstring_t *array) {
+    free(array->s);
+    *array = (kstring_t){.l = array->l};
 }
 
 static void stop_keeping(nvb_reference_builder *b) {
@@ -27,28 +27,18 @@ static void stop_keeping(nvb_reference_builder *b) {
 }
 
 nvb_status nvb_reference_limit(nvb_reference_builder *b, uint64_t memory, nvb_error *err) {
-    b->result.name_bytes = b->names.size;
+    b->result.name_bytes = b->names.l;
     if (memory && nvb_reference_memory(&b->result) > memory) stop_keeping(b);
     return b->out_of_memory ? nvb_out_of_memory(err) : NVB_OK;
 }
 
-static void grow(nvb_reference_builder *b, nvb_growing *array, size_t needed) {
-    const size_t capacity = needed + needed / 2;
-    char *bytes = realloc(array->bytes, capacity);
-    if (bytes) {
-        *array = (nvb_growing){bytes, array->size, capacity};
-    } else {
+void nvb_reference_append(nvb_reference_builder *b, kstring_t *array, const void *bytes,
+                          size_t size) {
+    if (!b->only_measuring && kputsn_(bytes, size, array) < 0) {
         b->out_of_memory = true;
         stop_keeping(b);
     }
-}
-
-void nvb_reference_append(nvb_reference_builder *b, nvb_growing *array, const void *bytes,
-                          size_t size) {
-    if (!b->only_measuring && array->size + size > array->capacity)
-        grow(b, array, array->size + size);
-    if (array->bytes) memcpy(array->bytes + array->size, bytes, size);
-    array->size += size;
+    if (b->only_measuring) array->l += size;
 }
 
 void nvb_reference_add_bases(nvb_reference_builder *b, uint64_t packed, uint32_t count) {
@@ -77,9 +67,9 @@ void nvb_reference_add_n(nvb_reference_builder *b) {
 void nvb_reference_end_contig(nvb_reference_builder *b) {
     char number[24];
     const int digits = snprintf(number, sizeof number, "%" PRIu64, b->result.contigs++);
-    if (b->names.size == b->name_start) nvb_reference_append(b, &b->names, number, (size_t)digits);
+    if (b->names.l == b->name_start) nvb_reference_append(b, &b->names, number, (size_t)digits);
     nvb_reference_append(b, &b->names, "\n", 1);
-    b->name_start = b->names.size;
+    b->name_start = b->names.l;
     end_stretch(b);
 }
 
@@ -116,15 +106,15 @@ static nvb_status finish(nvb_reference_builder *b, const char *source, uint64_t 
                          nvb_error *err) {
     if (b->result.text.length == 0)
         return nvb_fail(err, NVB_ERR_FORMAT, "%s: there is no A, C, G or T to index", source);
-    while (b->words.size < sizeof(uint64_t) * nvb_dna_words(b->result.text.length)) {
+    while (b->words.l < sizeof(uint64_t) * nvb_dna_words(b->result.text.length)) {
         nvb_reference_append(b, &b->words, &b->partial_word, sizeof b->partial_word);
         b->partial_word = 0;
     }
     nvb_reference_append(b, &b->names, "", 1);
     NVB_TRY(nvb_reference_limit(b, memory, err));
-    b->result.text.words = (const uint64_t *)b->words.bytes;
-    b->result.stretches = (const nvb_stretch *)b->stretches.bytes;
-    b->result.names = b->names.bytes;
+    b->result.text.words = (const uint64_t *)b->words.s;
+    b->result.stretches = (const nvb_stretch *)b->stretches.s;
+    b->result.names = b->names.s;
     return b->only_measuring ? NVB_OK : check_names(&b->result, source, err);
 }
 
@@ -152,7 +142,7 @@ static nvb_status add_contigs(nvb_reference_builder *b, const nvb_strings *set,
         }
         nvb_reference_end_contig(b);
     }
-    b->result.source_bytes = set->d_bounds[set->count] + b->names.size;
+    b->result.source_bytes = set->d_bounds[set->count] + b->names.l;
     return NVB_OK;
 }
 

@@ -1,6 +1,6 @@
 /* A reference on the host, in the form that an index holds (docs/index-format.md). */
 #pragma once
-#include <string.h>
+#include <htslib/kstring.h>
 
 #include "nvbio/base/error.h"
 #include "nvbio/strings.h"
@@ -40,15 +40,10 @@ static inline size_t nvb_contig_name_length(const char *name) {
     return strcspn(name, " \t\n\v\f\r");
 }
 
-typedef struct {
-    char *bytes;
-    size_t size, capacity;
-} nvb_growing;
-
 /* Takes a reference from start to end. Start from all zeros. */
 typedef struct {
     nvb_reference result;
-    nvb_growing words, stretches, names;
+    kstring_t words, stretches, names;
     bool only_measuring, out_of_memory;
     uint64_t partial_word;
     size_t name_start;      /* Of the contig in hand, whose name is appended to `names`. */
@@ -56,7 +51,7 @@ typedef struct {
     uint64_t stretch_start; /* Where in the text it begins. */
 } nvb_reference_builder;
 
-void nvb_reference_append(nvb_reference_builder *b, nvb_growing *array, const void *bytes,
+void nvb_reference_append(nvb_reference_builder *b, kstring_t *array, const void *bytes,
                           size_t size);
 
 /* Up to 32 bases, with zeros after them. */

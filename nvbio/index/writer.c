@@ -103,7 +103,6 @@ nvb_index_writer *nvb_index_writer_start(nvb_stream *stream, const nvb_index_fil
 }
 
 void nvb_index_writer_finish(nvb_index_writer *writer) {
-    if (!writer) return;
     nvb_backlog_end(&writer->backlog, 0);
     nvb_task_wait(&writer->backlog.task);
     check_fault(writer);

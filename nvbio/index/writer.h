@@ -29,7 +29,7 @@ enum { NVB_WRITER_MIN_MEMORY = 2 << 20 };
 nvb_index_writer *nvb_index_writer_start(nvb_stream *stream, const nvb_index_files *files,
                                          uint64_t memory);
 
-/* Waits until everything is written, and releases the writer. Accepts NULL. */
+/* Waits until everything is written, and releases the writer. */
 void nvb_index_writer_finish(nvb_index_writer *writer);
 
 /* A part of a file, written from start to end. Set the first four members and zero the rest. */

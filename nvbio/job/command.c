@@ -62,8 +62,7 @@ nvb_status nvb_refuse_word(const nvb_option *table, const char *word, nvb_error 
 
 static bool is_number(const char *text) { return *text && !text[strspn(text, "0123456789")]; }
 
-/* Other aligners take their threads from -t. A number after it could also name the index or reads.
- */
+/* Other aligners take their threads from -t. A number after it could also name a file. */
 static nvb_status check_for_threads(char **words, nvb_error *err) {
     for (; *words; words++) {
         if (strncmp(*words, "-t", 2) != 0) continue;

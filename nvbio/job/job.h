@@ -79,8 +79,8 @@ extern const nvb_option *const NVB_OPTIONS[];
 
 nvb_option_fn nvb_set_flag, nvb_set_choice, nvb_set_text, nvb_set_paths, nvb_set_integer,
     nvb_set_count, nvb_set_size, nvb_set_function;
-nvb_option_fn nvb_set_ceiling, nvb_set_spacing, nvb_set_mismatch, nvb_set_gap, nvb_set_seed,
-    nvb_set_any_seed, nvb_set_device;
+nvb_option_fn nvb_set_ceiling, nvb_set_spacing, nvb_set_two_costs, nvb_set_seed, nvb_set_any_seed,
+    nvb_set_device;
 nvb_option_fn nvb_set_kmers, nvb_set_fasta, nvb_set_longest, nvb_set_side_file,
     nvb_set_output_format, nvb_set_number, nvb_set_mode;
 nvb_option_fn nvb_set_group_id, nvb_add_group_fields, nvb_add_tags, nvb_configure_tags;

@@ -115,10 +115,10 @@ static const nvb_option ALIGN[] = {
 
     HEADING("Scoring; F is T,a,b for a + b * g(read length), with T = C, L, S or G for g = 0, x, sqrt, ln"),
     VALUE("ma", "N", "match bonus (0; local: 2)", nvb_set_integer, map.scoring.match, 0),
-    VALUE("mp", "MAX[,MIN]", "mismatch penalty at quality 40 and at quality 0 (6,2)", nvb_set_mismatch, map.scoring, 0),
+    VALUE("mp", "MAX[,MIN]", "mismatch penalty at quality 40 and at quality 0 (6,2)", nvb_set_two_costs, map.scoring.mismatch_max, 0),
     VALUE("np", "N", "penalty for an N in the read or the reference (1)", nvb_set_integer, map.scoring.unknown, 0),
-    VALUE("rdg", "OPEN[,BASE]", "penalty for a deletion, and for each of its bases (5,3)", nvb_set_gap, map.scoring.deletion, 0),
-    VALUE("rfg", "OPEN[,BASE]", "the same for an insertion (5,3)", nvb_set_gap, map.scoring.insertion, 0),
+    VALUE("rdg", "OPEN[,BASE]", "penalty for a deletion, and for each of its bases (5,3)", nvb_set_two_costs, map.scoring.deletion, 0),
+    VALUE("rfg", "OPEN[,BASE]", "the same for an insertion (5,3)", nvb_set_two_costs, map.scoring.insertion, 0),
     VALUE("score-min min-score", "F", "least valid score (L,-0.6,-0.6; local: G,20,8)", nvb_set_function, map.min_score, 0),
     VALUE("n-ceil", "F", "most Ns in a read or an alignment (L,0,0.15)", nvb_set_ceiling, map.max_unknown, 0),
     VALUE("gbar", "N", "no gap within N bases of a read's end (4)", nvb_set_integer, map.scoring.gap_barrier, 1),

@@ -85,14 +85,9 @@ OPTION_FN(nvb_set_integer) {
     return read_integers(text, option->value, &value, 1, err);
 }
 
-OPTION_FN(nvb_set_mismatch) {
-    int32_t *const values[] = {&s->map.scoring.mismatch_max, &s->map.scoring.mismatch_min};
-    return read_integers(text, option->value, values, 2, err);
-}
-
-OPTION_FN(nvb_set_gap) {
-    nvb_gap_cost *gap = field_of(option, s);
-    int32_t *const values[] = {&gap->open, &gap->extend};
+/* The field and the one after it. */
+OPTION_FN(nvb_set_two_costs) {
+    int32_t *const first = field_of(option, s), *const values[] = {first, first + 1};
     return read_integers(text, option->value, values, 2, err);
 }
 

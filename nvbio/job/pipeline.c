@@ -4,6 +4,7 @@
 #include <malloc.h>
 
 #include "nvbio/base/memory.h"
+#include "nvbio/output/encoder.h"
 #include "nvbio/output/histograms.h"
 #include "nvbio/stages.h"
 

@@ -13,8 +13,7 @@ typedef struct {
     nvb_record_style style;
     const char *read_group; /* May be NULL. */
     nvb_side_request side_files[NVB_SIDE_KINDS];
-    uint64_t
-        *histograms; /* Unless it is NULL, the run's are added to these (output/histograms.h). */
+    uint64_t *histograms; /* NULL, or where to add the run's (output/histograms.h). */
     const nvb_listener *listener;
     unsigned threads;
     uint64_t batch_reads; /* 0 suits the device. */

@@ -40,8 +40,7 @@ typedef struct {
     nvb_run_facts run;
     nvb_counts mapq, edit_distance, fragment_length;
     nvb_cycle_counts cycles[2];
-    nvb_contig_count
-        contigs[NVB_MAX_LISTED_CONTIGS]; /* Most reads first, then in the index's order. */
+    nvb_contig_count contigs[NVB_MAX_LISTED_CONTIGS]; /* Most reads first; ties in order. */
     uint32_t listed_contigs;
     uint64_t other_contigs, other_contigs_reads;
 } nvb_figures;

@@ -1,10 +1,10 @@
 #include "nvbio/job/side_files.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "nvbio/base/bytes.h"
 #include "nvbio/base/error.h"
 #include "nvbio/base/threads.h"
 #include "nvbio/file/write_behind.h"
@@ -95,37 +95,25 @@ static bool takes(const side_file *file, const nvb_outcome *outcome) {
     }
 }
 
-/* Text in the making. With no address it only counts. */
-typedef struct {
-    char *bytes;
-    size_t size;
-} text_out;
-
-static inline void put(text_out *s, const char *bytes, size_t size) {
-    if (s->bytes) memcpy(s->bytes + s->size, bytes, size);
-    s->size += size;
-}
-
-static void put_fastq(text_out *s, const char *text, const nvb_fastq_record *record,
+static void put_fastq(nvb_text_sink *s, const char *text, const nvb_fastq_record *record,
                       uint64_t number) {
     const nvb_line full_name =
         nvb_trim_end((nvb_line){text + record->full_name, record->full_name_length});
-    char digits[24];
-    put(s, "@", 1);
-    put(s, full_name.start, full_name.length);
-    if (full_name.length == 0)
-        put(s, digits, (size_t)snprintf(digits, sizeof digits, "%" PRIu64, number));
-    put(s, "\n", 1);
-    put(s, text + record->sequence, record->length);
-    put(s, "\n+\n", 3);
-    put(s, text + record->qualities, record->length);
-    put(s, "\n", 1);
+    nvb_put_char(s, '@');
+    nvb_put_text(s, full_name.start, (uint32_t)full_name.length);
+    if (full_name.length == 0) nvb_put_number(s, (int64_t)number);
+    nvb_put_char(s, '\n');
+    nvb_put_text(s, text + record->sequence, record->length);
+    NVB_PUT_LITERAL(s, "\n+\n");
+    nvb_put_text(s, text + record->qualities, record->length);
+    nvb_put_char(s, '\n');
 }
 
 /* The last line of a file may lack its end. */
-static void put_original(text_out *s, const char *raw, nvb_extent original) {
-    put(s, raw + original.start, original.length);
-    if (original.length > 0 && raw[original.start + original.length - 1] != '\n') put(s, "\n", 1);
+static void put_original(nvb_text_sink *s, const char *raw, nvb_extent original) {
+    nvb_put_text(s, raw + original.start, original.length);
+    if (original.length > 0 && raw[original.start + original.length - 1] != '\n')
+        nvb_put_char(s, '\n');
 }
 
 typedef struct {
@@ -150,7 +138,7 @@ static size_t format_slice(const compressing *p, const side_file *file, uint64_t
     const uint64_t first = (uint64_t)(p->part->records[file->mate] - chunk->d_records);
     const uint64_t end = NVB_MIN((slice + 1) * SLICE_TEMPLATES, p->part->count);
     const bool is_fastq = writes_fastq(file, p->input->source->format);
-    text_out s = {to, 0};
+    nvb_text_sink s = nvb_sink_at(to);
     for (uint64_t i = slice * SLICE_TEMPLATES; i < end; i++) {
         if (!takes(file, &p->outcomes[i])) continue;
         const uint64_t r = first + i * p->part->stride;
@@ -159,7 +147,8 @@ static size_t format_slice(const compressing *p, const side_file *file, uint64_t
         else
             put_original(&s, chunk->raw, chunk->originals[r]);
     }
-    return s.size;
+    nvb_sink_finish(&s);
+    return s.length;
 }
 
 static void pack_slices(const void *context, uint64_t task, uint64_t end) {

@@ -21,8 +21,7 @@ typedef struct {
 
 static inline int nvb_side_mates(int kind) { return kind < NVB_SIDE_NOT_CONCORDANT ? 1 : 2; }
 
-/* The name that Bowtie 2 would give the file, for the caller to free; NULL if memory has run out.
- */
+/* The name that Bowtie 2 would give the file, for the caller to free; NULL without memory. */
 char *nvb_side_path(const char *given, nvb_side_kind kind, int mate);
 
 typedef struct nvb_side_files nvb_side_files;

@@ -1,5 +1,4 @@
-/* Stage pack, after reads/ has done its part: gives each read its hash, its limits and its filter.
- */
+/* Ends stage pack, which reads/ begins: gives each read its hash, its limits and its filter. */
 #pragma once
 #include "nvbio/base/bytes.h"
 #include "nvbio/mapper/batch.h"

@@ -41,9 +41,7 @@ NVB_HD nvb_alignment_range nvb_alignments_near(const nvb_batch *batch, const nvb
     return near;
 }
 
-/* The nth of a range, from its middle round to its middle: those at its edges are seldom
- * concordant.
- */
+/* The nth of a range, starting from its middle: those at its edges are seldom concordant. */
 NVB_HD uint32_t nvb_from_middle(nvb_alignment_range range, uint32_t nth) {
     const uint32_t at = (range.begin + range.end) / 2 + nth;
     return at < range.end ? at : at - (range.end - range.begin);

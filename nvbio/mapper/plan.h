@@ -13,11 +13,9 @@ typedef struct {
     uint32_t hits;
     uint32_t bands, partnerless_bands; /* Gapped alignments: in all, and with no mate near. */
     uint32_t anchors;                  /* Alignments from which to look for the mate... */
-    uint32_t
-        secondary_anchors; /* ...and how many once a pair is found, for the sake of its MAPQ. */
-    uint32_t full_windows; /* Of those, how many get bands over the whole window. */
-    bool is_thorough; /* Widens the first band, and looks again near alignments that have partners.
-                       */
+    uint32_t secondary_anchors;        /* ...and how many once a pair is found, for its MAPQ. */
+    uint32_t full_windows;             /* Of those, how many get bands over the whole window. */
+    bool is_thorough; /* Widens the first band, and rescues beside paired alignments too. */
 } nvb_effort;
 
 typedef struct {

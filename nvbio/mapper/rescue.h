@@ -8,8 +8,7 @@
 
 enum { NVB_TILE = 32, NVB_MAX_RESCUE_WINDOW = 1 << 16 };
 
-/* Bands over a whole window cost the square of a read's length, and a long read has votes enough.
- */
+/* Bands over a whole window cost the square of a read's length. Long reads have enough votes. */
 enum { NVB_LONGEST_EXHAUSTIVE_READ = 1000 };
 
 /* Belongs to the slot of the read that is sought. */

@@ -18,23 +18,7 @@ void nvb_count_outcomes(nvb_map_stats *stats, const nvb_outcome *outcomes, uint6
 }
 
 void nvb_map_stats_add(nvb_map_stats *sum, const nvb_map_stats *part) {
-    for (int times = 0; times < 3; times++) {
-        sum->unpaired[times] += part->unpaired[times];
-        sum->concordant[times] += part->concordant[times];
-        sum->mates[times] += part->mates[times];
-    }
-    sum->discordant += part->discordant;
-    sum->batches += part->batches;
-    sum->passes += part->passes;
-    sum->second_rounds += part->second_rounds;
-    sum->seeds += part->seeds;
-    sum->hits += part->hits;
-    sum->candidates += part->candidates;
-    sum->bands += part->bands;
-    sum->traces += part->traces;
-    sum->anchors += part->anchors;
-    sum->tiles += part->tiles;
-    sum->scored_cells += part->scored_cells;
-    sum->traced_cells += part->traced_cells;
+    for (size_t i = 0; i < offsetof(nvb_map_stats, seconds) / sizeof(uint64_t); i++)
+        ((uint64_t *)sum)[i] += ((const uint64_t *)part)[i];
     for (int stage = 0; stage < NVB_STAGES; stage++) sum->seconds[stage] += part->seconds[stage];
 }

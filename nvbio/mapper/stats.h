@@ -20,6 +20,7 @@ typedef enum {
 /* Counts of reads by how often they aligned: never, once, or more. */
 typedef uint64_t nvb_times[3];
 
+/* All before the seconds are counts of one type, which nvb_map_stats_add relies on. */
 typedef struct {
     nvb_times unpaired;
     nvb_times concordant; /* Of pairs. */

@@ -17,6 +17,5 @@ NVB_NODISCARD nvb_status nvb_blocks_make(nvb_stream *stream, int level, unsigned
                                          nvb_error *err);
 void nvb_blocks_free(nvb_blocks *blocks);
 
-/* The virtual offset of an uncompressed position, the end included, if the first block were at 0.
- */
+/* The virtual offset of an uncompressed position or of the end, from the first block. */
 uint64_t nvb_blocks_locate(const nvb_blocks *blocks, uint64_t at, bool is_end);

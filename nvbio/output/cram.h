@@ -37,7 +37,6 @@ NVB_NODISCARD nvb_status nvb_check_reference(const char *path, const nvb_writer_
                                              sam_hdr_t *header, nvb_error *err);
 
 /* An index's genome as a temporary file with a .fai, the only form in which htslib takes one. */
-
 typedef struct {
     nvb_pending_file *bases, *fai;
 } nvb_genome_copy;

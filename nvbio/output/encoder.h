@@ -2,6 +2,7 @@
 #pragma once
 #include "nvbio/file/pending_file.h"
 #include "nvbio/output/bam_index.h"
+#include "nvbio/output/sorter.h"
 
 typedef struct nvb_encoder nvb_encoder;
 
@@ -28,6 +29,13 @@ typedef struct {
 
 void nvb_encoded_free(nvb_encoded *encoded);
 
+/* One thread's records on their way through a writer. Start from all zeros, and reuse it. */
+struct nvb_output_batch {
+    kstring_t converted;
+    nvb_sort_run run;
+    nvb_encoded encoded;
+};
+
 /* Threads may call it at once. The records are lines for SAM and else BAM's, and must stay until
  * they are written. */
 NVB_NODISCARD nvb_status nvb_encode(const nvb_encoder *encoder, nvb_stream *stream,
@@ -38,6 +46,9 @@ NVB_NODISCARD nvb_status nvb_encoder_write(nvb_encoder *encoder, nvb_encoded *en
                                            nvb_error *err);
 NVB_NODISCARD nvb_status nvb_encoder_index(nvb_encoder *encoder, const nvb_encoded *encoded,
                                            nvb_error *err);
+
+NVB_NODISCARD nvb_status nvb_write_sorted(nvb_sorter *sorter, nvb_encoder *encoder,
+                                          nvb_device *device, nvb_error *err);
 
 /* Ends the files and gives them their names. */
 NVB_NODISCARD nvb_status nvb_encoder_finish(nvb_encoder *encoder, nvb_error *err);

@@ -1,5 +1,4 @@
-/* Carries sorted records from a source to a sink in pieces, on many threads, keeping their order.
- */
+/* Carries sorted records from a source to a sink in pieces, on many threads and in order. */
 #pragma once
 #include "nvbio/parallel/sort.h"
 

@@ -1,6 +1,5 @@
-#include "nvbio/output/sorted.h"
-
-#include "nvbio/base/error.h"
+/* Takes everything from the sorter to the encoder. Only writing and indexing are ordered. */
+#include "nvbio/output/encoder.h"
 
 enum { THREAD_SCRATCH = 16 << 20, MAX_THREADS = 64 }; /* Less memory goes to fewer threads. */
 

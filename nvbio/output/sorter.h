@@ -8,7 +8,6 @@
 #include "nvbio/parallel/sort.h"
 
 /* A copy of one batch's records, with an entry for each whose key gives the coordinate order. */
-
 typedef struct {
     nvb_sort_entry *entries; /* The records follow them, in the same allocation. */
     size_t count, bytes;

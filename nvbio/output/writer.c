@@ -10,7 +10,6 @@
 #include "nvbio/file/htslib.h"
 #include "nvbio/output/bam_bytes.h"
 #include "nvbio/output/encoder.h"
-#include "nvbio/output/sorted.h"
 
 static nvb_status name_format(nvb_output_options *o, nvb_error *err) {
     const char *suffix = strrchr(o->path, '.') ? strrchr(o->path, '.') : "";
@@ -46,12 +45,6 @@ struct nvb_writer {
     uint64_t *contig_starts, held_bytes;
     char *folder; /* For temporary files. */
 };
-
-typedef struct nvb_output_content {
-    kstring_t converted;
-    nvb_sort_run run;
-    nvb_encoded encoded;
-} output_content;
 
 static nvb_status parse_header(nvb_writer *w, const char *text, const char *path, nvb_error *err) {
     errno = 0;
@@ -114,34 +107,26 @@ static nvb_status convert(const nvb_writer *w, nvb_records *records, kstring_t *
 
 nvb_status nvb_writer_pack(const nvb_writer *w, nvb_stream *stream, nvb_records records,
                            nvb_output_batch *output, nvb_error *err) {
-    if (!output->content && !(output->content = calloc(1, sizeof *output->content)))
-        return nvb_out_of_memory(err);
-    output_content *c = output->content;
-    c->encoded.records = records;
+    output->encoded.records = records;
     if (records.count == 0) return NVB_OK;
-    if (w->takes_bam && !records.is_bam) NVB_TRY(convert(w, &records, &c->converted, err));
-    if (!w->sorter) return nvb_encode(w->encoder, stream, records, &c->encoded, err);
-    return nvb_sort_run_fill(&c->run, records, w->header, w->contig_starts)
+    if (w->takes_bam && !records.is_bam) NVB_TRY(convert(w, &records, &output->converted, err));
+    if (!w->sorter) return nvb_encode(w->encoder, stream, records, &output->encoded, err);
+    return nvb_sort_run_fill(&output->run, records, w->header, w->contig_starts)
                ? NVB_OK
                : nvb_out_of_memory(err);
 }
 
 nvb_status nvb_writer_send(nvb_writer *w, nvb_output_batch *output, nvb_error *err) {
-    output_content *c = output->content;
-    if (!c || c->encoded.records.count == 0) return NVB_OK;
-    if (!w->sorter) return nvb_encoder_write(w->encoder, &c->encoded, err);
-    w->held_bytes += c->encoded.records.size;
-    return nvb_sorter_add(w->sorter, &c->run, err);
+    if (output->encoded.records.count == 0) return NVB_OK;
+    if (!w->sorter) return nvb_encoder_write(w->encoder, &output->encoded, err);
+    w->held_bytes += output->encoded.records.size;
+    return nvb_sorter_add(w->sorter, &output->run, err);
 }
 
 void nvb_output_batch_free(nvb_output_batch *output) {
-    output_content *c = output->content;
-    if (!c) return;
-    ks_free(&c->converted);
-    nvb_sort_run_free(&c->run);
-    nvb_encoded_free(&c->encoded);
-    free(c);
-    output->content = NULL;
+    ks_free(&output->converted);
+    nvb_sort_run_free(&output->run);
+    nvb_encoded_free(&output->encoded);
 }
 
 static nvb_status finish(nvb_writer *w, nvb_error *err) {

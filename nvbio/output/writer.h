@@ -47,10 +47,7 @@ typedef struct {
     bool is_bam; /* Each as in the uncompressed file, its length first. Else SAM lines. */
 } nvb_records;
 
-/* One thread's records on their way out. Start from all zeros, and reuse it. */
-typedef struct {
-    struct nvb_output_content *content;
-} nvb_output_batch;
+typedef struct nvb_output_batch nvb_output_batch; /* In encoder.h. */
 
 /* Does what needs no order, so threads may call it at once. The records must stay until sent. */
 NVB_NODISCARD nvb_status nvb_writer_pack(const nvb_writer *writer, nvb_stream *stream,

@@ -5,8 +5,7 @@
 #include "nvbio/device/stream.h"
 NVB_BEGIN_DECLS
 
-/* The callbacks queue work on the stream. Scratch memory that `load` and `step` take stays theirs.
- */
+/* The callbacks queue work on the stream. `load` and `step` keep the scratch that they take. */
 typedef struct {
     uint64_t units;    /* In the source. */
     uint64_t capacity; /* The most in flight, from 1 to 2^32. */

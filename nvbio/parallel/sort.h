@@ -33,7 +33,6 @@ NVB_HD uint64_t nvb_first_from(const uint64_t *keys, uint64_t begin, uint64_t en
 NVB_END_DECLS
 
 /* Records are sorted through entries that point to them. */
-
 typedef struct {
     uint64_t key;
     const char *bytes;

@@ -1,6 +1,5 @@
 /* Finds FASTQ records on a device, all at once. It takes only *regular* ones: four lines, valid,
- * with no blanks beyond a CR. Anything else is for nvb_parse, which gives the same records.
- */
+ * with no blanks beyond a CR. nvb_parse takes anything else, and gives the same records. */
 #pragma once
 #include "nvbio/base/bytes.h"
 #include "nvbio/device/kernel.h"

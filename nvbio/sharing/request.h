@@ -18,8 +18,7 @@ typedef struct {
     double patience;         /* For tests: the seconds that "auto" waits for a GPU. */
 } nvb_device_request;
 
-/* Reads "auto", "cpu", "gpu", a GPU's number, or if `max` is above 1, "all" or several numbers.
- */
+/* Reads "auto", "cpu", "gpu", a GPU's number, or if `max` is above 1, "all" or a list. */
 NVB_NODISCARD nvb_status nvb_device_parse(const char *text, unsigned max,
                                           nvb_device_request *request, nvb_error *err);
 

@@ -1,3 +1,6 @@
+/* Ranks the suffixes of a difference cover's sample: by their first period, then by doubling the
+ * prefix of those still tied. A whole number of periods after a sampled suffix lies another, so the
+ * doubling never leaves the sample. */
 #pragma once
 #include "nvbio/device/kernel.h"
 #include "nvbio/sufsort/block.h"
@@ -68,11 +71,3 @@ NVB_HD void nvb_update_ranks(const nvb_rank_args *args, uint64_t chunk) {
     for (; tied; tied &= tied - 1) *starts++ = suffixes[first + nvb_lowest_bit(tied)].start;
 }
 NVB_KERNEL(nvb_update_ranks, nvb_rank_args)
-
-/* Ranks the suffixes of a difference cover's sample: by their first period, then by doubling the
- * prefix of those still tied. A whole number of periods after a sampled suffix lies another, so the
- * doubling never leaves the sample. */
-
-/* The sample has `count` suffixes, and the block has room for them. */
-void nvb_rank_sample(nvb_stream *stream, nvb_dna_view d_text, nvb_cover d_cover,
-                     nvb_suffix_block block, uint64_t count, uint32_t *d_ranks);

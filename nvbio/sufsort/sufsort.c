@@ -33,8 +33,7 @@ static uint64_t sample_room(uint64_t length, uint32_t shift) {
     return ((length >> shift) + 1) * nvb_cover_make(shift, NULL).size;
 }
 
-/* A longer period has a smaller sample, but slower comparisons. The sample is sorted in one block.
- */
+/* A longer period has a smaller sample, but slower comparisons. The sample must fit a block. */
 static uint64_t memory_for(uint64_t length, uint32_t shift) {
     const uint64_t sample = sample_room(length, shift);
     if (sample > NVB_LARGEST_BLOCK) return UINT64_MAX;
@@ -59,6 +58,23 @@ static uint64_t block_capacity(uint64_t length, uint32_t stride, uint32_t shift,
     return NVB_MAX(sample, NVB_MIN(affordable, ample));
 }
 
+static void rank_by_doubling(nvb_stream *stream, nvb_dna_view d_text, nvb_cover d_cover,
+                             nvb_suffix_block block, uint64_t count, uint32_t *d_ranks) {
+    nvb_rank_args args = {.order = {.kind = NVB_BY_PERIOD, .text = d_text, .cover = d_cover},
+                          .block = block,
+                          .count = count,
+                          .ranks = d_ranks};
+    nvb_list_sample_each(stream, &args, count);
+    for (args.known = nvb_cover_period(d_cover); args.count > 0; args.known *= 2) {
+        nvb_sort_block(stream, &args.order, block, args.count);
+        nvb_fill(stream, block.counter, 0, sizeof *block.counter);
+        nvb_update_ranks_each(stream, &args, nvb_divide_up(args.count, NVB_RANKED_AT_ONCE));
+        nvb_fetch(stream, &args.count, block.counter, sizeof args.count);
+        nvb_pair_ranks_each(stream, &args, args.count);
+        args.order.kind = NVB_BY_KEY;
+    }
+}
+
 static void rank_sample(nvb_sufsort *s, nvb_dna_view d_text, uint32_t shift) {
     const size_t table_bytes = sizeof(nvb_cover_entry) << shift;
     nvb_cover_entry *table = nvb_host_alloc(s->stream, table_bytes);
@@ -72,7 +88,7 @@ static void rank_sample(nvb_sufsort *s, nvb_dna_view d_text, uint32_t shift) {
     free(table);
 
     uint32_t *d_ranks = nvb_stream_alloc(s->stream, sizeof *d_ranks * count, &s->buffers[RANKS]);
-    nvb_rank_sample(s->stream, d_text, cover, s->current.block, count, d_ranks);
+    rank_by_doubling(s->stream, d_text, cover, s->current.block, count, d_ranks);
     s->current.order = (nvb_suffix_order){NVB_BY_SUFFIX, d_text, cover, d_ranks};
 }
 
@@ -81,11 +97,7 @@ static void plan_blocks(nvb_sufsort *s, uint64_t length) {
     const uint64_t rows = length / s->current.stride + 1;
     const uint64_t blocks =
         rows <= block.capacity ? 1 : nvb_divide_up(rows, block.capacity * PERCENT_FULL / 100);
-    s->lasts = aligned_alloc(_Alignof(nvb_suffix), sizeof *s->lasts * blocks);
-    if (!s->lasts) {
-        nvb_stream_fail(s->stream, NVB_ERR_MEMORY, "out of memory");
-        return;
-    }
+    if (!(s->lasts = nvb_host_alloc(s->stream, sizeof *s->lasts * blocks))) return;
     const uint64_t draws = blocks == 1 ? 0 : NVB_MIN(blocks * DRAWS_PER_BLOCK, block.capacity);
     nvb_draw_suffix_each(s->stream, &s->current, draws);
     nvb_sort_block(s->stream, &s->current.order, block, draws);
