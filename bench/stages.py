@@ -26,8 +26,8 @@ STAGES = {
     "pack": "trim_read|bound_strands|assess_read|_words?_kernel",
     "seed": "_seeds|share_hits",
     "gather": "locate|bound_hits|sort_groups|_diagonal|_candidate",
-    "score": "(?<!trace)_bands?_kernel",
-    "trace": "trace|size_cigar",
+    "score": "_bands?_kernel|bands_kernel<.*0>|size_workspace",
+    "trace": "trace|bands_kernel<.*1>|size_cigar",
     "pair": "choose_alignments|_unit",
     "collect": "_alignments|keep_distinct",
     "rescue": "anchors|window|_tile|rescued",
@@ -40,7 +40,7 @@ def kernel_times(log: Path) -> Counter[str]:
     """Nanoseconds by stage, from the first kernel that touches the reads."""
     times, started = Counter[str](), False
     for row in csv.DictReader(line for line in log.open() if line.startswith('"')):
-        name = row["Kernel Name"].split("(")[0]
+        name = row["Kernel Name"].rsplit("(", 1)[0]
         started |= "newlines" in name
         if started:
             stage = next(stage for stage, pattern in STAGES.items() if re.search(pattern, name))

@@ -30,13 +30,13 @@ static void print_outcomes(int indent, outcomes o, const char *how) {
 }
 
 static void print_pairs(const nvb_job *job, outcomes pairs, double discordant) {
-    const double neither = pairs.counts[0], apart = pairs.counts[0] += discordant;
+    const double neither = pairs.counts[0], whole = pairs.counts[0] += discordant;
     pairs.all += discordant;
     print_outcomes(4, pairs, "concordantly ");
     if (!nvb_job_get(job, "no-discordant")) {
         fprintf(stderr, "    ----\n    %.0f pairs aligned concordantly 0 times; of these:\n",
-                apart);
-        print_share(6, discordant, apart, "aligned discordantly 1 time");
+                whole);
+        print_share(6, discordant, whole, "aligned discordantly 1 time");
     }
     if (!nvb_job_get(job, "no-mixed")) {
         fprintf(stderr,

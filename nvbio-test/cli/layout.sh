@@ -2,6 +2,7 @@
 # The rules of docs/design.md for the library's folders.
 source "$(dirname "$0")/harness.bash"
 
+# shellcheck disable=SC2016 # The backquotes are Markdown's.
 folders() { sed -n 's/^| `nvbio\/\([a-z]*\)` |.*/\1/p' "$NVBIO_ROOT/docs/design.md"; }
 
 test_every_folder_is_in_the_design() {

@@ -10,10 +10,11 @@ namespace {
 template <score_lookup LOOKUP, bool LOCAL, bool TRACING>
 __global__ void __launch_bounds__(NVB_BLOCK_THREADS, TRACING ? 2 : 3)
     strips_kernel(const NVB_GRID_CONSTANT nvb_pair_batch batch,
-                  const NVB_GRID_CONSTANT strip_layout layout, lanes *room, uint64_t workers) {
+                  const NVB_GRID_CONSTANT strip_layout layout, lanes *room, uint64_t workers,
+                  uint64_t *claimed) {
     const uint64_t worker = nvb_thread_index();
     if (worker >= workers) return;
-    for (uint64_t first = worker * LANES; first < batch.totals.count; first += workers * LANES)
+    for (uint64_t first; (first = LANES * nvb_atomic_add(claimed, 1)) < batch.totals.count;)
         align_group(&batch, &layout, room, worker, first, {LOOKUP, LOCAL, TRACING});
 }
 
@@ -45,8 +46,10 @@ extern "C" void nvb_align_in_halves(nvb_stream *stream, const nvb_pair_batch *ba
 
     const strip_layout layout = lay_out_strips(batch);
     uint64_t workers = uint64_t{NVB_BLOCK_THREADS} * processors * blocks;
+    uint64_t *d_claimed = NVB_ZEROED(stream, uint64_t, 1);
     lanes *d_room = room_for_strips(stream, batch, &layout, &workers);
     if (!d_room) return;
-    kernel<<<nvb_grid_for(workers), NVB_BLOCK_THREADS, 0, cuda>>>(*batch, layout, d_room, workers);
+    kernel<<<nvb_grid_for(workers), NVB_BLOCK_THREADS, 0, cuda>>>(*batch, layout, d_room, workers,
+                                                                  d_claimed);
     nvb_cuda_check(stream, cudaGetLastError(), "aligning pairs");
 }

@@ -32,6 +32,7 @@ typedef struct {
     void *context;
     kstring_t text, records;
     nvb_alignment_batch alignments;
+    nvb_map_stats stats;
     nvb_table *table;
 } job;
 
@@ -110,8 +111,7 @@ static nvb_status map_all(job *j, const nvb_sequenced_read *reads, uint64_t coun
 }
 
 static nvb_status run(job *j, const nvb_sequenced_read *reads, uint64_t count, nvb_error *err) {
-    nvb_map_stats stats = {0};
-    j->worker.stats = &stats;
+    j->worker.stats = &j->stats;
     if (!(j->table = calloc(1, sizeof *j->table))) return nvb_out_of_memory(err);
     j->table->omits_md = j->take != NULL;
     const nvb_status status = map_all(j, reads, count, err);

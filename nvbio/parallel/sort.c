@@ -62,7 +62,7 @@ static void scatter(const void *context, uint64_t begin, uint64_t end) {
 
 nvb_sort_entry *nvb_sort_entries(nvb_sort_entry *entries, nvb_sort_entry *spare, size_t count,
                                  unsigned threads) {
-    pass p = {entries, spare, count, NVB_MIN(threads, count / MIN_PER_PART + 1), NULL, 0};
+    pass p = {entries, spare, count, 1 + NVB_MIN(threads - 1, count / MIN_PER_PART), NULL, 0};
     if (!(p.parts = calloc(p.part_count, sizeof *p.parts))) return NULL;
     for (uint64_t unsorted = count > 1; unsorted; p.shift += DIGIT_BITS) {
         nvb_parallel_for(threads, p.part_count, count_digits, &p);

@@ -16,7 +16,7 @@ typedef struct {
 static inline void nvb_drop_templates(nvb_templates *templates, uint64_t count) {
     templates->count -= count;
     templates->first_number += count;
-    for (uint32_t mate = 0; mate < templates->mates; mate++)
+    for (uint32_t mate = 0; mate < 2 && mate < templates->mates; mate++)
         templates->records[mate] += count * templates->stride;
 }
 

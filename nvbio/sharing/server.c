@@ -128,7 +128,8 @@ static nvb_status load_and_answer(server *s, nvb_error *err) {
     nvb_status status = load(s, err);
     s->is_ready = status == NVB_OK;
     if (status == NVB_OK) status = nvb_tell_progress(s->request->listener, "serving", 0, 0, err);
-    if ((s->is_closing = status != NVB_OK)) shutdown(s->listeners[0].fd, SHUT_RDWR);
+    s->is_closing = status != NVB_OK;
+    if (status != NVB_OK) shutdown(s->listeners[0].fd, SHUT_RDWR);
     nvb_task_wait(&task);
     return status != NVB_OK ? status : nvb_check_cancelled(s->request->listener, err);
 }

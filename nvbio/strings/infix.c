@@ -51,8 +51,7 @@ nvb_seed_set nvb_number_seeds(nvb_stream *stream, const nvb_strings *set, uint32
                               .longest = NVB_ZEROED(stream, uint64_t, 1)};
     nvb_count_stepped_seeds_each(stream, &args, set->count);
     nvb_fetch(stream, &args.seeds.longest, args.longest, sizeof *args.longest);
-    if (nvb_stream_ok(stream) &&
-        nvb_stepped_seeds(args.seeds.longest, length, step).count > UINT32_MAX)
+    if (step > 0 && nvb_stepped_seeds(args.seeds.longest, length, step).count > UINT32_MAX)
         nvb_stream_fail(stream, NVB_ERR_ARGUMENT,
                         "a string may have fewer than 2^32 seeds or q-grams");
     args.seeds.by_string = (with_owners ? nvb_expand : nvb_scan)(stream, args.counts, set->count);
