@@ -46,7 +46,7 @@ static size_t record_size(const nvb_records *records, size_t at) {
     return (size_t)((const char *)memchr(start, '\n', records->size - at) + 1 - start);
 }
 
-nvb_status nvb_interleave(nvb_formatted by_kind[2], const bool **is_pair, const bool *end,
+nvb_status nvb_interleave(nvb_formatted *by_kind, const bool **is_pair, const bool *end,
                           nvb_device *device, nvb_buffer *staging, nvb_records *interleaved,
                           nvb_error *err) {
     const size_t max = by_kind[0].records.size + by_kind[1].records.size;

@@ -25,6 +25,6 @@ void nvb_format_batch(nvb_stream *stream, const nvb_record_context *context,
 /* A batch is of single reads or of pairs. Where a file mixes them, each kind is mapped by itself,
  * and this puts their records back in the file's order, in `staging`. It takes templates in the
  * order of *is_pair, and moves that on, until the one at `end` or one that is not formatted yet. */
-NVB_NODISCARD nvb_status nvb_interleave(nvb_formatted by_kind[2], const bool **is_pair,
+NVB_NODISCARD nvb_status nvb_interleave(nvb_formatted *by_kind, const bool **is_pair,
                                         const bool *end, nvb_device *device, nvb_buffer *staging,
                                         nvb_records *interleaved, nvb_error *err);
