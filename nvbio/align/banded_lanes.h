@@ -107,18 +107,17 @@ INLINE void load_genome(const nvb_band_batch *batch, lane_group *group) {
 
 /* Past either end of a string, nothing matches. */
 SELDOM void load_pair(const nvb_pair_batch *pairs, lane_group *group, int l) {
-    enum { NO_ROW = 256, NO_COLUMN = 257 };
     const uint64_t p = group->index[l];
     const nvb_frame frame = pairs->frames[p];
     const nvb_text pattern = nvb_pattern_of(pairs, p), text = nvb_text_of(pairs, p);
     for (uint32_t r = 0; r < group->rows; r++) {
-        const uint32_t symbol = r < frame.rows ? nvb_text_at(pattern, r) : NO_ROW;
+        const uint32_t symbol = r < frame.rows ? nvb_text_at(pattern, r) : NVB_NO_ROW;
         group->patterns[r].base[l] =
             (int16_t)(pairs->matrix ? nvb_matrix_row(pairs, symbol) : symbol);
         group->patterns[r].cost[l] = (int16_t)(r < frame.rows ? nvb_pair_mismatch(pairs, p, r) : 0);
     }
     for (uint32_t c = 0, at = (uint32_t)frame.low; c < group->rows + group->width; c++, at++) {
-        const uint32_t symbol = at < frame.columns ? nvb_text_at(text, at) : NO_COLUMN;
+        const uint32_t symbol = at < frame.columns ? nvb_text_at(text, at) : NVB_NO_COLUMN;
         group->texts[c].base[l] =
             (int16_t)(pairs->matrix ? nvb_matrix_column(pairs, symbol) : symbol);
     }
@@ -315,8 +314,7 @@ static inline void align_in_lanes(nvb_stream *stream, const nvb_band_batch *batc
                          (width + 1) * sizeof(diagonal_state);
     const size_t vectors =
         bytes / sizeof(lanes) + (batch->tracing ? batch->rows * width / NVB_CELLS_PER_UNIT : 0);
-    const uint64_t affordable =
-        NVB_MAX(nvb_room_for_workers(stream) / (vectors * sizeof(lanes)), 1);
+    const uint64_t affordable = nvb_affordable_workers(stream, vectors * sizeof(lanes));
     const uint64_t workers =
         NVB_MIN(NVB_MIN(stream->threads, affordable), nvb_divide_up(batch->count, LANES));
     band_job job = {batch, NVB_SCRATCH(stream, lanes, workers * vectors), rows, width,

@@ -142,7 +142,7 @@ struct any_source : pair_source {
     int32_t match, mismatch;
 
     __device__ void next_column(const nvb_band_batch &batch) {
-        const uint32_t other = text.next(256);
+        const uint32_t other = text.next(NVB_NO_COLUMN);
         window.slide(batch.pairs.matrix ? nvb_matrix_column(&batch.pairs, other) : other);
     }
 
@@ -305,8 +305,10 @@ template <typename Source> void launch(nvb_stream *stream, const nvb_band_batch 
     size_t blocks = nvb_grid_for(32 * nvb_divide_up(batch.count, 32 / threads));
     const size_t block_bytes =
         batch.tracing ? size_t{NVB_BLOCK_THREADS} * batch.rows * Source::WIDTH / 2 : 0;
-    const size_t room = Source::IS_PAIR ? nvb_room_for_workers(stream) : size_t{128} << 20;
-    if (block_bytes) blocks = NVB_MIN(blocks, NVB_MAX(room / block_bytes, 1));
+    if (batch.tracing && Source::IS_PAIR)
+        blocks = NVB_MIN(blocks, nvb_affordable_workers(stream, NVB_MAX(block_bytes, 1)));
+    else if (batch.tracing)
+        blocks = NVB_MIN(blocks, (size_t{128} << 20) / block_bytes);
     auto *d_units = static_cast<uint16_t *>(nvb_scratch(stream, blocks * block_bytes));
     if (!nvb_stream_ok(stream)) return;
     kernel<<<unsigned(blocks), NVB_BLOCK_THREADS, 0, nvb_cuda_stream(stream)>>>(batch, threads,

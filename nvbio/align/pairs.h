@@ -108,9 +108,11 @@ NVB_HD void nvb_trace_pair(const nvb_pair_batch *batch, uint64_t p, nvb_trace tr
     batch->results[p].text_begin = frame.skipped + path.j;
 }
 
-/* What the fast paths' workers may take of a device in all. */
-static inline uint64_t nvb_room_for_workers(const nvb_stream *stream) {
-    return NVB_MIN(stream->device->budget / 8, UINT64_C(2) << 30);
+enum { NVB_NO_ROW = 256, NVB_NO_COLUMN = 257 }; /* Symbols beyond a string's ends. */
+
+/* How many of a fast path's workers, of `bytes` each, a device can afford: at least one. */
+static inline uint64_t nvb_affordable_workers(const nvb_stream *stream, uint64_t bytes) {
+    return NVB_MAX(NVB_MIN(stream->device->budget / 8, UINT64_C(2) << 30) / bytes, 1);
 }
 
 NVB_END_DECLS

@@ -2,7 +2,7 @@
 #pragma once
 #include "nvbio/align/pairs.h"
 
-enum { STRIP_UNITS = NVB_STRIP / NVB_CELLS_PER_UNIT, NO_ROW = 256, NO_COLUMN = 257 };
+enum { STRIP_UNITS = NVB_STRIP / NVB_CELLS_PER_UNIT };
 
 /* How a row's two keys and a column's key give a score. */
 typedef enum {
@@ -42,9 +42,8 @@ static inline strip_layout lay_out_strips(const nvb_pair_batch *batch) {
 static inline lanes *room_for_strips(nvb_stream *stream, const nvb_pair_batch *batch,
                                      const strip_layout *layout, uint64_t *workers) {
     const uint64_t bytes = layout->words * sizeof(lanes) * LANES_INTERLEAVED;
-    const uint64_t room = nvb_room_for_workers(stream);
     const uint64_t wanted = NVB_MIN(*workers, nvb_divide_up(batch->totals.count, LANES));
-    *workers = NVB_MIN(wanted, NVB_MAX(room / bytes, 1) * LANES_INTERLEAVED);
+    *workers = NVB_MIN(wanted, nvb_affordable_workers(stream, bytes) * LANES_INTERLEAVED);
     return (lanes *)nvb_scratch(stream, nvb_divide_up(*workers, LANES_INTERLEAVED) * bytes);
 }
 
@@ -78,7 +77,7 @@ SELDOM void load_pattern(const nvb_pair_batch *batch, const strip_group *group, 
     const uint32_t p = group->pairs[l], rows = batch->frames[p].rows;
     const nvb_text pattern = nvb_pattern_of(batch, p);
     for (uint32_t i = 0; i < group->rows; i++) {
-        const uint32_t symbol = i < rows ? nvb_text_at(pattern, i) : (uint32_t)NO_ROW;
+        const uint32_t symbol = i < rows ? nvb_text_at(pattern, i) : (uint32_t)NVB_NO_ROW;
         const int32_t mismatch = i < rows ? nvb_pair_mismatch(batch, p, i) : 0;
         lanes *key = word_at(row_at(group, i + 1), ROW_KEY);
         lanes *other_key = word_at(row_at(group, i + 1), ROW_OTHER_KEY);
@@ -96,7 +95,7 @@ SELDOM void load_pattern(const nvb_pair_batch *batch, const strip_group *group, 
 INLINE void set_column_key(const nvb_pair_batch *batch, lanes *key, int l, uint32_t symbol,
                            score_lookup lookup) {
     if (lookup == BY_PERMUTING) { /* A byte and its sign, or past the end its sign twice. */
-        const uint32_t picks = symbol == NO_COLUMN ? 0x88 : 0x80 + 0x11 * (symbol + 4 * l);
+        const uint32_t picks = symbol == NVB_NO_COLUMN ? 0x88 : 0x80 + 0x11 * (symbol + 4 * l);
         *key |= splat((int32_t)picks << (8 * l));
     } else {
         set_lane(key, l,
@@ -162,7 +161,7 @@ SELDOM void load_columns(const nvb_pair_batch *batch, const strip_group *group, 
             if (j % 8 == 0 && j * bits % 64 == 0 && j < left)
                 window = nvb_text_window(text, before + j);
             const uint32_t symbol = (uint32_t)window & ((1U << bits) - 1);
-            set_column_key(batch, &row->keys[j], l, j < left ? symbol : (uint32_t)NO_COLUMN,
+            set_column_key(batch, &row->keys[j], l, j < left ? symbol : (uint32_t)NVB_NO_COLUMN,
                            lookup);
         }
     }

@@ -2,6 +2,7 @@
 #pragma once
 #include "nvbio/align.h"
 #include "nvbio/align/scoring.h"
+#include "nvbio/base/bits.h"
 
 NVB_HD uint32_t nvb_cigar_op(uint32_t operation, uint32_t length) {
     return length << 4 | operation;
@@ -97,20 +98,23 @@ NVB_HD void nvb_prepend_op(nvb_path *path, uint32_t operation, uint32_t length) 
     path->j -= operation == NVB_EDIT_INSERT ? 0 : length;
 }
 
-/* Follows a trace to the edge or to a local start, and then along the edge as the mode asks. */
+/* Follows a trace to the edge or to a local start, and then along the edge as the mode asks. Most
+ * steps are diagonal, so it loads several cells of the diagonal at once. */
 NVB_HD nvb_path nvb_walk_back(nvb_trace trace, int32_t low, nvb_align_mode mode, nvb_path path) {
     for (uint32_t step = NVB_FROM_DIAGONAL; path.i > 0 && path.j > 0;) {
-        const uint32_t cell = nvb_trace_at(trace, low, path.i, path.j);
-        const uint32_t extends = step == NVB_FROM_DELETION    ? NVB_DELETION_EXTENDS
-                                 : step == NVB_FROM_INSERTION ? NVB_INSERTION_EXTENDS
-                                                              : 0;
-        if (!(cell & extends)) step = cell & NVB_FROM_MASK;
+        const uint32_t reach = NVB_MIN(NVB_MIN(path.i, path.j), 8);
+        uint32_t cells = 0;
+        NVB_UNROLL
+        for (uint32_t k = 0; k < 8; k++)
+            if (k < reach) cells |= nvb_trace_at(trace, low, path.i - k, path.j - k) << 4 * k;
+        const uint32_t extends = step * NVB_DELETION_EXTENDS; /* The flag of this kind of gap. */
+        if (!(cells & extends)) step = cells & NVB_FROM_MASK;
         if (step == NVB_FROM_NOTHING) break;
-        nvb_prepend_op(&path,
-                       step == NVB_FROM_DIAGONAL   ? NVB_EDIT_MATCH
-                       : step == NVB_FROM_DELETION ? NVB_EDIT_DELETE
-                                                   : NVB_EDIT_INSERT,
-                       1);
+        const uint32_t diagonals = nvb_lowest_bit((cells & 0x33333333) | 1ULL << 4 * reach) / 4;
+        if (step == NVB_FROM_DIAGONAL)
+            nvb_prepend_op(&path, NVB_EDIT_MATCH, diagonals);
+        else
+            nvb_prepend_op(&path, step == NVB_FROM_DELETION ? NVB_EDIT_DELETE : NVB_EDIT_INSERT, 1);
     }
     if (mode != NVB_ALIGN_LOCAL) nvb_prepend_op(&path, NVB_EDIT_INSERT, path.i);
     if (mode == NVB_ALIGN_GLOBAL) nvb_prepend_op(&path, NVB_EDIT_DELETE, path.j);

@@ -3,7 +3,6 @@
 #include "nvbio/base.h"
 
 /* How a step of any decompressor went. */
-
 typedef enum {
     NVB_UNPACK_GOES_ON,
     NVB_UNPACK_ENDED, /* And the checksums hold. */

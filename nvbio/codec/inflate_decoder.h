@@ -1,6 +1,4 @@
-/* Turns a gzip file into token lists, from any block onward. Positions are bits from the file's
- * start.
- */
+/* Turns a gzip file into token lists, from any block onward. Positions are in bits. */
 #pragma once
 #include "nvbio/codec/inflate_tokens.h"
 

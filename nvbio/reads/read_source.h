@@ -3,8 +3,6 @@
 #include "nvbio/base.h"
 #include "nvbio/reads/read_groups.h"
 
-/* A read as the mapper takes it, whatever format it came in. */
-
 enum { NVB_MAX_READ_BASES = 65535, NVB_MAX_NAME_BYTES = 65535, NVB_USUAL_RECORD_BYTES = 400 };
 enum { NVB_MAX_UNTRIMMED_BASES = 1 << 22 };
 

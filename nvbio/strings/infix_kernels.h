@@ -40,7 +40,7 @@ NVB_KERNEL(nvb_count_stepped_seeds, nvb_seed_set_args)
 
 NVB_HD void nvb_lay_stepped_seed(const nvb_seed_set_args *args, uint64_t s) {
     const uint32_t string = args->seeds.by_string.owners[s];
-    const uint64_t begin = (s - args->seeds.by_string.offsets[string]) * args->seeds.step;
+    const uint64_t begin = nvb_nth_seed(&args->seeds, s - args->seeds.by_string.offsets[string]);
     const nvb_infix seed = {string, begin, begin + args->seeds.length};
     args->infixes[s] = seed;
 }

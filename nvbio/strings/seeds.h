@@ -41,6 +41,10 @@ typedef struct {
     uint64_t longest;     /* Of the strings. */
 } nvb_seed_set;
 
+NVB_HD uint64_t nvb_nth_seed(const nvb_seed_set *seeds, uint64_t nth) {
+    return nvb_seed_offset(nvb_stepped_seeds(0, seeds->length, seeds->step), (uint32_t)nth);
+}
+
 /* Checks a caller's arguments. After a failure there are no seeds. For the host. */
 nvb_seed_set nvb_number_seeds(nvb_stream *stream, const nvb_strings *set, uint32_t length,
                               uint32_t step, bool with_owners);

@@ -33,7 +33,8 @@ NVB_HD uint64_t nvb_seek_group(const uint64_t *offsets, uint64_t n, uint64_t ite
 
 /* The same for q-gram i, whose offset it returns. */
 NVB_HD uint64_t nvb_seek_gram(const nvb_seed_set *grams, uint64_t i, uint64_t *string) {
-    return nvb_seek_group(grams->by_string.offsets, grams->set.count, i, string) * grams->step;
+    return nvb_nth_seed(grams,
+                        nvb_seek_group(grams->by_string.offsets, grams->set.count, i, string));
 }
 
 typedef struct {
