@@ -4,7 +4,6 @@
   chrX      wgs pairs against 70 Mbp of human chrX
   cpu       the same with --device cpu, beside SNAP; the only job that needs no GPU
   wgs       wgs pairs against big, a synthetic genome of 3.1 Gbp; also to a file, and --local
-  bam       wgs pairs against big, from gzip to BAM and sorted BAM; needs pigz
   chip      short single reads against big; then a billion of them
   diverged  diverged pairs against big
   small     wgs pairs against big under --gpu-memory 7G, and start-up with one pair
@@ -35,7 +34,6 @@ from workloads import (
     first_reads,
     read_options,
     timed,
-    zipped,
 )
 
 COLUMNS = (
@@ -122,31 +120,6 @@ class Jobs:
             with tempfile.TemporaryDirectory(dir=self.args.output) as folder:
                 figures = aligners.measure("nvBowtie", files, count, out=Path(folder) / "out.sam")
                 show("big, wgs, to a file", figures)
-
-    def bam(self) -> None:
-        aligners, count, few = self.on("big"), self.scaled(20e6), self.scaled(1e6)
-
-        def show_run(name: str, files: list[Path], times: int, out: Path, *options: str) -> None:
-            command = (self.args.bin / "nvBowtie", "-x", aligners.index(), "-S", out, *options)
-            timing = timed(*command, *read_options(files, times))
-            show_timing(f"big, wgs, {name}", "nvBowtie", 2 * count, timing)
-
-        with (
-            self.workloads.reads(aligners.fasta, "wgs", count) as files,
-            tempfile.TemporaryDirectory(dir=self.args.output) as folder,
-        ):
-            sample, out = first_reads(files, few), Path(folder) / "out.bam"
-            whole, by_pigz, by_gzip = zipped(("pigz", files), ("pigz", sample), ("gzip", sample))
-            show_run("pigz, a twentieth 20 times over", by_pigz, 20, NOWHERE)
-            show_run("GNU gzip, likewise", by_gzip, 20, NOWHERE)
-            for name, reads, options in (
-                ("pigz to BAM", whole, ()),
-                ("pigz to sorted BAM", whole, ("--sort",)),
-                ("the same in a tenth of the memory", whole, ("--sort", "--memory", "4G")),
-                ("plain to sorted BAM", files, ("--sort",)),
-            ):
-                show_run(name, reads, 1, out, *options)
-                out.unlink()
 
     def chip(self) -> None:
         aligners, count = self.on("big"), self.scaled(100e6)
@@ -258,7 +231,6 @@ def main() -> None:
         "chrX",
         "cpu",
         "wgs",
-        "bam",
         "chip",
         "diverged",
         "small",

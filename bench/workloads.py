@@ -10,7 +10,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +31,7 @@ class Timing:
     seconds: float
     peak_gb: float  # Resident host memory.
     messages: str
+    cpu_seconds: float
 
 
 def timed(*command: Word) -> Timing:
@@ -45,7 +45,7 @@ def timed(*command: Word) -> Timing:
         messages = log.read()
     if status:
         sys.exit(f"{shlex.join(map(str, command))}\n{messages}")
-    return Timing(seconds, usage.ru_maxrss * 1024 / 1e9, messages)
+    return Timing(seconds, usage.ru_maxrss * 1024 / 1e9, messages, usage.ru_utime + usage.ru_stime)
 
 
 def add_common_arguments(parser: argparse.ArgumentParser) -> None:
@@ -108,6 +108,24 @@ class Workloads:
             )
             yield sorted(Path(folder).iterdir())
 
+    def zipped_reads(self, fasta: Path, profile: str, pairs: int) -> list[Path]:
+        """One `pigz -1` stream for each mate. The text is never stored."""
+        files = [self.work / f"{fasta.stem}-{profile}-{pairs}_{mate}.fq.gz" for mate in (1, 2)]
+        if all(file.exists() for file in files):
+            return files
+        with tempfile.TemporaryDirectory(dir=self.work) as folder:
+            pipes = [f"{folder}/reads_{mate}.fq" for mate in (1, 2)]
+            for pipe in pipes:
+                os.mkfifo(pipe)
+            zipping = ("sh", "-c", 'pigz -1 <"$0" >"$0.gz"')
+            zippers = [subprocess.Popen((*zipping, pipe)) for pipe in pipes]
+            run(self.simulate(), "reads", fasta, profile, str(pairs), "1", f"{folder}/reads")
+            for zipper, pipe, file in zip(zippers, pipes, files, strict=True):
+                if zipper.wait():
+                    sys.exit("pigz failed")
+                Path(f"{pipe}.gz").rename(file)
+        return files
+
 
 def first_reads(files: list[Path], fragments: int) -> list[Path]:
     """A copy of the start of each file, beside it."""
@@ -117,20 +135,6 @@ def first_reads(files: list[Path], fragments: int) -> list[Path]:
             with sample.open("wb") as out:
                 run("head", "-n", str(4 * fragments), file, out=out)
     return samples
-
-
-def zipped(*jobs: tuple[str, list[Path]]) -> list[list[Path]]:
-    """Has each program compress its files at level 6, all at once."""
-
-    def compress(program: str, file: Path) -> Path:
-        path = file.with_name(f"{program}-{file.name}.gz")
-        with path.open("wb") as out:
-            run(program, "-6", "-c", file, out=out)
-        return path
-
-    with ThreadPoolExecutor() as pool:
-        results = [[pool.submit(compress, name, file) for file in files] for name, files in jobs]
-    return [[future.result() for future in futures] for futures in results]
 
 
 def read_options(files: list[Path], times: int = 1) -> list[str]:

@@ -45,7 +45,7 @@ static uint64_t hash_file(const nvb_read_source *source, const nvb_read_options 
     nvb_read_file *file = NULL;
     nvb_error err = {""};
     uint64_t hash = 0;
-    nvb_status status = nvb_read_file_open(source, 0, options, 1, &file, &err);
+    nvb_status status = nvb_read_file_open(source, 0, options, (nvb_input_options){0}, &file, &err);
     for (chunk.is_last = false; status == NVB_OK && !chunk.is_last;) {
         status = nvb_read_file_next(file, stream, request, &chunk, &err);
         if (status == NVB_OK) status = nvb_chunk_fetch(&chunk, stream, &err);

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <htslib/hts.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,9 +58,22 @@ typedef struct {
     bool on_gpu, keeps_scratch, stream_is_spoilt;
 } ending;
 
-/* Gzip and BAM count unzipped, since short memory may move the ends of their blocks. */
+static uint64_t take_index(const char *path) {
+    hts_idx_t *index = hts_idx_load2(path, path);
+    uint64_t mapped = 0, unmapped = 0;
+    if (index) hts_idx_get_stat(index, 0, &mapped, &unmapped);
+    const uint64_t sum =
+        index ? nvb_mix(mapped << 32 | unmapped) + hts_idx_get_n_no_coor(index) : 1;
+    hts_idx_destroy(index);
+    unlink(path);
+    return sum;
+}
+
+/* Short memory may move the ends of blocks. So gzip and BAM count unzipped, and an index by what it
+ * says of the records. */
 static uint64_t take_file(const char *path) {
     static char bytes[1 << 16];
+    if (strstr(path, ".bam.bai")) return take_index(path);
     uint64_t sum = crc32_z(1, (const Bytef *)path, strlen(path));
     gzFile file = gzopen(path, "rb");
     for (int size; (size = gzread(file, bytes, sizeof bytes)) > 0;)

@@ -212,26 +212,24 @@ static project *plan_mapping(const trial *run, const char *output, bool sorts) {
     char *header = NULL;
     CHECK_OK(t, nvb_sam_header(p->index, &program, &header, test_error(t)));
     test_defer(t, free, header);
-    p->pipeline = (nvb_pipeline_options){.sources = &p->source,
-                                         .source_count = 1,
-                                         .style.tags = NVB_USUAL_TAGS,
-                                         .threads = 2,
-                                         .batch_reads = READS / 2};
+    p->pipeline = (nvb_pipeline_options){
+        .sources = &p->source, .source_count = 1, .threads = 2, .batch_reads = READS / 2};
     p->output =
         (nvb_output_options){.path = output_path(run, output), .compression = -1, .sorts = sorts};
     p->writing = (nvb_writer_setup){.header = header,
+                                    .style.tags = NVB_USUAL_TAGS,
                                     .index = p->index,
                                     .device = nvb_stream_device(run->stream),
                                     .deflates_on_device = true,
                                     .threads = 2,
-                                    .sort_memory = 1 << 20};
+                                    .sort_memory = {1 << 20, 1 << 20, 0, 1 << 20}};
     return p;
 }
 
 static void mapping_to_sorted_bam(test_run *t) {
     trial *run = make_trial(t);
     project *p = plan_mapping(run, "out.bam", true);
-    p->writing.sort_memory = 1; /* Every batch is spilled. */
+    p->writing.sort_memory.on_device = 0; /* So it goes to the temporary file. */
     check_faults(run, map_files, p);
 }
 
@@ -260,6 +258,7 @@ static void mapping_gzip_with_side_files(test_run *t) {
     p->source.paths[0] = save_text(t, "1.fq.gz", &zipped[0]);
     p->source.paths[1] = save_text(t, "2.fq.gz", &zipped[1]);
     p->writing.deflates_on_device = false;
+    p->pipeline.inflater = (nvb_inflater_options){p->writing.device, 10 << 20, 1, 256};
     p->pipeline.side_files[NVB_SIDE_CONCORDANT].path = output_path(run, "side.fq");
     p->pipeline.side_files[NVB_SIDE_NOT_CONCORDANT] =
         (nvb_side_request){output_path(run, "side.gz"), NVB_GZIP};

@@ -1,12 +1,14 @@
-/* Gzip input, serial and on threads, against zlib. */
+/* Gzip input, through ISA-L and on a device, against zlib. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "nvbio-test/arrays.h"
 #include "nvbio-test/codec/zipping.h"
-#include "nvbio/codec/inflate.h"
-#include "nvbio/codec/inflate_codes.h"
+#include "nvbio/base/threads.h"
+#include "nvbio/codec/inflate_round.h"
+#include "nvbio/codec/inflate_search.h"
 #include "nvbio/file/input.h"
 
 static const char *save(test_run *t, const text_buffer *file, size_t size) {
@@ -14,17 +16,24 @@ static const char *save(test_run *t, const text_buffer *file, size_t size) {
     return test_write_file(t, "in.gz", file->bytes, size);
 }
 
-/* Reads the first `size` bytes of a file, `step` at a time. */
-static nvb_status unzip(test_run *t, const text_buffer *file, size_t size, size_t step,
-                        nvb_input_options options, text_buffer *text) {
+static nvb_status read_all(test_run *t, const char *path, size_t step, nvb_input_options options,
+                           text_buffer *text) {
     char *piece = test_alloc(t, step);
     nvb_input *input = NULL;
     *text = (text_buffer){.bytes = test_alloc(t, 1), .capacity = 1};
-    nvb_status status = nvb_input_open(save(t, file, size), options, &input, test_error(t));
+    nvb_status status = nvb_input_open(path, options, &input, test_error(t));
     for (size_t got = 1; status == NVB_OK && got > 0; append_bytes(t, text, piece, got))
         status = nvb_input_read(input, piece, step, &got, test_error(t));
+    const bool was_on_device = input && nvb_input_is_on_device(input);
     nvb_input_close(input);
+    if (options.inflater.min_span && text->size > 0) CHECK(t, was_on_device);
     return status;
+}
+
+/* Reads the first `size` bytes of a file, `step` at a time. */
+static nvb_status unzip(test_run *t, const text_buffer *file, size_t size, size_t step,
+                        nvb_input_options options, text_buffer *text) {
+    return read_all(t, save(t, file, size), step, options, text);
 }
 
 static void check_bytes(test_run *t, const text_buffer *text, const char *expected, size_t size) {
@@ -34,23 +43,15 @@ static void check_bytes(test_run *t, const text_buffer *text, const char *expect
 
 static const nvb_input_options SERIAL = {0};
 
-/* With chunks of at least `min`, and such that the first `size` bytes make the threads start. */
-static nvb_input_options threaded(test_run *t, const text_buffer *file, size_t size, size_t min) {
-    const int descriptor = open(save(t, file, size), O_RDONLY);
-    nvb_inflater_options options = {descriptor, 0, 2 + test_random(t, 3), min};
-    nvb_inflater *inflater = NULL;
-    while (options.chunk_bytes < size && !(inflater = nvb_inflater_start(options)))
-        options.chunk_bytes *= 2;
-    const bool has_started = inflater != NULL;
-    nvb_inflater_stop(inflater);
-    close(descriptor);
-    CHECK(t, has_started);
-    return (nvb_input_options){options.threads, .chunk_bytes = options.chunk_bytes};
+/* In so little memory that a round takes under 200 kB, and the first far less. */
+static nvb_input_options on_device(test_run *t, size_t min_span) {
+    return (nvb_input_options){
+        .inflater = {nvb_stream_device(test_stream(t)), 5 << 20, 2, min_span}};
 }
 
-static void check_unzips(test_run *t, const text_buffer *file, size_t step, size_t chunk_bytes,
+static void check_unzips(test_run *t, const text_buffer *file, size_t step, size_t min_span,
                          const text_buffer *expected) {
-    const nvb_input_options ways[] = {SERIAL, threaded(t, file, file->size, chunk_bytes)};
+    const nvb_input_options ways[] = {SERIAL, on_device(t, min_span)};
     for (size_t i = 0; i < NVB_COUNT_OF(ways); i++) {
         text_buffer text;
         CHECK_OK(t, unzip(t, file, file->size, step, ways[i], &text));
@@ -58,7 +59,7 @@ static void check_unzips(test_run *t, const text_buffer *file, size_t step, size
     }
 }
 
-enum { LEAD_BYTES = 6000 }; /* Each text begins with reads, and each file with small blocks. */
+enum { LEAD_BYTES = 6000 }; /* Each text begins with reads, and each file with dynamic blocks. */
 
 static void append_noise(test_run *t, text_buffer *text, bool is_skewed) {
     for (uint64_t left = test_random(t, 600); left > 0; left--) {
@@ -119,22 +120,27 @@ static void reads_what_any_maker_writes(test_run *t) {
     }
 }
 
+/* A block that is missed costs only time, so no other test would show it. */
 static void finds_every_dynamic_block(test_run *t) {
     const text_buffer text = make_text(t, 600000);
     text_buffer file = pack_variously(t, &text);
     const text_buffer blocks = read_with_zlib(t, &file).blocks;
-    nvb_block_codes *codes = test_alloc(t, sizeof *codes);
-    pad(t, &file, NVB_BLOCK_HEADER_BYTES);
-    const uint8_t *bytes = (const uint8_t *)file.bytes;
-    uint64_t from = 0, found = 0;
+    const uint32_t words = (uint32_t)nvb_divide_up(file.size, 4);
+    pad(t, &file, NVB_BLOCK_HEADER_BYTES + 8);
+    const nvb_block_search_args args = {device_copy(t, file.bytes, file.size), words, 2,
+                                        NVB_SCRATCH(test_stream(t), uint32_t, words)};
+    const uint64_t spans = nvb_divide_up(words, args.span_words);
+    nvb_search_span_each(test_stream(t), &args, spans);
+    const uint32_t *starts = test_fetch(t, args.starts, spans * sizeof *starts);
+    uint64_t dynamic = 0, found = 0;
     for (size_t i = 0; i < blocks.size; i += 8) {
         const uint64_t start = nvb_load_bytes(blocks.bytes + i, 8);
-        if ((nvb_peek_bits(bytes, start) & 6) != 4) continue;
-        CHECK_EQUAL(t, nvb_find_block(bytes, from, start + 100, codes), start);
-        from = start + 1;
-        found++;
+        if ((nvb_load_bytes(file.bytes + start / 8, 2) >> start % 8 & 6) != 4) continue;
+        CHECK_EQUAL(t, starts[start / 64], start);
+        dynamic++;
     }
-    CHECK(t, found > 10);
+    for (uint64_t span = 0; span < spans; span++) found += starts[span] != NVB_NO_BLOCK;
+    CHECK(t, dynamic > 10 && found < dynamic + 5);
 }
 
 /* Stored blocks hold the inner file as it is, so its blocks look like the outer one's. */
@@ -152,7 +158,7 @@ static void is_not_fooled_by_nested_gzip(test_run *t) {
         check_unzips(t, &file, 50000, chunk, &text);
 }
 
-/* Each chunk holds far more than a script has room for. */
+/* One block holds far more than a round has room for. */
 static void reads_what_inflates_a_thousandfold(test_run *t) {
     enum { RUN_BYTES = 4 << 20 };
     text_buffer text = make_text(t, LEAD_BYTES);
@@ -162,6 +168,96 @@ static void reads_what_inflates_a_thousandfold(test_run *t) {
     append_member(t, &file, text.bytes + reads, RUN_BYTES, NULL);
     append_isal_member(t, &file, text.bytes + reads, RUN_BYTES, 2);
     check_unzips(t, &file, 1 << 20, 1000, &text);
+}
+
+/* The first has a token for nearly every bit, and ISA-L's is one block. */
+static void reads_long_and_dense_blocks(test_run *t) {
+    enum { SIZE = 1500000 };
+    const int strategies[] = {Z_HUFFMAN_ONLY, Z_FIXED, Z_RLE};
+    text_buffer text = {0}, file = {0};
+    for (size_t i = 0; i < NVB_COUNT_OF(strategies); i++) {
+        const char *part = test_random_text(t, i ? "ACGT" : "AAAAAAAAAC", SIZE / (1 + 4 * i));
+        append(t, &text, "%s", part);
+        append_member_by(t, &file, part, strlen(part), 1, strategies[i]);
+    }
+    const text_buffer reads = make_text(t, SIZE / 2);
+    append_bytes(t, &text, reads.bytes, reads.size);
+    append_isal_member(t, &file, reads.bytes, reads.size, 0);
+    append_bytes(t, &text, reads.bytes, reads.size);
+    append_member_by(t, &file, reads.bytes, reads.size, 0, Z_DEFAULT_STRATEGY);
+    check_unzips(t, &file, 100000, 2000, &text);
+}
+
+static void reads_thousands_of_members(test_run *t) {
+    const text_buffer text = make_text(t, 100000);
+    text_buffer file = {0};
+    for (size_t at = 0, size; at < text.size; at += size) {
+        size = test_random(t, test_random(t, 20) ? 30 : 600);
+        size = NVB_MIN(size, text.size - at);
+        append_member(t, &file, text.bytes + at, size, NULL);
+    }
+    check_unzips(t, &file, 5000, 500, &text);
+}
+
+typedef struct {
+    const text_buffer *file;
+    int descriptor;
+} pipe_writer;
+
+static void write_in_dribbles(void *context) {
+    const pipe_writer *w = context;
+    for (size_t at = 0; at < w->file->size; usleep(100)) {
+        const size_t size = NVB_MIN(1 + nvb_mix(at) % (at < 300 ? 7 : 3000), w->file->size - at);
+        const ssize_t written = write(w->descriptor, w->file->bytes + at, size);
+        at += written > 0 ? (size_t)written : w->file->size;
+    }
+    close(w->descriptor);
+}
+
+/* Rounds then end anywhere, even within a header. */
+static void reads_a_slow_pipe(test_run *t) {
+    const text_buffer whole = make_text(t, 200000), file = pack_variously(t, &whole);
+    nvb_input_options options = on_device(t, 256);
+    options.reads_ahead = true;
+    int ends[2];
+    CHECK(t, pipe(ends) == 0);
+    nvb_task task;
+    pipe_writer writer = {&file, ends[1]};
+    CHECK(t, nvb_task_start(&task, write_in_dribbles, &writer) == 0);
+    text_buffer text;
+    const nvb_status status =
+        read_all(t, test_format(t, "/dev/fd/%d", ends[0]), 999, options, &text);
+    nvb_task_wait(&task);
+    close(ends[0]);
+    CHECK_OK(t, status);
+    check_bytes(t, &text, whole.bytes, whole.size);
+}
+
+static void leaves_a_pipe_that_stays_open(test_run *t) {
+    const text_buffer whole = make_text(t, LEAD_BYTES), file = pack_variously(t, &whole);
+    nvb_input_options options = on_device(t, 256);
+    options.reads_ahead = true;
+    int ends[2];
+    CHECK(t, pipe(ends) == 0 && write(ends[1], file.bytes, file.size) == (ssize_t)file.size);
+    nvb_input *input = NULL;
+    char first = 0;
+    size_t got = 0;
+    CHECK_OK(t,
+             nvb_input_open(test_format(t, "/dev/fd/%d", ends[0]), options, &input, test_error(t)));
+    CHECK_OK(t, nvb_input_read(input, &first, 1, &got, test_error(t)));
+    nvb_input_close(input);
+    close(ends[0]);
+    close(ends[1]);
+    CHECK_EQUAL(t, first, '@');
+}
+
+static void leaves_gzip_without_spans_to_isal(test_run *t) {
+    const char *text = test_random_text(t, "ACGTNacgtn0123456789", 3 << 20);
+    for (int strategy = Z_HUFFMAN_ONLY; strategy <= Z_FIXED; strategy += Z_FIXED - Z_HUFFMAN_ONLY) {
+        text_buffer file = {0};
+        append_member_by(t, &file, text, strlen(text), 1, strategy);
+        CHECK_EQUAL(t, nvb_has_spans((const uint8_t *)file.bytes, 1 << 20), strategy != Z_FIXED);
+    }
 }
 
 static void reads_gzip_headers_split_anywhere(test_run *t) {
@@ -176,19 +272,29 @@ static void reads_gzip_headers_split_anywhere(test_run *t) {
     }
     append_member(t, &file, "end", 3, test_random_text(t, "name", 3 * BUFFER_BYTES));
     append(t, &expected, "end");
+    text_buffer text;
+    CHECK_OK(t, unzip(t, &file, file.size, 7, SERIAL, &text));
+    check_bytes(t, &text, expected.bytes, expected.size);
+}
+
+static void reads_headers_longer_than_a_round(test_run *t) {
+    text_buffer expected = make_text(t, LEAD_BYTES), file = pack_variously(t, &expected);
+    pad(t, &file, 60000);
+    append_member(t, &file, "end", 3, test_random_text(t, "name", 200000));
+    append(t, &expected, "end");
     check_unzips(t, &file, 7, 256, &expected);
 }
 
-static void check_names_faults(test_run *t, bool uses_threads) {
+static void check_names_faults(test_run *t, nvb_input_options options) {
     const text_buffer whole = make_text(t, 2500);
     text_buffer file = {0}, text;
     append_member(t, &file, whole.bytes, 1000, "reads.fq");
     append_member(t, &file, whole.bytes + 1000, 1000, NULL);
     const size_t end = file.size;
-    const nvb_input_options options = uses_threads ? threaded(t, &file, end, 64) : SERIAL;
     append_member(t, &file, whole.bytes + 2000, 300, "more.fq");
     for (size_t size = 2; size < file.size; size++) {
         if (size == 40) size = end - 20;
+        if (size == end + 60) size = file.size - 12;
         if (size == end) continue;
         CHECK_REFUSED(t, unzip(t, &file, size, 64, options, &text), "cut short");
         CHECK(t, strncmp(text.bytes, whole.bytes, text.size) == 0);
@@ -210,8 +316,8 @@ static void check_names_faults(test_run *t, bool uses_threads) {
 }
 
 static void names_each_fault(test_run *t) {
-    check_names_faults(t, false);
-    check_names_faults(t, true);
+    check_names_faults(t, SERIAL);
+    check_names_faults(t, on_device(t, 64));
 }
 
 static size_t byte_of_a_block_header(test_run *t, const text_buffer *file) {
@@ -220,13 +326,26 @@ static size_t byte_of_a_block_header(test_run *t, const text_buffer *file) {
     return start / 8 + test_random(t, 8);
 }
 
-/* The threads must give just the bytes that zlib does before it fails. */
+/* The span that does it may start after its member does, and so cannot know. */
+static void refuses_a_match_from_before_its_member(test_run *t) {
+    const text_buffer whole = make_text(t, 20000);
+    for (size_t own = 0; own <= 12000; own += 3000) {
+        text_buffer file = {0}, text;
+        append_member(t, &file, whole.bytes, whole.size, NULL);
+        append_member_after(t, &file, whole.bytes, whole.size, test_random_text(t, "wxyz", own));
+        CHECK_REFUSED(t, unzip(t, &file, file.size, 999, on_device(t, 64), &text), "damaged");
+        const zlib_reading expected = read_with_zlib(t, &file);
+        check_bytes(t, &text, expected.text.bytes, expected.text.size);
+    }
+}
+
+/* The device must give just the bytes that zlib does before it fails. */
 static void agrees_with_zlib_on_damage(test_run *t) {
     enum { VALID_BYTES = 1200 };
     const text_buffer whole = make_text(t, 30000);
     for (int round = 0; round < 150; round++) {
         text_buffer file = pack_variously(t, &whole), text;
-        const nvb_input_options options = threaded(t, &file, VALID_BYTES, 256);
+        const nvb_input_options options = on_device(t, 256);
         size_t at = round % 3 ? test_random(t, file.size) : byte_of_a_block_header(t, &file);
         at = NVB_MAX(at, VALID_BYTES);
         if (round % 3 == 1)
@@ -245,13 +364,65 @@ static void agrees_with_zlib_on_damage(test_run *t) {
     }
 }
 
+typedef struct {
+    const char *path;
+    nvb_input_options options;
+    char *d_to;
+} timed_input;
+
+enum { TIMED_STEP = 8 << 20 };
+
+static void read_to_the_end(test_run *t, void *context) {
+    const timed_input *timed = context;
+    nvb_input *input = NULL;
+    char head[NVB_CONTAINER_BYTES];
+    size_t got = 0;
+    CHECK_OK(t, nvb_input_open(timed->path, timed->options, &input, test_error(t)));
+    nvb_status status = nvb_input_read(input, head, sizeof head, &got, test_error(t));
+    while (status == NVB_OK && got > 0 && nvb_input_is_on_device(input))
+        status =
+            nvb_input_read_on(input, test_stream(t), timed->d_to, TIMED_STEP, &got, test_error(t));
+    nvb_input_close(input);
+    CHECK_OK(t, status);
+    CHECK_EQUAL(t, got, 0);
+}
+
+/* One member of random reads, over and over: no window reaches the copy before. */
+static void inflating_speed(test_run *t) {
+    enum { MEMBER_BYTES = 16 << 20 };
+    text_buffer text = {0}, member = {0}, file = {0};
+    while (text.size < MEMBER_BYTES)
+        append_read(t, &text,
+                    test_format(t, "A00123:45:HXDSXX:1:1101:%zu 1:N:0:ACGTACGT", text.size),
+                    test_random_text(t, "ACGT", 150), test_random_text(t, "FFFFFFFFFFFFFF:,", 150));
+    append_member(t, &member, text.bytes, text.size, NULL);
+    const size_t copies = nvb_stream_on_gpu(test_stream(t)) ? 256 : 16;
+    for (size_t i = 0; i < copies; i++) append_bytes(t, &file, member.bytes, member.size);
+    const unsigned threads = nvb_usable_cores();
+    timed_input timed = {
+        save(t, &file, file.size),
+        {threads, .inflater = {nvb_stream_device(test_stream(t)), 2000 << 20, threads, 0}},
+        nvb_scratch(test_stream(t), TIMED_STEP)};
+    test_measure(t, "inflating one file of FASTQ", (double)(copies * text.size), "bytes",
+                 read_to_the_end, &timed);
+}
+
 static const test_case CASES[] = {
-    {"reads what zlib, ISA-L and htslib write", reads_what_any_maker_writes, HOST_ONLY},
-    {"finds every dynamic block", finds_every_dynamic_block, HOST_ONLY},
-    {"is not fooled by gzip in stored blocks", is_not_fooled_by_nested_gzip, HOST_ONLY},
-    {"reads what inflates a thousandfold", reads_what_inflates_a_thousandfold, HOST_ONLY},
+    {"reads what zlib, ISA-L and htslib write", reads_what_any_maker_writes, BOTH_BACK_ENDS},
+    {"finds every dynamic block", finds_every_dynamic_block, BOTH_BACK_ENDS},
+    {"is not fooled by gzip in stored blocks", is_not_fooled_by_nested_gzip, BOTH_BACK_ENDS},
+    {"reads what inflates a thousandfold", reads_what_inflates_a_thousandfold, BOTH_BACK_ENDS},
+    {"reads long and dense blocks", reads_long_and_dense_blocks, BOTH_BACK_ENDS},
+    {"reads thousands of members", reads_thousands_of_members, BOTH_BACK_ENDS},
+    {"reads a slow pipe", reads_a_slow_pipe, BOTH_BACK_ENDS},
+    {"leaves a pipe that stays open", leaves_a_pipe_that_stays_open, BOTH_BACK_ENDS},
+    {"leaves gzip without spans to ISA-L", leaves_gzip_without_spans_to_isal, HOST_ONLY},
     {"reads gzip headers split anywhere", reads_gzip_headers_split_anywhere, HOST_ONLY},
-    {"names each kind of fault", names_each_fault, HOST_ONLY},
-    {"agrees with zlib on cut and damaged files", agrees_with_zlib_on_damage, HOST_ONLY},
+    {"reads headers longer than a round", reads_headers_longer_than_a_round, BOTH_BACK_ENDS},
+    {"names each kind of fault", names_each_fault, BOTH_BACK_ENDS},
+    {"refuses a match from before its member", refuses_a_match_from_before_its_member,
+     BOTH_BACK_ENDS},
+    {"agrees with zlib on cut and damaged files", agrees_with_zlib_on_damage, BOTH_BACK_ENDS},
+    {"speed", inflating_speed, BENCHMARK},
 };
 TEST_SUITE(gzip_suite, "gzip", CASES);

@@ -23,6 +23,38 @@ void append_member(test_run *t, text_buffer *file, const char *text, size_t size
     append_bytes(t, file, packed, z.total_out);
 }
 
+static void finish_stream(test_run *t, text_buffer *file, z_stream *z, const char *text,
+                          size_t size) {
+    z->next_in = (Bytef *)text;
+    z->avail_in = size;
+    z->next_out = test_alloc(t, z->avail_out = 2 * size + 1000);
+    const int result = deflate(z, Z_FINISH);
+    deflateEnd(z);
+    CHECK_EQUAL(t, result, Z_STREAM_END);
+    append_bytes(t, file, z->next_out - z->total_out, z->total_out);
+}
+
+void append_member_by(test_run *t, text_buffer *file, const char *text, size_t size, int level,
+                      int strategy) {
+    z_stream z = {0};
+    CHECK_EQUAL(t, deflateInit2(&z, level, Z_DEFLATED, 16 + MAX_WBITS, 9, strategy), Z_OK);
+    finish_stream(t, file, &z, text, size);
+}
+
+void append_member_after(test_run *t, text_buffer *file, const char *text, size_t size,
+                         const char *own) {
+    text_buffer both = {0};
+    append(t, &both, "%s", own);
+    append_bytes(t, &both, text, size);
+    z_stream z = {0};
+    CHECK_EQUAL(t, deflateInit2(&z, 6, Z_DEFLATED, -MAX_WBITS, 1, Z_DEFAULT_STRATEGY), Z_OK);
+    deflateSetDictionary(&z, (const Bytef *)text, size);
+    append_bytes(t, file, "\x1f\x8b\x08\0\0\0\0\0\0\0", 10);
+    finish_stream(t, file, &z, both.bytes, both.size);
+    const uint32_t trailer[] = {crc32(0, (const Bytef *)both.bytes, both.size), both.size};
+    append_bytes(t, file, trailer, sizeof trailer);
+}
+
 void append_varied_member(test_run *t, text_buffer *file, const char *text, size_t size) {
     static const int STRATEGIES[] = {Z_DEFAULT_STRATEGY, Z_FILTERED, Z_HUFFMAN_ONLY, Z_RLE,
                                      Z_FIXED};

@@ -7,6 +7,14 @@
 /* A named member also gets an extra field, a comment and a header checksum. */
 void append_member(test_run *t, text_buffer *file, const char *text, size_t size, const char *name);
 
+void append_member_by(test_run *t, text_buffer *file, const char *text, size_t size, int level,
+                      int strategy);
+
+/* A member of `own` and then `text`, in small blocks. It is not valid: it copies from `text` as if
+ * that came before it too. */
+void append_member_after(test_run *t, text_buffer *file, const char *text, size_t size,
+                         const char *own);
+
 /* One member by zlib, which changes its level and strategy, and flushes, at random points. */
 void append_varied_member(test_run *t, text_buffer *file, const char *text, size_t size);
 

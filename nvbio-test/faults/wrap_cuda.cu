@@ -81,16 +81,21 @@ WRAP_MAKER(cudaMalloc, *out, (void **out, size_t size), (out, size))
 WRAP_MAKER(cudaMallocHost, *out, (void **out, size_t size), (out, size))
 WRAP_MAKER(cudaHostRegister, AGAIN(memory), (void *memory, size_t size, unsigned flags),
            (memory, size, flags))
-WRAP_MAKER(cudaStreamCreateWithFlags, *out, (cudaStream_t *out, unsigned flags), (out, flags))
+WRAP_MAKER(cudaStreamCreateWithPriority, *out, (cudaStream_t *out, unsigned flags, int priority),
+           (out, flags, priority))
+WRAP_MAKER(cudaEventCreateWithFlags, *out, (cudaEvent_t *out, unsigned flags), (out, flags))
 
 WRAP_ENDING(cudaFree, memory, (void *memory), (memory))
 WRAP_ENDING(cudaFreeHost, memory, (void *memory), (memory))
 WRAP_ENDING(cudaHostUnregister, AGAIN(memory), (void *memory), (memory))
 WRAP_ENDING(cudaStreamDestroy, stream, (cudaStream_t stream), (stream))
+WRAP_ENDING(cudaEventDestroy, event, (cudaEvent_t event), (event))
+WRAP_ENDING(cudaEventSynchronize, 0, (cudaEvent_t event), (event))
 WRAP_ENDING(cudaStreamSynchronize, 0, (cudaStream_t stream), (stream))
 WRAP_ENDING(cudaDeviceSynchronize, 0, (), ())
 WRAP_ENDING(cudaSetDevice, 0, (int gpu), (gpu))
 
+WRAP_CALL(cudaEventRecord, (cudaEvent_t event, cudaStream_t stream), (event, stream))
 WRAP_CALL(cudaDriverGetVersion, (int *version), (version))
 WRAP_CALL(cudaGetDeviceCount, (int *count), (count))
 WRAP_CALL(cudaGetDevice, (int *gpu), (gpu))

@@ -72,18 +72,26 @@ mapping_target reload_target(test_run *t, const mapping_target *target, int devi
 nvb_status try_mapping(test_run *t, const mapping_target *target, mapping_job job) {
     nvb_map_options options = job.options ? *job.options : nvb_map_defaults(false);
     const nvb_read_source source = {.paths = {job.paths[0], job.paths[1]}};
-    const nvb_pipeline_options pipeline = {.sources = &source,
-                                           .source_count = 1,
-                                           .style.tags = NVB_USUAL_TAGS,
-                                           .read_group = job.read_group,
-                                           .threads = job.threads ? job.threads : 2,
-                                           .batch_reads = job.batch_reads};
+    nvb_device *device = nvb_stream_device(target->stream);
+    const nvb_pipeline_options pipeline = {
+        .sources = &source,
+        .source_count = 1,
+        .threads = job.threads ? job.threads : 2,
+        .batch_reads = job.batch_reads,
+        .inflater = {device, job.inflates_on_device ? 10 << 20 : 0, 1, 256}};
     const nvb_output_options output = {.path = job.output ? job.output : test_path(t, "out.sam"),
-                                       .compression = -1};
-    const nvb_writer_setup setup = {.header = job.header ? job.header : "",
-                                    .device = nvb_stream_device(target->stream),
-                                    .deflates_on_device = nvb_stream_on_gpu(target->stream),
-                                    .threads = pipeline.threads};
+                                       .compression = -1,
+                                       .sorts = job.sort_memory};
+    const nvb_writer_setup setup = {
+        .header = job.header ? job.header : "",
+        .style = job.style ? *job.style : (nvb_record_style){.tags = NVB_USUAL_TAGS},
+        .marks_mismatches = options.marks_mismatches,
+        .read_group = job.read_group,
+        .index = target->index,
+        .device = device,
+        .deflates_on_device = nvb_stream_on_gpu(target->stream),
+        .threads = pipeline.threads,
+        .sort_memory = job.sort_memory ? *job.sort_memory : (nvb_sort_memory){0}};
     nvb_error *err = test_error(t);
     nvb_mappers mappers = {0};
     nvb_writer *writer = NULL;

@@ -41,6 +41,9 @@ typedef struct {
     unsigned threads;
     uint64_t batch_reads;
     const char *output, *header, *read_group;
+    const nvb_record_style *style;
+    const nvb_sort_memory *sort_memory; /* With it, the output is sorted. */
+    bool inflates_on_device;
     nvb_map_stats *stats;
     const mapping_target *helper; /* Takes some of the batches. */
 } mapping_job;

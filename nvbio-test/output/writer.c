@@ -1,10 +1,13 @@
 /* Written files, read back with htslib. */
 #include <htslib/sam.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
+#include "nvbio-test/arrays.h"
 #include "nvbio-test/mapper/mapping.h"
 #include "nvbio/output/encoder.h"
+#include "nvbio/reads/fastq_regular.h"
 
 typedef struct {
     samFile *file;
@@ -93,13 +96,15 @@ enum { CONTIGS = 4, EMPTY_CONTIG = 2, UNPLACED = CONTIGS, RECORDS = 8000, HUGE_R
 
 typedef struct {
     long contig, begin, end, is_reverse, number;
-    const char *line;
+    bool is_mapped;
+    const char *fastq, *line;
 } made_record;
 
 typedef struct {
     long contig_length;
     const char *header;
     made_record *records, *sorted;
+    bool has_comments;
 } made_run;
 
 static int compare_records(const void *first, const void *second) {
@@ -111,7 +116,7 @@ static int compare_records(const void *first, const void *second) {
 }
 
 /* Half pile up at a few places, so that ties span batches, runs and pieces. */
-static made_record make_record(test_run *t, long number, long contig_length) {
+static made_record make_record(test_run *t, long number, long contig_length, bool has_comments) {
     const long length = number % 2500 == 7 ? HUGE_READ : 1 + (long)test_random(t, 120);
     const long last = contig_length - length, piles[] = {0, 0, 16384, last};
     made_record r = {.contig = (long)test_random(t, CONTIGS + 1),
@@ -121,25 +126,63 @@ static made_record make_record(test_run *t, long number, long contig_length) {
                      .number = number};
     if (r.contig == EMPTY_CONTIG) r.contig = UNPLACED;
     if (r.contig == UNPLACED) r.begin = -1;
-    const bool is_mapped = r.contig != UNPLACED && test_random(t, 10);
-    r.end = r.begin + (is_mapped ? length : 1);
-    r.line = test_format(t, "r%ld\t%ld\t%s\t%ld\t0\t%s\t*\t0\t0\t%s\t%s\tCO:Z:%s\n", number,
-                         (is_mapped ? 0 : BAM_FUNMAP) + r.is_reverse * BAM_FREVERSE,
-                         r.contig == UNPLACED ? "*" : test_format(t, "c%ld", r.contig), r.begin + 1,
-                         is_mapped ? test_format(t, "%ldM", length) : "*",
-                         test_random_text(t, "ACGT", (size_t)length),
-                         test_random_text(t, "#5@I", (size_t)length),
-                         test_random_text(t, "ab", 2 * (size_t)length));
+    r.is_mapped = r.contig != UNPLACED;
+    r.end = r.begin + (r.is_mapped ? length : 1);
+    const char *letters =
+        test_random_text(t, number % 2 ? "ACGTN" : "AAAAAAAAAAAAAAAC", (size_t)length);
+    const char *qualities = test_random_text(t, number % 3 ? "#5@I" : "!#5@I`a~", (size_t)length);
+    const char *comment =
+        has_comments ? test_format(t, "\tCO:Z:%s", test_random_text(t, "ab", (size_t)length / 2))
+                     : "";
+    char *as_sequenced = test_format(t, "%s", qualities);
+    for (long i = 0; r.is_reverse && i < length; i++) as_sequenced[i] = qualities[length - 1 - i];
+    r.fastq = test_format(t, "@r%ld%s\n%s\n+\n%s\n", number, comment,
+                          cut_sequence(t, letters, (size_t)length, r.is_reverse), as_sequenced);
+    r.line = test_format(t, "r%ld\t%ld\t%s\t%ld\t0\t%s\t*\t0\t0\t%s\t%s%s\n", number,
+                         (r.is_mapped ? 0 : BAM_FUNMAP) + r.is_reverse * BAM_FREVERSE,
+                         r.is_mapped ? test_format(t, "c%ld", r.contig) : "*", r.begin + 1,
+                         r.is_mapped ? test_format(t, "%ldM", length) : "*", letters, qualities,
+                         comment);
     return r;
 }
 
-static made_run make_run(test_run *t, long contig_length) {
+enum { LONGEST_ON_A_GPU = 1 << 20 };
+#define MAPPED_BYTES (UINT64_C(5) << 30)
+
+static void unmap_bases(void *bases) { munmap(bases, MAPPED_BYTES); }
+
+/* It is all As. Long contigs take memory only where they are read. */
+static nvb_genome_view make_genome(test_run *t, uint64_t contig_length) {
+    nvb_contig contigs[CONTIGS];
+    for (uint64_t c = 0; c < CONTIGS; c++)
+        contigs[c] = (nvb_contig){c * contig_length, (c + 1) * contig_length, 2 * c, 2};
+    const nvb_run run = {0, 0, CONTIGS * contig_length, 0};
+    void *bases = contig_length <= LONGEST_ON_A_GPU
+                      ? nvb_zeroed_scratch(test_stream(t), 8 * nvb_dna_words(run.end) + 8)
+                      : mmap(NULL, MAPPED_BYTES, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(t, bases && bases != MAP_FAILED);
+    if (contig_length > LONGEST_ON_A_GPU) test_defer(t, unmap_bases, bases);
+    const uint32_t *guide = NVB_ZEROED(test_stream(t), uint32_t, 2);
+    return (nvb_genome_view){bases,
+                             device_copy(t, contigs, sizeof contigs),
+                             device_copy(t, &run, sizeof run),
+                             device_copy(t, "c0c1c2c3", 8),
+                             guide,
+                             guide,
+                             1,
+                             UINT32_MAX,
+                             63};
+}
+
+static made_run make_run(test_run *t, long contig_length, bool has_comments) {
     text_buffer header = {0};
     for (int c = 0; c < CONTIGS; c++) append(t, &header, "@SQ\tSN:c%d\tLN:%ld\n", c, contig_length);
     const made_run run = {contig_length, header.bytes, TEST_ARRAY(t, made_record, RECORDS),
-                          TEST_ARRAY(t, made_record, RECORDS)};
+                          TEST_ARRAY(t, made_record, RECORDS),
+
+                          has_comments};
     for (long i = 0; i < RECORDS; i++)
-        run.sorted[i] = run.records[i] = make_record(t, i, contig_length);
+        run.sorted[i] = run.records[i] = make_record(t, i, contig_length, has_comments);
     qsort(run.sorted, RECORDS, sizeof *run.sorted, compare_records);
     return run;
 }
@@ -151,28 +194,73 @@ static text_buffer join(test_run *t, const char *start, const made_record *recor
     return text;
 }
 
+/* As the mapper would hand them over. */
+static nvb_records pack_batch(test_run *t, const made_run *run, const made_record *made,
+                              size_t count, nvb_writer *writer, const nvb_index *index,
+                              nvb_formatted *packed) {
+    nvb_stream *stream = test_stream(t);
+    text_buffer fastq = {0};
+    nvb_record *records = TEST_ARRAY(t, nvb_record, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const made_record *m = &made[i];
+        append(t, &fastq, "%s", m->fastq);
+        records[i] = (nvb_record){
+            .read = i, .flags = (m->is_mapped ? 0 : BAM_FUNMAP) + m->is_reverse * BAM_FREVERSE};
+        if (!m->is_mapped) continue;
+        records[i].contig = (uint32_t)m->contig;
+        records[i].core = (nvb_alignment){(uint64_t)(m->contig * run->contig_length + m->begin),
+                                          NULL, (uint32_t)(m->end - m->begin), .cigar_count = 1};
+    }
+    const char *d_text = nvb_share(stream, fastq.bytes, fastq.size);
+    const nvb_regular_records found =
+        nvb_find_regular_records(stream, d_text, fastq.size, count, 1, HUGE_READ);
+    CHECK_EQUAL(t, found.count, count);
+    nvb_record_context context = nvb_writer_context(writer, stream, index, NULL);
+    context.reads = nvb_pack_reads(
+        stream, &(nvb_templates){{d_text}, {found.d_records}, 1, 1, count, 0}, (nvb_trimming){0});
+    nvb_format_request request = nvb_writer_request(writer);
+    request.room = UINT64_MAX;
+    request.stays_on_device = test_random(t, 2);
+    const nvb_alignment_batch batch = {
+        .count = count, .d_records = device_copy(t, records, count * sizeof *records)};
+    nvb_format_batch(stream, &context, &batch, request, packed);
+    CHECK_OK(t, nvb_stream_finish(stream, test_error(t)));
+    return packed->records;
+}
+
 /* In batches of up to `batch` records, some of them empty. */
 static nvb_status write_run(test_run *t, const made_run *run, nvb_output_options options,
                             nvb_writer_setup setup, size_t batch) {
     setup.header = run->header;
+    nvb_index index = {0};
+    if (options.sorts) index.genome.view = make_genome(t, (uint64_t)run->contig_length);
+    setup.index = &index;
+    setup.style.appends_comments = run->has_comments;
     setup.device = nvb_stream_device(test_stream(t));
     nvb_error *err = test_error(t);
     nvb_writer *writer = NULL;
-    nvb_output_batch output = {0};
+    nvb_encoded output = {0};
+    nvb_formatted packed = {0};
     nvb_status status = nvb_writer_open(&options, &setup, &writer, err);
     for (size_t at = 0, count; at < RECORDS && status == NVB_OK; at += count) {
         count = test_random(t, 8) ? batch - test_random(t, batch / 2) : 0;
         count = NVB_MIN(count, RECORDS - at);
         const text_buffer lines = join(t, "", run->records + at, count);
-        const nvb_records records = {lines.bytes, lines.size, count, false};
-        status = nvb_writer_pack(writer, test_stream(t), records, &output, err);
-        if (status == NVB_OK) status = nvb_writer_send(writer, &output, err);
+        const nvb_records records =
+            options.sorts && count
+                ? pack_batch(t, run, run->records + at, count, writer, &index, &packed)
+                : (nvb_records){lines.bytes, lines.size, .count = count};
+        status = nvb_writer_prepare(writer, test_stream(t), records, &output, err);
+        if (status == NVB_OK) status = nvb_writer_send(writer, test_stream(t), &output, err);
     }
-    nvb_output_batch_free(&output);
+    nvb_encoded_free(&output);
+    nvb_formatted_free(&packed);
     if (status == NVB_OK) return nvb_writer_close(writer, err);
     nvb_writer_abandon(writer);
     return status;
 }
+
+static const nvb_sort_memory AMPLE = {64 << 20, 64 << 20, 0, 64 << 20};
 
 static void check_region(test_run *t, reader *r, const made_run *run, made_record region) {
     text_buffer expected = join(t, "", NULL, 0);
@@ -197,7 +285,7 @@ static void check_index(test_run *t, const made_run *run, const char *path, cons
 }
 
 static void compresses_at_every_level(test_run *t) {
-    const made_run run = make_run(t, 100000);
+    const made_run run = make_run(t, 100000, true);
     const text_buffer expected = join(t, run.header, run.records, RECORDS);
     const int levels[] = {0, 1, 7};
     size_t sizes[NVB_COUNT_OF(levels)];
@@ -212,7 +300,7 @@ static void compresses_at_every_level(test_run *t) {
 }
 
 static void deflates_in_little_scratch_memory(test_run *t) {
-    const made_run run = make_run(t, 100000);
+    const made_run run = make_run(t, 100000, true);
     const nvb_output_options options = {.path = test_path(t, "out.bam"), .compression = -1};
     const nvb_writer_setup setup = {.deflates_on_device = true, .threads = 1};
     nvb_scratch_trim(test_stream(t));
@@ -225,19 +313,49 @@ static void deflates_in_little_scratch_memory(test_run *t) {
                     join(t, run.header, run.records, RECORDS).bytes);
 }
 
-/* The smaller sizes spill a few runs, and so many that merging takes several rounds. */
+/* Runs are on the device; in all three places; and in the file, so many that merging takes several
+ * rounds. */
 static void sorts_in_any_memory(test_run *t) {
-    const made_run run = make_run(t, 300000);
-    const text_buffer expected = join(t, run.header, run.sorted, RECORDS);
-    const uint64_t memories[] = {1 << 30, 2 << 20, 1};
-    for (size_t i = 0; i < 2 * NVB_COUNT_OF(memories); i++) {
-        const nvb_output_options options = {
-            .path = test_path(t, i % 2 ? "out.bam" : "out.sam"), .compression = -1, .sorts = true};
-        const nvb_writer_setup setup = {
-            .deflates_on_device = i == 3, .threads = 3, .sort_memory = memories[i / 2]};
-        CHECK_OK(t, write_run(t, &run, options, setup, 600));
-        check_same_text(t, options.path, read_file(t, options.path), expected.bytes);
-        if (i % 2) check_index(t, &run, options.path, ".bai");
+    const nvb_sort_memory memories[] = {AMPLE, {1, 200000, 200000, 8 << 20}, {1, 0, 0, 1}};
+    for (int has_comments = 0; has_comments < 2; has_comments++) {
+        const made_run run = make_run(t, 300000, has_comments);
+        const text_buffer expected = join(t, run.header, run.sorted, RECORDS);
+        for (size_t i = 0; i < 2 * NVB_COUNT_OF(memories); i++) {
+            const nvb_output_options options = {.path = test_path(t, i % 2 ? "out.bam" : "out.sam"),
+                                                .compression = -1,
+                                                .sorts = true};
+            const nvb_writer_setup setup = {
+                .deflates_on_device = i != 1, .threads = 3, .sort_memory = memories[i / 2]};
+            CHECK_OK(t, write_run(t, &run, options, setup, 600));
+            check_same_text(t, options.path, read_file(t, options.path), expected.bytes);
+            if (i % 2) check_index(t, &run, options.path, ".bai");
+        }
+    }
+}
+
+/* The key is the same for all, so only their order of arrival places them. */
+static void sorts_one_pile(test_run *t) {
+    made_run run = make_run(t, 100000, false);
+    const nvb_output_options options = {
+        .path = test_path(t, "out.bam"), .compression = -1, .sorts = true};
+    const nvb_writer_setup setup = {.threads = 3, .sort_memory = {1, 100000, 100000, 3 << 20}};
+    for (int is_mapped = 0; is_mapped < 2; is_mapped++) {
+        for (long i = 0; i < RECORDS; i++) {
+            const char *letters = test_random_text(t, "ACGT", 50);
+            run.records[i] = (made_record){
+                0,
+                7,
+                57,
+                false,
+                i,
+                is_mapped,
+                test_format(t, "@r%ld\n%s\n+\n%s\n", i, letters, letters),
+                test_format(t, "r%ld\t%s\t*\t0\t0\t%s\t%s\n", i,
+                            is_mapped ? "0\tc0\t8\t0\t50M" : "4\t*\t0\t0\t*", letters, letters)};
+        }
+        CHECK_OK(t, write_run(t, &run, options, setup, 300));
+        check_same_text(t, "the pile", read_file(t, options.path),
+                        join(t, run.header, run.records, RECORDS).bytes);
     }
 }
 
@@ -245,9 +363,9 @@ static void indexes_long_contigs(test_run *t) {
     const long lengths[] = {(1 << 29) - 1, 1 << 29, INT32_MAX};
     const nvb_output_options options = {
         .path = test_path(t, "out.bam"), .compression = 0, .sorts = true};
-    const nvb_writer_setup setup = {.threads = 2, .sort_memory = 1 << 30};
+    const nvb_writer_setup setup = {.threads = 2, .sort_memory = AMPLE};
     for (size_t i = 0; i < NVB_COUNT_OF(lengths); i++) {
-        const made_run run = make_run(t, lengths[i]);
+        const made_run run = make_run(t, lengths[i], false);
         CHECK_OK(t, write_run(t, &run, options, setup, 5000));
         check_index(t, &run, options.path, i ? ".csi" : ".bai");
         CHECK(t, access(test_path(t, i ? "out.bam.bai" : "out.bam.csi"), F_OK) != 0);
@@ -255,10 +373,10 @@ static void indexes_long_contigs(test_run *t) {
 }
 
 static void sorts_sam_beyond_what_bam_holds(test_run *t) {
-    const made_run run = make_run(t, 5000000000);
+    const made_run run = make_run(t, 5000000000, false);
     nvb_output_options options = {
         .path = test_path(t, "out.sam"), .compression = -1, .sorts = true};
-    const nvb_writer_setup setup = {.threads = 2, .sort_memory = 1 << 20};
+    const nvb_writer_setup setup = {.threads = 2, .sort_memory = {1, 0, 0, 4 << 20}};
     CHECK_OK(t, write_run(t, &run, options, setup, 2000));
     check_same_text(t, "SAM", test_read_file(t, options.path, NULL),
                     join(t, run.header, run.sorted, RECORDS).bytes);
@@ -267,7 +385,7 @@ static void sorts_sam_beyond_what_bam_holds(test_run *t) {
 }
 
 static void names_a_line_that_bam_cannot_hold(test_run *t) {
-    const made_run run = make_run(t, 100000);
+    const made_run run = make_run(t, 100000, true);
     run.records[4000].line = "odd\t4\t*\t0\t0\t*\t*\t0\t0\tA\tI\tnot a tag\n";
     const nvb_output_options options = {.path = test_path(t, "out.bam"), .compression = 0};
     CHECK_REFUSED(t, write_run(t, &run, options, (nvb_writer_setup){.threads = 1}, 2000),
@@ -275,11 +393,11 @@ static void names_a_line_that_bam_cannot_hold(test_run *t) {
 }
 
 static void writes_cram_that_needs_no_reference(test_run *t) {
-    const made_run run = make_run(t, 100000);
+    const made_run run = make_run(t, 100000, true);
     for (int sorts = 0; sorts < 2; sorts++) {
         const nvb_output_options options = {
             .path = test_path(t, "out.cram"), .compression = 1, .sorts = sorts};
-        const nvb_writer_setup setup = {.threads = 2, .sort_memory = 1 << 30};
+        const nvb_writer_setup setup = {.threads = 2, .sort_memory = AMPLE};
         CHECK_OK(t, write_run(t, &run, options, setup, 2000));
         check_same_text(t, "CRAM", read_file(t, options.path),
                         join(t, run.header, sorts ? run.sorted : run.records, RECORDS).bytes);
@@ -292,6 +410,7 @@ static const test_case CASES[] = {
     {"compresses at every level", compresses_at_every_level, BOTH_BACK_ENDS},
     {"deflates in little scratch memory", deflates_in_little_scratch_memory, BOTH_BACK_ENDS},
     {"sorts and indexes in any memory", sorts_in_any_memory, BOTH_BACK_ENDS},
+    {"sorts one pile of reads", sorts_one_pile, BOTH_BACK_ENDS},
     {"indexes long contigs", indexes_long_contigs, HOST_ONLY},
     {"sorts SAM beyond what BAM holds", sorts_sam_beyond_what_bam_holds, HOST_ONLY},
     {"names a line that BAM cannot hold", names_a_line_that_bam_cannot_hold, HOST_ONLY},

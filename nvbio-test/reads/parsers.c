@@ -253,7 +253,9 @@ static nvb_status list_reads(test_run *t, nvb_read_source source, nvb_read_optio
     nvb_read_file *file = NULL;
     nvb_read_chunk *chunk = TEST_ARRAY(t, nvb_read_chunk, 1);
     test_defer(t, free_chunk, chunk);
-    CHECK_OK(t, nvb_read_file_open(&source, 0, &options, 1, &file, test_error(t)));
+    const nvb_input_options input = {
+        .inflater = {nvb_stream_device(test_stream(t)), 5 << 20, 1, 256}};
+    CHECK_OK(t, nvb_read_file_open(&source, 0, &options, input, &file, test_error(t)));
     test_defer(t, close_file, file);
     append(t, list, "%s", "");
     while (!chunk->is_last) {
@@ -280,10 +282,14 @@ static nvb_status list_reads(test_run *t, nvb_read_source source, nvb_read_optio
 
 static void check_reads(test_run *t, nvb_read_source source, nvb_read_options options,
                         const text_buffer *file, const text_buffer *expected) {
-    text_buffer list = {0};
-    source.paths[0] = save_text(t, "reads", file);
-    CHECK_OK(t, list_reads(t, source, options, &list));
-    check_same_text(t, test_format(t, "format %d", source.format), list.bytes, expected->bytes);
+    text_buffer zipped = {0};
+    append_varied_member(t, &zipped, file->bytes, file->size);
+    for (int is_zipped = 0; is_zipped < 2; is_zipped++) {
+        text_buffer list = {0};
+        source.paths[0] = save_text(t, "reads", is_zipped ? &zipped : file);
+        CHECK_OK(t, list_reads(t, source, options, &list));
+        check_same_text(t, test_format(t, "format %d", source.format), list.bytes, expected->bytes);
+    }
 }
 
 /* The list of reads is itself a file of the six-field format. */
@@ -376,6 +382,36 @@ static void refuses_malformed_records(test_run *t) {
     }
 }
 
+/* Irregular records take a batch's text to the host, and the next batch's is on the device again.
+ */
+static void maps_gzip_as_its_plain_text(test_run *t) {
+    enum { PAIRS = 1200 };
+    const char *contig = test_random_text(t, "ACGT", 2000);
+    const mapping_target target = make_target(t, &contig, 1);
+    const fastq_read *reads = make_reads(t, contig, 2 * PAIRS);
+    text_buffer files[2] = {0}, zipped[2] = {0};
+    for (size_t i = 0; i < 2 * PAIRS; i++)
+        append_saved(t, &files[i % 2], &reads[i], test_random(t, 200) ? 0 : WRAPPED | BLANK_LINES);
+    mapping_job job = {.paths = {save_text(t, "1.fq", &files[0]), save_text(t, "2.fq", &files[1])},
+                       .threads = 3,
+                       .inflates_on_device = true};
+    const char *expected = map_to_text(t, &target, job);
+    append_varied_member(t, &zipped[0], files[0].bytes, files[0].size);
+    append_bgzf(t, &zipped[1], files[1].bytes, files[1].size, 1);
+    job.paths[0] = save_text(t, "1.gz", &zipped[0]);
+    job.paths[1] = save_text(t, "2.gz", &zipped[1]);
+    for (job.batch_reads = 30; job.batch_reads <= 3000; job.batch_reads *= 10)
+        check_same_text(t, "from gzip", map_to_text(t, &target, job), expected);
+
+    job.batch_reads = 100;
+    zipped[1].size /= 2;
+    job.paths[1] = save_text(t, "2.gz", &zipped[1]);
+    CHECK_REFUSED(t, try_mapping(t, &target, job), "cut short");
+    const char *message = test_format(t, "%s", test_error(t)->message);
+    job.inflates_on_device = false;
+    CHECK_REFUSED(t, try_mapping(t, &target, job), message);
+}
+
 static void recognises_bam_however_little_is_read(test_run *t) {
     const nvb_read_source source = {{test_write_file(t, "bam", "BAM\1\0\0", 6)},
                                     .format = NVB_FASTQ};
@@ -383,8 +419,8 @@ static void recognises_bam_however_little_is_read(test_run *t) {
     test_defer(t, free_chunk, chunk);
     for (size_t bytes = 1; bytes <= 6; bytes++) {
         nvb_read_file *file = NULL;
-        CHECK_OK(t,
-                 nvb_read_file_open(&source, 0, &(nvb_read_options){0}, 1, &file, test_error(t)));
+        CHECK_OK(t, nvb_read_file_open(&source, 0, &(nvb_read_options){0}, (nvb_input_options){0},
+                                       &file, test_error(t)));
         test_defer(t, close_file, file);
         const nvb_chunk_request request = {1, bytes, false, 0};
         CHECK_REFUSED(t, nvb_read_file_next(file, test_stream(t), request, chunk, test_error(t)),
@@ -402,6 +438,7 @@ static const test_case CASES[] = {
     {"pairs the reads of one file", pairs_the_reads_of_one_file, BOTH_BACK_ENDS},
     {"slides windows over long sequences", slides_windows_over_long_sequences, BOTH_BACK_ENDS},
     {"refuses malformed records of every format", refuses_malformed_records, BOTH_BACK_ENDS},
+    {"maps gzip as its plain text", maps_gzip_as_its_plain_text, BOTH_BACK_ENDS},
     {"recognises BAM however little is read", recognises_bam_however_little_is_read, HOST_ONLY},
 };
 TEST_SUITE(io_suite, "io", CASES);

@@ -19,6 +19,15 @@ NVB_HD uint32_t nvb_lowest_bit(uint64_t x) {
 #endif
 }
 
+/* How many bits a number takes: none for 0. */
+NVB_HD uint32_t nvb_bit_width(uint64_t x) {
+#ifdef __CUDA_ARCH__
+    return 64 - __clzll((long long)x);
+#else
+    return x ? 64 - (uint32_t)__builtin_clzll(x) : 0;
+#endif
+}
+
 NVB_HD uint64_t nvb_divide_up(uint64_t x, uint64_t unit) { return (x + unit - 1) / unit; }
 NVB_HD uint64_t nvb_round_up(uint64_t x, uint64_t unit) { return nvb_divide_up(x, unit) * unit; }
 
@@ -54,6 +63,14 @@ NVB_HD void nvb_atomic_or(uint64_t *target, uint64_t bits) {
     atomicOr((unsigned long long *)target, (unsigned long long)bits);
 #else
     __atomic_fetch_or(target, bits, __ATOMIC_RELAXED);
+#endif
+}
+
+NVB_HD void nvb_atomic_xor(uint64_t *target, uint64_t bits) {
+#ifdef __CUDA_ARCH__
+    atomicXor((unsigned long long *)target, (unsigned long long)bits);
+#else
+    __atomic_fetch_xor(target, bits, __ATOMIC_RELAXED);
 #endif
 }
 

@@ -82,6 +82,13 @@ uint64_t nvb_backlog_await_items(nvb_backlog *b) {
     return items;
 }
 
+bool nvb_backlog_is_ready(nvb_backlog *b) {
+    pthread_mutex_lock(&b->lock);
+    const bool is_ready = b->size > 0 || b->has_ended;
+    pthread_mutex_unlock(&b->lock);
+    return is_ready;
+}
+
 uint64_t nvb_backlog_await_room(nvb_backlog *b, uint64_t capacity) {
     pthread_mutex_lock(&b->lock);
     while (b->size >= capacity && !b->has_ended) pthread_cond_wait(&b->changed, &b->lock);

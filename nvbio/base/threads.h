@@ -58,6 +58,7 @@ void nvb_backlog_end(nvb_backlog *backlog, int error);
 
 /* Waits for items, and returns their number: 0 only at the end. */
 uint64_t nvb_backlog_await_items(nvb_backlog *backlog);
+bool nvb_backlog_is_ready(nvb_backlog *backlog); /* Whether that would not wait. */
 
 /* Waits until there are fewer than `capacity`, and returns how many more fit: 0 only at the end. */
 uint64_t nvb_backlog_await_room(nvb_backlog *backlog, uint64_t capacity);

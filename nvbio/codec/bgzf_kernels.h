@@ -1,7 +1,7 @@
 /* The steps of nvb_bgzf_compress. */
 #pragma once
 #include "nvbio/codec/bgzf.h"
-#include "nvbio/codec/bgzf_crc.h"
+#include "nvbio/codec/crc.h"
 #include "nvbio/codec/deflate_codes.h"
 #include "nvbio/codec/deflate_match.h"
 

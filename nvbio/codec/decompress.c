@@ -1,7 +1,6 @@
 #include "nvbio/codec/decompress.h"
 
 #include <bzlib.h>
-#include <errno.h>
 #include <isa-l/igzip_lib.h>
 #include <lz4frame.h>
 #include <string.h>
@@ -118,6 +117,8 @@ static const nvb_codec CODECS[] = {
     {.name = "SRA", .magic = "NCBI.sra"},
 };
 
+const nvb_codec *nvb_gzip_codec(void) { return &CODECS[0]; }
+
 static bool agrees(const char *magic, const uint8_t *bytes, size_t size) {
     return memcmp(bytes, magic, NVB_MIN(size, strlen(magic))) == 0;
 }
@@ -155,6 +156,5 @@ nvb_status nvb_codec_fail(const nvb_codec *codec, nvb_unpack_result fault, nvb_e
         [NVB_UNPACK_OTHER_BYTES] = "data is followed by other bytes",
     };
     if (fault == NVB_UNPACK_NO_MEMORY) return nvb_out_of_memory(err);
-    if (fault == NVB_UNPACK_UNREADABLE) return nvb_fail(err, NVB_ERR_IO, "%s", strerror(errno));
     return nvb_fail(err, NVB_ERR_FORMAT, "the %s %s", codec->name, CAUSES[fault]);
 }

@@ -11,7 +11,6 @@ typedef enum {
     NVB_UNPACK_WRONG_CHECKSUM,
     NVB_UNPACK_OTHER_BYTES,
     NVB_UNPACK_NO_MEMORY,
-    NVB_UNPACK_UNREADABLE, /* errno says why. */
 } nvb_unpack_result;
 
 /* As many bytes as it takes to know any kind of compression, and a tar archive. */
@@ -31,6 +30,8 @@ typedef struct {
     nvb_unpack_result (*step)(void *state, nvb_flow *flow); /* One stream after another. */
     void (*release)(void *state);
 } nvb_codec;
+
+const nvb_codec *nvb_gzip_codec(void);
 
 /* The kind of a file that begins with these bytes, or NULL if it is plain. */
 const nvb_codec *nvb_codec_of(const uint8_t *bytes, size_t size);

@@ -1,152 +1,171 @@
-/* Each thread guesses where a block starts in a chunk of the file, and makes a token list from
- * there. The caller applies the token lists in order. It takes one only if the one before ended at
- * its very start, and decodes any gap itself, so a wrong guess costs time and nothing else. */
 #include "nvbio/codec/inflate.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "nvbio/base/error.h"
+#include "nvbio/base/memory.h"
 #include "nvbio/base/threads.h"
-#include "nvbio/codec/inflate_decoder.h"
+#include "nvbio/codec/inflate_round.h"
 
-enum { CHUNK_BYTES = 1 << 20, MAX_THREADS = 8, CHUNKS_PER_THREAD = 2 };
-
-typedef struct {
-    nvb_decoder *decoder;
-    nvb_tokens tokens;
-    uint64_t start;
-} chunk;
+enum { TEXTS = 2 }; /* One is read while the other is made. */
 
 typedef struct {
-    chunk chunk;
-    bool is_busy;
-} slot;
+    nvb_buffer buffer;
+    size_t size;
+    double ratio;
+} text;
 
 struct nvb_inflater {
-    uint64_t chunk_bits;
-    unsigned thread_count, slot_count;
-    nvb_task threads[MAX_THREADS];
+    nvb_device *own_device;
+    nvb_backlog backlog; /* Texts that have yet to be read to their end. */
+    text texts[TEXTS];
 
-    pthread_mutex_t lock; /* Guards this group, but a busy slot's chunk is its thread's. */
-    pthread_cond_t freed, filled;
-    uint64_t first_wanted, unclaimed;
-    bool is_stopping;
-    slot slots[MAX_THREADS * CHUNKS_PER_THREAD];
+    /* The thread's, until it ends the backlog. */
+    nvb_gzip_source *source;
+    void *context;
+    nvb_stream *stream;
+    nvb_inflate_rounds *rounds;
+    nvb_buffer input;
+    size_t first, held;
+    bool has_all_input;
+    int source_error;
+    nvb_status status;
+    nvb_error error;
 
-    chunk current;
-    nvb_unpack_result applied;
-    nvb_token_window window;
+    /* The reader's. */
+    nvb_stream *host_reader;
+    size_t texts_read, bytes_read;
+    double ratio;
 };
 
-static void decode_chunk(chunk *c, uint64_t from, uint64_t to) {
-    c->start = nvb_decoder_seek_block(c->decoder, from, to);
-    if (c->start != NVB_NO_BLOCK) c->tokens = nvb_decoder_run(c->decoder, to);
+nvb_inflater_options nvb_inflater_on_cores(unsigned threads, uint64_t memory) {
+    enum { MIN_THREADS = 4, MAX_THREADS = 16, SHARE_OF_MEMORY = 16 };
+    if (threads < MIN_THREADS) return (nvb_inflater_options){0};
+    return (nvb_inflater_options){NULL,
+                                  (memory ? memory : nvb_available_memory()) / SHARE_OF_MEMORY,
+                                  NVB_MIN(threads, MAX_THREADS), 0};
 }
 
-static void decode_ahead(void *context) {
+/* A pipe is waited for only while there is nothing to do, as its writer may be waiting for us to
+ * drain another. What arrives during one round makes the next. */
+static void top_up(nvb_inflater *z, size_t wanted, bool waits) {
+    uint8_t *input = z->input.data;
+    if (z->held >= wanted) return;
+    memmove(input, input + z->first, z->held);
+    for (z->first = 0; z->held < wanted && !z->has_all_input; waits = false) {
+        const ssize_t got = z->source(z->context, input + z->held, wanted - z->held, waits);
+        if (got < 0 && errno == EAGAIN) return;
+        if (got < 0) z->source_error = errno;
+        z->has_all_input = got <= 0;
+        z->held += (size_t)NVB_MAX(got, 0);
+    }
+}
+
+static nvb_status inflate_all(nvb_inflater *z, nvb_error *err) {
+    nvb_round_result round = {.needs_input = true};
+    for (uint64_t made = 0, taken = 0, texts = 0; nvb_backlog_await_room(&z->backlog, TEXTS);) {
+        const size_t wanted = nvb_round_wants(z->rounds);
+        top_up(z, wanted, round.needs_input);
+        const size_t size = NVB_MIN(z->held, wanted);
+        const bool has_more = size < z->held || !z->has_all_input;
+        text *t = &z->texts[texts % TEXTS];
+        round =
+            nvb_inflate_round(z->rounds, (uint8_t *)z->input.data + z->first, size, t->buffer.data);
+        NVB_TRY(nvb_stream_finish(z->stream, err));
+        if (round.needs_input && has_more) round.result = NVB_UNPACK_GOES_ON;
+        round.needs_input &= size == z->held;
+        z->first += round.taken;
+        z->held -= round.taken;
+        taken += round.taken;
+        if ((t->size = round.made)) {
+            t->ratio = (double)taken / (double)(made += round.made);
+            texts++;
+            nvb_backlog_change(&z->backlog, 1);
+        }
+        if (round.result == NVB_UNPACK_GOES_ON) continue;
+        if (round.needs_input && z->source_error)
+            return nvb_fail(err, NVB_ERR_IO, "%s", strerror(z->source_error));
+        if (round.result == NVB_UNPACK_ENDED) break;
+        return nvb_codec_fail(nvb_gzip_codec(), round.result, err);
+    }
+    return NVB_OK;
+}
+
+static void work(void *context) {
     nvb_inflater *z = context;
-    pthread_mutex_lock(&z->lock);
-    while (!z->is_stopping) {
-        const uint64_t number = NVB_MAX(z->unclaimed, z->first_wanted);
-        slot *s = &z->slots[number % z->slot_count];
-        if (s->is_busy || number >= z->first_wanted + z->slot_count) {
-            pthread_cond_wait(&z->freed, &z->lock);
-            continue;
-        }
-        z->unclaimed = number + 1;
-        s->is_busy = true;
-        pthread_mutex_unlock(&z->lock);
-        decode_chunk(&s->chunk, number * z->chunk_bits, (number + 1) * z->chunk_bits);
-        pthread_mutex_lock(&z->lock);
-        s->is_busy = false;
-        pthread_cond_signal(&z->filled);
-    }
-    pthread_mutex_unlock(&z->lock);
+    z->status = inflate_all(z, &z->error);
+    nvb_backlog_end(&z->backlog, 0);
 }
 
-/* Takes the token list of the chunk that holds `block`, if it starts there. */
-static bool take_chunk(nvb_inflater *z, uint64_t block) {
-    const uint64_t number = block / z->chunk_bits;
-    if (number < z->first_wanted) return false;
-    slot *s = &z->slots[number % z->slot_count];
-    pthread_mutex_lock(&z->lock);
-    if (z->first_wanted < number) pthread_cond_broadcast(&z->freed);
-    z->first_wanted = number;
-    while (s->is_busy || z->unclaimed <= number) pthread_cond_wait(&z->filled, &z->lock);
-    const chunk next = s->chunk;
-    if (next.start == block) {
-        s->chunk = z->current;
-        z->current = next;
-    }
-    z->first_wanted++;
-    pthread_cond_signal(&z->freed);
-    pthread_mutex_unlock(&z->lock);
-    return next.start == block;
+/* The next file's inflater may need it while batches still hold this file open. */
+static void release_memory(nvb_inflater *z) {
+    nvb_task_wait(&z->backlog.task);
+    nvb_rounds_free(z->rounds);
+    z->rounds = NULL;
+    nvb_buffer_free(&z->input);
+    for (int i = 0; i < TEXTS; i++) nvb_buffer_free(&z->texts[i].buffer);
 }
 
-static void next_tokens(nvb_inflater *z) {
-    const uint64_t block = nvb_decoder_block(z->current.decoder);
-    uint64_t stop = 0;
-    if (block != NVB_NO_BLOCK) {
-        if (take_chunk(z, block)) return;
-        stop = (block / z->chunk_bits + 1) * z->chunk_bits;
-    }
-    z->current.tokens = nvb_decoder_run(z->current.decoder, stop);
-}
-
-nvb_unpack_result nvb_inflater_read(nvb_inflater *z, uint8_t *to, size_t capacity, size_t *got) {
-    nvb_tokens *tokens = &z->current.tokens;
-    for (*got = 0; *got < capacity && z->applied == NVB_UNPACK_GOES_ON;) {
-        if (tokens->copies == tokens->end) {
-            const nvb_unpack_result result = nvb_decoder_result(z->current.decoder);
-            if (result != NVB_UNPACK_GOES_ON) return result;
-            next_tokens(z);
-        }
-        z->applied = nvb_apply_tokens(&z->window, tokens, to, capacity, got);
-    }
-    return z->applied;
-}
-
-static bool prepare(nvb_inflater *z, nvb_inflater_options options) {
-    const uint64_t start = 8 * options.offset;
-    nvb_decoder *first = nvb_decoder_create(options.descriptor, z->chunk_bits / 8);
-    z->current.decoder = first;
-    if (!first || nvb_decoder_seek_block(first, start + z->chunk_bits, start + 2 * z->chunk_bits) ==
-                      NVB_NO_BLOCK)
+static bool prepare(nvb_inflater *z, nvb_inflater_options o) {
+    if (!o.device && nvb_device_open(NVB_DEVICE_CPU, o.memory, &z->own_device, NULL) != NVB_OK)
         return false;
-    nvb_decoder_seek_member(first, start);
-    z->first_wanted = start / z->chunk_bits;
-    for (slot *s = z->slots; s < z->slots + z->slot_count; s++)
-        if (!(s->chunk.decoder = nvb_decoder_create(options.descriptor, z->chunk_bits / 8)))
-            return false;
+    nvb_device *device = o.device ? o.device : z->own_device;
+    if (nvb_stream_open(device, o.threads, NVB_STREAM_URGENT, &z->stream, NULL) != NVB_OK ||
+        nvb_stream_open(device, 1, NVB_STREAM_SLEEPS, &z->host_reader, NULL) != NVB_OK)
+        return false;
+    const uint64_t memory = NVB_MIN(o.memory, nvb_device_unspent(device));
+    const nvb_round_size size = nvb_size_rounds(z->stream, memory, TEXTS, o.min_span);
+    if (size.text == 0) return false;
+    z->rounds = nvb_rounds_create(z->stream, size);
+    nvb_stream_stage(z->stream, size.input, &z->input);
+    for (int i = 0; i < TEXTS; i++) nvb_stream_alloc(z->stream, size.text, &z->texts[i].buffer);
+    if (nvb_stream_finish(z->stream, NULL) != NVB_OK) return false;
+    nvb_debug("inflating on %s, %zuK of text at a time", nvb_device_name(device), size.text >> 10);
     return true;
 }
 
-nvb_inflater *nvb_inflater_start(nvb_inflater_options options) {
-    const unsigned threads = NVB_MIN(options.threads, MAX_THREADS);
-    nvb_inflater *z = malloc(sizeof *z);
+nvb_inflater *nvb_inflater_start(nvb_inflater_options options, nvb_gzip_source *source,
+                                 void *context) {
+    nvb_inflater *z = calloc(1, sizeof *z);
     if (!z) return NULL;
-    *z = (nvb_inflater){.chunk_bits = 8 * (options.chunk_bytes ? options.chunk_bytes : CHUNK_BYTES),
-                        .slot_count = threads * CHUNKS_PER_THREAD,
-                        .lock = PTHREAD_MUTEX_INITIALIZER,
-                        .freed = PTHREAD_COND_INITIALIZER,
-                        .filled = PTHREAD_COND_INITIALIZER};
-    if (prepare(z, options))
-        while (z->thread_count < threads &&
-               nvb_task_start(&z->threads[z->thread_count], decode_ahead, z) == 0)
-            z->thread_count++;
-    if (z->thread_count > 0) return z;
+    z->source = source;
+    z->context = context;
+    if (prepare(z, options) && nvb_task_start(&z->backlog.task, work, z) == 0) return z;
     nvb_inflater_stop(z);
     return NULL;
 }
 
 void nvb_inflater_stop(nvb_inflater *z) {
     if (!z) return;
-    pthread_mutex_lock(&z->lock);
-    z->is_stopping = true;
-    pthread_cond_broadcast(&z->freed);
-    pthread_mutex_unlock(&z->lock);
-    while (z->thread_count > 0) nvb_task_wait(&z->threads[--z->thread_count]);
-    for (unsigned i = 0; i < z->slot_count; i++) free(z->slots[i].chunk.decoder);
-    free(z->current.decoder);
+    nvb_backlog_end(&z->backlog, 0);
+    release_memory(z);
+    nvb_stream_free(z->stream);
+    nvb_stream_free(z->host_reader);
+    nvb_device_close(z->own_device);
     free(z);
 }
+
+nvb_status nvb_inflater_read(nvb_inflater *z, nvb_stream *stream, void *to, size_t capacity,
+                             size_t *got, nvb_error *err) {
+    *got = 0;
+    if (nvb_backlog_await_items(&z->backlog) == 0) {
+        release_memory(z);
+        return z->status == NVB_OK ? NVB_OK : nvb_fail(err, z->status, "%s", z->error.message);
+    }
+    const text *t = &z->texts[z->texts_read % TEXTS];
+    const size_t size = NVB_MIN(capacity, t->size - z->bytes_read);
+    const bool ends_text = z->bytes_read + size == t->size;
+    nvb_stream *copier = stream ? stream : z->host_reader;
+    nvb_copy(copier, to, (const char *)t->buffer.data + z->bytes_read, size);
+    if (ends_text || !stream || !nvb_stream_ok(stream)) NVB_TRY(nvb_stream_finish(copier, err));
+    *got = size;
+    z->ratio = t->ratio;
+    z->bytes_read = ends_text ? 0 : z->bytes_read + size;
+    z->texts_read += ends_text;
+    if (ends_text) nvb_backlog_change(&z->backlog, -1);
+    return NVB_OK;
+}
+
+double nvb_inflater_ratio(const nvb_inflater *z) { return z->ratio; }

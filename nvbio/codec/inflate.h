@@ -1,21 +1,37 @@
-/* Inflates a gzip file on several threads, whether it has one member or many. */
+/* Inflates gzip on a device, ahead of its reader and on a thread of its own. */
 #pragma once
-#include "nvbio/base.h"
-#include "nvbio/codec/decompress.h"
+#include <sys/types.h>
+
+#include "nvbio/device/stream.h"
 
 typedef struct nvb_inflater nvb_inflater;
 
 typedef struct {
-    int descriptor;     /* Of a regular file. It must stay open until the stop. */
-    uint64_t offset;    /* Of the first member. */
-    unsigned threads;   /* That work ahead of the caller. */
-    size_t chunk_bytes; /* A thread's share of the file at a time. 0 picks the default. */
+    nvb_device *device; /* NULL for the CPU, with a budget of its own. */
+    uint64_t memory;    /* The most to take of the device. */
+    unsigned threads;   /* On the CPU. */
+    size_t min_span;    /* For tests. 0 picks the default. */
 } nvb_inflater_options;
 
-/* Returns NULL if threads cannot help: the file is under one chunk, or has no block that can be
- * found in its second, or the system refuses memory or threads. */
-nvb_inflater *nvb_inflater_start(nvb_inflater_options options);
-void nvb_inflater_stop(nvb_inflater *z); /* Accepts NULL. */
+/* Options with no memory unless the threads would outrun ISA-L's one. It takes a small share of
+ * `memory`, or if that is 0, of what is free. */
+nvb_inflater_options nvb_inflater_on_cores(unsigned threads, uint64_t memory);
 
-/* Fills `to`, unless the file ends or fails first: then it says so, now and ever after. */
-nvb_unpack_result nvb_inflater_read(nvb_inflater *z, uint8_t *to, size_t capacity, size_t *got);
+/* Gives the gzip's bytes as read(2) does. Unless it `waits`, it may fail with EAGAIN. */
+typedef ssize_t nvb_gzip_source(void *context, void *to, size_t capacity, bool waits);
+
+/* Returns NULL, having read nothing, if memory or a thread cannot be had. */
+nvb_inflater *nvb_inflater_start(nvb_inflater_options options, nvb_gzip_source *source,
+                                 void *context);
+
+/* The source must not be left waiting. Accepts NULL. */
+void nvb_inflater_stop(nvb_inflater *z);
+
+/* Copies up to `capacity` bytes of text; *got is 0 only at the end. A fault comes after all the
+ * text before it, and then ever again. With a stream, `to` may be on its device, and the copy is
+ * only queued: wait for it before the next call with another stream. */
+NVB_NODISCARD nvb_status nvb_inflater_read(nvb_inflater *z, nvb_stream *stream, void *to,
+                                           size_t capacity, size_t *got, nvb_error *err);
+
+/* The bytes of gzip for each byte of text, as far as the reader has come. */
+double nvb_inflater_ratio(const nvb_inflater *z);

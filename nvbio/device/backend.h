@@ -49,7 +49,8 @@ typedef struct nvb_scratch_block nvb_scratch_block;
 struct nvb_stream {
     nvb_device *device;
     unsigned threads;
-    void *cuda; /* A cudaStream_t. */
+    nvb_stream_kind kind;
+    void *cuda, *event; /* A cudaStream_t, and a cudaEvent_t to sleep on. */
     void *mailbox;
     nvb_status status;
     nvb_error error;

@@ -40,9 +40,18 @@ void release(const nvb_device *device, void *memory, bool staging) {
 
 void open_stream(nvb_stream *stream) {
     cudaStream_t cuda = nvb_cuda_stream(stream);
-    if (nvb_cuda_check(stream, cudaStreamCreateWithFlags(&cuda, cudaStreamNonBlocking),
+    int priority = stream->kind == NVB_STREAM_URGENT ? -1 : 0;
+    if (getenv("X_NOPRI")) priority = 0;
+    if (nvb_cuda_check(stream, cudaStreamCreateWithPriority(&cuda, cudaStreamNonBlocking, priority),
                        "creating a stream"))
         stream->cuda = cuda;
+    cudaEvent_t event = nullptr;
+    if (stream->kind != NVB_STREAM_SPINS && !getenv("X_SPIN") &&
+        nvb_cuda_check(
+            stream,
+            cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming),
+            "creating a stream"))
+        stream->event = event;
     if (cudaMallocHost(&stream->mailbox, MAILBOX_BYTES) == cudaSuccess) return;
     stream->mailbox = nullptr;
     cudaGetLastError();
@@ -53,6 +62,7 @@ void close_stream(nvb_stream *stream) {
         cudaStreamSynchronize(nvb_cuda_stream(stream));
         cudaStreamDestroy(nvb_cuda_stream(stream));
     }
+    if (stream->event) cudaEventDestroy(static_cast<cudaEvent_t>(stream->event));
     cudaFreeHost(stream->mailbox);
 }
 
@@ -82,7 +92,12 @@ void fill(nvb_stream *stream, void *to, uint8_t value, size_t bytes) {
 }
 
 void wait(nvb_stream *stream) {
-    nvb_cuda_check(stream, cudaStreamSynchronize(nvb_cuda_stream(stream)), "running kernels");
+    const cudaStream_t cuda = nvb_cuda_stream(stream);
+    const auto event = static_cast<cudaEvent_t>(stream->event);
+    if (event && nvb_cuda_check(stream, cudaEventRecord(event, cuda), "running kernels") &&
+        nvb_cuda_check(stream, cudaEventSynchronize(event), "running kernels"))
+        return;
+    nvb_cuda_check(stream, cudaStreamSynchronize(cuda), "running kernels");
 }
 
 /* The counts as 64-bit values, with a zero after them so that the scan also yields the total. */

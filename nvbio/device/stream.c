@@ -13,10 +13,16 @@
 
 nvb_status nvb_stream_create(nvb_device *device, unsigned threads, nvb_stream **out,
                              nvb_error *err) {
+    return nvb_stream_open(device, threads, NVB_STREAM_SPINS, out, err);
+}
+
+nvb_status nvb_stream_open(nvb_device *device, unsigned threads, nvb_stream_kind kind,
+                           nvb_stream **out, nvb_error *err) {
     *out = NULL;
     nvb_stream *stream = calloc(1, sizeof *stream);
     if (!stream) return nvb_out_of_memory(err);
     stream->device = device;
+    stream->kind = kind;
     stream->threads = threads ? threads : nvb_usable_cores();
     stream->scratch_limit = UINT64_MAX;
     stream->guarded = getenv("NVBIO_GUARD_SCRATCH") != NULL;
@@ -90,6 +96,12 @@ void *nvb_stream_alloc(nvb_stream *stream, size_t bytes, nvb_buffer *out) {
     if (nvb_stream_ok(stream))
         stream->status = nvb_buffer_alloc(stream->device, bytes, out, &stream->error);
     return out->data;
+}
+
+void *nvb_stream_stage(nvb_stream *stream, size_t bytes, nvb_buffer *buffer) {
+    if (nvb_stream_ok(stream))
+        stream->status = nvb_buffer_stage(stream->device, bytes, 0, buffer, &stream->error);
+    return nvb_stream_ok(stream) ? buffer->data : NULL;
 }
 
 void *nvb_host_alloc(nvb_stream *stream, size_t bytes) {

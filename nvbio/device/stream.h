@@ -7,6 +7,15 @@
 #include "nvbio/device/device.h"
 NVB_BEGIN_DECLS
 
+/* How a stream waits for a GPU. Spinning is the quickest way for one thread that has little else to
+ * do. Threads that take turns at a GPU sleep, and leave the cores to others. An urgent stream
+ * sleeps too, and its kernels go before those of other streams. */
+typedef enum { NVB_STREAM_SPINS, NVB_STREAM_SLEEPS, NVB_STREAM_URGENT } nvb_stream_kind;
+
+/* As nvb_stream_create, whose streams spin. */
+NVB_NODISCARD nvb_status nvb_stream_open(nvb_device *device, unsigned threads, nvb_stream_kind kind,
+                                         nvb_stream **out, nvb_error *err);
+
 bool nvb_stream_on_gpu(const nvb_stream *stream);
 bool nvb_stream_ok(const nvb_stream *stream);
 
@@ -33,7 +42,10 @@ const void *nvb_share(nvb_stream *stream, const void *from, size_t bytes);
 /* Lasting memory whose failure is the stream's. Returns out->data. */
 void *nvb_stream_alloc(nvb_stream *stream, size_t bytes, nvb_buffer *out);
 
-/* The same on the host, zeroed. Release it with free(). */
+/* As nvb_buffer_stage, keeping nothing. Returns buffer->data, or NULL after a failure. */
+void *nvb_stream_stage(nvb_stream *stream, size_t bytes, nvb_buffer *buffer);
+
+/* Memory on the host, zeroed. Release it with free(). */
 void *nvb_host_alloc(nvb_stream *stream, size_t bytes);
 
 /* Lasting memory that a stream's batches reuse. It grows, losing its content, only if it is too

@@ -34,6 +34,35 @@ NVB_HD void nvb_warp_sync(void) {
 #endif
 }
 
+/* A bit for each lane that says yes. */
+NVB_HD uint32_t nvb_warp_ballot(bool yes) {
+#ifdef __CUDA_ARCH__
+    return __ballot_sync(~0U, yes);
+#else
+    return yes;
+#endif
+}
+
+/* Another lane's value. Lanes count round. */
+NVB_HD uint32_t nvb_warp_read(uint32_t value, uint32_t lane) {
+#ifdef __CUDA_ARCH__
+    return __shfl_sync(~0U, value, (int)(lane % NVB_WARP_SIZE));
+#else
+    (void)lane;
+    return value;
+#endif
+}
+
+NVB_HD uint32_t nvb_warp_or(uint32_t bits) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    bits = __reduce_or_sync(~0U, bits);
+#elif defined(__CUDA_ARCH__)
+    for (uint32_t step = 1; step < NVB_WARP_SIZE; step *= 2)
+        bits |= __shfl_xor_sync(~0U, bits, step);
+#endif
+    return bits;
+}
+
 NVB_HD uint32_t nvb_warp_min(uint32_t value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
     value = __reduce_min_sync(~0U, value);
@@ -77,10 +106,7 @@ NVB_HD uint32_t nvb_warp_join_fours(uint32_t bits) {
 
 /* Numbers the lanes that `count` themselves in, from *total on, and adds them to it. */
 NVB_HD uint32_t nvb_warp_compact(bool counts, uint32_t *total) {
-    uint32_t members = counts;
-#ifdef __CUDA_ARCH__
-    members = __ballot_sync(~0U, counts);
-#endif
+    const uint32_t members = nvb_warp_ballot(counts);
     const uint32_t number = *total + nvb_popcount32(members & ((1U << nvb_warp_lane()) - 1));
     *total += nvb_popcount32(members);
     return number;

@@ -12,11 +12,10 @@
 #include "nvbio/base/error.h"
 #include "nvbio/base/threads.h"
 #include "nvbio/codec/bgzf.h"
-#include "nvbio/codec/decompress.h"
-#include "nvbio/codec/inflate.h"
+#include "nvbio/codec/inflate_round.h"
 #include "nvbio/file/read_ahead.h"
 
-enum { RAW_BYTES = 256 << 10, MAX_PER_CALL = 1 << 30 };
+enum { USUAL_READ = 256 << 10, RAW_BYTES = 1 << 20, MAX_PER_CALL = 1 << 30 };
 
 struct nvb_input {
     int descriptor;
@@ -24,31 +23,17 @@ struct nvb_input {
     nvb_read_ahead *ahead;
     bool has_begun;
     uint64_t delivered;
-    const nvb_codec *codec; /* NULL for plain text. */
-    nvb_inflater *inflater; /* It takes the place of all below. */
+    size_t head_size, head_taken;
+    uint8_t head[NVB_CONTAINER_BYTES]; /* The start of the text, read early to check it. */
+    const nvb_codec *codec;            /* NULL for plain text. */
+    nvb_inflater *inflater; /* It takes the unpacker's place, and its thread has all below. */
     void *unpacker;
     nvb_unpack_result last_step;
     nvb_flow flow; /* Its input is what is left in `raw`, packed or not. */
     uint8_t raw[RAW_BYTES];
-
-    size_t head_size, head_taken, tail_size;
-    uint8_t head[NVB_CONTAINER_BYTES];      /* The start of the text, read early to check it. */
-    uint8_t tail[NVB_BGZF_MAX_BLOCK_BYTES]; /* The last raw bytes that `raw` was given. */
+    size_t tail_size;
+    uint8_t tail[NVB_BGZF_MAX_BLOCK_BYTES]; /* The last raw bytes that were read. */
 };
-
-static nvb_status read_some(const nvb_input *input, void *to, size_t capacity, size_t *got,
-                            nvb_error *err) {
-    ssize_t result = 0;
-    while ((result = input->ahead ? nvb_read_ahead_take(input->ahead, to, capacity)
-                                  : read(input->descriptor, to, capacity)) < 0) {
-        if (errno == EAGAIN && !input->ahead)
-            poll(&(struct pollfd){input->descriptor, POLLIN, 0}, 1, -1);
-        else if (errno != EINTR)
-            return nvb_fail(err, NVB_ERR_IO, "%s", strerror(errno));
-    }
-    *got = (size_t)result;
-    return NVB_OK;
-}
 
 enum { PIECE_BYTES = 512 << 10, PIECES_PER_THREAD = 2 };
 
@@ -83,6 +68,32 @@ static size_t read_in_parallel(int descriptor, void *to, size_t bytes, unsigned 
     return failures || lseek(descriptor, (off_t)range.bytes, SEEK_CUR) < 0 ? 0 : range.bytes;
 }
 
+/* As read(2) would on a blocking descriptor with no signals. */
+static ssize_t read_waiting(const nvb_input *input, void *to, size_t capacity) {
+    if (input->ahead) return nvb_read_ahead_take(input->ahead, to, capacity);
+    ssize_t got =
+        (ssize_t)read_in_parallel(input->descriptor, to, capacity, input->options.threads);
+    if (got > 0) return got;
+    while ((got = read(input->descriptor, to, capacity)) < 0 && (errno == EAGAIN || errno == EINTR))
+        poll(&(struct pollfd){input->descriptor, POLLIN, 0}, 1, -1);
+    return got;
+}
+
+static nvb_status read_some(const nvb_input *input, void *to, size_t capacity, size_t *got,
+                            nvb_error *err) {
+    const ssize_t result = read_waiting(input, to, capacity);
+    *got = (size_t)NVB_MAX(result, 0);
+    return result < 0 ? nvb_fail(err, NVB_ERR_IO, "%s", strerror(errno)) : NVB_OK;
+}
+
+static size_t take_buffered(nvb_flow *flow, void *to, size_t capacity) {
+    const size_t size = NVB_MIN(capacity, flow->in_size);
+    memcpy(to, flow->in, size);
+    flow->in += size;
+    flow->in_size -= size;
+    return size;
+}
+
 static void keep_tail(nvb_input *input, const uint8_t *bytes, size_t size) {
     const size_t added = NVB_MIN(size, sizeof input->tail);
     const size_t kept = NVB_MIN(input->tail_size, sizeof input->tail - added);
@@ -95,8 +106,9 @@ static void keep_tail(nvb_input *input, const uint8_t *bytes, size_t size) {
 static nvb_status buffer_raw(nvb_input *input, size_t wanted, nvb_error *err) {
     nvb_flow *flow = &input->flow;
     for (size_t got = 1; flow->in_size < wanted && got > 0; flow->in_size += got) {
-        flow->in = memmove(input->raw, flow->in, flow->in_size);
-        NVB_TRY(read_some(input, flow->in + flow->in_size, RAW_BYTES - flow->in_size, &got, err));
+        if (flow->in != input->raw) flow->in = memmove(input->raw, flow->in, flow->in_size);
+        const size_t room = NVB_MAX(wanted, USUAL_READ) - flow->in_size;
+        NVB_TRY(read_some(input, flow->in + flow->in_size, room, &got, err));
         keep_tail(input, flow->in + flow->in_size, got);
     }
     return NVB_OK;
@@ -104,6 +116,17 @@ static nvb_status buffer_raw(nvb_input *input, size_t wanted, nvb_error *err) {
 
 bool nvb_input_stat(const char *path, struct stat *info) {
     return (strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, info) : stat(path, info)) == 0;
+}
+
+bool nvb_input_may_be_gzip(const char *path) {
+    struct stat info;
+    if (strcmp(path, "-") == 0 || stat(path, &info) != 0 || !S_ISREG(info.st_mode)) return true;
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return true;
+    uint8_t magic[NVB_MAGIC_BYTES];
+    const ssize_t got = read(descriptor, magic, sizeof magic);
+    close(descriptor);
+    return got < 0 || nvb_codec_of(magic, (size_t)got) == nvb_gzip_codec();
 }
 
 /* Sets errno on failure. */
@@ -138,20 +161,34 @@ void nvb_input_close(nvb_input *input) {
     if (!input) return;
     if (input->unpacker && input->codec->release) input->codec->release(input->unpacker);
     free(input->unpacker);
+    if (input->ahead) nvb_read_ahead_end(input->ahead);
     nvb_inflater_stop(input->inflater);
     nvb_read_ahead_stop(input->ahead);
     if (input->descriptor >= 0) close(input->descriptor);
     free(input);
 }
 
-static nvb_inflater *start_inflater(const nvb_input *input) {
+static ssize_t feed_inflater(void *context, void *to, size_t capacity, bool waits) {
+    nvb_input *input = context;
+    if (input->flow.in_size) return (ssize_t)take_buffered(&input->flow, to, capacity);
+    if (!waits && input->ahead && !nvb_read_ahead_is_ready(input->ahead)) return errno = EAGAIN, -1;
+    const ssize_t got = read_waiting(input, to, capacity);
+    if (got > 0) keep_tail(input, to, (size_t)got);
+    return got;
+}
+
+/* A thread in a plain read of a pipe could not be stopped. */
+static nvb_status start_inflater(nvb_input *input, nvb_error *err) {
+    const nvb_inflater_options *options = &input->options.inflater;
     struct stat info;
-    if (input->options.threads < 2 || fstat(input->descriptor, &info) != 0 ||
-        !S_ISREG(info.st_mode))
-        return NULL;
-    const uint64_t offset = (uint64_t)lseek(input->descriptor, 0, SEEK_CUR) - input->flow.in_size;
-    return nvb_inflater_start((nvb_inflater_options){
-        input->descriptor, offset, input->options.threads, input->options.chunk_bytes});
+    if (!options->memory || fstat(input->descriptor, &info) != 0 ||
+        !(input->ahead || S_ISREG(info.st_mode)))
+        return NVB_OK;
+    if (!options->min_span) NVB_TRY(buffer_raw(input, RAW_BYTES, err));
+    if (options->min_span ||
+        (input->flow.in_size == RAW_BYTES && nvb_has_spans(input->raw, RAW_BYTES)))
+        input->inflater = nvb_inflater_start(*options, feed_inflater, input);
+    return NVB_OK;
 }
 
 static nvb_status start_decoding(nvb_input *input, nvb_error *err) {
@@ -162,9 +199,8 @@ static nvb_status start_decoding(nvb_input *input, nvb_error *err) {
                         "the file is packed as %s: unpack it, or use gzip, bzip2, zstd or lz4",
                         codec->name);
     if (codec && !(input->unpacker = calloc(1, codec->state_bytes))) return nvb_out_of_memory(err);
-    if (codec && strcmp(codec->name, "gzip") == 0) input->inflater = start_inflater(input);
     input->codec = codec;
-    return NVB_OK;
+    return codec == nvb_gzip_codec() ? start_inflater(input, err) : NVB_OK;
 }
 
 /* Changes nothing at the end of the file. Zeros between streams are tape padding. */
@@ -202,33 +238,14 @@ static nvb_status unpack_some(nvb_input *input, uint8_t *to, size_t capacity, si
     return NVB_OK;
 }
 
-static nvb_status inflate_some(nvb_input *input, uint8_t *to, size_t capacity, size_t *got,
-                               nvb_error *err) {
-    const nvb_unpack_result result = nvb_inflater_read(input->inflater, to, capacity, got);
-    if (*got > 0) return NVB_OK;
-    if (result != NVB_UNPACK_ENDED) return nvb_codec_fail(input->codec, result, err);
-    const off_t end = lseek(input->descriptor, 0, SEEK_END), room = sizeof input->tail;
-    const ssize_t size = pread(input->descriptor, input->tail, room, NVB_MAX(end - room, 0));
-    input->tail_size = (size_t)NVB_MAX(size, 0);
-    return NVB_OK;
-}
-
 static nvb_status deliver(nvb_input *input, void *to, size_t capacity, size_t *got,
                           nvb_error *err) {
-    nvb_flow *flow = &input->flow;
     *got = 0;
     capacity = NVB_MIN(capacity, MAX_PER_CALL);
-    if (input->inflater) return inflate_some(input, to, capacity, got, err);
+    if (input->inflater) return nvb_inflater_read(input->inflater, NULL, to, capacity, got, err);
     if (input->codec) return unpack_some(input, to, capacity, got, err);
-    if (flow->in_size == 0) {
-        *got = read_in_parallel(input->descriptor, to, capacity, input->options.threads);
-        return *got ? NVB_OK : read_some(input, to, capacity, got, err);
-    }
-    *got = NVB_MIN(capacity, flow->in_size);
-    memcpy(to, flow->in, *got);
-    flow->in += *got;
-    flow->in_size -= *got;
-    return NVB_OK;
+    *got = take_buffered(&input->flow, to, capacity);
+    return *got ? NVB_OK : read_some(input, to, capacity, got, err);
 }
 
 /* A fault after the first byte is left for later, when it shows again. */
@@ -256,6 +273,17 @@ nvb_status nvb_input_read(nvb_input *input, void *to, size_t capacity, size_t *g
     return NVB_OK;
 }
 
+bool nvb_input_is_on_device(const nvb_input *input) {
+    return input->inflater && input->head_taken == input->head_size;
+}
+
+nvb_status nvb_input_read_on(nvb_input *input, nvb_stream *stream, void *d_to, size_t capacity,
+                             size_t *got, nvb_error *err) {
+    NVB_TRY(nvb_inflater_read(input->inflater, stream, d_to, capacity, got, err));
+    input->delivered += *got;
+    return NVB_OK;
+}
+
 void nvb_input_warning(const nvb_input *input, const char *path, nvb_error *warning) {
     *warning->message = '\0';
     if (input->codec && nvb_bgzf_lacks_end_marker(input->tail, input->tail_size))
@@ -264,7 +292,11 @@ void nvb_input_warning(const nvb_input *input, const char *path, nvb_error *warn
 
 uint64_t nvb_input_offset(const nvb_input *input, uint64_t unused) {
     const off_t end = lseek(input->descriptor, 0, SEEK_CUR);
-    if (input->inflater || end < (off_t)input->flow.in_size || input->delivered <= unused) return 0;
+    if (end < 0 || input->delivered <= unused) return 0;
+    if (input->inflater)
+        return (uint64_t)((double)(input->delivered - unused) *
+                          nvb_inflater_ratio(input->inflater));
+    if (end < (off_t)input->flow.in_size) return 0;
     const uint64_t taken = (uint64_t)end - input->flow.in_size;
     return (uint64_t)((double)taken * (1 - (double)unused / (double)input->delivered));
 }

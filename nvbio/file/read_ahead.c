@@ -1,6 +1,7 @@
 #include "nvbio/file/read_ahead.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 
 /* Above one mate's share of the largest batch. In less memory, batches are smaller too. */
 enum { MAX_RING_BYTES = 64 << 20, MIN_RING_BYTES = 4 << 20, SHARE_OF_MEMORY = 16 };
+enum { PIPE_BYTES = 1 << 20 };
 
 struct nvb_read_ahead {
     int descriptor, stop_event;
@@ -45,6 +47,7 @@ static void fill(void *context) {
 }
 
 nvb_read_ahead *nvb_read_ahead_start(int descriptor) {
+    fcntl(descriptor, F_SETPIPE_SZ, PIPE_BYTES); /* It only spares system calls, so it may fail. */
     const uint64_t share = nvb_available_memory() / SHARE_OF_MEMORY;
     const size_t size = NVB_MAX(NVB_MIN(share, MAX_RING_BYTES), MIN_RING_BYTES);
     nvb_read_ahead *ahead = malloc(sizeof *ahead + size);
@@ -69,9 +72,15 @@ ssize_t nvb_read_ahead_take(nvb_read_ahead *ahead, void *to, size_t capacity) {
     return (ssize_t)bytes;
 }
 
+bool nvb_read_ahead_is_ready(nvb_read_ahead *ahead) {
+    return nvb_backlog_is_ready(&ahead->backlog);
+}
+
+void nvb_read_ahead_end(nvb_read_ahead *ahead) { nvb_backlog_end(&ahead->backlog, 0); }
+
 void nvb_read_ahead_stop(nvb_read_ahead *ahead) {
     if (!ahead) return;
-    nvb_backlog_end(&ahead->backlog, 0);
+    nvb_read_ahead_end(ahead);
     eventfd_write(ahead->stop_event, 1);
     nvb_task_wait(&ahead->backlog.task);
     close(ahead->stop_event);

@@ -11,4 +11,9 @@ typedef struct nvb_read_ahead nvb_read_ahead;
  * errno when they fail, and return NULL or -1. */
 nvb_read_ahead *nvb_read_ahead_start(int descriptor);
 ssize_t nvb_read_ahead_take(nvb_read_ahead *ahead, void *to, size_t capacity);
+
+bool nvb_read_ahead_is_ready(nvb_read_ahead *ahead); /* Whether a take would not wait. */
+
+/* Ends the pipe early for whichever thread takes from it. */
+void nvb_read_ahead_end(nvb_read_ahead *ahead);
 void nvb_read_ahead_stop(nvb_read_ahead *ahead); /* Accepts NULL. */

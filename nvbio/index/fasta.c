@@ -176,7 +176,9 @@ static nvb_status parse_file(parser *p, const char *path, nvb_error *err) {
                                         NULL};
     p->source = path;
     p->state = AT_LINE_START;
-    NVB_TRY(nvb_input_open(path, (nvb_input_options){.threads = threads}, &p->input, err));
+    const nvb_input_options options = {
+        threads, .inflater = nvb_inflater_on_cores(threads, p->options.memory)};
+    NVB_TRY(nvb_input_open(path, options, &p->input, err));
     const nvb_status status = nvb_run_stages(&pipeline, err);
     if (!*p->cut_file.message) nvb_input_warning(p->input, path, &p->cut_file);
     nvb_input_close(p->input);

@@ -1,8 +1,8 @@
 /* The run of an aligning job. */
 #include <stdlib.h>
 
-#include "nvbio/base/memory.h"
 #include "nvbio/base/threads.h"
+#include "nvbio/job/budget.h"
 #include "nvbio/job/report.h"
 #include "nvbio/output/histograms.h"
 
@@ -34,51 +34,39 @@ static nvb_status plan(nvb_job *job, run *r, nvb_error *err) {
     NVB_TRY(nvb_list_files(job, &r->files, err));
     nvb_job_note(job, NULL, "writes_to_terminal", nvb_writes_to_terminal(&r->files));
     nvb_pipeline_options *p = &r->pipeline;
-    *p = (nvb_pipeline_options){r->files.sources,
-                                r->files.source_count,
-                                s->reading,
-                                s->style,
-                                s->read_group_id,
-                                .listener = &job->listener,
-                                .threads = s->threads,
-                                .is_timed = s->timed};
+    *p = (nvb_pipeline_options){
+        r->files.sources,           r->files.source_count, s->reading,
+        .listener = &job->listener, .threads = s->threads, .is_timed = s->timed};
     memcpy(p->side_files, s->side_files, sizeof p->side_files);
     p->reading.max_bases = nvb_longest_untrimmed(&s->map.trimming);
     p->reading.dropped_tags = NVB_TAG_NAMES;
     if (r->files.groups.text && !s->read_group_id) p->reading.bam_groups = &r->files.groups;
     if (s->bam.count && s->reading.keeps_bam_tags) { /* They come as the comment. */
-        p->style.appends_comments = true;
-        p->style.keeps_full_names = false;
+        s->style.appends_comments = true;
+        s->style.keeps_full_names = false;
     }
     return NVB_OK;
 }
 
-/* The sort, CRAM's threads and the batches share the host memory that the index has left. */
 static nvb_status open_output(const nvb_job *job, run *r, nvb_error *err) {
     const nvb_settings *s = &job->settings;
     const nvb_mapper *mapper = r->devices.mappers.items[0];
-    const bool on_gpu = nvb_device_is_card(mapper->device);
-    const uint64_t available = nvb_available_memory();
-    const uint64_t allowed = on_gpu ? s->device.memory : nvb_device_unspent(mapper->device) + 1;
-    const uint64_t left = allowed ? NVB_MIN(allowed, available) : available;
-    const uint64_t sort = s->output.sorts ? left / 2 : 0;
-    const uint64_t cram = s->output.format == NVB_OUTPUT_CRAM ? (left - sort) / 2 + 1 : 0;
-    r->pipeline.memory = NVB_MAX(left - sort, cram + 1) - cram;
-
     const nvb_header_options about = {r->files.groups.text, s->output.sorts, r->program,
                                       NVB_VERSION, (const char *const *)job->command.items};
     char *header = NULL;
     NVB_TRY(nvb_sam_header(mapper->index, &about, &header, err));
-    const nvb_writer_setup setup = {.header = header,
-                                    .hides_header = s->no_header,
-                                    .hides_contigs = s->no_contig_lines,
-                                    .index = mapper->index,
-                                    .device = mapper->device,
-                                    .deflates_on_device = on_gpu,
-                                    .threads = s->threads,
-                                    .sort_memory = sort,
-                                    .cram_memory = cram,
-                                    .listener = &job->listener};
+    nvb_writer_setup setup = {.header = header,
+                              .hides_header = s->no_header,
+                              .hides_contigs = s->no_contig_lines,
+                              .style = s->style,
+                              .marks_mismatches = mapper->options.marks_mismatches,
+                              .read_group = s->read_group_id,
+                              .index = mapper->index,
+                              .device = mapper->device,
+                              .deflates_on_device = nvb_device_is_card(mapper->device),
+                              .threads = s->threads,
+                              .listener = &job->listener};
+    nvb_divide_memory(s, mapper->device, &r->pipeline, &setup);
     const nvb_status status = nvb_writer_open(&s->output, &setup, &r->writer, err);
     free(header);
     return status;
@@ -119,8 +107,6 @@ static nvb_status align(nvb_job *job, run *r, double start, nvb_error *err) {
     NVB_TRY(nvb_map_files(mappers, &r->pipeline, r->writer, &stats, err));
 
     const double aligned = nvb_seconds();
-    if (job->settings.output.sorts)
-        NVB_TRY(nvb_tell_progress(&job->listener, "sorting", 0, 0, err));
     nvb_writer *finished = r->writer;
     r->writer = NULL;
     NVB_TRY(nvb_writer_close(finished, err));

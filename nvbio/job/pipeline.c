@@ -24,7 +24,8 @@ typedef struct {
     uint64_t scratch, record_bytes; /* For all of them. */
     uint64_t batch_reads;
     nvb_record_context context;
-    nvb_buffer read_group, histograms;
+    nvb_format_request request;
+    nvb_buffer context_memory, histograms;
 } device_share;
 
 typedef struct {
@@ -52,7 +53,7 @@ typedef struct {
     nvb_alignment_batch alignments;
     nvb_formatted formatted[2];
     nvb_buffer interleaved;
-    nvb_output_batch output;
+    nvb_encoded output;
     nvb_side_load side_load;
 } batch;
 
@@ -70,9 +71,9 @@ static void set_memory(batch *b, bool takes_all) {
 
 static void free_records(batch *b) {
     nvb_alignment_batch_free(&b->alignments);
-    for (int kind = 0; kind < 2; kind++) nvb_buffer_free(&b->formatted[kind].staging);
+    for (int kind = 0; kind < 2; kind++) nvb_formatted_free(&b->formatted[kind]);
     nvb_buffer_free(&b->interleaved);
-    nvb_output_batch_free(&b->output);
+    nvb_encoded_free(&b->output);
 }
 
 /* On the CPU, a thread with all the memory may also use what its scratch memory leaves. */
@@ -90,7 +91,10 @@ static void format(void *item, const nvb_read_batch *reads, const nvb_alignment_
     nvb_histogram_args args = {b->share->context, alignments->d_records, alignments->count,
                                b->share->histograms.data};
     args.context.reads = *reads;
-    nvb_format_batch(b->worker.stream, &args.context, alignments, room_for_records(b),
+    nvb_format_request request = b->share->request;
+    request.room = room_for_records(b);
+    request.stays_on_device &= !b->input.chunks[0].is_pair; /* A mixture is interleaved. */
+    nvb_format_batch(b->worker.stream, &args.context, alignments, request,
                      &b->formatted[reads->mates - 1]);
     if (args.histograms)
         nvb_count_records_each(b->worker.stream, &args,
@@ -132,12 +136,12 @@ static nvb_status check_names(pipeline *p, batch *b, nvb_error *err) {
 }
 
 static nvb_status send(pipeline *p, batch *b, nvb_records records, nvb_error *err) {
-    NVB_TRY(nvb_writer_pack(p->writer, b->worker.stream, records, &b->output, err));
+    NVB_TRY(nvb_writer_prepare(p->writer, b->worker.stream, records, &b->output, err));
     nvb_end_lap(&b->worker, NVB_STAGE_WRITE);
     NVB_TRY(nvb_enter_stage(b, WRITE));
     b->worker.lap_start = nvb_seconds();
     NVB_TRY(check_names(p, b, err));
-    NVB_TRY(nvb_writer_send(p->writer, &b->output, err));
+    NVB_TRY(nvb_writer_send(p->writer, b->worker.stream, &b->output, err));
     NVB_TRY(nvb_side_files_send(p->side_files, &b->side_load, err));
     nvb_end_lap(&b->worker, NVB_STAGE_WRITE);
     return NVB_OK;
@@ -178,7 +182,7 @@ static nvb_status join_a_device(pipeline *p, batch *b, nvb_error *err) {
     s->started++;
     b->share = s;
     b->worker = (nvb_worker){.stats = &b->stats, .is_timed = p->options->is_timed};
-    NVB_TRY(nvb_stream_create(s->mapper->device, 1, &b->worker.stream, err));
+    NVB_TRY(nvb_stream_open(s->mapper->device, 1, NVB_STREAM_SLEEPS, &b->worker.stream, err));
     b->input.stream = b->worker.stream;
     nvb_scratch_limit(b->worker.stream, s->scratch / s->threads);
     return NVB_OK;
@@ -259,11 +263,14 @@ static device_share plan_share(const nvb_mappers *mappers, unsigned nth,
     for (unsigned i = 0; i < mappers->count; i++)
         sharers += i != nth && mappers->items[i]->device == device;
     const bool on_gpu = nvb_device_is_card(device);
-    const uint64_t unspent = nvb_device_unspent(device) / sharers;
+    const uint64_t reserved = device == mappers->items[0]->device ? options->reserved : 0;
+    const uint64_t unspent = (NVB_MAX(nvb_device_unspent(device), reserved) - reserved) / sharers;
     const uint64_t host =
         (options->memory ? options->memory : nvb_available_memory()) / mappers->count;
     const uint64_t memory = on_gpu ? unspent : NVB_MIN(unspent, host);
-    const unsigned wanted = on_gpu ? GPU_THREADS : options->threads;
+    const unsigned wanted =
+        on_gpu ? (getenv("X_THREADS") ? (unsigned)atoi(getenv("X_THREADS")) : GPU_THREADS)
+               : options->threads;
     const uint64_t min = (uint64_t)MIN_THREAD_MEMORY * (1 + nvb_mapper_weight(mapper) / 4);
     const unsigned threads = (unsigned)NVB_MAX(NVB_MIN(wanted, memory / min), 1);
     const uint64_t scratch = on_gpu ? memory : memory / 8 * 5;
@@ -288,19 +295,11 @@ static device_share plan_share(const nvb_mappers *mappers, unsigned nth,
 static nvb_status equip(device_share *s, const pipeline *p, nvb_error *err) {
     const nvb_pipeline_options *o = p->options;
     const nvb_index *index = s->mapper->index;
-    s->context = (nvb_record_context){.genome = index->genome.view,
-                                      o->style,
-                                      s->mapper->options.marks_mismatches,
-                                      NULL,
-                                      o->read_group ? (uint32_t)strlen(o->read_group) : 0};
-    /* htslib makes BAM of the comments' text. */
-    s->context.style.is_bam = nvb_writer_takes_bam(p->writer) && !o->style.appends_comments;
-    if (!o->read_group && !o->histograms) return NVB_OK;
     nvb_stream *stream = NULL;
     NVB_TRY(nvb_stream_create(s->mapper->device, 1, &stream, err));
     const size_t bytes = nvb_bin_count(index->contig_count) * sizeof(uint64_t);
-    s->context.read_group =
-        nvb_upload(stream, o->read_group, s->context.read_group_length, &s->read_group);
+    s->context = nvb_writer_context(p->writer, stream, index, &s->context_memory);
+    s->request = nvb_writer_request(p->writer);
     if (o->histograms) nvb_fill(stream, nvb_stream_alloc(stream, bytes, &s->histograms), 0, bytes);
     const nvb_status status = nvb_stream_finish(stream, err);
     nvb_stream_free(stream);
@@ -356,13 +355,16 @@ nvb_status nvb_map_files(const nvb_mappers *mappers, const nvb_pipeline_options 
                    .options = options->reading,
                    .batch_reads = UINT64_MAX,
                    .gauges = options->listener && options->listener->progress,
-                   .threads = {spare, on_gpu ? NVB_MAX(spare / 2, 1) : spare}},
+                   .inputs = {{spare, .inflater = options->inflater},
+                              {on_gpu ? NVB_MAX(spare / 2, 1) : spare,
+                               .inflater = options->inflater}}},
     };
+    p.reader.inputs[1].inflater.memory /= 2;
     const nvb_status status = run(&p, mappers, on_gpu ? spare : 1, err);
     nvb_reader_close(&p.reader);
     nvb_side_files_free(p.side_files);
     for (device_share *s = p.shares; s < p.shares + p.share_count; s++) {
-        nvb_buffer_free(&s->read_group);
+        nvb_buffer_free(&s->context_memory);
         nvb_buffer_free(&s->histograms);
     }
     *stats = p.stats;

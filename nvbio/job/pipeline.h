@@ -3,21 +3,21 @@
 #pragma once
 #include "nvbio/job/side_files.h"
 #include "nvbio/mapper/mapper.h"
-#include "nvbio/output/format.h"
+#include "nvbio/output/writer.h"
 #include "nvbio/sharing/request.h"
 
 typedef struct {
     const nvb_read_source *sources;
     size_t source_count;
     nvb_read_options reading;
-    nvb_record_style style;
-    const char *read_group; /* May be NULL. */
     nvb_side_request side_files[NVB_SIDE_KINDS];
     uint64_t *histograms; /* NULL, or where to add the run's (output/histograms.h). */
     const nvb_listener *listener;
     unsigned threads;
-    uint64_t batch_reads; /* 0 suits the device. */
-    uint64_t memory;      /* Of the host, to stay within; 0 for what is free. */
+    uint64_t batch_reads;          /* 0 suits the device. */
+    uint64_t memory;               /* Of the host, to stay within; 0 for what is free. */
+    uint64_t reserved;             /* Of the first device, if that is a GPU: to leave to others. */
+    nvb_inflater_options inflater; /* For all the files that are open at once. */
     bool is_timed;
 } nvb_pipeline_options;
 

@@ -78,7 +78,7 @@ nvb_status nvb_reader_first(nvb_reader *reader, nvb_input_batch *input, nvb_erro
     for (int mate = 0; mate < file_count; mate++) {
         if (!reader->files[mate])
             NVB_TRY(nvb_read_file_open(source, mate, &reader->options,
-                                       reader->threads[file_count - 1], &reader->files[mate], err));
+                                       reader->inputs[file_count - 1], &reader->files[mate], err));
         input->files[mate] = reader->files[mate];
     }
     const uint64_t skipped = reader->options.skipped, max = reader->options.max;

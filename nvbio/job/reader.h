@@ -10,8 +10,8 @@ typedef struct {
     size_t source_count;
     nvb_read_options options;
     uint64_t batch_reads;
-    unsigned threads[2]; /* For a source's one file, and for each of two. */
-    bool gauges;         /* Whether input batches are to say how far they reach. */
+    nvb_input_options inputs[2]; /* For a source's one file, and for each of two. */
+    bool gauges;                 /* Whether input batches are to say how far they reach. */
 
     nvb_read_file *files[2]; /* Of the next input batch's source. */
     size_t next_source;

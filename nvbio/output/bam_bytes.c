@@ -6,17 +6,6 @@
 _Static_assert(sizeof(nvb_bam_fields) == 36 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
                "the fields must lie as in the file");
 
-int64_t nvb_bam_end(const char *record) {
-    const nvb_bam_fields fields = nvb_bam_fields_at(record);
-    const char *cigar = record + sizeof fields + fields.name_bytes;
-    int64_t span = 0;
-    for (uint32_t i = 0, step; i < fields.cigar_count && !(fields.flags & BAM_FUNMAP); i++) {
-        memcpy(&step, cigar + i * sizeof step, sizeof step);
-        if (bam_cigar_type(bam_cigar_op(step)) & 2) span += bam_cigar_oplen(step);
-    }
-    return fields.position + NVB_MAX(span, 1);
-}
-
 static bool append(kstring_t *to, const void *bytes, size_t size) {
     return kputsn_(bytes, size, to) >= 0;
 }

@@ -23,9 +23,6 @@ static inline size_t nvb_bam_bytes(nvb_bam_fields fields) {
     return sizeof fields.size + fields.size;
 }
 
-/* The position after its last base, as an index sees it. */
-int64_t nvb_bam_end(const char *record);
-
 /* These return false when memory runs out. */
 bool nvb_bam_append_header(sam_hdr_t *header, kstring_t *to);
 bool nvb_bam_load(const char *record, bam1_t *to);

@@ -6,9 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "nvbio/base/bits.h"
 #include "nvbio/base/error.h"
-#include "nvbio/output/bam_bytes.h"
+#include "nvbio/codec/bgzf.h"
 
 enum { LEAF_SHIFT = 14, BAI_LEVELS = 5 }; /* Each level of bins is eight times as wide. */
 
@@ -26,26 +25,18 @@ hts_idx_t *nvb_bam_index_create(const sam_hdr_t *header, uint64_t offset) {
                         offset << 16, LEAF_SHIFT, levels_for(header));
 }
 
-void nvb_bam_index_list(nvb_records records, const nvb_blocks *blocks, nvb_index_entry *entries) {
-    enum { AHEAD = 2048, LINE = 64 }; /* Each record's position waits on the one before it. */
-    for (size_t at = 0, fetched = 0; at < records.size;) {
-        for (; fetched < NVB_MIN(at + AHEAD, records.size); fetched += LINE)
-            nvb_prefetch(records.bytes + fetched);
-        const char *record = records.bytes + at;
-        const nvb_bam_fields fields = nvb_bam_fields_at(record);
-        at += nvb_bam_bytes(fields);
-        *entries++ = (nvb_index_entry){fields.contig, fields.position, (int32_t)nvb_bam_end(record),
-                                       !(fields.flags & BAM_FUNMAP),
-                                       nvb_blocks_locate(blocks, at, at == records.size)};
-    }
-}
-
-bool nvb_bam_index_add(hts_idx_t *index, const nvb_index_entry *entries, size_t count,
+bool nvb_bam_index_add(hts_idx_t *index, nvb_records records, const nvb_blocks *blocks,
                        uint64_t offset) {
-    for (const nvb_index_entry *e = entries; e < entries + count; e++)
-        if (hts_idx_push(index, e->contig, e->begin, e->end, (offset << 16) + e->next,
-                         e->is_mapped) != 0)
-            return false;
+    uint64_t at = 0;
+    for (const nvb_index_entry *e = records.entries; e < records.entries + records.count; e++) {
+        at += e->bytes;
+        const uint64_t next = at == records.size
+                                  ? (offset + blocks->size) << 16
+                                  : (offset + blocks->offsets[at / NVB_BGZF_BLOCK_BYTES]) << 16 |
+                                        at % NVB_BGZF_BLOCK_BYTES;
+        const int64_t end = (int64_t)e->begin + NVB_MAX(e->span, 1);
+        if (hts_idx_push(index, e->contig, e->begin, end, next, e->span > 0) != 0) return false;
+    }
     return true;
 }
 

@@ -6,23 +6,14 @@
 #include "nvbio/output/bgzf_blocks.h"
 #include "nvbio/output/writer.h"
 
-typedef struct {
-    int32_t contig, begin, end;
-    bool is_mapped;
-    uint64_t next; /* The virtual offset of the record after it. */
-} nvb_index_entry;
-
 /* Whether a contig is too long for a .bai. */
 bool nvb_needs_csi(const sam_hdr_t *header);
 
 /* `offset` is where the first record's block starts in the file. NULL if memory runs out. */
 hts_idx_t *nvb_bam_index_create(const sam_hdr_t *header, uint64_t offset);
 
-/* Fills an entry for each record, from the blocks that were made of them. Needs no order. */
-void nvb_bam_index_list(nvb_records records, const nvb_blocks *blocks, nvb_index_entry *entries);
-
-/* In the file's order; `offset` is where those blocks start. */
-bool nvb_bam_index_add(hts_idx_t *index, const nvb_index_entry *entries, size_t count,
+/* In the file's order. The blocks were made of the records, and start at `offset`. */
+bool nvb_bam_index_add(hts_idx_t *index, nvb_records records, const nvb_blocks *blocks,
                        uint64_t offset);
 
 enum { NVB_INDEX_NAMES = 5, NVB_INDEX_NAME_BYTES = PATH_MAX + sizeof ".crai" };

@@ -14,6 +14,7 @@ _Static_assert(NVB_BGZF_BLOCK_BYTES == BGZF_BLOCK_SIZE, "the kernel cuts where h
 typedef struct {
     const char *bytes;
     size_t size;
+    bool is_on_device;
     int level;
     nvb_blocks *blocks;
 } task;
@@ -60,12 +61,12 @@ static nvb_status append_from_device(nvb_stream *stream, const task *t, uint64_t
     nvb_blocks *blocks = t->blocks;
     const size_t at = first * BGZF_BLOCK_SIZE;
     const size_t size = NVB_MIN(t->size - at, count * BGZF_BLOCK_SIZE);
-    const nvb_bgzf_blocks made =
-        nvb_bgzf_compress(stream, nvb_share(stream, t->bytes + at, size), size);
+    const nvb_bgzf_blocks made = nvb_bgzf_compress(
+        stream, t->is_on_device ? t->bytes + at : nvb_share(stream, t->bytes + at, size), size);
     NVB_TRY(nvb_stream_finish(stream, err));
     NVB_TRY(make_room(stream, blocks, made.size, err));
-    nvb_copy(stream, (char *)blocks->bytes.data + blocks->size, made.d_bytes, made.size);
     nvb_copy(stream, blocks->offsets + first, made.d_offsets, made.blocks * sizeof(uint64_t));
+    nvb_copy(stream, (char *)blocks->bytes.data + blocks->size, made.d_bytes, made.size);
     NVB_TRY(nvb_stream_finish(stream, err));
     for (uint64_t i = 0; i < made.blocks; i++) blocks->offsets[first + i] += blocks->size;
     blocks->size += made.size;
@@ -86,15 +87,15 @@ static nvb_status make_on_device(nvb_stream *stream, const task *t, nvb_error *e
     return NVB_OK;
 }
 
-nvb_status nvb_blocks_make(nvb_stream *stream, int level, unsigned threads, const char *bytes,
-                           size_t size, nvb_blocks *blocks, nvb_error *err) {
+nvb_status nvb_blocks_make(nvb_stream *stream, int level, unsigned threads, nvb_records records,
+                           nvb_blocks *blocks, nvb_error *err) {
     const bool on_device = level == NVB_DEVICE_LEVEL;
-    blocks->count = nvb_divide_up(size, BGZF_BLOCK_SIZE);
+    blocks->count = nvb_divide_up(records.size, BGZF_BLOCK_SIZE);
     blocks->size = 0;
     free(blocks->offsets);
     if (!(blocks->offsets = calloc(blocks->count + 1, sizeof *blocks->offsets)))
         return nvb_out_of_memory(err);
-    const task t = {bytes, size, level, blocks};
+    const task t = {records.bytes, records.size, records.d_sizes != NULL, level, blocks};
     NVB_TRY(on_device ? make_on_device(stream, &t, err) : make_on_host(stream, &t, threads, err));
     blocks->offsets[blocks->count] = blocks->size;
     return NVB_OK;
@@ -104,9 +105,4 @@ void nvb_blocks_free(nvb_blocks *blocks) {
     nvb_buffer_free(&blocks->bytes);
     free(blocks->offsets);
     *blocks = (nvb_blocks){0};
-}
-
-uint64_t nvb_blocks_locate(const nvb_blocks *blocks, uint64_t at, bool is_end) {
-    if (is_end) return blocks->size << 16;
-    return blocks->offsets[at / BGZF_BLOCK_SIZE] << 16 | at % BGZF_BLOCK_SIZE;
 }

@@ -1,6 +1,6 @@
-/* Turns bytes on the host into BGZF blocks on the host. */
+/* Turns records into BGZF blocks on the host. */
 #pragma once
-#include "nvbio/device/stream.h"
+#include "nvbio/output/format.h"
 
 /* Start from all zeros, and reuse it. */
 typedef struct {
@@ -11,11 +11,7 @@ typedef struct {
 
 enum { NVB_DEVICE_LEVEL = -1 }; /* Our kernel, on the stream. Levels 0 to 9 are htslib's. */
 
-/* `threads` serve htslib. A GPU copies fastest from staging memory. */
+/* `threads` serve htslib, which needs the records on the host. */
 NVB_NODISCARD nvb_status nvb_blocks_make(nvb_stream *stream, int level, unsigned threads,
-                                         const char *bytes, size_t size, nvb_blocks *blocks,
-                                         nvb_error *err);
+                                         nvb_records records, nvb_blocks *blocks, nvb_error *err);
 void nvb_blocks_free(nvb_blocks *blocks);
-
-/* The virtual offset of an uncompressed position or of the end, from the first block. */
-uint64_t nvb_blocks_locate(const nvb_blocks *blocks, uint64_t at, bool is_end);

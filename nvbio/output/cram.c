@@ -9,9 +9,9 @@
 #include "nvbio/file/htslib.h"
 #include "nvbio/output/bam_bytes.h"
 
-/* An embedded reference repays its size from a depth of about two. A base takes two bytes of BAM.
+/* An embedded reference repays its size from a depth of about two.
  * With one, each contig also needs a container of its own, which costs as much as some bases. */
-enum { EMBEDDING_BYTES_PER_BASE = 4, BASES_PER_CONTAINER = 4000 };
+enum { EMBEDDING_DEPTH = 2, BASES_PER_CONTAINER = 4000 };
 
 /* Each of htslib's threads has a few containers of 10,000 records on their way. */
 enum { THREAD_BYTES = 64 << 20 };
@@ -82,9 +82,9 @@ nvb_status nvb_cram_open(const nvb_output_options *options, const nvb_writer_set
 }
 
 /* htslib can also make a reference of the records, but 1.16 crashes on some when it does. */
-nvb_status nvb_cram_foresee(nvb_cram *cram, uint64_t bytes, const char *folder, nvb_error *err) {
+nvb_status nvb_cram_foresee(nvb_cram *cram, uint64_t bases, const char *folder, nvb_error *err) {
     const nvb_index *index = cram->embeddable;
-    if (!index || bytes / EMBEDDING_BYTES_PER_BASE <
+    if (!index || bases / EMBEDDING_DEPTH <
                       index->genome.view.text_length + BASES_PER_CONTAINER * index->contig_count)
         return NVB_OK;
     NVB_TRY(nvb_genome_copy_make(index, cram->device, folder, &cram->genome, err));

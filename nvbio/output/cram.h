@@ -14,9 +14,9 @@ NVB_NODISCARD nvb_status nvb_cram_open(const nvb_output_options *options,
                                        const nvb_writer_setup *setup, const nvb_pending_file *file,
                                        const char *index, nvb_cram **out, nvb_error *err);
 
-/* Says that `bytes` of sorted records will come. With no reference given, the index's is embedded
- * if they are enough to repay it, by way of a copy in `folder`. */
-NVB_NODISCARD nvb_status nvb_cram_foresee(nvb_cram *cram, uint64_t bytes, const char *folder,
+/* Says that sorted records with so many bases will come. With no reference given, the index's is
+ * embedded if they are enough to repay it, by way of a copy in `folder`. */
+NVB_NODISCARD nvb_status nvb_cram_foresee(nvb_cram *cram, uint64_t bases, const char *folder,
                                           nvb_error *err);
 
 /* These return 0, or the cause of failure as errno would give it. The records are BAM's. */

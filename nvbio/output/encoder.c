@@ -14,6 +14,8 @@ enum { DEFAULT_BAM_LEVEL = 1 };
 struct nvb_encoder {
     nvb_output_format format;
     int level;
+    bool converts_lines;
+    sam_hdr_t *header;
     unsigned threads_per_batch;
     nvb_pending_file *file, *index_file;
     nvb_descriptor_path index_draft;
@@ -55,7 +57,8 @@ static nvb_status start_bam(nvb_encoder *e, nvb_device *device, sam_hdr_t *heade
                             : nvb_out_of_memory(err);
     const int level = e->level == NVB_DEVICE_LEVEL ? DEFAULT_BAM_LEVEL : e->level;
     if (status == NVB_OK)
-        status = nvb_blocks_make(stream, level, 1, plain.s, plain.l, &blocks, err);
+        status = nvb_blocks_make(stream, level, 1, (nvb_records){.bytes = plain.s, plain.l},
+                                 &blocks, err);
     if (status == NVB_OK) status = put_header(e, blocks.bytes.data, blocks.size, err);
     if (status == NVB_OK && e->index_file && !(e->index = nvb_bam_index_create(header, e->size)))
         status = nvb_out_of_memory(err);
@@ -83,11 +86,12 @@ nvb_status nvb_encoder_open(const nvb_output_options *options, const nvb_writer_
     if (!e) return nvb_out_of_memory(err);
     e->format = options->format;
     e->listener = setup->listener;
+    e->header = header;
+    e->converts_lines = setup->style.appends_comments;
     e->level = options->compression < 0 ? DEFAULT_BAM_LEVEL : options->compression;
     if (e->level == DEFAULT_BAM_LEVEL && setup->deflates_on_device) e->level = NVB_DEVICE_LEVEL;
     /* A GPU's batches are too few to keep the cores busy one to each. */
-    e->threads_per_batch =
-        nvb_device_is_card(setup->device) && !options->sorts ? setup->threads : 1;
+    e->threads_per_batch = nvb_device_is_card(setup->device) ? setup->threads : 1;
     NVB_TRY(nvb_pending_open(options->path, &e->file, err));
     if (e->format == NVB_OUTPUT_SAM) return start_sam(e, setup, err);
     if (options->sorts && nvb_pending_target(e->file)) NVB_TRY(open_index(e, header, err));
@@ -107,26 +111,42 @@ void nvb_encoder_free(nvb_encoder *e) {
 
 const nvb_pending_file *nvb_encoder_file(const nvb_encoder *e) { return e->file; }
 
-nvb_status nvb_encoder_foresee(nvb_encoder *e, uint64_t bytes, const char *folder, nvb_error *err) {
-    return e->cram ? nvb_cram_foresee(e->cram, bytes, folder, err) : NVB_OK;
+nvb_format_request nvb_encoder_request(const nvb_encoder *e) {
+    const bool deflates = e->format == NVB_OUTPUT_BAM && e->level == NVB_DEVICE_LEVEL;
+    return (nvb_format_request){.stays_on_device = deflates && !e->converts_lines,
+                                .wants_entries = e->index != NULL};
+}
+
+nvb_status nvb_encoder_foresee(nvb_encoder *e, uint64_t bases, const char *folder, nvb_error *err) {
+    return e->cram ? nvb_cram_foresee(e->cram, bases, folder, err) : NVB_OK;
 }
 
 void nvb_encoded_free(nvb_encoded *encoded) {
+    ks_free(&encoded->converted);
     nvb_blocks_free(&encoded->blocks);
-    ks_free(&encoded->index_entries);
+}
+
+static nvb_status convert(const nvb_encoder *e, nvb_records *records, kstring_t *to,
+                          nvb_error *err) {
+    nvb_error cause;
+    const nvb_status status =
+        nvb_bam_from_lines(records->bytes, records->size, e->header, to, &cause);
+    if (status != NVB_OK)
+        return nvb_fail(err, status, "%s: %s", nvb_pending_name(e->file), cause.message);
+    *records = (nvb_records){to->s, to->l, records->count, NVB_BAM_RECORDS, NULL, records->entries};
+    for (size_t i = 0, at = 0; records->entries && i < records->count;
+         at += records->entries[i++].bytes)
+        records->entries[i].bytes = (uint32_t)nvb_record_size(records, at);
+    return NVB_OK;
 }
 
 nvb_status nvb_encode(const nvb_encoder *e, nvb_stream *stream, nvb_records records,
                       nvb_encoded *encoded, nvb_error *err) {
+    if (e->format != NVB_OUTPUT_SAM && records.form == NVB_SAM_LINES)
+        NVB_TRY(convert(e, &records, &encoded->converted, err));
     encoded->records = records;
     if (e->format != NVB_OUTPUT_BAM) return NVB_OK;
-    NVB_TRY(nvb_blocks_make(stream, e->level, e->threads_per_batch, records.bytes, records.size,
-                            &encoded->blocks, err));
-    if (!e->index) return NVB_OK;
-    if (ks_resize(&encoded->index_entries, records.count * sizeof(nvb_index_entry)) < 0)
-        return nvb_out_of_memory(err);
-    nvb_bam_index_list(records, &encoded->blocks, (nvb_index_entry *)encoded->index_entries.s);
-    return NVB_OK;
+    return nvb_blocks_make(stream, e->level, e->threads_per_batch, records, &encoded->blocks, err);
 }
 
 /* Returns 0 or the cause of failure, and then counts the lines that were written whole. */
@@ -162,8 +182,8 @@ static nvb_status fail_on_index(const nvb_encoder *e, nvb_error *err) {
 
 nvb_status nvb_encoder_index(nvb_encoder *e, const nvb_encoded *encoded, nvb_error *err) {
     errno = 0;
-    if (!e->index || nvb_bam_index_add(e->index, (const nvb_index_entry *)encoded->index_entries.s,
-                                       encoded->records.count, encoded->offset))
+    if (!e->index ||
+        nvb_bam_index_add(e->index, encoded->records, &encoded->blocks, encoded->offset))
         return NVB_OK;
     return fail_on_index(e, err);
 }

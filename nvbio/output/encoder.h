@@ -2,7 +2,6 @@
 #pragma once
 #include "nvbio/file/pending_file.h"
 #include "nvbio/output/bam_index.h"
-#include "nvbio/output/sorter.h"
 
 typedef struct nvb_encoder nvb_encoder;
 
@@ -15,29 +14,25 @@ void nvb_encoder_free(nvb_encoder *encoder); /* Accepts NULL. Removes what was n
 
 const nvb_pending_file *nvb_encoder_file(const nvb_encoder *encoder);
 
-/* Before sorted records: how many bytes they are, and where temporary files may go. */
-NVB_NODISCARD nvb_status nvb_encoder_foresee(nvb_encoder *encoder, uint64_t bytes,
+/* How it wants its records, but for the room. */
+nvb_format_request nvb_encoder_request(const nvb_encoder *encoder);
+
+/* Before sorted records: how many bases they have, and where temporary files may go. */
+NVB_NODISCARD nvb_status nvb_encoder_foresee(nvb_encoder *encoder, uint64_t bases,
                                              const char *folder, nvb_error *err);
 
-/* Start from all zeros, and reuse it. */
-typedef struct {
+/* One thread's records on their way to the file. Start from all zeros, and reuse it. */
+struct nvb_encoded {
     nvb_records records;
+    kstring_t converted;
     nvb_blocks blocks;
-    kstring_t index_entries;
     uint64_t offset; /* In the file. */
-} nvb_encoded;
+};
 
 void nvb_encoded_free(nvb_encoded *encoded);
 
-/* One thread's records on their way through a writer. Start from all zeros, and reuse it. */
-struct nvb_output_batch {
-    kstring_t converted;
-    nvb_sort_run run;
-    nvb_encoded encoded;
-};
-
-/* Threads may call it at once. The records are lines for SAM and else BAM's, and must stay until
- * they are written. */
+/* Threads may call it at once. The records must stay until they are written. SAM lines serve for
+ * any format. */
 NVB_NODISCARD nvb_status nvb_encode(const nvb_encoder *encoder, nvb_stream *stream,
                                     nvb_records records, nvb_encoded *encoded, nvb_error *err);
 
@@ -46,9 +41,6 @@ NVB_NODISCARD nvb_status nvb_encoder_write(nvb_encoder *encoder, nvb_encoded *en
                                            nvb_error *err);
 NVB_NODISCARD nvb_status nvb_encoder_index(nvb_encoder *encoder, const nvb_encoded *encoded,
                                            nvb_error *err);
-
-NVB_NODISCARD nvb_status nvb_write_sorted(nvb_sorter *sorter, nvb_encoder *encoder,
-                                          nvb_device *device, nvb_error *err);
 
 /* Ends the files and gives them their names. */
 NVB_NODISCARD nvb_status nvb_encoder_finish(nvb_encoder *encoder, nvb_error *err);

@@ -1,6 +1,7 @@
 #pragma once
 #include "nvbio/device/kernel.h"
 #include "nvbio/output/bam.h"
+#include "nvbio/output/format.h"
 #include "nvbio/output/sam.h"
 
 typedef struct {
@@ -9,6 +10,8 @@ typedef struct {
     uint32_t *sizes;
     const uint64_t *offsets;
     char *text;
+    nvb_index_entry *entries;
+    nvb_model_name model;
 } nvb_format_args;
 
 NVB_HD uint32_t nvb_format_record(const nvb_format_args *args, uint64_t r, uint32_t size,
@@ -27,3 +30,31 @@ NVB_HD void nvb_write_record(const nvb_format_args *args, uint64_t r) {
     nvb_format_record(args, r, args->sizes[r], args->text + args->offsets[r]);
 }
 NVB_KERNEL(nvb_write_record, nvb_format_args)
+
+NVB_HD void nvb_measure_packed(const nvb_format_args *args, uint64_t r) {
+    args->sizes[r] = 4 * nvb_pack_record(&args->context, &args->model, &args->records[r], 0, NULL);
+}
+NVB_KERNEL(nvb_measure_packed, nvb_format_args)
+
+NVB_HD void nvb_write_packed(const nvb_format_args *args, uint64_t r) {
+    nvb_pack_record(&args->context, &args->model, &args->records[r], args->sizes[r] / 4,
+                    (uint32_t *)(void *)(args->text + args->offsets[r]));
+}
+NVB_KERNEL(nvb_write_packed, nvb_format_args)
+
+/* Makes a model of the first read's name, at `text`. */
+NVB_HD void nvb_copy_model_byte(const nvb_format_args *args, uint64_t i) {
+    const nvb_read_info *info = args->context.reads.info;
+    const uint32_t length = NVB_MIN(info->full_name_length, NVB_MODEL_NAME_BYTES);
+    args->text[i] = i < length ? info->full_name[i] : (char)length;
+}
+NVB_KERNEL(nvb_copy_model_byte, nvb_format_args)
+
+NVB_HD void nvb_list_for_index(const nvb_format_args *args, uint64_t r) {
+    const nvb_record *record = &args->records[r];
+    const uint64_t locus = nvb_bam_locus(&args->context.genome, nvb_own_locus(record));
+    const nvb_index_entry entry = {(int32_t)locus, (int32_t)(locus >> 32), record->core.span,
+                                   args->sizes[r]};
+    args->entries[r] = entry;
+}
+NVB_KERNEL(nvb_list_for_index, nvb_format_args)

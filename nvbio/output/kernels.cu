@@ -1,3 +1,5 @@
 #include "nvbio/output/format_kernels.h"
 #include "nvbio/output/histograms.h"
+#include "nvbio/output/sort_kernels.h"
 #include "nvbio/output/table_kernels.h"
+#include "nvbio/output/unpack.h"

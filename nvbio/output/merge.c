@@ -1,112 +1,131 @@
-/* The segments of all runs, in the order of their first records, are cut into pieces. A piece's
- * records are those from its first segment's first up to the next piece's. They lie in its own
- * segments and in one earlier segment of each run, so threads merge pieces independently. */
-#include "nvbio/output/spill.h"
+#include "nvbio/output/merge.h"
 
-#include "nvbio/base/error.h"
+#include <stdlib.h>
 
-/* Where a record comes, but for its ties within one run. */
-typedef struct {
+#include "nvbio/output/sort_kernels.h"
+
+/* What a slice takes for each of its records, and for each of their bases. */
+enum { LISTING_BYTES = 64, RECORD_BYTES = 800, BASE_BYTES = 9 };
+
+/* A run's first segment that no slice has claimed. */
+struct nvb_run_head {
     uint64_t key;
-    size_t run;
-} rank;
+    size_t segment;
+};
 
-typedef struct {
-    const nvb_spill *spill;
-    const nvb_spilled_run *runs;
-    size_t count, piece_bytes;
-    size_t unclaimed[NVB_MAX_MERGED_RUNS]; /* Each run's first such segment. */
-} merger;
+struct nvb_run_range {
+    size_t begin, end;
+    uint64_t min_key, end_key;
+};
 
-typedef struct {
-    rank low, high;
-    nvb_spilled_run wanted[NVB_MAX_MERGED_RUNS];
-    size_t bytes;
-    nvb_spill_reader reader;
-    kstring_t records, entries;
-} loader;
+static uint64_t listing_memory(const nvb_segment *s) {
+    return s->bytes + (uint64_t)LISTING_BYTES * s->count;
+}
 
-static bool comes_before(rank a, rank b) { return a.key != b.key ? a.key < b.key : a.run < b.run; }
+uint64_t nvb_merging_memory(const nvb_sort_run *run) {
+    uint64_t most = 0;
+    for (size_t i = 0; i < run->segment_count; i++)
+        most = NVB_MAX(most, listing_memory(&run->segments[i]));
+    return most;
+}
 
-/* At the end, its run is m->count. */
-static rank first_unclaimed(const merger *m) {
-    rank first = {UINT64_MAX, m->count};
-    for (size_t run = 0; run < m->count; run++) {
-        if (m->unclaimed[run] == m->runs[run].end) continue;
-        const rank next = {m->spill->segments[m->unclaimed[run]].first_key, run};
-        if (comes_before(next, first)) first = next;
-    }
+static void move_head(nvb_merger *m, size_t run, size_t segment) {
+    const nvb_sort_run *r = &m->runs[run];
+    m->heads[run] = (struct nvb_run_head){
+        segment < r->segment_count ? r->segments[segment].first_key : NVB_LAST_KEY, segment};
+}
+
+static size_t first_head(const nvb_merger *m) {
+    size_t first = 0;
+    for (size_t run = 1; run < m->count; run++)
+        if (m->heads[run].key < m->heads[first].key) first = run;
     return first;
 }
 
-static bool claim(void *context, void *own, nvb_piece *piece) {
-    (void)piece;
-    merger *m = context;
-    loader *l = own;
-    const nvb_segment *segments = m->spill->segments;
-    l->low = l->high = first_unclaimed(m);
-    l->bytes = 0;
+static void count_segments(const nvb_merger *m, nvb_slice *slice) {
+    slice->segments = slice->records = slice->loaded_bytes = 0;
     for (size_t run = 0; run < m->count; run++) {
-        const size_t next = m->unclaimed[run];
-        const bool reaches_in = next > m->runs[run].begin &&
-                                comes_before(l->low, (rank){segments[next - 1].last_key, run});
-        l->wanted[run] = (nvb_spilled_run){next - reaches_in, next};
-        if (reaches_in) l->bytes += segments[next - 1].bytes;
+        const nvb_sort_run *r = &m->runs[run];
+        for (size_t i = slice->ranges[run].begin; i < slice->ranges[run].end; i++) {
+            slice->segments++;
+            slice->records += r->segments[i].count;
+            slice->loaded_bytes += r->on_device.data ? 0 : r->segments[i].bytes;
+        }
     }
-    for (const size_t enough = l->bytes + m->piece_bytes;
-         l->bytes < enough && l->high.run < m->count; l->high = first_unclaimed(m)) {
-        l->bytes += segments[m->unclaimed[l->high.run]++].bytes;
-        l->wanted[l->high.run].end++;
-    }
-    return l->low.run < m->count;
 }
 
-static bool list_records(loader *l, size_t run, const char *at, const char *end, nvb_piece *piece) {
-    while (at < end) {
-        const nvb_sort_entry entry = nvb_spilled_entry(at);
-        at = entry.bytes + entry.size;
-        const rank position = {entry.key, run};
-        if (comes_before(position, l->low) || comes_before(l->high, position)) continue;
-        if (kputsn_(&entry, sizeof entry, &l->entries) < 0) return false;
-        piece->count++;
-        piece->bytes += entry.size;
+bool nvb_claim_slice(nvb_merger *m, nvb_stream *stream, nvb_slice *slice) {
+    if (m->count == 0) return false;
+    if (!m->heads && (m->heads = nvb_host_alloc(stream, m->count * sizeof *m->heads)))
+        for (size_t run = 0; run < m->count; run++) move_head(m, run, 0);
+    if (!slice->ranges) slice->ranges = nvb_host_alloc(stream, m->count * sizeof *slice->ranges);
+    if (!m->heads || !slice->ranges) return false;
+
+    size_t first = first_head(m);
+    if (m->heads[first].key == NVB_LAST_KEY) return false;
+    for (size_t run = 0; run < m->count; run++) {
+        const size_t next = m->heads[run].segment;
+        const uint64_t min_key = m->heads[first].key + (run < first);
+        const bool reaches_in =
+            run != first && next > 0 && m->runs[run].segments[next - 1].last_key >= min_key;
+        slice->ranges[run] = (struct nvb_run_range){next - reaches_in, next, min_key, 0};
     }
+    for (uint64_t memory = 0; memory <= m->slice_memory && m->heads[first].key < NVB_LAST_KEY;
+         first = first_head(m)) {
+        const nvb_segment *s = &m->runs[first].segments[slice->ranges[first].end++];
+        memory +=
+            listing_memory(s) + (uint64_t)RECORD_BYTES * s->count + (uint64_t)BASE_BYTES * s->bases;
+        move_head(m, first, slice->ranges[first].end);
+    }
+    for (size_t run = 0; run < m->count; run++)
+        slice->ranges[run].end_key = m->heads[first].key + (run <= first);
+    count_segments(m, slice);
     return true;
 }
 
-static nvb_status load(void *context, void *own, nvb_piece *piece, nvb_error *err) {
-    const merger *m = context;
-    loader *l = own;
-    *piece = (nvb_piece){0};
-    l->entries.l = 0;
-    if (ks_resize(&l->records, l->bytes) < 0) return nvb_out_of_memory(err);
-    char *at = l->records.s;
-    for (size_t run = 0; run < m->count; run++) {
-        for (size_t i = l->wanted[run].begin; i < l->wanted[run].end; i++) {
-            const nvb_segment *segment = &m->spill->segments[i];
-            NVB_TRY(nvb_spill_read(m->spill, &l->reader, segment, at, err));
-            if (!list_records(l, run, at, at + segment->bytes, piece))
-                return nvb_out_of_memory(err);
-            at += segment->bytes;
+/* Run by run, so that a stable sort gives ties their order. */
+static void gather_segments(const nvb_merger *m, nvb_stream *stream, const nvb_slice *slice,
+                            nvb_slice_segment *list, char *loaded, const char *d_loaded) {
+    uint32_t records = 0;
+    for (size_t run = 0, at = 0; run < m->count; run++) {
+        const nvb_sort_run *r = &m->runs[run];
+        const struct nvb_run_range range = slice->ranges[run];
+        const char *held = r->on_device.data;
+        if (!held && range.begin < range.end)
+            nvb_read_segments(m->store, stream, r, range.begin, range.end, loaded + at);
+        for (const nvb_segment *s = r->segments + range.begin; s < r->segments + range.end; s++) {
+            *list++ =
+                (nvb_slice_segment){(const uint32_t *)(held ? held + s->offset : d_loaded + at),
+                                    range.min_key, range.end_key, records, s->count};
+            records += s->count;
+            at += held ? 0 : s->bytes;
         }
     }
-    if (ks_expand(&l->entries, l->entries.l) < 0) return nvb_out_of_memory(err);
-    nvb_sort_entry *entries = (nvb_sort_entry *)l->entries.s;
-    piece->entries = nvb_sort_entries(entries, entries + piece->count, piece->count, 1);
-    return piece->entries ? NVB_OK : nvb_out_of_memory(err);
 }
 
-static void free_loader(void *own) {
-    loader *l = own;
-    nvb_spill_reader_free(&l->reader);
-    ks_free(&l->records);
-    ks_free(&l->entries);
+nvb_record_list nvb_load_slice(const nvb_merger *m, nvb_stream *stream, nvb_slice *slice) {
+    const size_t list_bytes = slice->segments * sizeof(nvb_slice_segment);
+    const size_t bytes = list_bytes + slice->loaded_bytes + NVB_PACKED_SLACK;
+    char *staged = nvb_stream_stage(stream, bytes, &slice->staging);
+    char *d_staged = nvb_stream_on_gpu(stream) ? nvb_scratch(stream, bytes) : staged;
+    if (!nvb_stream_ok(stream)) return (nvb_record_list){0};
+    gather_segments(m, stream, slice, (nvb_slice_segment *)staged, staged + list_bytes,
+                    d_staged + list_bytes);
+    if (d_staged != staged) nvb_copy(stream, d_staged, staged, bytes);
+
+    const nvb_slice_args args = {
+        (const nvb_slice_segment *)d_staged, NVB_SCRATCH(stream, uint64_t, slice->records),
+        NVB_ZEROED(stream, uint64_t, 1), NVB_SCRATCH(stream, const uint32_t *, slice->records)};
+    nvb_list_segment_each(stream, &args, slice->segments);
+    nvb_sort_keys(stream, args.keys, (uint64_t *)args.records, slice->records, NVB_KEY_BITS);
+    nvb_record_list list = {args.keys, args.records, 0};
+    nvb_fetch(stream, &list.count, args.wanted, sizeof list.count);
+    return list;
 }
 
-nvb_status nvb_merge(const nvb_spill *spill, const nvb_spilled_run *runs, size_t count,
-                     nvb_piece_plan shape, const nvb_piece_sink *sink, nvb_error *err) {
-    merger m = {spill, runs, count, shape.piece_bytes, {0}};
-    for (size_t run = 0; run < count; run++) m.unclaimed[run] = runs[run].begin;
-    const nvb_piece_source source = {&m, sizeof(loader), claim, load, free_loader};
-    return nvb_pass_pieces(&source, sink, shape.threads, err);
+void nvb_slice_free(nvb_slice *slice) {
+    free(slice->ranges);
+    nvb_buffer_free(&slice->staging);
 }
+
+void nvb_merger_free(nvb_merger *m) { free(m->heads); }

@@ -63,11 +63,11 @@ NVB_HD_SHARED void nvb_put_name(nvb_text_sink *sink, const nvb_record_context *c
     const nvb_read_batch *reads = &context->reads;
     const nvb_read_info info = reads->info[record->read];
     const bool is_full = context->style.keeps_full_names;
-    const uint32_t length =
-        is_full ? nvb_name_length(info.full_name, info.full_name_length, reads->mates == 2)
-                : info.name_length;
+    const uint32_t length = is_full ? nvb_name_length(info.full_name, info.full_name_length,
+                                                      record->flags & NVB_SAM_PAIRED)
+                                    : info.name_length;
     if (length == 0) {
-        nvb_put_number(sink, (int64_t)(reads->first_number + (record->read >> (reads->mates - 1))));
+        nvb_put_number(sink, (int64_t)nvb_template_number(reads, record->read));
         return;
     }
     /* A line that starts with '@' would be taken for the header. */

@@ -1,59 +1,157 @@
-#include "nvbio/output/sorter.h"
+#include "nvbio/output/sort_run.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <isa-l/crc.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
-#include "nvbio/output/bam_bytes.h"
+#include "nvbio/file/pending_file.h"
+#include "nvbio/output/sort_kernels.h"
+#include "nvbio/parallel/groups.h"
 
-uint64_t *nvb_contig_starts(const sam_hdr_t *header) {
-    uint64_t *starts = calloc((size_t)sam_hdr_nref(header) + 1, sizeof *starts);
-    for (int contig = 0; starts && contig < sam_hdr_nref(header); contig++)
-        starts[contig + 1] = starts[contig] + (uint64_t)sam_hdr_tid2len(header, contig) + 1;
-    return starts;
+#define FILE_FAULT "the sort's temporary file in %s: %s"
+
+nvb_status nvb_run_store_open(const char *folder, nvb_run_store *store, nvb_error *err) {
+    *store = (nvb_run_store){.folder = strdup(folder), .descriptor = -1};
+    if (!store->folder) return nvb_out_of_memory(err);
+    nvb_pending_file *named = NULL;
+    NVB_TRY(nvb_pending_open_temporary(folder, &named, err));
+    store->descriptor = dup(nvb_pending_descriptor(named));
+    const nvb_status status = store->descriptor < 0
+                                  ? nvb_fail(err, NVB_ERR_IO, FILE_FAULT, folder, strerror(errno))
+                                  : NVB_OK;
+    nvb_pending_free(named);
+    return status;
 }
 
-/* Its position counts from 1, so that an unplaced record's is 0. */
-typedef struct {
-    int contig;
-    uint64_t position, flags;
-    size_t size;
-} locus;
-
-static locus locus_of_record(const char *record) {
-    const nvb_bam_fields fields = nvb_bam_fields_at(record);
-    return (locus){fields.contig, (uint32_t)fields.position + 1, fields.flags,
-                   nvb_bam_bytes(fields)};
+void nvb_run_store_close(nvb_run_store *store) {
+    if (store->folder && store->descriptor >= 0) close(store->descriptor);
+    free(store->folder);
+    nvb_buffer_free(&store->staging);
 }
 
-static locus locus_of_line(char *line, sam_hdr_t *header) {
-    char *name = NULL;
-    const uint64_t flags = strtoul(rawmemchr(line, '\t'), &name, 10);
-    char *after = rawmemchr(++name, '\t');
-    *after = '\0';
-    const int contig = sam_hdr_name2tid(header, name);
-    *after = '\t';
-    return (locus){contig, strtoull(after, NULL, 10), flags,
-                   (size_t)((char *)rawmemchr(after, '\n') + 1 - line)};
+nvb_record_list nvb_sort_packed(nvb_stream *stream, uint32_t *d_words, const uint32_t *d_sizes,
+                                uint64_t count) {
+    nvb_run_args args = {NVB_SCRATCH(stream, uint64_t, count),
+                         NVB_SCRATCH(stream, const uint32_t *, count), count, .words = d_words};
+    const nvb_scratch_level mark = nvb_scratch_mark(stream);
+    args.offsets = nvb_scan(stream, d_sizes, count).offsets;
+    nvb_list_packed_each(stream, &args, count);
+    nvb_scratch_release(stream, mark);
+    nvb_sort_keys(stream, args.keys, (uint64_t *)args.records, count, NVB_KEY_BITS);
+    return (nvb_record_list){args.keys, args.records, count};
 }
 
-bool nvb_sort_run_fill(nvb_sort_run *run, nvb_records records, sam_hdr_t *header,
-                       const uint64_t *starts) {
-    nvb_sort_run_free(run);
-    const size_t bytes = records.count * sizeof(nvb_sort_entry) + records.size;
-    nvb_sort_entry *entries = nvb_aligned_alloc(bytes);
-    if (!entries) return false;
-    *run = (nvb_sort_run){entries, records.count, bytes, 0};
-    const int unplaced = sam_hdr_nref(header);
-    char *from = records.bytes, *to = (char *)(entries + records.count);
-    for (size_t i = 0; i < records.count; i++) {
-        const locus p = records.is_bam ? locus_of_record(from) : locus_of_line(from, header);
-        const uint64_t at = starts[p.contig < 0 ? unplaced : p.contig] + p.position;
-        entries[i] = (nvb_sort_entry){2 * at + !!(p.flags & BAM_FREVERSE), to, p.size};
-        to = mempcpy(to, from, p.size);
-        from += p.size;
+/* Another program may have taken what the device had free, so a refusal is no failure. */
+static void find_memory(nvb_run_store *store, nvb_stream *stream, uint64_t bytes,
+                        nvb_sort_run *run) {
+    if (bytes <= store->device_room &&
+        nvb_buffer_alloc(nvb_stream_device(stream), bytes, &run->on_device, NULL) == NVB_OK)
+        store->device_room -= bytes;
+    else if (bytes <= store->host_room && (run->on_host = nvb_aligned_alloc(bytes)))
+        store->host_room -= bytes;
+}
+
+static void add_segments(nvb_stream *stream, nvb_run_args *args, uint64_t bytes,
+                         nvb_sort_run *run) {
+    const uint64_t count = nvb_divide_up(bytes, NVB_SEGMENT_BYTES);
+    nvb_segment *all = reallocarray(run->segments, run->segment_count + count, sizeof *all);
+    if (!all) {
+        nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
+        return;
     }
-    return true;
+    run->segments = all;
+    nvb_segment *added = all + run->segment_count;
+    args->segments = NVB_SCRATCH(stream, nvb_segment, count);
+    nvb_describe_segment_each(stream, args, count);
+    nvb_stream_wait(stream); /* The driver would spin, before a copy to ordinary memory. */
+    nvb_fetch(stream, added, args->segments, count * sizeof *added);
+    for (const nvb_segment *s = added; s < added + count; s++)
+        if (s->count) all[run->segment_count++] = *s;
 }
 
-void nvb_sort_run_free(nvb_sort_run *run) {
-    free(run->entries);
+static uint32_t crc_of(const char *bytes, const nvb_segment *segment) {
+    return crc32_gzip_refl(0, (const unsigned char *)bytes, segment->bytes);
+}
+
+static void write_segments(nvb_run_store *store, nvb_stream *stream, const char *bytes,
+                           nvb_segment *first, const nvb_segment *end) {
+    size_t size = 0;
+    for (nvb_segment *s = first; s < end; size += s++->bytes) {
+        s->crc = crc_of(bytes + size, s);
+        s->offset = store->file_size + size;
+    }
+    store->file_size += size;
+    if (nvb_write_all(store->descriptor, bytes, size) != size)
+        nvb_stream_fail(stream, NVB_ERR_IO, FILE_FAULT, store->folder, strerror(errno));
+}
+
+/* A few segments at a time, so that little memory is pinned. */
+static void move_off_device(nvb_run_store *store, nvb_stream *stream, const char *d_bytes,
+                            nvb_sort_run *run, size_t begin) {
+    enum { SEGMENTS = 128 };
+    for (size_t end; begin < run->segment_count; begin = end) {
+        end = NVB_MIN(begin + SEGMENTS, run->segment_count);
+        nvb_segment *first = &run->segments[begin], *last = &run->segments[end - 1];
+        const size_t size = last->offset + last->bytes - first->offset;
+        const char *bytes = d_bytes + first->offset;
+        if (nvb_stream_on_gpu(stream)) {
+            nvb_fetch(stream, nvb_stream_stage(stream, size, &store->staging), bytes, size);
+            bytes = store->staging.data;
+        }
+        if (!nvb_stream_ok(stream)) return;
+        if (run->on_host)
+            memcpy(run->on_host + first->offset, bytes, size);
+        else
+            write_segments(store, stream, bytes, first, last + 1);
+    }
+}
+
+void nvb_store_records(nvb_run_store *store, nvb_stream *stream, nvb_record_list records,
+                       bool is_whole, nvb_sort_run *run) {
+    nvb_run_args args = {records.d_keys, records.d_records, records.count,
+                         .sizes = NVB_SCRATCH(stream, uint32_t, records.count)};
+    nvb_size_packed_each(stream, &args, records.count);
+    const nvb_groups layout = nvb_scan(stream, args.sizes, records.count);
+    if (layout.total == 0) return;
+    if (is_whole) find_memory(store, stream, layout.total + NVB_PACKED_SLACK, run);
+    args.offsets = layout.offsets;
+    args.words = run->on_device.data ? run->on_device.data : nvb_scratch(stream, layout.total);
+    if (run->on_device.data) nvb_fill(stream, args.words + layout.total / 4, 0, NVB_PACKED_SLACK);
+    nvb_move_packed_each(stream, &args, records.count);
+    const size_t before = run->segment_count;
+    add_segments(stream, &args, layout.total, run);
+    if (!run->on_device.data) move_off_device(store, stream, (const char *)args.words, run, before);
+}
+
+void nvb_read_segments(const nvb_run_store *store, nvb_stream *stream, const nvb_sort_run *run,
+                       size_t begin, size_t end, char *to) {
+    const nvb_segment *first = &run->segments[begin], *last = &run->segments[end - 1];
+    const size_t size = last->offset + last->bytes - first->offset;
+    if (run->on_host) {
+        memcpy(to, run->on_host + first->offset, size);
+        return;
+    }
+    const ssize_t got = pread(store->descriptor, to, size, (off_t)first->offset);
+    bool is_intact = got == (ssize_t)size; /* Kernels trust these bytes. */
+    for (const nvb_segment *s = first; s <= last && is_intact; to += s++->bytes)
+        is_intact = crc_of(to, s) == s->crc;
+    if (!is_intact)
+        nvb_stream_fail(stream, NVB_ERR_IO, FILE_FAULT, store->folder,
+                        got < 0 ? strerror(errno) : "it is not what was written");
+}
+
+void nvb_sort_run_free(const nvb_run_store *store, nvb_sort_run *run) {
+    if (run->segment_count && !run->on_host && !run->on_device.data) {
+        const nvb_segment *first = run->segments, *last = first + run->segment_count - 1;
+        fallocate(store->descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
+                  (off_t)first->offset, (off_t)(last->offset + last->bytes - first->offset));
+    }
+    nvb_buffer_free(&run->on_device);
+    free(run->on_host);
+    free(run->segments);
     *run = (nvb_sort_run){0};
 }

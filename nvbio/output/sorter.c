@@ -1,141 +1,191 @@
 #include "nvbio/output/sorter.h"
 
-#include <malloc.h>
+#include <inttypes.h>
+#include <stdlib.h>
 
-#include "nvbio/base/error.h"
-#include "nvbio/base/memory.h"
 #include "nvbio/base/threads.h"
-#include "nvbio/output/spill.h"
+#include "nvbio/parallel/call.h"
 
-/* A quarter of the memory is for pieces on their way. A thread holds one several times over: as
- * loaded with its neighbours, as gathered, and as compressed. */
-enum { WORKING_SHARE = 4, COPIES_OF_A_PIECE = 6, USUAL_PIECE = 1 << 20 };
-enum { MIN_PIECE = 3 * NVB_SEGMENT_BYTES, MAX_PIECE = NVB_MAX_MERGED_RUNS * NVB_SEGMENT_BYTES };
+/* The working memory holds two open runs, and one's keys and sorted copy. */
+enum { RUNS_IN_WORKING_MEMORY = 6, MIN_RUN_BYTES = 64 << 10, BYTES_PER_RECORD = 64 };
+
+/* Records in their order of arrival. */
+typedef struct {
+    nvb_buffer words, sizes;
+    uint64_t bytes, count;
+} open_run;
 
 struct nvb_sorter {
-    unsigned threads;
-    nvb_piece_plan shape;
-    uint64_t room, held;
-    nvb_sort_run *held_runs;
-    size_t held_run_count, records;
-    nvb_sort_entry *entries, *spare;
-    const nvb_sort_entry *unclaimed, *end;
-    nvb_spill spill;
-    nvb_spilled_run *runs;
+    uint64_t run_bytes;
+    open_run filling;
+    nvb_buffer host_sizes;
+
+    nvb_task task; /* It has the rest while it runs. */
+    open_run full;
+    nvb_stream *stream;
+    nvb_run_store store;
+    nvb_sort_run *runs;
     size_t run_count;
 };
 
-nvb_status nvb_sorter_create(const char *folder, uint64_t memory, unsigned threads,
+nvb_status nvb_sorter_create(nvb_device *device, const char *folder, nvb_sort_memory memory,
                              nvb_sorter **out, nvb_error *err) {
     nvb_sorter *s = *out = calloc(1, sizeof *s);
     if (!s) return nvb_out_of_memory(err);
-    const uint64_t all_pieces = memory / WORKING_SHARE / COPIES_OF_A_PIECE;
-    s->threads = threads;
-    s->shape.threads = (unsigned)NVB_MIN(threads, all_pieces / USUAL_PIECE + 1);
-    s->shape.piece_bytes = NVB_MIN(NVB_MAX(all_pieces / s->shape.threads, MIN_PIECE), MAX_PIECE);
-    s->room = memory - memory / WORKING_SHARE;
-    return nvb_spill_open(folder, &s->spill, err);
+    s->run_bytes = NVB_MAX(memory.working / RUNS_IN_WORKING_MEMORY, MIN_RUN_BYTES);
+    NVB_TRY(nvb_run_store_open(folder, &s->store, err));
+    s->store.device_room = memory.on_device;
+    s->store.host_room = memory.on_host;
+    return nvb_stream_open(device, 1, NVB_STREAM_URGENT, &s->stream, err);
 }
 
-static void free_held_runs(const void *context, uint64_t begin, uint64_t end) {
-    const nvb_sorter *s = context;
-    for (size_t i = begin; i < end; i++) nvb_sort_run_free(&s->held_runs[i]);
-}
-
-static void empty_memory(nvb_sorter *s) {
-    nvb_parallel_for(s->threads, s->held_run_count, free_held_runs, s);
-    free(s->entries);
-    free(s->spare);
-    s->entries = s->spare = NULL;
-    s->held = s->held_run_count = s->records = 0;
+static void free_open_run(open_run *run) {
+    nvb_buffer_free(&run->words);
+    nvb_buffer_free(&run->sizes);
 }
 
 void nvb_sorter_free(nvb_sorter *s) {
     if (!s) return;
-    empty_memory(s);
-    nvb_spill_close(&s->spill);
-    free(s->held_runs);
+    nvb_task_wait(&s->task);
+    nvb_stream_free(s->stream);
+    free_open_run(&s->filling);
+    free_open_run(&s->full);
+    nvb_buffer_free(&s->host_sizes);
+    for (size_t i = 0; i < s->run_count; i++) nvb_sort_run_free(&s->store, &s->runs[i]);
+    nvb_run_store_close(&s->store);
     free(s->runs);
     free(s);
 }
 
-static void collect_entries(const void *context, uint64_t begin, uint64_t end) {
-    const nvb_sorter *s = context;
-    for (const nvb_sort_run *b = s->held_runs + begin; b < s->held_runs + end; b++)
-        memcpy(s->entries + b->records_before, b->entries, b->count * sizeof *b->entries);
-}
-
-static bool claim_from_memory(void *context, void *own, nvb_piece *piece) {
-    (void)own;
+static void sort_full_run(void *context) {
     nvb_sorter *s = context;
-    nvb_piece next = {s->unclaimed, 0, 0};
-    while (next.entries + next.count < s->end && next.bytes < s->shape.piece_bytes)
-        next.bytes += next.entries[next.count++].size;
-    s->unclaimed += next.count;
-    *piece = next;
-    return next.count > 0;
+    const nvb_record_list sorted =
+        nvb_sort_packed(s->stream, s->full.words.data, s->full.sizes.data, s->full.count);
+    nvb_store_records(&s->store, s->stream, sorted, true, &s->runs[s->run_count - 1]);
+    nvb_scratch_release(s->stream, (nvb_scratch_level){0});
+    s->full.bytes = s->full.count = 0;
 }
 
-static nvb_status drain_memory(nvb_sorter *s, const nvb_piece_sink *sink, unsigned threads,
-                               nvb_error *err) {
-    s->entries = nvb_aligned_alloc(s->records * sizeof *s->entries);
-    s->spare = nvb_aligned_alloc(s->records * sizeof *s->spare);
-    if (!s->entries || !s->spare) return nvb_out_of_memory(err);
-    nvb_parallel_for(s->threads, s->held_run_count, collect_entries, s);
-    if (!(s->unclaimed = nvb_sort_entries(s->entries, s->spare, s->records, s->threads)))
-        return nvb_out_of_memory(err);
-    s->end = s->unclaimed + s->records;
-    const nvb_piece_source source = {.context = s, .claim = claim_from_memory};
-    return nvb_pass_pieces(&source, sink, threads, err);
+static nvb_status await_sorting(nvb_sorter *s, nvb_error *err) {
+    nvb_task_wait(&s->task);
+    return nvb_stream_finish(s->stream, err);
 }
 
-static nvb_status spill_memory(nvb_sorter *s, nvb_error *err) {
-    nvb_spilled_run *runs = reallocarray(s->runs, s->run_count + 1, sizeof *runs);
+static nvb_status close_run(nvb_sorter *s, nvb_error *err) {
+    NVB_TRY(await_sorting(s, err));
+    nvb_sort_run *runs = reallocarray(s->runs, s->run_count + 1, sizeof *runs);
     if (!runs) return nvb_out_of_memory(err);
     s->runs = runs;
-    const nvb_piece_sink sink = nvb_spill_sink(&s->spill);
-    NVB_TRY(drain_memory(s, &sink, s->shape.threads, err));
-    empty_memory(s);
-    malloc_trim(0); /* Or each thread's heap would keep the most that it ever held. */
-    return nvb_spill_seal(&s->spill, &runs[s->run_count++], err);
-}
-
-nvb_status nvb_sorter_add(nvb_sorter *s, nvb_sort_run *run, nvb_error *err) {
-    const uint64_t needed = run->bytes + 2 * run->count * sizeof(nvb_sort_entry);
-    if (s->records && s->held + needed > s->room) NVB_TRY(spill_memory(s, err));
-    nvb_sort_run *held_runs = reallocarray(s->held_runs, s->held_run_count + 1, sizeof *held_runs);
-    if (!held_runs) return nvb_out_of_memory(err);
-    s->held_runs = held_runs;
-    run->records_before = s->records;
-    s->records += run->count;
-    s->held += needed;
-    held_runs[s->held_run_count++] = *run;
-    *run = (nvb_sort_run){0};
+    runs[s->run_count++] = (nvb_sort_run){0};
+    const open_run empty = s->full;
+    s->full = s->filling;
+    s->filling = empty;
+    if (nvb_task_start(&s->task, sort_full_run, s) != 0) sort_full_run(s);
     return NVB_OK;
 }
 
-/* Neighbours are merged, to keep the order of ties, until one merge can take all that are left. */
-static nvb_status reduce_runs(nvb_sorter *s, nvb_error *err) {
-    const size_t max = s->shape.piece_bytes / NVB_SEGMENT_BYTES;
-    const nvb_piece_sink sink = nvb_spill_sink(&s->spill);
-    for (size_t first = 0; s->run_count > max; first++) {
-        const size_t count = NVB_MIN(max, s->run_count - max + 1);
-        if (first + count > s->run_count) first = 0;
-        nvb_spilled_run *runs = s->runs + first;
-        NVB_TRY(nvb_merge(&s->spill, runs, count, s->shape, &sink, err));
-        for (size_t i = 0; i < count; i++) nvb_spill_discard(&s->spill, runs[i]);
-        NVB_TRY(nvb_spill_seal(&s->spill, runs, err));
-        memmove(runs + 1, runs + count, (s->run_count - first - count) * sizeof *runs);
-        s->run_count -= count - 1;
+static bool fits(const open_run *run, nvb_records records) {
+    return run->bytes + records.size <= run->words.bytes &&
+           (run->count + records.count) * sizeof(uint32_t) <= run->sizes.bytes;
+}
+
+/* A batch that is larger than a run becomes one. */
+static nvb_status make_room(nvb_sorter *s, nvb_records records, nvb_error *err) {
+    open_run *run = &s->filling;
+    if (run->count && !fits(run, records)) NVB_TRY(close_run(s, err));
+    if (fits(run, records)) return NVB_OK;
+    free_open_run(run);
+    nvb_device *device = nvb_stream_device(s->stream);
+    const uint64_t count = NVB_MAX(s->run_bytes / BYTES_PER_RECORD, records.count);
+    NVB_TRY(nvb_buffer_alloc(device, NVB_MAX(s->run_bytes, records.size), &run->words, err));
+    return nvb_buffer_alloc(device, count * sizeof(uint32_t), &run->sizes, err);
+}
+
+static const uint32_t *list_sizes(nvb_sorter *s, nvb_stream *stream, const nvb_records *records) {
+    uint32_t *sizes = nvb_stream_stage(stream, records->count * sizeof *sizes, &s->host_sizes);
+    for (size_t i = 0, at = 0; sizes && i < records->count; at += sizes[i++])
+        sizes[i] = (uint32_t)nvb_record_size(records, at);
+    return sizes;
+}
+
+nvb_status nvb_sorter_add(nvb_sorter *s, nvb_stream *stream, nvb_records records, nvb_error *err) {
+    NVB_TRY(make_room(s, records, err));
+    open_run *run = &s->filling;
+    nvb_copy(stream, (char *)run->words.data + run->bytes, records.bytes, records.size);
+    nvb_copy(stream, (uint32_t *)run->sizes.data + run->count,
+             records.d_sizes ? records.d_sizes : list_sizes(s, stream, &records),
+             records.count * sizeof(uint32_t));
+    run->bytes += records.size;
+    run->count += records.count;
+    return nvb_stream_finish(stream, err);
+}
+
+static nvb_sort_totals add_up(const nvb_sorter *s) {
+    nvb_sort_totals totals = {0};
+    uint64_t bytes[3] = {0};
+    for (const nvb_sort_run *run = s->runs; run < s->runs + s->run_count; run++) {
+        for (size_t i = 0; i < run->segment_count; i++) {
+            totals.records += run->segments[i].count;
+            totals.bases += run->segments[i].bases;
+            bytes[run->on_device.data ? 0 : run->on_host ? 1 : 2] += run->segments[i].bytes;
+        }
     }
-    return NVB_OK;
+    nvb_debug("%" PRIu64 " packed records take %" PRIu64 "K on the device, %" PRIu64
+              "K on the host and %" PRIu64 "K in the temporary file",
+              totals.records, bytes[0] >> 10, bytes[1] >> 10, bytes[2] >> 10);
+    return totals;
 }
 
-nvb_status nvb_sorter_drain(nvb_sorter *s, const nvb_piece_sink *sink, unsigned threads,
-                            nvb_error *err) {
-    const nvb_piece_plan shape = {NVB_MIN(threads, s->shape.threads), s->shape.piece_bytes};
-    if (s->run_count == 0) return drain_memory(s, sink, shape.threads, err);
-    NVB_TRY(spill_memory(s, err));
-    NVB_TRY(reduce_runs(s, err));
-    return nvb_merge(&s->spill, s->runs, s->run_count, shape, sink, err);
+nvb_status nvb_sorter_end(nvb_sorter *s, nvb_sort_totals *totals, nvb_error *err) {
+    if (s->filling.count) NVB_TRY(close_run(s, err));
+    NVB_TRY(await_sorting(s, err));
+    *totals = add_up(s);
+    free_open_run(&s->filling);
+    free_open_run(&s->full);
+    nvb_scratch_trim(s->stream);
+    return nvb_stream_finish(s->stream, err);
+}
+
+/* A third of a slice's memory is for the runs' earlier segments, and half for its own. */
+static nvb_merger plan_merge(const nvb_sorter *s, size_t first, uint64_t memory) {
+    nvb_merger merger = {&s->store, s->runs + first, .slice_memory = memory / 2};
+    for (uint64_t earlier = 0; first + merger.count < s->run_count; merger.count++)
+        if ((earlier += nvb_merging_memory(&merger.runs[merger.count])) > memory / 3 &&
+            merger.count >= 2)
+            break;
+    return merger;
+}
+
+static nvb_status merge_into_file(nvb_sorter *s, nvb_merger merger, const nvb_listener *listener,
+                                  nvb_sort_run *merged, nvb_error *err) {
+    nvb_slice slice = {0};
+    nvb_status status = NVB_OK;
+    for (bool goes_on = true; goes_on && status == NVB_OK;) {
+        if ((goes_on = nvb_claim_slice(&merger, s->stream, &slice)))
+            nvb_store_records(&s->store, s->stream, nvb_load_slice(&merger, s->stream, &slice),
+                              false, merged);
+        status = nvb_end_call(s->stream, (nvb_scratch_level){0}, err);
+        if (status == NVB_OK) status = nvb_check_cancelled(listener, err);
+    }
+    nvb_slice_free(&slice);
+    nvb_merger_free(&merger);
+    return status;
+}
+
+/* Only neighbours are merged, to keep the order of ties. */
+nvb_status nvb_sorter_merger(nvb_sorter *s, uint64_t memory, const nvb_listener *listener,
+                             nvb_merger *out, nvb_error *err) {
+    for (size_t first = 0; (*out = plan_merge(s, 0, memory)).count < s->run_count; first++) {
+        if (first + 1 >= s->run_count) first = 0;
+        const nvb_merger merger = plan_merge(s, first, memory);
+        nvb_sort_run merged = {0}, *runs = s->runs + first;
+        const nvb_status status = merge_into_file(s, merger, listener, &merged, err);
+        for (size_t i = 0; i < merger.count; i++) nvb_sort_run_free(&s->store, &runs[i]);
+        runs[0] = merged;
+        s->run_count -= merger.count - 1;
+        memmove(runs + 1, runs + merger.count, (s->run_count - first - 1) * sizeof *runs);
+        NVB_TRY(status);
+    }
+    nvb_scratch_trim(s->stream);
+    return nvb_stream_finish(s->stream, err);
 }

@@ -1,38 +1,40 @@
-/* Sorts SAM lines or BAM records as `samtools sort` does: by contig, position and strand, with the
- * unplaced last and ties in their order of arrival. What does not fit in memory goes to disk. */
+/* Sorts packed records as `samtools sort` does: by contig, position and strand, with the unplaced
+ * last and ties in their order of arrival. */
 #pragma once
-#include <htslib/sam.h>
+#include "nvbio/base/error.h"
+#include "nvbio/output/format.h"
+#include "nvbio/output/merge.h"
 
-#include "nvbio/output/pieces.h"
-#include "nvbio/output/writer.h"
-#include "nvbio/parallel/sort.h"
-
-/* A copy of one batch's records, with an entry for each whose key gives the coordinate order. */
+/* In bytes. On the CPU, the device's memory is the host's. */
 typedef struct {
-    nvb_sort_entry *entries; /* The records follow them, in the same allocation. */
-    size_t count, bytes;
-    size_t records_before; /* For the sorter. */
-} nvb_sort_run;
-
-/* The unplaced records' start and, before it, each contig's, when all are laid end to end. The
- * caller frees it. NULL if memory runs out. */
-uint64_t *nvb_contig_starts(const sam_hdr_t *header);
-
-/* Replaces the sort run's content. Returns false if memory runs out. */
-bool nvb_sort_run_fill(nvb_sort_run *run, nvb_records records, sam_hdr_t *header,
-                       const uint64_t *starts);
-void nvb_sort_run_free(nvb_sort_run *run);
+    uint64_t working;            /* Of the device, to gather and sort runs. */
+    uint64_t on_device, on_host; /* To hold them. */
+    uint64_t finishing;          /* Of the host, for slices once all runs are made. */
+} nvb_sort_memory;
 
 typedef struct nvb_sorter nvb_sorter;
 
 /* Tries the folder at once. Release *out with nvb_sorter_free, even on failure. */
-NVB_NODISCARD nvb_status nvb_sorter_create(const char *folder, uint64_t memory, unsigned threads,
-                                           nvb_sorter **out, nvb_error *err);
+NVB_NODISCARD nvb_status nvb_sorter_create(nvb_device *device, const char *folder,
+                                           nvb_sort_memory memory, nvb_sorter **out,
+                                           nvb_error *err);
 void nvb_sorter_free(nvb_sorter *sorter); /* Accepts NULL. */
 
-/* Takes the sort run's memory and leaves it empty. One thread at a time. */
-NVB_NODISCARD nvb_status nvb_sorter_add(nvb_sorter *sorter, nvb_sort_run *run, nvb_error *err);
+/* Copies the records, from the host or any device. One thread at a time. Full runs are sorted in
+ * the background, so a failure may be an earlier call's. */
+NVB_NODISCARD nvb_status nvb_sorter_add(nvb_sorter *sorter, nvb_stream *stream, nvb_records records,
+                                        nvb_error *err);
 
-/* Gives the sink everything, in order, on at most `threads` threads. Call it once. */
-NVB_NODISCARD nvb_status nvb_sorter_drain(nvb_sorter *sorter, const nvb_piece_sink *sink,
-                                          unsigned threads, nvb_error *err);
+typedef struct {
+    uint64_t records, bases;
+} nvb_sort_totals;
+
+/* Sorts the last run, and frees the working memory. */
+NVB_NODISCARD nvb_status nvb_sorter_end(nvb_sorter *sorter, nvb_sort_totals *totals,
+                                        nvb_error *err);
+
+/* After the end: a merger of all records, whose slices stay within `memory` each. If the runs are
+ * too many for that, some are first merged in the temporary file. */
+NVB_NODISCARD nvb_status nvb_sorter_merger(nvb_sorter *sorter, uint64_t memory,
+                                           const nvb_listener *listener, nvb_merger *out,
+                                           nvb_error *err);

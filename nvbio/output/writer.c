@@ -8,8 +8,7 @@
 
 #include "nvbio/base/error.h"
 #include "nvbio/file/htslib.h"
-#include "nvbio/output/bam_bytes.h"
-#include "nvbio/output/encoder.h"
+#include "nvbio/output/sorted.h"
 
 static nvb_status name_format(nvb_output_options *o, nvb_error *err) {
     const char *suffix = strrchr(o->path, '.') ? strrchr(o->path, '.') : "";
@@ -38,11 +37,11 @@ nvb_status nvb_settle_format(nvb_output_options *o, nvb_error *err) {
 
 struct nvb_writer {
     bool takes_bam;
-    nvb_device *device;
-    sam_hdr_t *header; /* NULL for unsorted SAM. */
+    nvb_writer_setup setup; /* But for its header. */
+    sam_hdr_t *header;      /* NULL for unsorted SAM. */
     nvb_encoder *encoder;
     nvb_sorter *sorter;
-    uint64_t *contig_starts, held_bytes;
+    nvb_shared_model model;
     char *folder; /* For temporary files. */
 };
 
@@ -69,9 +68,8 @@ static nvb_status start_sorting(nvb_writer *w, const char *folder, const nvb_wri
     snprintf(copy, sizeof copy, "%s", target ? target : "");
     if (!folder) folder = target ? dirname(copy) : getenv("TMPDIR");
     if (!folder || !*folder) folder = "/tmp";
-    if (!(w->folder = strdup(folder)) || !(w->contig_starts = nvb_contig_starts(w->header)))
-        return nvb_out_of_memory(err);
-    return nvb_sorter_create(folder, setup->sort_memory, setup->threads, &w->sorter, err);
+    if (!(w->folder = strdup(folder))) return nvb_out_of_memory(err);
+    return nvb_sorter_create(setup->device, folder, setup->sort_memory, &w->sorter, err);
 }
 
 static nvb_status start(nvb_writer *w, nvb_output_options options, const nvb_writer_setup *setup,
@@ -79,7 +77,9 @@ static nvb_status start(nvb_writer *w, nvb_output_options options, const nvb_wri
     NVB_TRY(nvb_settle_format(&options, err));
     hts_set_log_level(HTS_LOG_OFF); /* This library never prints. */
     w->takes_bam = options.format != NVB_OUTPUT_SAM;
-    w->device = setup->device;
+    w->setup = *setup;
+    /* htslib makes BAM of the comments' text. */
+    w->setup.style.is_bam = w->takes_bam && !setup->style.appends_comments;
     if (w->takes_bam || options.sorts) NVB_TRY(parse_header(w, setup->header, options.path, err));
     NVB_TRY(nvb_encoder_open(&options, setup, w->header, &w->encoder, err));
     return options.sorts ? start_sorting(w, options.temporary_folder, setup, err) : NVB_OK;
@@ -92,48 +92,62 @@ nvb_status nvb_writer_open(const nvb_output_options *options, const nvb_writer_s
     return NVB_HAND_OVER(status, writer, out, nvb_writer_abandon);
 }
 
-bool nvb_writer_takes_bam(const nvb_writer *writer) { return writer->takes_bam; }
-
-static nvb_status convert(const nvb_writer *w, nvb_records *records, kstring_t *to,
-                          nvb_error *err) {
-    nvb_error cause;
-    const nvb_status status =
-        nvb_bam_from_lines(records->bytes, records->size, w->header, to, &cause);
-    *records = (nvb_records){to->s, to->l, records->count, true};
-    if (status == NVB_OK) return NVB_OK;
-    return nvb_fail(err, status, "%s: %s", nvb_pending_name(nvb_encoder_file(w->encoder)),
-                    cause.message);
+nvb_record_context nvb_writer_context(const nvb_writer *w, nvb_stream *stream,
+                                      const nvb_index *index, nvb_buffer *memory) {
+    const char *group = w->setup.read_group;
+    const uint32_t length = group ? (uint32_t)strlen(group) : 0;
+    return (nvb_record_context){.genome = index->genome.view,
+                                w->setup.style,
+                                w->setup.marks_mismatches,
+                                group ? nvb_upload(stream, group, length, memory) : NULL,
+                                length};
 }
 
-nvb_status nvb_writer_pack(const nvb_writer *w, nvb_stream *stream, nvb_records records,
-                           nvb_output_batch *output, nvb_error *err) {
-    output->encoded.records = records;
-    if (records.count == 0) return NVB_OK;
-    if (w->takes_bam && !records.is_bam) NVB_TRY(convert(w, &records, &output->converted, err));
-    if (!w->sorter) return nvb_encode(w->encoder, stream, records, &output->encoded, err);
-    return nvb_sort_run_fill(&output->run, records, w->header, w->contig_starts)
-               ? NVB_OK
-               : nvb_out_of_memory(err);
+nvb_format_request nvb_writer_request(nvb_writer *w) {
+    if (!w->sorter) return nvb_encoder_request(w->encoder);
+    return (nvb_format_request){.model = &w->model, .stays_on_device = true};
 }
 
-nvb_status nvb_writer_send(nvb_writer *w, nvb_output_batch *output, nvb_error *err) {
-    if (output->encoded.records.count == 0) return NVB_OK;
-    if (!w->sorter) return nvb_encoder_write(w->encoder, &output->encoded, err);
-    w->held_bytes += output->encoded.records.size;
-    return nvb_sorter_add(w->sorter, &output->run, err);
+nvb_status nvb_writer_prepare(const nvb_writer *w, nvb_stream *stream, nvb_records records,
+                              nvb_encoded *output, nvb_error *err) {
+    output->records = records;
+    if (records.count == 0 || w->sorter) return NVB_OK;
+    return nvb_encode(w->encoder, stream, records, output, err);
 }
 
-void nvb_output_batch_free(nvb_output_batch *output) {
-    ks_free(&output->converted);
-    nvb_sort_run_free(&output->run);
-    nvb_encoded_free(&output->encoded);
+nvb_status nvb_writer_send(nvb_writer *w, nvb_stream *stream, nvb_encoded *output, nvb_error *err) {
+    if (output->records.count == 0) return NVB_OK;
+    return w->sorter ? nvb_sorter_add(w->sorter, stream, output->records, err)
+                     : nvb_encoder_write(w->encoder, output, err);
+}
+
+static nvb_status write_sorted(nvb_writer *w, nvb_error *err) {
+    const nvb_writer_setup *setup = &w->setup;
+    nvb_sort_totals totals;
+    NVB_TRY(nvb_tell_progress(setup->listener, "sorting", 0, 0, err));
+    NVB_TRY(nvb_sorter_end(w->sorter, &totals, err));
+    NVB_TRY(nvb_encoder_foresee(w->encoder, totals.bases, w->folder, err));
+    nvb_stream *stream = NULL;
+    nvb_buffer memory = {0};
+    NVB_TRY(nvb_stream_create(setup->device, 1, &stream, err));
+    const nvb_sorted_output output = {w->sorter,
+                                      w->encoder,
+                                      setup->device,
+                                      nvb_writer_context(w, stream, setup->index, &memory),
+                                      w->model.name,
+                                      setup->threads,
+                                      setup->sort_memory.finishing,
+                                      totals.records,
+                                      setup->listener};
+    nvb_status status = nvb_stream_finish(stream, err);
+    if (status == NVB_OK) status = nvb_write_sorted(&output, err);
+    nvb_buffer_free(&memory);
+    nvb_stream_free(stream);
+    return status;
 }
 
 static nvb_status finish(nvb_writer *w, nvb_error *err) {
-    if (w->sorter) {
-        NVB_TRY(nvb_encoder_foresee(w->encoder, w->held_bytes, w->folder, err));
-        NVB_TRY(nvb_write_sorted(w->sorter, w->encoder, w->device, err));
-    }
+    if (w->sorter) NVB_TRY(write_sorted(w, err));
     return nvb_encoder_finish(w->encoder, err);
 }
 
@@ -148,7 +162,6 @@ void nvb_writer_abandon(nvb_writer *w) {
     nvb_encoder_free(w->encoder);
     nvb_sorter_free(w->sorter);
     sam_hdr_destroy(w->header);
-    free(w->contig_starts);
     free(w->folder);
     free(w);
 }

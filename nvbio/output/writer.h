@@ -1,6 +1,7 @@
 /* Writes a run's records as SAM, BAM or CRAM, as they come or sorted (docs/output.md). */
 #pragma once
 #include "nvbio/index/load.h"
+#include "nvbio/output/sorter.h"
 
 typedef enum {
     NVB_OUTPUT_BY_NAME,
@@ -21,12 +22,16 @@ typedef struct {
 typedef struct {
     const char *header;               /* With every contig. Only unsorted SAM can do with less. */
     bool hides_header, hides_contigs; /* In SAM; the other formats need them. */
-    const nvb_index *index;           /* For CRAM, to check the reference or to embed. */
-    nvb_device *device;               /* Must outlive the writer. */
-    bool deflates_on_device;          /* At BAM's default level. Only a GPU does it quickly. */
+    nvb_record_style style;
+    bool marks_mismatches;
+    const char *read_group;  /* May be NULL. */
+    const nvb_index *index;  /* On the device. Sorting and CRAM need it. */
+    nvb_device *device;      /* Must outlive the writer. */
+    bool deflates_on_device; /* At BAM's default level. Only a GPU does it quickly. */
     unsigned threads;
-    uint64_t sort_memory, cram_memory; /* The second bounds htslib's threads, unless it is 0. */
-    const nvb_listener *listener;      /* May cancel the writing. */
+    nvb_sort_memory sort_memory;
+    uint64_t cram_memory;         /* Bounds htslib's threads, unless it is 0. */
+    const nvb_listener *listener; /* Follows the sort, and may cancel the writing. */
 } nvb_writer_setup;
 
 typedef struct nvb_writer nvb_writer;
@@ -36,29 +41,24 @@ NVB_NODISCARD nvb_status nvb_writer_open(const nvb_output_options *options,
                                          const nvb_writer_setup *setup, nvb_writer **out,
                                          nvb_error *err);
 
-/* Whether it would rather be given BAM records than SAM lines. */
-bool nvb_writer_takes_bam(const nvb_writer *writer);
+/* The context in which to format its records on a stream's device, but for the reads. `memory`
+ * gets what it must keep there. Failure is the stream's. */
+nvb_record_context nvb_writer_context(const nvb_writer *writer, nvb_stream *stream,
+                                      const nvb_index *index, nvb_buffer *memory);
 
-/* Whole records, in a staging buffer that the writer may overwrite. */
-typedef struct {
-    char *bytes;
-    size_t size;
-    uint64_t count;
-    bool is_bam; /* Each as in the uncompressed file, its length first. Else SAM lines. */
-} nvb_records;
+/* How it wants its records, but for the room. It takes them from the host too. */
+nvb_format_request nvb_writer_request(nvb_writer *writer);
 
-typedef struct nvb_output_batch nvb_output_batch; /* In encoder.h. */
+typedef struct nvb_encoded nvb_encoded; /* In encoder.h. */
 
 /* Does what needs no order, so threads may call it at once. The records must stay until sent. */
-NVB_NODISCARD nvb_status nvb_writer_pack(const nvb_writer *writer, nvb_stream *stream,
-                                         nvb_records records, nvb_output_batch *output,
-                                         nvb_error *err);
+NVB_NODISCARD nvb_status nvb_writer_prepare(const nvb_writer *writer, nvb_stream *stream,
+                                            nvb_records records, nvb_encoded *output,
+                                            nvb_error *err);
 
 /* One thread at a time, in the output's order. A failure names the file and the record. */
-NVB_NODISCARD nvb_status nvb_writer_send(nvb_writer *writer, nvb_output_batch *output,
-                                         nvb_error *err);
-
-void nvb_output_batch_free(nvb_output_batch *output);
+NVB_NODISCARD nvb_status nvb_writer_send(nvb_writer *writer, nvb_stream *stream,
+                                         nvb_encoded *output, nvb_error *err);
 
 /* Writes what is held, names the files and frees. Only success here shows that everything was
  * written. Accepts NULL. */

@@ -8,6 +8,10 @@
 
 enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, MIN_PER_PART = 1 << 12 };
 
+typedef struct {
+    uint64_t key, value;
+} entry;
+
 /* One thread's stretch of the entries. */
 typedef struct {
     size_t positions[DIGITS];
@@ -15,7 +19,7 @@ typedef struct {
 } part;
 
 typedef struct {
-    nvb_sort_entry *from, *to;
+    entry *from, *to;
     size_t count, part_count;
     part *parts;
     unsigned shift;
@@ -53,22 +57,22 @@ static void scatter(const void *context, uint64_t begin, uint64_t end) {
     for (size_t number = begin; number < end; number++) {
         size_t *positions = p.parts[number].positions;
         for (size_t i = start_of(&p, number), last = start_of(&p, number + 1); i < last; i++) {
-            nvb_sort_entry *to = &p.to[positions[(p.from[i].key >> p.shift) % DIGITS]++];
+            entry *to = &p.to[positions[(p.from[i].key >> p.shift) % DIGITS]++];
             nvb_prefetch(to + 4);
             *to = p.from[i];
         }
     }
 }
 
-nvb_sort_entry *nvb_sort_entries(nvb_sort_entry *entries, nvb_sort_entry *spare, size_t count,
-                                 unsigned threads) {
+/* `spare` holds as many. Returns whichever has the result, or NULL if memory runs out. */
+static entry *radix_sort(entry *entries, entry *spare, size_t count, unsigned threads) {
     pass p = {entries, spare, count, 1 + NVB_MIN(threads - 1, count / MIN_PER_PART), NULL, 0};
     if (!(p.parts = calloc(p.part_count, sizeof *p.parts))) return NULL;
     for (uint64_t unsorted = count > 1; unsorted; p.shift += DIGIT_BITS) {
         nvb_parallel_for(threads, p.part_count, count_digits, &p);
         counts_to_offsets(&p);
         nvb_parallel_for(threads, p.part_count, scatter, &p);
-        nvb_sort_entry *sorted = p.to;
+        entry *sorted = p.to;
         p.to = p.from;
         p.from = sorted;
         unsorted = 0;
@@ -80,15 +84,14 @@ nvb_sort_entry *nvb_sort_entries(nvb_sort_entry *entries, nvb_sort_entry *spare,
 }
 
 static void sort_on_host(nvb_stream *stream, uint64_t *keys, uint64_t *values, uint64_t count) {
-    nvb_sort_entry *entries = NVB_SCRATCH(stream, nvb_sort_entry, 2 * count);
+    entry *entries = NVB_SCRATCH(stream, entry, 2 * count);
     if (!entries) return;
-    for (uint64_t i = 0; i < count; i++)
-        entries[i] = (nvb_sort_entry){.key = keys[i], .size = values ? values[i] : 0};
-    entries = nvb_sort_entries(entries, entries + count, count, stream->threads);
+    for (uint64_t i = 0; i < count; i++) entries[i] = (entry){keys[i], values ? values[i] : 0};
+    entries = radix_sort(entries, entries + count, count, stream->threads);
     if (!entries) nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
     for (uint64_t i = 0; entries && i < count; i++) {
         keys[i] = entries[i].key;
-        if (values) values[i] = entries[i].size;
+        if (values) values[i] = entries[i].value;
     }
 }
 

@@ -15,6 +15,10 @@ nvb_read_batch nvb_pack_reads(nvb_stream *stream, const nvb_templates *templates
     const nvb_trim_args args = {*templates, trimming, NVB_SCRATCH(stream, nvb_text_span, reads),
                                 NVB_SCRATCH(stream, nvb_read_info, reads)};
     nvb_trim_read_each(stream, &args, reads);
-    return (nvb_read_batch){nvb_pack_strands(stream, args.spans, reads), args.info,
-                            templates->mates, templates->count, templates->first_number};
+    return (nvb_read_batch){nvb_pack_strands(stream, args.spans, reads),
+                            args.info,
+                            templates->mates,
+                            templates->count,
+                            templates->first_number,
+                            NULL};
 }

@@ -45,7 +45,13 @@ typedef struct {
     const nvb_read_info *info;
     uint32_t mates;
     uint64_t templates, first_number;
+    const uint64_t *numbers; /* Of each read's template. NULL if they count on from the first. */
 } nvb_read_batch;
+
+NVB_HD uint64_t nvb_template_number(const nvb_read_batch *reads, uint32_t read) {
+    return reads->numbers ? reads->numbers[read]
+                          : reads->first_number + (read >> (reads->mates - 1));
+}
 
 /* Trims and packs at least one template, into scratch memory. */
 nvb_read_batch nvb_pack_reads(nvb_stream *stream, const nvb_templates *templates,

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/file/input.h"
+#include "nvbio/parallel/call.h"
 #include "nvbio/reads/bam_reads.h"
 #include "nvbio/reads/fastq_regular.h"
 
@@ -37,6 +37,7 @@ typedef struct {
     nvb_chunk_request request;
     nvb_read_chunk *chunk;
     size_t size, parsed;
+    char *d_raw;             /* Where the text is, unless it is staged on the host. */
     nvb_extent originals[2]; /* Of the parser's reads. */
 } filling;
 
@@ -63,6 +64,10 @@ nvb_status nvb_chunk_fetch(nvb_read_chunk *chunk, nvb_stream *stream, nvb_error 
     if (chunk->records) return NVB_OK;
     const uint64_t count = 2 * chunk->pairs + chunk->singles;
     NVB_TRY(stage_records(chunk, nvb_stream_device(stream), count, err));
+    if (!chunk->raw) {
+        chunk->text = chunk->raw = nvb_stream_stage(stream, chunk->raw_bytes, &chunk->staged_raw);
+        nvb_copy(stream, chunk->staged_raw.data, chunk->d_text, chunk->raw_bytes);
+    }
     nvb_fastq_record *records = chunk->staged_records.data;
     nvb_extent *originals = chunk->staged_originals.data;
     nvb_fetch(stream, records, chunk->d_records, count * sizeof *records);
@@ -81,12 +86,12 @@ uint32_t nvb_reads_per_template(const nvb_read_source *source, const nvb_read_op
     return is_tabbed || source->is_interleaved ? 2 : 1;
 }
 
-static nvb_status open_input(nvb_read_file *file, unsigned threads, nvb_error *err) {
+static nvb_status open_input(nvb_read_file *file, nvb_input_options options, nvb_error *err) {
     const nvb_parser *p = &file->parser;
     if (p->format == NVB_BAM) {
         file->owns_bam = !file->bam;
         if (file->owns_bam) NVB_TRY(nvb_bam_reads_open(file->path, &file->bam, err));
-        return nvb_bam_reads_use_threads(file->bam, threads, err);
+        return nvb_bam_reads_use_threads(file->bam, options.threads, err);
     }
     if (p->format == NVB_LITERAL) {
         file->is_drained = true;
@@ -99,12 +104,12 @@ static nvb_status open_input(nvb_read_file *file, unsigned threads, nvb_error *e
                             NVB_MAX_READ_BASES);
         file->template_bytes = p->options.kmer_step;
     }
-    const nvb_input_options options = {threads, .reads_ahead = true};
+    options.reads_ahead = true;
     return nvb_input_open(file->path, options, &file->input, err);
 }
 
 nvb_status nvb_read_file_open(const nvb_read_source *source, int mate,
-                              const nvb_read_options *options, unsigned threads,
+                              const nvb_read_options *options, nvb_input_options input,
                               nvb_read_file **out, nvb_error *err) {
     *out = NULL;
     nvb_read_file *file = calloc(1, sizeof *file);
@@ -120,7 +125,7 @@ nvb_status nvb_read_file_open(const nvb_read_source *source, int mate,
     file->template_bytes = NVB_USUAL_RECORD_BYTES * file->reads_per_template;
     nvb_parser_init(&file->parser, source->format, options,
                     source->is_interleaved || source->paths[1]);
-    const nvb_status status = open_input(file, threads, err);
+    const nvb_status status = open_input(file, input, err);
     return NVB_HAND_OVER(status, file, out, nvb_read_file_close);
 }
 
@@ -215,12 +220,25 @@ static bool has_more(const nvb_read_file *file) {
 static nvb_status read_up_to(filling *f, size_t size, nvb_error *err) {
     nvb_read_file *file = f->file;
     nvb_buffer *raw = &f->chunk->staged_raw;
-    if (has_more(file)) NVB_TRY(reserve(f, size, f->size, raw, err));
+    if (has_more(file) && !f->d_raw) NVB_TRY(reserve(f, size, f->size, raw, err));
     for (size_t got = 0; f->size < size && has_more(file); f->size += got) {
-        file->input_status = nvb_input_read(file->input, (char *)raw->data + f->size,
-                                            size - f->size, &got, &file->input_error);
+        file->input_status = f->d_raw
+                                 ? nvb_input_read_on(file->input, f->stream, f->d_raw + f->size,
+                                                     size - f->size, &got, &file->input_error)
+                                 : nvb_input_read(file->input, (char *)raw->data + f->size,
+                                                  size - f->size, &got, &file->input_error);
         file->is_drained = file->input_status == NVB_OK && got == 0;
     }
+    return NVB_OK;
+}
+
+/* The same for text that stays on the device. `held` is what there is so far, on either side. */
+static nvb_status gather_up_to(filling *f, const char *held, size_t size, nvb_error *err) {
+    if (!(f->d_raw = nvb_scratch(f->stream, NVB_MAX(size, f->size) + sizeof(uint64_t))))
+        return nvb_stream_finish(f->stream, err);
+    nvb_copy(f->stream, f->d_raw, held, f->size);
+    NVB_TRY(read_up_to(f, size, err));
+    nvb_fill(f->stream, f->d_raw + f->size, 0, sizeof(uint64_t)); /* Kernels load whole words. */
     return NVB_OK;
 }
 
@@ -235,10 +253,10 @@ static nvb_status parse_on_device(filling *f, nvb_error *err) {
     nvb_read_file *file = f->file;
     nvb_read_chunk *chunk = f->chunk;
     const uint32_t group = file->reads_per_template;
-    const nvb_scratch_level mark = nvb_scratch_mark(f->stream);
     nvb_regular_records found;
     for (;;) {
-        chunk->d_text = nvb_share(f->stream, chunk->staged_raw.data, f->size);
+        const nvb_scratch_level mark = nvb_scratch_mark(f->stream);
+        chunk->d_text = f->d_raw ? f->d_raw : nvb_share(f->stream, chunk->staged_raw.data, f->size);
         found = nvb_find_regular_records(f->stream, chunk->d_text, f->size,
                                          f->request.templates * group, group,
                                          file->parser.options.max_bases);
@@ -248,7 +266,8 @@ static nvb_status parse_on_device(filling *f, nvb_error *err) {
         nvb_scratch_release(f->stream, mark);
         if (found.count == 0) return NVB_OK;
         file->template_bytes = 1.1 * group * (double)f->size / (double)found.count;
-        NVB_TRY(read_up_to(f, likely_size(f), err));
+        NVB_TRY(f->d_raw ? gather_up_to(f, f->d_raw, likely_size(f), err)
+                         : read_up_to(f, likely_size(f), err));
     }
     chunk->text = chunk->staged_raw.data;
     chunk->d_records = found.d_records;
@@ -345,30 +364,53 @@ static nvb_status parse_on_host(filling *f, nvb_error *err) {
     return NVB_OK;
 }
 
+/* From a GPU, a copy to pinned memory lets the thread sleep. */
 static nvb_status keep_unparsed(const filling *f, nvb_error *err) {
     nvb_read_file *file = f->file;
-    char *kept = realloc(file->unparsed, f->size - f->parsed + 1);
+    const size_t size = f->size - f->parsed;
+    char *kept = realloc(file->unparsed, size + 1);
     if (!kept) return nvb_out_of_memory(err);
-    file->unparsed_bytes = f->size - f->parsed;
-    file->unparsed = memcpy(kept, f->chunk->raw + f->parsed, file->unparsed_bytes);
+    file->unparsed = kept;
+    file->unparsed_bytes = size;
+    nvb_buffer *raw = &f->chunk->staged_raw;
+    if (f->d_raw)
+        nvb_fetch(f->stream, nvb_stream_stage(f->stream, size, raw), f->d_raw + f->parsed, size);
+    if (nvb_stream_ok(f->stream))
+        memcpy(kept, (char *)raw->data + (f->d_raw ? 0 : f->parsed), size);
     return NVB_OK;
+}
+
+static nvb_status start_on_host(filling *f, size_t wanted, nvb_error *err) {
+    nvb_buffer *raw = &f->chunk->staged_raw;
+    NVB_TRY(reserve(f, NVB_MAX(f->size, wanted), 0, raw, err));
+    if (f->size) memcpy(raw->data, f->file->unparsed, f->size);
+    return read_up_to(f, wanted, err);
+}
+
+static nvb_status move_to_host(filling *f, nvb_scratch_level mark, nvb_error *err) {
+    nvb_copy(f->stream, nvb_stream_stage(f->stream, f->size, &f->chunk->staged_raw), f->d_raw,
+             f->size);
+    f->d_raw = NULL;
+    return nvb_end_call(f->stream, mark, err);
 }
 
 static nvb_status fill_chunk(filling *f, nvb_error *err) {
     nvb_read_file *file = f->file;
     nvb_read_chunk *chunk = f->chunk;
     const nvb_parser *p = &file->parser;
+    const bool may_be_regular = p->format == NVB_FASTQ && p->options.quality_scale == NVB_PHRED33 &&
+                                !p->options.has_integer_qualities;
+    const nvb_scratch_level mark = nvb_scratch_mark(f->stream);
     const size_t wanted = has_more(file) ? likely_size(f) : 1;
     f->size = file->unparsed_bytes;
-    NVB_TRY(reserve(f, NVB_MAX(f->size, wanted), 0, &chunk->staged_raw, err));
-    if (f->size) memcpy(chunk->staged_raw.data, file->unparsed, f->size);
-    NVB_TRY(read_up_to(f, wanted, err));
+    NVB_TRY(may_be_regular && nvb_input_is_on_device(file->input)
+                ? gather_up_to(f, file->unparsed, wanted, err)
+                : start_on_host(f, wanted, err));
 
-    if (p->format == NVB_FASTQ && p->options.quality_scale == NVB_PHRED33 &&
-        !p->options.has_integer_qualities)
-        NVB_TRY(parse_on_device(f, err));
+    if (may_be_regular) NVB_TRY(parse_on_device(f, err));
+    if (nvb_chunk_templates(chunk) == 0 && f->d_raw) NVB_TRY(move_to_host(f, mark, err));
     if (nvb_chunk_templates(chunk) == 0) NVB_TRY(parse_on_host(f, err));
-    chunk->raw = chunk->staged_raw.data;
+    chunk->raw = f->d_raw ? NULL : chunk->staged_raw.data;
     chunk->raw_bytes = f->parsed;
     if (nvb_chunk_templates(chunk) > 0)
         file->template_bytes = (double)f->parsed / (double)nvb_chunk_templates(chunk);

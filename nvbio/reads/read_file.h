@@ -1,6 +1,6 @@
 /* Reads a file of any format in chunks of whole templates (docs/reads.md). */
 #pragma once
-#include "nvbio/device/stream.h"
+#include "nvbio/file/input.h"
 #include "nvbio/reads/read_parser.h"
 
 /* Some templates. The mates of the file's own pairs come first, side by side, and then the other
@@ -34,8 +34,9 @@ typedef struct nvb_read_file nvb_read_file;
 /* Opens one of a source's files; the source must outlive it. A pipe is drained from now on, so open
  * both mates' files before reading either. */
 NVB_NODISCARD nvb_status nvb_read_file_open(const nvb_read_source *source, int mate,
-                                            const nvb_read_options *options, unsigned threads,
-                                            nvb_read_file **out, nvb_error *err);
+                                            const nvb_read_options *options,
+                                            nvb_input_options input, nvb_read_file **out,
+                                            nvb_error *err);
 void nvb_read_file_close(nvb_read_file *file); /* Accepts NULL. */
 
 /* The most reads that one template takes from such a file. */

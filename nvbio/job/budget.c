@@ -1,0 +1,65 @@
+#include "nvbio/job/budget.h"
+
+#include "nvbio/base/memory.h"
+
+#define MIB (UINT64_C(1) << 20)
+
+/* More would not be faster. A run of the sort is a sixth of its working memory. */
+#define MAX_INFLATING (3200 * MIB)
+#define MAX_SORTING (1536 * MIB)
+#define MAX_GPU_BATCHES (12288 * MIB)
+#define MAX_HOST_BATCHES (2048 * MIB)
+
+static bool may_have_gzip(const nvb_pipeline_options *pipeline) {
+    for (size_t i = 0; i < 2 * pipeline->source_count; i++) {
+        const nvb_read_source *source = &pipeline->sources[i / 2];
+        if (source->format != NVB_LITERAL && source->format != NVB_BAM && source->paths[i % 2] &&
+            nvb_input_may_be_gzip(source->paths[i % 2]))
+            return true;
+    }
+    return false;
+}
+
+/* Sorted runs get what the GPU has beyond the others' needs, and most of the host's memory. Returns
+ * how much of that. */
+static uint64_t divide_gpu(const nvb_settings *s, nvb_device *gpu, uint64_t host,
+                           nvb_pipeline_options *pipeline, nvb_sort_memory *sort) {
+    const uint64_t all = nvb_device_unspent(gpu);
+    if (may_have_gzip(pipeline))
+        pipeline->inflater = (nvb_inflater_options){gpu, NVB_MIN(all / 4, MAX_INFLATING), 1, 0};
+    pipeline->reserved = pipeline->inflater.memory;
+    if (!s->output.sorts) return 0;
+    sort->working = NVB_MIN(all / 8, MAX_SORTING);
+    pipeline->reserved += sort->working;
+    sort->on_device = all - NVB_MIN(all, pipeline->reserved + MAX_GPU_BATCHES);
+    pipeline->reserved += sort->on_device;
+    const uint64_t others = NVB_MAX(host / 16, MAX_HOST_BATCHES)
+                            << (s->output.format == NVB_OUTPUT_CRAM);
+    return sort->on_host = host - NVB_MIN(host / 2, others);
+}
+
+/* An eighth of the threads can inflate for the rest. The sort has half of the memory. */
+static uint64_t divide_cpu(const nvb_settings *s, uint64_t host, nvb_pipeline_options *pipeline,
+                           nvb_sort_memory *sort) {
+    pipeline->inflater = nvb_inflater_on_cores(s->threads / 8, host);
+    if (!s->output.sorts) return 0;
+    sort->working = NVB_MIN(host / 8, MAX_SORTING / 4);
+    sort->on_device = host / 2 - sort->working;
+    return host / 2;
+}
+
+void nvb_divide_memory(const nvb_settings *s, nvb_device *device, nvb_pipeline_options *pipeline,
+                       nvb_writer_setup *writer) {
+    const bool on_gpu = nvb_device_is_card(device);
+    const uint64_t available = nvb_available_memory();
+    const uint64_t allowed = on_gpu ? s->device.memory : nvb_device_unspent(device) + 1;
+    const uint64_t host = allowed ? NVB_MIN(allowed, available) : available;
+    nvb_sort_memory *sort = &writer->sort_memory;
+    const uint64_t left = host - (on_gpu ? divide_gpu(s, device, host, pipeline, sort)
+                                         : divide_cpu(s, host, pipeline, sort));
+    writer->cram_memory = s->output.format == NVB_OUTPUT_CRAM ? left / 2 + 1 : 0;
+    pipeline->memory = NVB_MAX(left, writer->cram_memory + 1) - writer->cram_memory;
+    sort->finishing = pipeline->memory;
+    /* An inflater pins an eighteenth of what it takes of the GPU. */
+    pipeline->inflater.memory = NVB_MIN(pipeline->inflater.memory, 4 * pipeline->memory);
+}
