@@ -7,8 +7,12 @@
 /* More would not be faster. A run of the sort is a sixth of its working memory. */
 #define MAX_INFLATING (3200 * MIB)
 #define MAX_SORTING (1536 * MIB)
-#define MAX_GPU_BATCHES (12288 * MIB)
 #define MAX_HOST_BATCHES (2048 * MIB)
+
+uint64_t nvb_gpu_memory_to_hold(const nvb_settings *s, uint64_t reads) {
+    enum { PACKED_BYTES = 160 }; /* With full-range qualities. */
+    return !s->output.sorts ? 0 : reads ? reads * PACKED_BYTES : UINT64_MAX;
+}
 
 static bool may_have_gzip(const nvb_pipeline_options *pipeline) {
     for (size_t i = 0; i < 2 * pipeline->source_count; i++) {
@@ -30,9 +34,8 @@ static uint64_t divide_gpu(const nvb_settings *s, nvb_device *gpu, uint64_t host
     pipeline->reserved = pipeline->inflater.memory;
     if (!s->output.sorts) return 0;
     sort->working = NVB_MIN(all / 8, MAX_SORTING);
-    pipeline->reserved += sort->working;
-    sort->on_device = all - NVB_MIN(all, pipeline->reserved + MAX_GPU_BATCHES);
-    pipeline->reserved += sort->on_device;
+    sort->on_device = all - NVB_MIN(all, NVB_MAX_FOR_BATCHES);
+    pipeline->reserved += sort->working + sort->on_device;
     const uint64_t others = NVB_MAX(host / 16, MAX_HOST_BATCHES)
                             << (s->output.format == NVB_OUTPUT_CRAM);
     return sort->on_host = host - NVB_MIN(host / 2, others);

@@ -16,17 +16,17 @@ typedef struct {
     uint64_t *bounds, *bases, *unknown, *text, *numbers;
     const char **qualities;
     nvb_read_info *info;
-} nvb_unpack_args;
+} nvb_unpacking;
 
-NVB_HD void nvb_size_unpacked(const nvb_unpack_args *args, uint64_t i) {
+NVB_HD void nvb_size_unpacked(const nvb_unpacking *args, uint64_t i) {
     const uint32_t length = nvb_packed_bases(args->packed[i]);
     args->base_words[i] = (uint32_t)nvb_divide_up(length, NVB_BASES_PER_WORD);
     args->text_words[i] = (length + nvb_packed_name_bytes(args->packed[i])) / 8 + 1;
 }
-NVB_KERNEL(nvb_size_unpacked, nvb_unpack_args)
+NVB_KERNEL(nvb_size_unpacked, nvb_unpacking)
 
 /* Each record gets a read of its own, with only the strand that it shows. */
-NVB_HD void nvb_unpack_record(const nvb_unpack_args *args, uint64_t i) {
+NVB_HD void nvb_unpack_record(const nvb_unpacking *args, uint64_t i) {
     const uint32_t *packed = args->packed[i];
     const uint64_t position = nvb_packed_key(packed) / 2, first = args->base_offsets[i];
     const uint32_t length = nvb_packed_bases(packed), name_bytes = nvb_packed_name_bytes(packed);
@@ -62,7 +62,7 @@ NVB_HD void nvb_unpack_record(const nvb_unpack_args *args, uint64_t i) {
     bounds[0] = first * NVB_BASES_PER_WORD;
     bounds[1] = first * NVB_BASES_PER_WORD + length;
 }
-NVB_KERNEL(nvb_unpack_record, nvb_unpack_args)
+NVB_KERNEL(nvb_unpack_record, nvb_unpacking)
 
 #ifndef __CUDACC__
 /* Sets context->reads, and returns their records. Both are in scratch memory, and borrow from the
@@ -70,7 +70,7 @@ NVB_KERNEL(nvb_unpack_record, nvb_unpack_args)
 static inline nvb_record *nvb_unpack_records(nvb_stream *stream, const uint32_t *const *d_packed,
                                              uint64_t count, const nvb_model_name *model,
                                              nvb_record_context *context) {
-    nvb_unpack_args args = {d_packed,
+    nvb_unpacking args = {d_packed,
                             count,
                             context->genome,
                             *model,

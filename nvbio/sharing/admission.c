@@ -5,9 +5,8 @@
 
 #include "nvbio/base/error.h"
 
-/* With less than the first for its batches, a job does better to wait. It has use for the last. */
-static const uint64_t MIN_FOR_BATCHES = UINT64_C(256) << 20, ENOUGH_FOR_BATCHES = UINT64_C(3) << 30,
-                      MAX_FOR_BATCHES = UINT64_C(16) << 30;
+/* With less than the first for its batches, a job does better to wait. */
+static const uint64_t MIN_FOR_BATCHES = UINT64_C(256) << 20, ENOUGH_FOR_BATCHES = UINT64_C(3) << 30;
 
 static uint64_t less(uint64_t bytes, uint64_t taken) { return bytes - NVB_MIN(bytes, taken); }
 
@@ -112,10 +111,11 @@ nvb_status nvb_admission_prepare(nvb_admission *a, nvb_preparation preparation, 
     }
 }
 
-void nvb_admission_settle(const nvb_admission *a) {
+void nvb_admission_settle(const nvb_admission *a, uint64_t to_hold) {
     nvb_device *gpu = a->gpu;
     const uint64_t half = less(a->room, gpu->spent) / 2;
-    const uint64_t wanted = NVB_MIN(NVB_MAX(half, ENOUGH_FOR_BATCHES), MAX_FOR_BATCHES);
+    const uint64_t batches = NVB_MIN(NVB_MAX(half, ENOUGH_FOR_BATCHES), NVB_MAX_FOR_BATCHES);
+    const uint64_t wanted = to_hold == UINT64_MAX ? NVB_MAX(batches, half) : batches + to_hold;
     nvb_device_set_budget(gpu, NVB_MIN(gpu->budget, gpu->spent + wanted), a->request->gpu_memory);
     nvb_gpu_lock_promise(gpu);
     /* The next process must start the GPU before it can see what is free. */

@@ -21,5 +21,5 @@ NVB_NODISCARD nvb_status nvb_admission_prepare(nvb_admission *admission,
                                                nvb_preparation preparation, unsigned nth,
                                                unsigned later, nvb_error *err);
 
-/* Cuts the budget to what batches can use, and passes the gate on. */
-void nvb_admission_settle(const nvb_admission *admission);
+/* Cuts the budget to what batches can use and what the job is to hold, and passes the gate on. */
+void nvb_admission_settle(const nvb_admission *admission, uint64_t to_hold);

@@ -4,6 +4,8 @@
 #include "nvbio/device/backend.h"
 NVB_BEGIN_DECLS
 
+#define NVB_MAX_FOR_BATCHES (UINT64_C(16) << 30) /* More of a GPU would not be faster. */
+
 enum { NVB_MAX_DEVICES = 16, NVB_DEVICE_ALL = -3 };
 
 /* All zeros asks for "auto", with what memory is free. */
@@ -13,6 +15,7 @@ typedef struct {
     bool needs_gpu;      /* With none named: the first usable one, and never the CPU. */
     uint64_t memory;     /* The budget if the device is the CPU. */
     uint64_t gpu_memory; /* All that the process may take of each GPU, the allowance included. */
+    uint64_t to_hold;    /* Of its first GPU, besides batches. UINT64_MAX if it is not known. */
     const nvb_listener *listener;
     const nvb_backend *gpus; /* For tests, in place of CUDA. */
     double patience;         /* For tests: the seconds that "auto" waits for a GPU. */
