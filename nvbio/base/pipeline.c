@@ -12,6 +12,7 @@ typedef struct worker {
     struct run *run;
     struct worker *next;
     uint64_t batch;
+    pthread_cond_t changed; /* Its own, so that the end of a stage wakes only the next in line. */
     max_align_t item[];
 } worker;
 
@@ -20,7 +21,6 @@ typedef struct run {
     bool has_ended; /* Belongs to whoever is at the source. */
 
     pthread_mutex_t lock; /* Guards the rest, and the workers' batch ids. */
-    pthread_cond_t changed;
     uint64_t batches, next_at_source, *next_at_stage, failed_batch;
     nvb_status status;
     nvb_error *error;
@@ -32,8 +32,12 @@ typedef struct run {
 
 static worker *worker_of(void *item) { return (worker *)((char *)item - offsetof(worker, item)); }
 
+static void tell_all(const run *r) {
+    for (worker *w = r->workers; w; w = w->next) pthread_cond_signal(&w->changed);
+}
+
 static void unlock_and_tell(run *r) {
-    pthread_cond_broadcast(&r->changed);
+    tell_all(r);
     pthread_mutex_unlock(&r->lock);
 }
 
@@ -43,8 +47,8 @@ static void pause_if_asked(worker *w) {
     if (!r->alone || r->alone == w) return;
     r->on_pause(w->item);
     r->running--;
-    pthread_cond_broadcast(&r->changed);
-    while (r->alone) pthread_cond_wait(&r->changed, &r->lock);
+    tell_all(r);
+    while (r->alone) pthread_cond_wait(&w->changed, &r->lock);
     r->running++;
 }
 
@@ -55,7 +59,7 @@ static bool may_go_on(worker *w, const uint64_t *next) {
     pthread_mutex_lock(&r->lock);
     for (pause_if_asked(w); w->batch < r->failed_batch && next && *next != w->batch;
          pause_if_asked(w))
-        pthread_cond_wait(&r->changed, &r->lock);
+        pthread_cond_wait(&w->changed, &r->lock);
     const bool goes_on = w->batch < r->failed_batch;
     pthread_mutex_unlock(&r->lock);
     return goes_on;
@@ -64,7 +68,10 @@ static bool may_go_on(worker *w, const uint64_t *next) {
 static void let_next_in(run *r, uint64_t *next) {
     pthread_mutex_lock(&r->lock);
     ++*next;
-    unlock_and_tell(r);
+    worker *w = r->workers;
+    while (w && w->batch != *next) w = w->next;
+    pthread_mutex_unlock(&r->lock);
+    if (w) pthread_cond_signal(&w->changed);
 }
 
 nvb_status nvb_enter_stage(void *item, size_t stage) {
@@ -77,8 +84,8 @@ void nvb_pause_others(void *item, void (*on_pause)(void *item)) {
     pthread_mutex_lock(&r->lock);
     r->alone = worker_of(item);
     r->on_pause = on_pause;
-    pthread_cond_broadcast(&r->changed);
-    while (r->running > 1) pthread_cond_wait(&r->changed, &r->lock);
+    tell_all(r);
+    while (r->running > 1) pthread_cond_wait(&worker_of(item)->changed, &r->lock);
     pthread_mutex_unlock(&r->lock);
 }
 
@@ -125,9 +132,9 @@ static void leave(worker *w, nvb_status status, const nvb_error *error) {
         r->status = nvb_fail(r->error, status, "%s", error->message);
     }
     if (r->alone == w) r->alone = NULL;
-    pthread_cond_broadcast(&r->changed);
+    tell_all(r);
     for (pause_if_asked(w); r->status != NVB_OK && follows_another(w); pause_if_asked(w))
-        pthread_cond_wait(&r->changed, &r->lock);
+        pthread_cond_wait(&w->changed, &r->lock);
     w->batch = NO_BATCH;
     unlock_and_tell(r);
 }
@@ -137,7 +144,7 @@ static void work(void *context) {
     worker *w = calloc(1, sizeof *w + r->pipeline.item_bytes);
     if (!w) return;
     pthread_mutex_lock(&r->lock);
-    *w = (worker){r, r->workers, NO_BATCH};
+    *w = (worker){r, r->workers, NO_BATCH, PTHREAD_COND_INITIALIZER};
     r->workers = w;
     r->running++;
     pthread_mutex_unlock(&r->lock);

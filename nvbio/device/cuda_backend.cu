@@ -40,13 +40,12 @@ void release(const nvb_device *device, void *memory, bool staging) {
 
 void open_stream(nvb_stream *stream) {
     cudaStream_t cuda = nvb_cuda_stream(stream);
-    int priority = stream->kind == NVB_STREAM_URGENT ? -1 : 0;
-    if (getenv("X_NOPRI")) priority = 0;
+    const int priority = stream->kind == NVB_STREAM_URGENT ? -1 : 0;
     if (nvb_cuda_check(stream, cudaStreamCreateWithPriority(&cuda, cudaStreamNonBlocking, priority),
                        "creating a stream"))
         stream->cuda = cuda;
     cudaEvent_t event = nullptr;
-    if (stream->kind != NVB_STREAM_SPINS && !getenv("X_SPIN") &&
+    if (stream->kind != NVB_STREAM_SPINS &&
         nvb_cuda_check(
             stream,
             cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming),

@@ -8,9 +8,11 @@
 #include "nvbio/output/histograms.h"
 #include "nvbio/stages.h"
 
-/* A GPU needs large batches, and a few in flight to hide copies and stragglers. A core wants its
- * batch in the cache. */
-enum { GPU_THREADS = 6, GPU_BATCH_READS = 1 << 17, HOST_BATCH_READS = 1 << 10 };
+/* A GPU needs large batches, and enough in flight to hide copies, stragglers and the time that a
+ * thread takes to wake. On a small one, the size of batches comes first. A core wants its batch in
+ * the cache. */
+enum { GPU_THREADS = 10, MIN_GPU_THREADS = 6, GPU_THREAD_MEMORY = 640 << 20 };
+enum { GPU_BATCH_READS = 96 << 10, HOST_BATCH_READS = 1 << 10 };
 enum { SCRATCH_BYTES_PER_READ = 10 << 10, RECORD_BYTES_PER_READ = 1 << 9 };
 enum { MIN_THREAD_MEMORY = 16 << 20 }; /* Less memory goes to fewer threads. */
 enum { MIN_RECORD_BYTES = 256 << 10 }; /* Enough for the longest read. */
@@ -268,8 +270,8 @@ static device_share plan_share(const nvb_mappers *mappers, unsigned nth,
     const uint64_t host =
         (options->memory ? options->memory : nvb_available_memory()) / mappers->count;
     const uint64_t memory = on_gpu ? unspent : NVB_MIN(unspent, host);
-    const unsigned wanted =
-        on_gpu ? (getenv("X_THREADS") ? (unsigned)atoi(getenv("X_THREADS")) : GPU_THREADS)
+    const uint64_t wanted =
+        on_gpu ? NVB_MAX(NVB_MIN(memory / GPU_THREAD_MEMORY, GPU_THREADS), MIN_GPU_THREADS)
                : options->threads;
     const uint64_t min = (uint64_t)MIN_THREAD_MEMORY * (1 + nvb_mapper_weight(mapper) / 4);
     const unsigned threads = (unsigned)NVB_MAX(NVB_MIN(wanted, memory / min), 1);
