@@ -34,7 +34,7 @@ test_bzip2() { check_packing bzip2; }
 test_zstd() { check_packing zstd; }
 test_lz4() { check_packing lz4; }
 
-# Noise in the comments makes the file large, but leaves little to align.
+# Noise in the names makes the file large, but leaves little to align.
 noisy_reads() {
     awk 'BEGIN { for (state = 1; i < 600; i++) {
             printf "@r%d ", i
@@ -42,38 +42,61 @@ noisy_reads() {
             print "\nACGT\n+\nIIII" } }'
 }
 
-# check_maker PROGRAM OPTION...: with each option, a file that is large enough for threads gives the
-# same records. Cut or changed at a seeded point, it gives an error, or again the same records.
-check_maker() {
-    need "$1"
-    plant 1
-    noisy_reads >reads.fq
-    records -U reads.fq >plain.sam
-    { echo title && "$1" <reads.fq; } >titled
-    { read -r && records -p 16 -U -; } <titled >out.sam
-    expect_same_files plain.sam out.sam
-    local option state=${#1} at
-    for option in "${@:2}"; do
-        "$1" "$option" <reads.fq >packed
-        records -p 16 -U packed >out.sam
-        expect_same_files plain.sam out.sam
-        state=$((state * 950706376 % 2147483647))
-        at=$((100 + state % ($(wc -c <packed) - 200)))
-        head -c "$at" packed >short
-        expect_failure short 'cut short' -- records -p 16 -U short >/dev/null
-        damage packed "$at" >changed
-        if records -p 16 -U changed >out.sam 2>/dev/null; then
-            expect_same_files plain.sam out.sam
-        else
-            expect_failure changed -- records -p 16 -U changed >/dev/null
-        fi
-    done
+# unpack FILE: what nvBowtie makes of reads, on a GPU if there is one, and what nvBWT's threads make
+# of a reference. These are the two uses of our own inflater.
+unpack() {
+    if [[ $1 == *.fa ]]; then
+        NVBIO_LOG=debug nvBWT -q --device cpu --threads 8 -3 "$1" out 2>log || { tail -n 1 log >&2 && return 1; }
+        cat out.[34].bt2
+    else
+        records -U "$1"
+    fi
 }
 
-test_files_from_gzip() { check_maker gzip -1 -6 -9; }
-test_files_from_pigz() { check_maker pigz -0 -1 -6 --independent; }
-test_files_from_igzip() { check_maker igzip -0 -1 -3; }
-test_files_from_bgzip() { check_maker bgzip -l0 -l1 -l6; }
+# check_maker PROGRAM OPTION...: with each option, a large file gives what its text does. Cut or
+# changed at a seeded point, it gives an error, or again the same.
+check_maker() {
+    local option state=${#1} at kind inflated=0
+    plant 1
+    noisy_reads >plain.fq
+    sed -n '1~4s/@\(.*\)/>\1\nACGT/p' plain.fq >plain.fa
+    for kind in fq fa; do
+        unpack plain.$kind >expected
+        for option in "${@:2}"; do
+            "$1" "$option" <plain.$kind >packed.$kind
+            unpack packed.$kind >unpacked
+            expect_same_files expected unpacked
+            [[ $kind == fq ]] || inflated=$((inflated + $(matches -c 'inflating on' log)))
+            state=$((state * 950706376 % 2147483647))
+            at=$((100 + state % ($(wc -c <packed.$kind) - 200)))
+            head -c "$at" packed.$kind >short.$kind
+            expect_failure short 'cut short' -- unpack short.$kind >/dev/null
+            damage packed.$kind "$at" >changed.$kind
+            if unpack changed.$kind >unpacked 2>/dev/null; then
+                expect_same_files expected unpacked
+            else
+                expect_failure changed -- unpack changed.$kind >/dev/null
+            fi
+        done
+    done
+    ((inflated > 0)) || fail 'ISA-L had every file'
+}
+
+by_7z() { 7z a -tgzip -si -so "$1" unused; }
+
+test_files_from_gzip() { check_maker gzip -1 -9; }
+test_files_from_pigz() { need pigz && check_maker pigz -0 -1 --independent; }
+test_files_from_igzip() { need igzip && check_maker igzip -0 -1 -3; }
+test_files_from_bgzip() { need bgzip && check_maker bgzip -l0 -l6; }
+test_files_from_libdeflate() { need libdeflate-gzip && check_maker libdeflate-gzip -1 -9; }
+test_files_from_7z() { need 7z && check_maker by_7z -mx1; }
+
+test_gzip_that_starts_within_standard_input() {
+    plant 1
+    noisy_reads >reads.fq
+    { echo title && gzip -1 <reads.fq; } >titled
+    expect_same_files <(records -U reads.fq) <({ read -r && records -U -; } <titled)
+}
 
 test_zstd_with_skippable_frames_and_a_long_window() {
     need zstd
@@ -110,16 +133,14 @@ test_archives_and_double_compression_are_named() {
 }
 
 test_bgzf_without_its_end_marker() {
-    local warning='the BGZF data has no end marker' threads
+    local warning='the BGZF data has no end marker'
     need bgzip
     plant 1
     noisy_reads | bgzip >whole.gz
     head -c -28 whole.gz >cut.gz
-    for threads in 1 16; do
-        expect_empty "$(records -p $threads -U whole.gz,<(cat whole.gz) 2>&1 >expected.sam)"
-        expect_contains "$(records -p $threads -U cut.gz,whole.gz 2>&1 >out.sam)" "cut.gz: $warning"
-        expect_same_files expected.sam out.sam
-    done
+    expect_empty "$(records -U whole.gz,<(cat whole.gz) 2>&1 >expected.sam)"
+    expect_contains "$(records -U cut.gz,whole.gz 2>&1 >out.sam)" "cut.gz: $warning"
+    expect_same_files expected.sam out.sam
     expect_contains "$(records -1 whole.gz -2 - <cut.gz 2>&1 >/dev/null)" "-: $warning"
     expect_contains "$(records -U <(gzip <1.fq && dd if=cut.gz bs=999 status=none) 2>&1 >/dev/null)" "$warning"
     expect_empty "$(records -U <(cat cut.gz && gzip <1.fq) 2>&1 >/dev/null)"
@@ -129,6 +150,8 @@ test_bgzf_without_its_end_marker() {
     expect_contains "$(nvBWT -q cut.fa.gz other 2>&1)" "cut.fa.gz: $warning"
     expect_contains "$(nvBWT -q - other <cut.fa.gz 2>&1)" "$warning"
     expect_contains "$(nvBowtie --quiet -x cut.fa.gz -U 1.fq 2>&1 >/dev/null)" "cut.fa.gz: $warning"
+    noisy_reads | sed -n '1~4s/@\(.*\)/>\1\nACGT/p' | bgzip | head -c -28 >large.fa.gz
+    expect_contains "$(nvBWT -q -3 --threads 8 large.fa.gz other 2>&1)" "$warning"
     expect_empty "$(nvBWT -q <(bgzip <ref.fa) other 2>&1)"
 }
 

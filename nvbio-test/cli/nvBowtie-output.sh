@@ -126,7 +126,7 @@ test_no_reads() {
 # Long comments make 20M of records from few reads.
 plant_bulk() {
     plant 300
-    sed "1~4s/comment/CO:Z:$(printf '%05000d' 0)/" 1.fq >long.fq
+    sed "1~4s/comment/CO:Z:$(printf 'z%05000d' 0)/" 1.fq >long.fq
     BULK=(-U "$(printf 'long.fq,%.0s' {1..12})" --sam-append-comment -p 3)
 }
 
@@ -137,7 +137,9 @@ test_sort_in_a_tenth_of_the_memory() {
     mkdir out
     write - "${BULK[@]}" | samtools sort -o expected.bam
     for device in $(devices); do
-        write out/a.bam "${BULK[@]}" --device "$device" --sort --memory "$(little_memory "$device")"
+        NVBIO_LOG=debug write out/a.bam "${BULK[@]}" --device "$device" --sort \
+            --memory "$(little_memory "$device")" --gpu-memory 2G 2>log
+        grep -q '[1-9][0-9]*K in the temporary file' log || fail "$device did not spill: $(<log)"
         expect_same_records expected.bam out/a.bam
         expect_sound_index out/a.bam
         expect_files 'a.bam a.bam.bai'

@@ -201,6 +201,7 @@ test_mixed_files_keep_their_order() {
         samtools view out.$format | expect_same_files expected -
         cat c.1 a | expect_same_files - <(cat d.1 b)
     done
+    samtools sort out.bam | samtools view | expect_same_files - <(records --tab6 mixed -k 30 --sort)
     records --tab6 mixed -k 30 --no-unal | expect_same_files <(samtools view -F 4 out.bam) -
 }
 

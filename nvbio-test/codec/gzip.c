@@ -24,9 +24,13 @@ static nvb_status read_all(test_run *t, const char *path, size_t step, nvb_input
     nvb_status status = nvb_input_open(path, options, &input, test_error(t));
     for (size_t got = 1; status == NVB_OK && got > 0; append_bytes(t, text, piece, got))
         status = nvb_input_read(input, piece, step, &got, test_error(t));
+    const uint64_t offset = input ? nvb_input_offset(input, 0) : 0;
     const bool was_on_device = input && nvb_input_is_on_device(input);
     nvb_input_close(input);
     if (options.inflater.min_span && text->size > 0) CHECK(t, was_on_device);
+    struct stat info; /* Progress ends with the last text, which only a little may follow. */
+    if (status == NVB_OK && text->size > 100000 && stat(path, &info) == 0 && S_ISREG(info.st_mode))
+        CHECK(t, offset <= (uint64_t)info.st_size && offset + 1000 > (uint64_t)info.st_size);
     return status;
 }
 

@@ -125,6 +125,21 @@ static void a_bad_option_changes_nothing(test_run *t) {
                  strstr(nvb_job_text(job, "help", err), "--maxins N"));
 }
 
+static void hear_sorting(void *context, const char *stage, uint64_t done, uint64_t total) {
+    heard *h = context;
+    if (strcmp(stage, "sorting") == 0 && done > h->done && total == READS) h->done = done;
+}
+
+static void progress_covers_the_sort(test_run *t) {
+    const char *contig = test_random_text(t, "ACGT", 1000);
+    CHECK_OK(t, nvb_job_run(new_build(t, contig), test_error(t)));
+    heard h = {.job = new_alignment(t, contig)};
+    set(t, h.job, "sort", NULL);
+    nvb_job_listen(h.job, NULL, hear_sorting, &h);
+    CHECK_OK(t, nvb_job_run(h.job, test_error(t)));
+    CHECK_EQUAL(t, h.done, READS);
+}
+
 static void check_cancelled(test_run *t, nvb_job *job, const char *stage, const char *output) {
     heard h = {job, .cancels_in = stage};
     nvb_job_listen(job, NULL, hear_progress, &h);
@@ -150,6 +165,7 @@ static void cancelling_leaves_no_file(test_run *t) {
 static const test_case CASES[] = {
     {"builds, verifies, inspects and aligns", builds_verifies_inspects_and_aligns, BOTH_BACK_ENDS},
     {"a bad option changes nothing", a_bad_option_changes_nothing, HOST_ONLY},
+    {"progress covers the sort", progress_covers_the_sort, BOTH_BACK_ENDS},
     {"cancelling leaves no file", cancelling_leaves_no_file, BOTH_BACK_ENDS},
 };
 TEST_SUITE(job_suite, "job", CASES);

@@ -214,6 +214,21 @@ static void jobs_that_start_together_all_finish(test_run *t) {
     }
 }
 
+static void a_job_claims_what_it_is_to_hold(test_run *t) {
+    const uint64_t holds[] = {0, 10 * GIB, 100 * GIB, UINT64_MAX}, gib[] = {16, 26, 60, 30};
+    for (size_t i = 0; i < NVB_COUNT_OF(holds); i++) {
+        reset_machine(2, 80 * GIB);
+        job j = {.request.to_hold = holds[i]};
+        const nvb_status status = begin_job(&j, "0,1");
+        const uint64_t first = nvb_device_unspent(j.set.devices[0]) / GIB,
+                       second = nvb_device_unspent(j.set.devices[1]) / GIB;
+        end_job(&j);
+        CHECK_EQUAL(t, status, NVB_OK);
+        CHECK_EQUAL(t, first, gib[i]);
+        CHECK_EQUAL(t, second, 16);
+    }
+}
+
 static void a_latecomer_runs_beside_or_gives_up(test_run *t) {
     for (int gib = 6; gib <= 80; gib += 74) {
         reset_machine(1, gib * GIB);
@@ -273,6 +288,7 @@ static const test_case CASES[] = {
     {"a named GPU fails with a remedy", a_named_gpu_fails_with_a_remedy, HOST_ONLY},
     {"only the named GPUs are started", only_the_named_gpus_are_started, HOST_ONLY},
     {"jobs that start together all finish", jobs_that_start_together_all_finish, HOST_ONLY},
+    {"a job claims what it is to hold", a_job_claims_what_it_is_to_hold, HOST_ONLY},
     {"a latecomer runs beside, or gives up", a_latecomer_runs_beside_or_gives_up, HOST_ONLY},
     {"a full GPU opens when any job ends", a_full_gpu_opens_when_any_job_ends, HOST_ONLY},
     {"a broken GPU is not waited for", a_broken_gpu_is_not_waited_for, HOST_ONLY},

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "nvbio/base/error.h"
-#include "nvbio/base/memory.h"
 #include "nvbio/base/threads.h"
 #include "nvbio/codec/inflate_round.h"
 
@@ -39,14 +38,6 @@ struct nvb_inflater {
     size_t texts_read, bytes_read;
     double ratio;
 };
-
-nvb_inflater_options nvb_inflater_on_cores(unsigned threads, uint64_t memory) {
-    enum { MIN_THREADS = 4, MAX_THREADS = 16, SHARE_OF_MEMORY = 16 };
-    if (threads < MIN_THREADS) return (nvb_inflater_options){0};
-    return (nvb_inflater_options){NULL,
-                                  (memory ? memory : nvb_available_memory()) / SHARE_OF_MEMORY,
-                                  NVB_MIN(threads, MAX_THREADS), 0};
-}
 
 /* A pipe is waited for only while there is nothing to do, as its writer may be waiting for us to
  * drain another. What arrives during one round makes the next. */
@@ -157,9 +148,10 @@ nvb_status nvb_inflater_read(nvb_inflater *z, nvb_stream *stream, void *to, size
     const text *t = &z->texts[z->texts_read % TEXTS];
     const size_t size = NVB_MIN(capacity, t->size - z->bytes_read);
     const bool ends_text = z->bytes_read + size == t->size;
-    nvb_stream *copier = stream ? stream : z->host_reader;
-    nvb_copy(copier, to, (const char *)t->buffer.data + z->bytes_read, size);
-    if (ends_text || !stream || !nvb_stream_ok(stream)) NVB_TRY(nvb_stream_finish(copier, err));
+    nvb_copy(stream ? stream : z->host_reader, to, (const char *)t->buffer.data + z->bytes_read,
+             size);
+    if (!stream) NVB_TRY(nvb_stream_finish(z->host_reader, err));
+    if (stream && ends_text) nvb_stream_wait(stream);
     *got = size;
     z->ratio = t->ratio;
     z->bytes_read = ends_text ? 0 : z->bytes_read + size;

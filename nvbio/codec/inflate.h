@@ -13,10 +13,6 @@ typedef struct {
     size_t min_span;    /* For tests. 0 picks the default. */
 } nvb_inflater_options;
 
-/* Options with no memory unless the threads would outrun ISA-L's one. It takes a small share of
- * `memory`, or if that is 0, of what is free. */
-nvb_inflater_options nvb_inflater_on_cores(unsigned threads, uint64_t memory);
-
 /* Gives the gzip's bytes as read(2) does. Unless it `waits`, it may fail with EAGAIN. */
 typedef ssize_t nvb_gzip_source(void *context, void *to, size_t capacity, bool waits);
 
@@ -29,7 +25,8 @@ void nvb_inflater_stop(nvb_inflater *z);
 
 /* Copies up to `capacity` bytes of text; *got is 0 only at the end. A fault comes after all the
  * text before it, and then ever again. With a stream, `to` may be on its device, and the copy is
- * only queued: wait for it before the next call with another stream. */
+ * only queued, and its failure is the stream's. Wait for it before the next call with another
+ * stream. */
 NVB_NODISCARD nvb_status nvb_inflater_read(nvb_inflater *z, nvb_stream *stream, void *to,
                                            size_t capacity, size_t *got, nvb_error *err);
 

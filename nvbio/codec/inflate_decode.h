@@ -27,10 +27,10 @@ enum { NVB_AT_MEMBER, NVB_IN_HEADER, NVB_AT_BLOCK, NVB_IN_STORED, NVB_IN_CODED, 
 /* With the code lengths of a coded block, this is all that it takes to go on. */
 typedef struct {
     uint32_t at, phase;
-    uint32_t left;       /* Bytes of a stored block or of a header's field. */
-    uint32_t flags, crc; /* A header's fields that are yet to come, and its CRC so far. */
-    uint32_t history;    /* Of the member's text, as far as a match can reach. */
-    bool is_last_block;
+    uint32_t left;          /* Bytes of a stored block or of a header's field. */
+    uint32_t flags, crc;    /* A header's fields that are yet to come, and its CRC so far. */
+    uint32_t history;       /* Of the member's text, as far as a match can reach. */
+    uint32_t is_last_block; /* A whole word, since padding would reach the host unset. */
 } nvb_inflate_place;
 
 enum {
@@ -316,8 +316,8 @@ NVB_HD void nvb_read_coded(const nvb_decode_args *args, nvb_span_decoder *d,
 
 NVB_HD void nvb_decode_span(const nvb_decode_args *args, uint64_t number) {
     NVB_WARP_LOCAL(nvb_block_codes, codes);
-    const nvb_inflate_place guess = {args->starts[number], NVB_AT_BLOCK, 0, 0, 0,
-                                     NVB_WINDOW_BYTES,     false};
+    const nvb_inflate_place guess = {
+        args->starts[number], NVB_AT_BLOCK, 0, 0, 0, NVB_WINDOW_BYTES, 0};
     nvb_span_decoder d = {{number ? guess : args->place, NVB_SPAN_GOES_ON, 0, 0, 0, 0, 0, 0},
                           0,
                           0,

@@ -42,7 +42,7 @@ struct nvb_inflate_rounds {
 static uint64_t size_parts(nvb_round_size size, size_t bytes[PARTS]) {
     bytes[INPUT] = size.input + NVB_BLOCK_HEADER_BYTES;
     bytes[POOL] = size.text / TEXT_PER_WORD * sizeof(uint32_t);
-    bytes[SYMBOLS] = (size.text + 8) * sizeof(uint16_t);
+    bytes[SYMBOLS] = size.text * sizeof(uint16_t);
     bytes[WINDOWS] = (size.spans + 1) * NVB_WINDOW_BYTES * sizeof(uint16_t);
     bytes[LENGTHS] = (size.spans + 1) * sizeof(nvb_code_lengths);
     bytes[SPANS] = size.spans * sizeof(nvb_decoded_span);
@@ -196,7 +196,7 @@ static uint64_t make_text(nvb_inflate_rounds *r, const chain *c, uint8_t *d_text
                           .check = parts[COUNTS].data};
     nvb_copy(stream, parts[CHAIN].data, c->spans, c->count * sizeof *c->spans);
     nvb_copy(stream, parts[BEGINS].data, c->begins, (c->count + 1) * sizeof *c->begins);
-    nvb_fill(stream, args.symbols + args.size, 0, 8 * sizeof *args.symbols);
+    nvb_fill(stream, d_text + args.size, 0, -args.size % 8); /* Kernels load whole words. */
     nvb_fill(stream, args.crcs, 0, (c->members + 1) * sizeof *args.crcs);
     nvb_fill(stream, args.check, 0, sizeof *args.check);
 

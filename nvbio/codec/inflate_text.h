@@ -120,28 +120,36 @@ NVB_KERNEL(nvb_resolve_window, nvb_text_args)
 
 enum { NVB_NARROWED_BYTES = 4 << 10 };
 
-/* Zeros must follow the symbols, up to a multiple of eight. */
+NVB_HD uint8_t nvb_byte_of_symbol(const uint16_t *window, uint16_t symbol) {
+    const uint16_t earlier = window[symbol % NVB_IN_WINDOW]; /* Even if unwanted: no branch. */
+    return (uint8_t)(symbol + ((earlier - symbol) & -(symbol / NVB_IN_WINDOW)));
+}
+
 NVB_HD void nvb_narrow_symbols(const nvb_text_args *args, uint64_t slice) {
     const uint64_t first = slice * NVB_NARROWED_BYTES;
-    const uint64_t end = NVB_MIN(first + NVB_NARROWED_BYTES, args->size);
+    const uint64_t last = NVB_MIN(first + NVB_NARROWED_BYTES, args->size);
     uint64_t span = nvb_first_above(args->begins, 0, args->span_count, first) - 1;
-    uint64_t span_end = args->begins[span + 1];
-    for (uint64_t at = first + 8 * nvb_warp_lane(); at < end; at += 8 * NVB_WARP_SIZE) {
-        const uint64_t *from = (const uint64_t *)(const void *)(args->symbols + at);
-        const uint64_t low = from[0], high = from[1];
-        uint64_t word = 0;
-        NVB_UNROLL
-        for (uint32_t i = 0; i < 8; i++)
-            word |= ((i < 4 ? low : high) >> 16 * (i % 4) & 0xff) << 8 * i;
-        NVB_UNROLL
-        for (uint32_t i = 0; i < 8 && (low | high) & NVB_ANY_IN_WINDOW; i++) {
-            const uint16_t symbol = (uint16_t)((i < 4 ? low : high) >> 16 * (i % 4));
-            if (!(symbol & NVB_IN_WINDOW)) continue;
-            while (at + i >= span_end) span_end = args->begins[++span + 1];
-            const uint16_t byte = args->windows[span * NVB_WINDOW_BYTES + symbol - NVB_IN_WINDOW];
-            word ^= (uint64_t)(uint8_t)(byte ^ symbol) << 8 * i;
+    for (uint64_t begin = first, end; begin < last; begin = end, span++) {
+        const uint16_t *window = args->windows + span * NVB_WINDOW_BYTES;
+        end = NVB_MIN(args->begins[span + 1], last);
+        const uint32_t head = (uint32_t)NVB_MIN(-begin % 8, end - begin);
+        const uint32_t words = (uint32_t)(end - begin - head) / 8;
+        const uint64_t *from = (const uint64_t *)(const void *)(args->symbols + begin + head);
+        uint64_t *to = (uint64_t *)(void *)(args->text + begin + head);
+        NVB_WARP_FOR(w, words) {
+            const uint64_t halves[] = {from[2 * w], from[2 * w + 1]};
+            uint64_t word = 0;
+            NVB_UNROLL
+            for (uint32_t i = 0; i < 8; i++)
+                word |=
+                    (uint64_t)nvb_byte_of_symbol(window, (uint16_t)(halves[i / 4] >> 16 * (i % 4)))
+                    << 8 * i;
+            to[w] = word;
         }
-        *(uint64_t *)(void *)(args->text + at) = word;
+        NVB_WARP_FOR(i, end - begin - 8 * words) {
+            const uint64_t at = begin + i + (i < head ? 0 : 8 * words);
+            args->text[at] = nvb_byte_of_symbol(window, args->symbols[at]);
+        }
     }
 }
 NVB_WARP_KERNEL(nvb_narrow_symbols, nvb_text_args)

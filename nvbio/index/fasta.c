@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "nvbio/base/memory.h"
 #include "nvbio/base/threads.h"
 #include "nvbio/file/input.h"
 #include "nvbio/stages.h"
@@ -163,6 +164,15 @@ static nvb_status parse_chunk(void *context, void *item, nvb_error *err) {
                              p->out.result.text.length, 0, err);
 }
 
+/* A GPU is still starting. Of the cores, it takes several to outrun ISA-L on one. */
+static nvb_inflater_options inflater_for(unsigned threads, uint64_t memory) {
+    enum { MIN_INFLATING = 8, MAX_INFLATING = 16, SHARE_OF_MEMORY = 16 };
+    if (threads < MIN_INFLATING) return (nvb_inflater_options){0};
+    return (nvb_inflater_options){NULL,
+                                  (memory ? memory : nvb_available_memory()) / SHARE_OF_MEMORY,
+                                  NVB_MIN(threads, MAX_INFLATING), 0};
+}
+
 static nvb_status parse_file(parser *p, const char *path, nvb_error *err) {
     static const nvb_host_stage stages[] = {{pack_chunk, false}, {parse_chunk, true}};
     const unsigned threads = p->options.threads ? p->options.threads : nvb_usable_cores();
@@ -176,8 +186,8 @@ static nvb_status parse_file(parser *p, const char *path, nvb_error *err) {
                                         NULL};
     p->source = path;
     p->state = AT_LINE_START;
-    const nvb_input_options options = {
-        threads, .inflater = nvb_inflater_on_cores(threads, p->options.memory)};
+    const nvb_input_options options = {threads,
+                                       .inflater = inflater_for(threads, p->options.memory)};
     NVB_TRY(nvb_input_open(path, options, &p->input, err));
     const nvb_status status = nvb_run_stages(&pipeline, err);
     if (!*p->cut_file.message) nvb_input_warning(p->input, path, &p->cut_file);

@@ -4,9 +4,9 @@
 
 #define MIB (UINT64_C(1) << 20)
 
-/* More would not be faster. A run of the sort is a sixth of its working memory. */
+/* More would not be faster. A run of the sort is a fifth of its working memory. */
 #define MAX_INFLATING (3200 * MIB)
-#define MAX_SORTING (1536 * MIB)
+#define MAX_SORTING (1280 * MIB)
 #define MAX_HOST_BATCHES (2048 * MIB)
 
 uint64_t nvb_gpu_memory_to_hold(const nvb_settings *s, uint64_t reads) {
@@ -35,16 +35,14 @@ static uint64_t divide_gpu(const nvb_settings *s, nvb_device *gpu, uint64_t host
     if (!s->output.sorts) return 0;
     sort->working = NVB_MIN(all / 8, MAX_SORTING);
     sort->on_device = all - NVB_MIN(all, NVB_MAX_FOR_BATCHES);
-    pipeline->reserved += sort->working + sort->on_device;
+    pipeline->reserved += sort->on_device;
     const uint64_t others = NVB_MAX(host / 16, MAX_HOST_BATCHES)
                             << (s->output.format == NVB_OUTPUT_CRAM);
     return sort->on_host = host - NVB_MIN(host / 2, others);
 }
 
-/* An eighth of the threads can inflate for the rest. The sort has half of the memory. */
-static uint64_t divide_cpu(const nvb_settings *s, uint64_t host, nvb_pipeline_options *pipeline,
-                           nvb_sort_memory *sort) {
-    pipeline->inflater = nvb_inflater_on_cores(s->threads / 8, host);
+/* ISA-L inflates as fast as a hundred cores align, so only the sort needs a share: half. */
+static uint64_t divide_cpu(const nvb_settings *s, uint64_t host, nvb_sort_memory *sort) {
     if (!s->output.sorts) return 0;
     sort->working = NVB_MIN(host / 8, MAX_SORTING / 4);
     sort->on_device = host / 2 - sort->working;
@@ -58,8 +56,8 @@ void nvb_divide_memory(const nvb_settings *s, nvb_device *device, nvb_pipeline_o
     const uint64_t allowed = on_gpu ? s->device.memory : nvb_device_unspent(device) + 1;
     const uint64_t host = allowed ? NVB_MIN(allowed, available) : available;
     nvb_sort_memory *sort = &writer->sort_memory;
-    const uint64_t left = host - (on_gpu ? divide_gpu(s, device, host, pipeline, sort)
-                                         : divide_cpu(s, host, pipeline, sort));
+    const uint64_t left =
+        host - (on_gpu ? divide_gpu(s, device, host, pipeline, sort) : divide_cpu(s, host, sort));
     writer->cram_memory = s->output.format == NVB_OUTPUT_CRAM ? left / 2 + 1 : 0;
     pipeline->memory = NVB_MAX(left, writer->cram_memory + 1) - writer->cram_memory;
     sort->finishing = pipeline->memory;

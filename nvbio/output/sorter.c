@@ -6,8 +6,8 @@
 #include "nvbio/base/threads.h"
 #include "nvbio/parallel/call.h"
 
-/* The working memory holds two open runs, and one's keys and sorted copy. */
-enum { RUNS_IN_WORKING_MEMORY = 6, MIN_RUN_BYTES = 64 << 10, BYTES_PER_RECORD = 64 };
+/* The working memory holds two open runs, and twice as much to sort one. */
+enum { RUNS_IN_WORKING_MEMORY = 5, MIN_RUN_BYTES = 64 << 10, BYTES_PER_RECORD = 64 };
 
 /* Records in their order of arrival. */
 typedef struct {
@@ -28,6 +28,21 @@ struct nvb_sorter {
     size_t run_count;
 };
 
+static void free_open_run(open_run *run) {
+    nvb_buffer_free(&run->words);
+    nvb_buffer_free(&run->sizes);
+}
+
+static nvb_status size_open_run(const nvb_sorter *s, open_run *run, uint64_t bytes, uint64_t count,
+                                nvb_error *err) {
+    nvb_device *device = nvb_stream_device(s->stream);
+    free_open_run(run);
+    count = NVB_MAX(s->run_bytes / BYTES_PER_RECORD, count);
+    NVB_TRY(nvb_buffer_alloc(device, NVB_MAX(s->run_bytes, bytes), &run->words, err));
+    return nvb_buffer_alloc(device, count * sizeof(uint32_t), &run->sizes, err);
+}
+
+/* The working memory is taken now, before batches can. */
 nvb_status nvb_sorter_create(nvb_device *device, const char *folder, nvb_sort_memory memory,
                              nvb_sorter **out, nvb_error *err) {
     nvb_sorter *s = *out = calloc(1, sizeof *s);
@@ -36,12 +51,11 @@ nvb_status nvb_sorter_create(nvb_device *device, const char *folder, nvb_sort_me
     NVB_TRY(nvb_run_store_open(folder, &s->store, err));
     s->store.device_room = memory.on_device;
     s->store.host_room = memory.on_host;
-    return nvb_stream_open(device, 1, NVB_STREAM_URGENT, &s->stream, err);
-}
-
-static void free_open_run(open_run *run) {
-    nvb_buffer_free(&run->words);
-    nvb_buffer_free(&run->sizes);
+    NVB_TRY(nvb_stream_open(device, 1, NVB_STREAM_URGENT, &s->stream, err));
+    NVB_TRY(size_open_run(s, &s->filling, 0, 0, err));
+    NVB_TRY(size_open_run(s, &s->full, 0, 0, err));
+    nvb_scratch(s->stream, 2 * s->run_bytes);
+    return nvb_end_call(s->stream, (nvb_scratch_level){0}, err);
 }
 
 void nvb_sorter_free(nvb_sorter *s) {
@@ -93,12 +107,7 @@ static bool fits(const open_run *run, nvb_records records) {
 static nvb_status make_room(nvb_sorter *s, nvb_records records, nvb_error *err) {
     open_run *run = &s->filling;
     if (run->count && !fits(run, records)) NVB_TRY(close_run(s, err));
-    if (fits(run, records)) return NVB_OK;
-    free_open_run(run);
-    nvb_device *device = nvb_stream_device(s->stream);
-    const uint64_t count = NVB_MAX(s->run_bytes / BYTES_PER_RECORD, records.count);
-    NVB_TRY(nvb_buffer_alloc(device, NVB_MAX(s->run_bytes, records.size), &run->words, err));
-    return nvb_buffer_alloc(device, count * sizeof(uint32_t), &run->sizes, err);
+    return fits(run, records) ? NVB_OK : size_open_run(s, run, records.size, records.count, err);
 }
 
 static const uint32_t *list_sizes(nvb_sorter *s, nvb_stream *stream, const nvb_records *records) {
