@@ -2,7 +2,8 @@
 """Checks that a GPU and the CPU write the same records and summary. Standard library only.
 
 It runs both modes on 100,000 fragments of each simulated profile against chrX, and on each SET: a
-folder of real reads with ref.fa.gz, r1.fq.gz and perhaps r2.fq.gz. Exits 1 if any differ.
+folder of real reads with ref.fa.gz, r1.fq.gz and perhaps r2.fq.gz. Then it sorts, in ample memory
+and in little. Exits 1 if any differ.
 """
 
 import argparse
@@ -64,6 +65,9 @@ def verdicts(args: argparse.Namespace) -> Iterator[bool]:
         with workloads.reads(chrx.fasta, profile, 100_000) as files:
             for mode in MODES:
                 yield same(args, f"chrX-{profile}", chrx.index(), files, mode)
+    with workloads.reads(chrx.fasta, "wgs", 400_000) as files:  # Enough for a temporary file.
+        for memory in ((), ("--memory", "110M", "--gpu-memory", "2G")):
+            yield same(args, "chrX-wgs", chrx.index(), files, "--sort", *memory)
     if args.big:
         big = Aligners(args, workloads.genome(BIG_BASES))
         with workloads.reads(big.fasta, "wgs", 1_000_000) as files:

@@ -36,6 +36,7 @@ expect_sound_index() {
     local copy=copy.${1##*.}
     cp "$1" "$copy"
     samtools index "$copy"
+    [[ $copy != *.bam ]] || expect_same_files "$copy.bai" "$1.bai"
     expect_equal "$(samtools idxstats "$copy")" "$(samtools idxstats "$1" 2>&1)"
     view "$1" "${REGIONS[@]}" >first.txt
     view "$copy" "${REGIONS[@]}" >second.txt
