@@ -8,7 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "nvbio/base/bits.h"
 #include "nvbio/base/error.h"
+#include "nvbio/base/threads.h"
 
 enum { COLOUR_SPACE = 2, WHOLLY_REVERSED = 4 };
 
@@ -88,8 +90,18 @@ void nvb_bt2_unmap(nvb_bt2_image *image) {
     image->bytes = NULL;
 }
 
-void nvb_bt2_set_aside(const nvb_bt2_image *image) {
-    if (image->is_file && image->bytes) madvise((void *)image->bytes, image->size, MADV_DONTNEED);
+enum { PIECE_BYTES = 32 << 20 };
+
+static void drop_pieces(const void *context, uint64_t begin, uint64_t end) {
+    const nvb_bt2_image *image = context;
+    const size_t at = begin * PIECE_BYTES;
+    madvise((void *)(image->bytes + at), NVB_MIN(end * PIECE_BYTES, image->size) - at,
+            MADV_DONTNEED);
+}
+
+void nvb_bt2_set_aside(const nvb_bt2_image *image, unsigned threads) {
+    if (image->is_file && image->bytes)
+        nvb_parallel_for(threads, nvb_divide_up(image->size, PIECE_BYTES), drop_pieces, image);
 }
 
 /* Reading past the end yields NULL or zero, and is remembered. */

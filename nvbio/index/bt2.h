@@ -61,7 +61,7 @@ NVB_NODISCARD nvb_status nvb_bt2_map(const char *prefix, nvb_bt2_file file, bool
 void nvb_bt2_unmap(nvb_bt2_image *image); /* Accepts an image of all zeros. */
 
 /* Takes a file's pages out of this process's memory. They come back if they are read again. */
-void nvb_bt2_set_aside(const nvb_bt2_image *image);
+void nvb_bt2_set_aside(const nvb_bt2_image *image, unsigned threads);
 
 NVB_NODISCARD nvb_status nvb_bt2_parse_header(const nvb_bt2_image *image, bool large,
                                               nvb_bt2_header *header, nvb_error *err);

@@ -7,7 +7,7 @@
 #include "nvbio/file/input.h"
 #include "nvbio/stages.h"
 
-enum { CHUNK_BYTES = 256 << 10, MAX_THREADS = 8 };
+enum { CHUNK_BYTES = 1 << 20, MAX_THREADS = 8 };
 
 typedef struct {
     nvb_fasta_options options;

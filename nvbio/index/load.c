@@ -6,6 +6,7 @@
 
 #include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
+#include "nvbio/device/backend.h"
 #include "nvbio/index/reference.h"
 #include "nvbio/parallel/call.h"
 
@@ -169,12 +170,12 @@ nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES], bool
     nvb_stream_alloc(stream, text_bytes, &text);
     if (text.data) nvb_fill(stream, (char *)text.data + packed->size, 0, text.bytes - packed->size);
     nvb_copy(stream, text.data, packed->bytes, packed->size);
-    const bool is_frugal = !nvb_stream_on_gpu(stream); /* The index needs the host's memory. */
-    if (is_frugal) nvb_bt2_set_aside(packed);
+    /* The CPU needs the memory. For a GPU, this is faster than munmap alone. */
+    nvb_bt2_set_aside(packed, stream->threads);
     const nvb_fm_result result =
         nvb_fm_expand(&index->fm, stream, &source, form, text.data, !packed->bytes);
-    if (is_frugal) nvb_bt2_set_aside(&images[NVB_BT2_1]);
-    if (is_frugal) nvb_bt2_set_aside(&images[NVB_BT2_2]);
+    nvb_bt2_set_aside(&images[NVB_BT2_1], stream->threads);
+    nvb_bt2_set_aside(&images[NVB_BT2_2], stream->threads);
     if (result == NVB_FM_VALID) {
         load_genome(&header, stream, (nvb_dna_view){text.data, source.length}, index);
     } else if (result == NVB_FM_BAD_BWT) {
