@@ -3,11 +3,12 @@
 
 It runs both modes on 100,000 fragments of each simulated profile against chrX, and on each SET: a
 folder of real reads with ref.fa.gz, r1.fq.gz and perhaps r2.fq.gz. Then it sorts, in ample memory
-and in little. Exits 1 if any differ.
+and in little, and does so again with trimming, duplicates, filters and tracks. Exits 1 if any differ.
 """
 
 import argparse
-import filecmp
+import gzip
+import re
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -19,34 +20,42 @@ from workloads import BIG_BASES, Workloads, add_common_arguments, read_options, 
 
 PROFILES = ("wgs", "diverged", "miseq", "atac", "chip")
 MODES = ("--end-to-end", "--local")
+ONE_PASS = (
+    *("--trim", "--sort", "--remove-duplicates", "--mate-tags", "--min-mapq", "2"),
+    *("--read-group", r"@RG\tID:1\tLB:a", "--duplicate-metrics", "{}/duplicates"),
+    *("--trim-metrics", "{}/trimming", "--coverage", "{}/bw", "--fragments", "{}/gz"),
+)
+
+
+def contents(folder: Path) -> dict[str, bytes]:
+    """Less dates, and the differences between the two back ends' deflating."""
+    files = {file.name: file.read_bytes() for file in folder.iterdir() if file.suffix != ".tbi"}
+    if "gz" in files:
+        files["gz"] = gzip.decompress(files["gz"])
+        files["duplicates"] = re.sub(b"Started on.*", b"", files["duplicates"])
+    return files
 
 
 def same(
     args: argparse.Namespace, name: str, index: Path, files: list[Path], *options: str
 ) -> bool:
-    with tempfile.TemporaryDirectory(dir=args.work) as folder, ThreadPoolExecutor() as pool:
+    with tempfile.TemporaryDirectory(dir=args.work) as parent, ThreadPoolExecutor() as pool:
 
         def align(device: str) -> str:
+            (folder := Path(parent) / device).mkdir()
             return timed(
-                args.bin / "nvBowtie",
-                "--device",
-                device,
-                "--no-hd",
-                "-x",
-                index,
-                *read_options(files),
-                "-S",
-                f"{folder}/{device}.sam",
-                *options,
+                *(args.bin / "nvBowtie", "--device", device, "--no-hd", "-x", index),
+                *(*read_options(files), "-S", folder / "out.sam"),
+                *(option.format(folder) for option in options),
             ).messages
 
         gpu = "0" if args.device == "auto" else args.device
         ours, theirs = pool.map(align, (gpu, "cpu"))
-        agrees = filecmp.cmp(f"{folder}/{gpu}.sam", f"{folder}/cpu.sam", shallow=False)
+        agrees = contents(Path(parent) / gpu) == contents(Path(parent) / "cpu")
     if ours != theirs:
         print(f"The GPU's messages:\n{ours}The CPU's:\n{theirs}", end="")
     print(
-        f"{name:20} {' '.join(options):30} {ours.split()[0]:>8} fragments",
+        f"{name:20} {' '.join(options)[:40]:40} {ours.split()[0]:>8} fragments",
         "same records" if agrees else "DIFFERENT RECORDS",
         flush=True,
     )
@@ -57,10 +66,9 @@ def verdicts(args: argparse.Namespace) -> Iterator[bool]:
     workloads = Workloads(args.work, args.chrx)
     chrx = Aligners(args, workloads.chrx())
     for folder in args.sets:
-        for mode in MODES:
-            yield same(
-                args, folder.name, folder / "ref.fa.gz", sorted(folder.glob("r[12].fq.gz")), mode
-            )
+        files = sorted(folder.glob("r[12].fq.gz"))
+        for options in (*((mode,) for mode in MODES), ONE_PASS):
+            yield same(args, folder.name, folder / "ref.fa.gz", files, *options)
     for profile in PROFILES:
         with workloads.reads(chrx.fasta, profile, 100_000) as files:
             for mode in MODES:
@@ -68,6 +76,7 @@ def verdicts(args: argparse.Namespace) -> Iterator[bool]:
     with workloads.reads(chrx.fasta, "wgs", 400_000) as files:  # Enough for a temporary file.
         for memory in ((), ("--memory", "110M", "--gpu-memory", "2G")):
             yield same(args, "chrX-wgs", chrx.index(), files, "--sort", *memory)
+            yield same(args, "chrX-wgs", chrx.index(), files, *memory, *ONE_PASS)
     if args.big:
         big = Aligners(args, workloads.genome(BIG_BASES))
         with workloads.reads(big.fasta, "wgs", 1_000_000) as files:

@@ -7,9 +7,11 @@ minutes and 20 GB of the work folder, and stays there. The outputs need 17 GB mo
 
   cores     10x to the work folder, on all cores and on four
   small     the same under --gpu-memory 16G --memory 32G
+  one-pass  10x with --sort alone, with --trim --mark-duplicates, and with filters and tracks too
+  coverage  the same with --coverage as well, which takes minutes
   unsorted  10x to BAM that is not sorted
   30x       10x listed three times, to the folder of --output
-  pipes     the first fifth of 10x through two pipes, to /dev/null
+  pipes     20 M such pairs through two pipes, to /dev/null
   real      the reads of --real, repeated to 20 M pairs, to /dev/null on four cores
 """
 
@@ -37,7 +39,13 @@ COLUMNS = (
     "Output GB",
     "Temporary file GB",
 )
-JOBS = ("cores", "small", "unsorted", "30x", "pipes", "real")
+JOBS = ("cores", "small", "one-pass", "coverage", "unsorted", "30x", "pipes", "real")
+MARKED = ("--sort", "--trim", "--mark-duplicates")
+FILTERED = (
+    *(*MARKED, "--read-group", r"@RG\tID:1\tSM:a\tLB:a", "--min-mapq", "10", "--proper-pairs"),
+    *("--exclude", "chr22", "--fragments", "{}/fragments.gz", "--tn5-shift"),
+    *("--trim-metrics", "{}/fastp.json", "--duplicate-metrics", "{}/duplicates.txt"),
+)
 CORES = sorted(os.sched_getaffinity(0))
 
 
@@ -83,7 +91,8 @@ class Jobs:
         reads = ("-x", str(self.big()), *read_options(self.ten_x(), times))
         parent = self.args.output if times > 1 else self.args.work
         with tempfile.TemporaryDirectory(dir=parent) as folder:
-            self.measure(name, cores, Path(folder) / "out.bam", *reads, *options)
+            filled = (option.format(folder) for option in options)
+            self.measure(name, cores, Path(folder) / "out.bam", *reads, *filled)
 
     def job_cores(self) -> None:
         for cores in (CORES, CORES[:4]):
@@ -93,6 +102,16 @@ class Jobs:
         options = ("--gpu-memory", "16G", "--memory", "32G")
         self.to_bam(f"The same with `{' '.join(options)}`", CORES, "--sort", *options)
 
+    def job_one_pass(self) -> None:
+        self.to_bam("10x with `--sort`", CORES, "--sort")
+        self.to_bam("and `--trim --mark-duplicates`", CORES, *MARKED)
+        self.to_bam("and a read group, filters, metrics and `--fragments`", CORES, *FILTERED)
+
+    def job_coverage(self) -> None:
+        options = (*FILTERED, "--coverage", "{}/out.bw")
+        self.to_bam("and `--coverage` in bins of 50", CORES, *options, "--coverage-bin", "50")
+        self.to_bam("or `--coverage` of each base", CORES, *options)
+
     def job_unsorted(self) -> None:
         self.to_bam("10x, gzip to unsorted BAM", CORES)
 
@@ -100,7 +119,9 @@ class Jobs:
         self.to_bam("30x, gzip to sorted BAM on the disk", CORES, "--sort", times=3)
 
     def job_pipes(self) -> None:
-        index, files = self.big(), self.ten_x()
+        index = self.big()
+        fasta = self.workloads.genome(self.args.bases)
+        files = self.workloads.zipped_reads(fasta, "wgs", self.pairs(0.2))
         with tempfile.TemporaryDirectory(dir=self.args.work) as folder, ExitStack() as stack:
             pipes = [Path(folder) / file.name for file in files]
             for file, pipe in zip(files, pipes, strict=True):
@@ -108,7 +129,7 @@ class Jobs:
                 feeder = subprocess.Popen(("sh", "-c", 'exec cat "$0" >"$1"', file, pipe))
                 stack.enter_context(feeder)
                 stack.callback(feeder.kill)
-            options = ("-x", str(index), "-u", str(self.pairs(0.2)), *read_options(pipes))
+            options = ("-x", str(index), *read_options(pipes))
             self.measure("gzip through two pipes, to `/dev/null`", CORES, NOWHERE, *options)
 
     def job_real(self) -> None:
@@ -141,7 +162,7 @@ def main() -> None:
     show_row(*COLUMNS)
     show_row(*["---"] * len(COLUMNS))
     for name in args.jobs:
-        getattr(jobs, f"job_{name}")()
+        getattr(jobs, f"job_{name.replace('-', '_')}")()
 
 
 if __name__ == "__main__":

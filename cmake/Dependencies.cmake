@@ -33,6 +33,7 @@ endfunction()
 
 set(missing)
 nvbio_use(nvbio_dependencies hts htslib/sam.h libhts-dev)
+nvbio_use(nvbio_dependencies BigWig bigWig.h libbigwig-dev)
 nvbio_use(nvbio_dependencies isal isa-l/igzip_lib.h libisal-dev)
 nvbio_use(nvbio_dependencies bz2 bzlib.h libbz2-dev)
 nvbio_use(nvbio_dependencies lz4 lz4frame.h liblz4-dev)

@@ -13,8 +13,17 @@ install(DIRECTORY contrib/examples contrib/workflow DESTINATION ${CMAKE_INSTALL_
 if(NOT CMAKE_BUILD_RPATH)
   set(only_on_request EXCLUDE_FROM_ALL)
 endif()
+# CMake takes what a system library needs from the system, though the loader would take ours.
+set(overridden "^$")
+foreach(folder IN LISTS CMAKE_BUILD_RPATH)
+  file(GLOB own RELATIVE ${folder} ${folder}/lib*.so.*)
+  list(TRANSFORM own REPLACE "[.+]" "[\\0]")
+  list(TRANSFORM own REPLACE "^.+$" "^(/usr)?/lib(64|/[^/]+-gnu)?/\\0$")
+  list(APPEND overridden ${own})
+endforeach()
 install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${CMAKE_INSTALL_LIBDIR}/nvbio
         COMPONENT dependencies ${only_on_request} DIRECTORIES ${CMAKE_BUILD_RPATH}
+        POST_EXCLUDE_REGEXES ${overridden}
         PRE_EXCLUDE_REGEXES "^(ld-.*|lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc[+][+]))[.]so")
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_property(TARGET ${programs} PROPERTY INSTALL_RPATH $ORIGIN/${to_libraries}/nvbio)

@@ -3,6 +3,11 @@
 
 #include "nvBowtie/nvBowtie.h"
 
+static void print_findings(nvb_job *job) {
+    const char *findings = nvb_job_text(job, "findings", NULL);
+    if (findings) fputs(findings, stderr);
+}
+
 static nvb_status align(nvb_job *job, nvb_error *err) {
     const bool is_quiet = nvb_job_get(job, "quiet"), is_timed = nvb_job_get(job, "time");
     const bool times_as_bowtie2 = is_timed && stands_in_for_bowtie2();
@@ -14,6 +19,7 @@ static nvb_status align(nvb_job *job, nvb_error *err) {
     if (status != NVB_OK) return status;
     if (times_as_bowtie2) print_loading_times(job);
     if (!is_quiet) print_summary(job);
+    if (!is_quiet && isatty(STDERR_FILENO)) print_findings(job);
     if (is_timed) times_as_bowtie2 ? print_total_times(job) : print_stages(job);
     return NVB_OK;
 }

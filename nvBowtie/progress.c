@@ -52,7 +52,8 @@ static void draw(void) {
     if (line.total >= line.done)
         snprintf(outlook, sizeof outlook, ", %" PRIu64 "%%, %s left", 100 * line.done / line.total,
                  clock_face(ceil((double)(line.total - line.done) / rate)).text);
-    draw_status("%s: %s reads, %s/s%s", line.stage, grouped(line.done).text,
+    draw_status("%s: %s %s, %s/s%s", line.stage, grouped(line.done).text,
+                strcmp(line.stage, "coverage") ? "reads" : "fragments",
                 grouped((uint64_t)rate).text, outlook);
 }
 
@@ -70,8 +71,8 @@ static void *tick(void *unused) {
 /* The rate counts from the last report of nothing done, so that skipped reads do not lower it. */
 static void hear(void *job, const char *stage, uint64_t done, uint64_t total) {
     /* The stages of indexing a FASTA file count as loading. */
-    const bool is_ours =
-        !strcmp(stage, "loading") || !strcmp(stage, "aligning") || !strcmp(stage, "sorting");
+    const bool is_ours = !strcmp(stage, "loading") || !strcmp(stage, "aligning") ||
+                         !strcmp(stage, "sorting") || !strcmp(stage, "coverage");
     if (!is_ours || nvb_job_statistic(job, "writes_to_terminal") > 0) return;
     pthread_mutex_lock(&line.lock);
     if (!line.stage) line.is_shown = pthread_create(&(pthread_t){0}, NULL, tick, NULL) == 0;

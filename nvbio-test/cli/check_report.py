@@ -17,7 +17,7 @@ Json = dict[str, Any]
 PROPER, UNMAPPED, REVERSE, FIRST, SECOND, SECONDARY = 2, 4, 16, 64, 128, 256
 TAGS = (
     "html head meta style title body h1 h2 p code header div b main section table tr th td "
-    "dl dt dd br svg path text g rect"
+    "dl dt dd br svg path text g rect ul li details summary"
 )
 ATTRIBUTES = (
     "lang charset name content http-equiv class colspan style viewBox role aria-label d x y "
@@ -160,6 +160,26 @@ def rows_of(section: ElementTree.Element, cells: int) -> list[list[str]]:
     return [[text_of(cell) for cell in row[:cells]] for row in section.iterfind(".//tr[td]")]
 
 
+def check_sample(
+    stats: Json, page: ElementTree.Element, sections: dict[str, ElementTree.Element]
+) -> None:
+    expect("sample", text_of(page.findall(".//h1")[0]), as_shown(stats["sample"]))
+    expect("findings", [text_of(item) for item in page.iter("li")], stats["findings"])
+    tiles = {tile[0].tail: tile[0].text for tile in page.iterfind(".//header/div")}
+    if stats["depth"] >= 0.005:
+        expect("depth", tiles[" mean depth"], f"{stats['depth']:.2f}\u00d7")
+    if stats["mitochondrial_reads"]:
+        share = stats["mitochondrial_reads"] / stats["aligned_reads"]
+        expect("mitochondrial", tiles[" mitochondrial"], f"{share:.2%}")
+    if d := stats.get("duplicates"):
+        rate = (d["singles"] + 2 * d["pairs"]) / (d["examined_singles"] + 2 * d["examined_pairs"])
+        expect("duplicates", tiles[" duplicates"], f"{rate:.2%}")
+    if stats["fates"]["written"] < stats["input_reads"]:
+        shown = [row[1] for row in rows_of(sections["Where the reads went"], 2)]
+        expect("fates", shown, [f"{count:,}" for count in stats["fates"].values() if count])
+    expect("details", len(page.findall(".//details/section")), 2)
+
+
 def check_page(stats: Json, page: ElementTree.Element) -> None:
     for element in page.iter():
         assert element.tag in TAGS.split() and set(element.attrib) <= set(ATTRIBUTES.split())
@@ -176,6 +196,7 @@ def check_page(stats: Json, page: ElementTree.Element) -> None:
     for plot, mate in zip(plots, (m for m in stats["cycles"] if m["bases"]), strict=True):
         check_plot(plot, dict(enumerate(mate["mismatches"], 1)), dict(enumerate(mate["bases"], 1)))
 
+    check_sample(stats, page, sections)
     order = "once", "repeatedly", "unaligned"
     groups = [list(stats["pairs"].values())]
     groups += [[stats[key][k] for k in order] for key in ("other_mates", "single_reads")]

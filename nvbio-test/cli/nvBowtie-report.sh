@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # --stats and --report.
 source "$(dirname "$0")/harness.bash"
+source "$(dirname "$0")/oracles.bash"
 source "$(dirname "$0")/planted.bash"
 
 PAIRS=(-1 1.fq -2 2.fq)
@@ -95,6 +96,43 @@ test_long_reads_long_fragments_and_many_contigs() {
     expect_equal '65535 [[65535, 1]] 100 601' \
         "$(figure "len(s['cycles'][0]['bases']), s['fragment_length'], len(s['contigs']), s['other_contigs']['count']")"
     expect_equal True "$(figure "sum(s['stage_seconds'].values()) > 0")"
+}
+
+test_the_page_opens_with_the_sample() {
+    crowd 1 1000
+    checked "${PAIRS[@]}" --trim --sort --mark-duplicates --no-unal --read-group '@RG\tID:1\tSM:<b>liver\tLB:<i>'
+    expect_equal '<b>liver' "$(figure "s['sample']")"
+}
+
+# findings ARGUMENT...: the options that the run is advised to give.
+findings() {
+    records --stats out.json "$@" >/dev/null
+    figure "' '.join(f.split('Give ')[1][:-1] for f in s['findings']) or 'none'"
+}
+
+test_what_looks_wrong_is_named_until_it_is_mended() {
+    crowd 2 1000
+    checked "${PAIRS[@]}"
+    expect_equal '--trim -X 1000' "$(findings "${PAIRS[@]}")"
+    expect_contains "$(figure "s['findings'][0]")" "$(awk 'NR % 4 == 2 { n += /CTGTCTCTTATA/ } END { printf "%.1f%%", 400 * n / NR }' 1.fq 2.fq) of reads hold the Nextera"
+    expect_equal '--adapter nextera' "$(findings -U 1.fq --adapter illumina)"
+    expect_equal '--dovetail' "$(findings "${PAIRS[@]}" --trim -X 1000 -5 5)"
+    expect_equal '-X 1000' "$(findings "${PAIRS[@]}" --trim -X 285 --no-mixed --dovetail)"
+    expect_equal none "$(findings "${PAIRS[@]}" --trim -X 1000 --dovetail)"
+    for layout in rf ff; do
+        plant 200 $layout
+        expect_equal --$layout "$(findings "${PAIRS[@]}" -X 3000 --dovetail)"
+        expect_equal '-X 5000' "$(findings "${PAIRS[@]}" --$layout)"
+    done
+}
+
+test_findings_are_printed_only_on_a_terminal() {
+    need script
+    crowd 3 300
+    on_terminal() { SHELL=$BASH script -qefc "nvBowtie -x index -1 1.fq -2 2.fq -S out.sam $1" /dev/null; }
+    expect_contains "$(on_terminal '')" $'alignment rate\r\nAdapters are left in' $'\n-X 500 cuts off'
+    expect_empty "$(on_terminal --quiet)"
+    expect_empty "$(nvBowtie -x index "${PAIRS[@]}" 2>&1 >out.sam | matches Give)"
 }
 
 test_figures_do_not_depend_on_the_run() {

@@ -71,7 +71,11 @@ mapping_target reload_target(test_run *t, const mapping_target *target, int devi
 
 nvb_status try_mapping(test_run *t, const mapping_target *target, mapping_job job) {
     nvb_map_options options = job.options ? *job.options : nvb_map_defaults(false);
-    const nvb_read_source source = {.paths = {job.paths[0], job.paths[1]}};
+    const nvb_read_source source = {.paths = {job.paths[0], job.paths[1]},
+                                    .group = job.read_group != NULL};
+    nvb_read_groups groups = {0};
+    if (job.read_group)
+        CHECK_OK(t, nvb_read_groups_add(&groups, job.read_group, NULL, 0, test_error(t)));
     nvb_device *device = nvb_stream_device(target->stream);
     const nvb_pipeline_options pipeline = {
         .sources = &source,
@@ -86,7 +90,8 @@ nvb_status try_mapping(test_run *t, const mapping_target *target, mapping_job jo
         .header = job.header ? job.header : "",
         .style = job.style ? *job.style : (nvb_record_style){.tags = NVB_USUAL_TAGS},
         .marks_mismatches = options.marks_mismatches,
-        .read_group = job.read_group,
+        .groups = &groups,
+        .tags_groups = true,
         .index = target->index,
         .device = device,
         .deflates_on_device = nvb_stream_on_gpu(target->stream),
@@ -108,6 +113,7 @@ nvb_status try_mapping(test_run *t, const mapping_target *target, mapping_job jo
     else
         nvb_writer_abandon(writer);
     for (unsigned i = 0; i < mappers.count; i++) nvb_mapper_free(mappers.items[i]);
+    nvb_read_groups_free(&groups);
     return status;
 }
 

@@ -215,15 +215,16 @@ static nvb_records pack_batch(test_run *t, const made_run *run, const made_recor
     const nvb_regular_records found =
         nvb_find_regular_records(stream, d_text, fastq.size, count, 1, HUGE_READ);
     CHECK_EQUAL(t, found.count, count);
-    nvb_record_context context = nvb_writer_context(writer, stream, index, NULL);
-    context.reads = nvb_pack_reads(
-        stream, &(nvb_templates){{d_text}, {found.d_records}, 1, 1, count, 0}, (nvb_trimming){0});
-    nvb_format_request request = nvb_writer_request(writer);
-    request.room = UINT64_MAX;
-    request.stays_on_device = test_random(t, 2);
+    nvb_formatter formatter = {0};
+    nvb_formatter_init(&formatter, writer, stream, index);
+    const nvb_read_batch reads =
+        nvb_pack_reads(stream, &(nvb_templates){{d_text}, {found.d_records}, 1, 1, .count = count},
+                       (nvb_trimming){0});
+    formatter.request.room = UINT64_MAX;
+    formatter.request.stays_on_device = test_random(t, 2);
     const nvb_alignment_batch batch = {
         .count = count, .d_records = device_copy(t, records, count * sizeof *records)};
-    nvb_format_batch(stream, &context, &batch, request, packed);
+    nvb_format_for_writer(stream, &formatter, &reads, &batch, packed);
     CHECK_OK(t, nvb_stream_finish(stream, test_error(t)));
     return packed->records;
 }

@@ -38,7 +38,7 @@ NVB_HD uint64_t nvb_mix(uint64_t x) {
     return x ^ (x >> 31);
 }
 
-/* Returns the old value. */
+/* These two return the old value. */
 NVB_HD uint64_t nvb_atomic_add(uint64_t *target, uint64_t value) {
 #ifdef __CUDA_ARCH__
     return atomicAdd((unsigned long long *)target, (unsigned long long)value);
@@ -47,14 +47,15 @@ NVB_HD uint64_t nvb_atomic_add(uint64_t *target, uint64_t value) {
 #endif
 }
 
-NVB_HD void nvb_atomic_max(uint64_t *target, uint64_t value) {
+NVB_HD uint64_t nvb_atomic_max(uint64_t *target, uint64_t value) {
 #ifdef __CUDA_ARCH__
-    atomicMax((unsigned long long *)target, (unsigned long long)value);
+    return atomicMax((unsigned long long *)target, (unsigned long long)value);
 #else
     uint64_t seen = __atomic_load_n(target, __ATOMIC_RELAXED);
     while (seen < value && !__atomic_compare_exchange_n(target, &seen, value, true,
                                                         __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
     }
+    return seen;
 #endif
 }
 

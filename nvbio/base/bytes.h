@@ -24,6 +24,15 @@ NVB_HD uint64_t nvb_load_bytes(const void *from, uint32_t count) {
 #endif
 }
 
+#define NVB_HIGH_BITS (0x80 * NVB_EACH_BYTE)
+
+/* Sets the high bit of each byte that is from `low` to `high`, both under 128. */
+NVB_HD uint64_t nvb_bytes_within(uint64_t word, uint32_t low, uint32_t high) {
+    const uint64_t seven_bits = word & ~NVB_HIGH_BITS;
+    return (seven_bits + (128 - low) * NVB_EACH_BYTE) &
+           ~(seven_bits + (127 - high) * NVB_EACH_BYTE) & ~word & NVB_HIGH_BITS;
+}
+
 NVB_HD uint64_t nvb_reverse_bytes(uint64_t word) {
 #ifdef __CUDA_ARCH__
     return (uint64_t)__byte_perm((uint32_t)word, 0, 0x0123) << 32 |

@@ -73,6 +73,15 @@ NVB_HD uint32_t nvb_warp_sum_before(uint32_t value, uint32_t *total) {
     return before;
 }
 
+/* Adds each lane's counts to totals that all warps share. */
+NVB_HD void nvb_warp_add_to(uint64_t *totals, const uint32_t *counts, uint32_t kinds) {
+    for (uint32_t kind = 0; kind < kinds; kind++) {
+        uint32_t sum = 0;
+        nvb_warp_sum_before(counts[kind], &sum);
+        if (sum && nvb_warp_lane() == 0) nvb_atomic_add(&totals[kind], sum);
+    }
+}
+
 NVB_HD uint32_t nvb_warp_xor(uint32_t value) {
 #ifdef __CUDA_ARCH__
     for (uint32_t step = 1; step < NVB_WARP_SIZE; step *= 2)

@@ -21,7 +21,9 @@ struct nvb_input {
     int descriptor;
     nvb_input_options options;
     nvb_read_ahead *ahead;
-    bool has_begun;
+    off_t start; /* Of a regular file. */
+
+    bool has_begun; /* A rewind clears this and all below. */
     uint64_t delivered;
     size_t head_size, head_taken;
     uint8_t head[NVB_CONTAINER_BYTES]; /* The start of the text, read early to check it. */
@@ -30,8 +32,8 @@ struct nvb_input {
     void *unpacker;
     nvb_unpack_result last_step;
     nvb_flow flow; /* Its input is what is left in `raw`, packed or not. */
-    uint8_t raw[RAW_BYTES];
     size_t tail_size;
+    uint8_t raw[RAW_BYTES];
     uint8_t tail[NVB_BGZF_MAX_BLOCK_BYTES]; /* The last raw bytes that were read. */
 };
 
@@ -142,30 +144,47 @@ static bool open_descriptor(nvb_input *input, const char *path, bool reads_ahead
     return input->ahead != NULL;
 }
 
+static void reset(nvb_input *input) {
+    nvb_inflater_stop(input->inflater);
+    if (input->unpacker && input->codec->release) input->codec->release(input->unpacker);
+    free(input->unpacker);
+    memset(&input->has_begun, 0, offsetof(nvb_input, raw) - offsetof(nvb_input, has_begun));
+    input->flow.in = input->raw;
+    input->last_step = NVB_UNPACK_ENDED;
+}
+
 nvb_status nvb_input_open(const char *path, nvb_input_options options, nvb_input **out,
                           nvb_error *err) {
     *out = NULL;
     nvb_input *input = calloc(1, sizeof *input);
     if (!input) return nvb_out_of_memory(err);
-    input->flow.in = input->raw;
-    input->last_step = NVB_UNPACK_ENDED;
+    reset(input);
     input->descriptor = -1;
     input->options = options;
-    const nvb_status status = open_descriptor(input, path, options.reads_ahead)
-                                  ? NVB_OK
-                                  : nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(errno));
+    nvb_status status = open_descriptor(input, path, options.reads_ahead)
+                            ? NVB_OK
+                            : nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(errno));
+    if (status == NVB_OK && input->ahead && options.rewinding_folder)
+        status = nvb_read_ahead_record(input->ahead, options.rewinding_folder, err);
+    input->start = lseek(input->descriptor, 0, SEEK_CUR);
     return NVB_HAND_OVER(status, input, out, nvb_input_close);
 }
 
 void nvb_input_close(nvb_input *input) {
     if (!input) return;
-    if (input->unpacker && input->codec->release) input->codec->release(input->unpacker);
-    free(input->unpacker);
     if (input->ahead) nvb_read_ahead_end(input->ahead);
-    nvb_inflater_stop(input->inflater);
+    reset(input);
     nvb_read_ahead_stop(input->ahead);
     if (input->descriptor >= 0) close(input->descriptor);
     free(input);
+}
+
+nvb_status nvb_input_rewind(nvb_input *input, nvb_error *err) {
+    reset(input);
+    input->options.rewinding_folder = NULL;
+    if (input->ahead) return nvb_read_ahead_replay(input->ahead, err);
+    if (lseek(input->descriptor, input->start, SEEK_SET) >= 0) return NVB_OK;
+    return nvb_fail(err, NVB_ERR_IO, "%s", strerror(errno));
 }
 
 static ssize_t feed_inflater(void *context, void *to, size_t capacity, bool waits) {
@@ -177,12 +196,13 @@ static ssize_t feed_inflater(void *context, void *to, size_t capacity, bool wait
     return got;
 }
 
-/* A thread in a plain read of a pipe could not be stopped. */
+/* A thread in a plain read of a pipe could not be stopped, nor any that waits for a pipe that must
+ * go on after a rewind. */
 static nvb_status start_inflater(nvb_input *input, nvb_error *err) {
     const nvb_inflater_options *options = &input->options.inflater;
     struct stat info;
     if (!options->memory || fstat(input->descriptor, &info) != 0 ||
-        !(input->ahead || S_ISREG(info.st_mode)))
+        !((input->ahead && !input->options.rewinding_folder) || S_ISREG(info.st_mode)))
         return NVB_OK;
     if (!options->min_span) NVB_TRY(buffer_raw(input, RAW_BYTES, err));
     if (options->min_span ||

@@ -13,6 +13,10 @@ typedef struct {
     /* With memory, it takes gzip that has spans: from a regular file, or a pipe that is read ahead.
      * With a `min_span` it takes any. ISA-L does the rest, on the caller's thread. */
     nvb_inflater_options inflater;
+
+    /* Lets it be rewound once. Until then, what a pipe gives is copied to a temporary file there.
+     */
+    const char *rewinding_folder;
 } nvb_input_options;
 
 /* As stat(2), which "-" applies to standard input. Sets errno if it returns false. */
@@ -26,6 +30,9 @@ bool nvb_input_may_be_gzip(const char *path);
 NVB_NODISCARD nvb_status nvb_input_open(const char *path, nvb_input_options options,
                                         nvb_input **out, nvb_error *err);
 void nvb_input_close(nvb_input *input); /* Accepts NULL. */
+
+/* Starts again from the first byte. A failure names no file. */
+NVB_NODISCARD nvb_status nvb_input_rewind(nvb_input *input, nvb_error *err);
 
 /* Reads up to `capacity` bytes, at least 1, and may spoil the rest of `to`; *got is 0 only at the
  * end. A cut or damaged stream fails once the bytes before the fault have been delivered. The

@@ -221,6 +221,21 @@ nvb_status nvb_pending_open_beside(const nvb_pending_file *temporary, const char
     return open_temporary(temporary->name, suffix, false, out, err);
 }
 
+nvb_status nvb_open_unnamed(const char *folder, int *descriptor, nvb_error *err) {
+    nvb_pending_file *named = NULL;
+    *descriptor = -1;
+    NVB_TRY(nvb_pending_open_temporary(folder, &named, err));
+    *descriptor = named->descriptor;
+    named->descriptor = -1;
+    nvb_pending_free(named);
+    return NVB_OK;
+}
+
+const char *nvb_temporary_folder(const char *given) {
+    if (!given) given = getenv("TMPDIR");
+    return given && *given ? given : "/tmp";
+}
+
 int nvb_pending_descriptor(const nvb_pending_file *file) { return file->descriptor; }
 
 const char *nvb_pending_name(const nvb_pending_file *file) { return file->name; }

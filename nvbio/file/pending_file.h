@@ -25,6 +25,12 @@ NVB_NODISCARD nvb_status nvb_pending_open_beside(const nvb_pending_file *tempora
                                                  const char *suffix, nvb_pending_file **out,
                                                  nvb_error *err);
 
+/* A temporary file that has lost its name, and so cannot be left behind. The caller closes it. */
+NVB_NODISCARD nvb_status nvb_open_unnamed(const char *folder, int *descriptor, nvb_error *err);
+
+/* `given` unless that is NULL, or else TMPDIR or /tmp. */
+const char *nvb_temporary_folder(const char *given);
+
 int nvb_pending_descriptor(const nvb_pending_file *file);
 const char *nvb_pending_name(const nvb_pending_file *file); /* For messages. */
 

@@ -8,8 +8,10 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "nvbio/base/error.h"
 #include "nvbio/base/memory.h"
 #include "nvbio/base/threads.h"
+#include "nvbio/file/pending_file.h"
 
 /* Above one mate's share of the largest batch. In less memory, batches are smaller too. */
 enum { MAX_RING_BYTES = 64 << 20, MIN_RING_BYTES = 4 << 20, SHARE_OF_MEMORY = 16 };
@@ -19,6 +21,10 @@ struct nvb_read_ahead {
     int descriptor, stop_event;
     nvb_backlog backlog; /* Bytes in the ring. */
     size_t size, first;
+
+    const char *folder; /* Of the copy, while it is being made. */
+    int copy, copy_error;
+    uint64_t unreplayed;
     char ring[];
 };
 
@@ -52,7 +58,7 @@ nvb_read_ahead *nvb_read_ahead_start(int descriptor) {
     const size_t size = NVB_MAX(NVB_MIN(share, MAX_RING_BYTES), MIN_RING_BYTES);
     nvb_read_ahead *ahead = malloc(sizeof *ahead + size);
     if (!ahead) return NULL;
-    *ahead = (nvb_read_ahead){descriptor, eventfd(0, EFD_CLOEXEC), .size = size};
+    *ahead = (nvb_read_ahead){descriptor, eventfd(0, EFD_CLOEXEC), .size = size, .copy = -1};
     const int error =
         ahead->stop_event < 0 ? errno : nvb_task_start(&ahead->backlog.task, fill, ahead);
     if (error == 0) return ahead;
@@ -62,18 +68,42 @@ nvb_read_ahead *nvb_read_ahead_start(int descriptor) {
     return NULL;
 }
 
+nvb_status nvb_read_ahead_record(nvb_read_ahead *ahead, const char *folder, nvb_error *err) {
+    ahead->folder = folder;
+    return nvb_open_unnamed(folder, &ahead->copy, err);
+}
+
+nvb_status nvb_read_ahead_replay(nvb_read_ahead *ahead, nvb_error *err) {
+    if (ahead->copy_error)
+        return nvb_fail(err, NVB_ERR_IO, "cannot keep its start in %s: %s; give --temp-directory",
+                        ahead->folder, strerror(ahead->copy_error));
+    ahead->folder = NULL;
+    ahead->unreplayed = (uint64_t)lseek(ahead->copy, 0, SEEK_CUR);
+    lseek(ahead->copy, 0, SEEK_SET);
+    return NVB_OK;
+}
+
+static ssize_t take_copy(nvb_read_ahead *ahead, void *to, size_t capacity) {
+    const ssize_t got = read(ahead->copy, to, capacity);
+    if (got <= 0) return errno = got ? errno : EIO, -1;
+    if ((ahead->unreplayed -= (uint64_t)got) == 0) (void)!ftruncate(ahead->copy, 0);
+    return got;
+}
+
 ssize_t nvb_read_ahead_take(nvb_read_ahead *ahead, void *to, size_t capacity) {
+    if (ahead->unreplayed) return take_copy(ahead, to, capacity);
     const size_t ready = nvb_backlog_await_items(&ahead->backlog);
     if (ready == 0 && (errno = ahead->backlog.error)) return -1;
     const size_t bytes = NVB_MIN(NVB_MIN(ready, capacity), ahead->size - ahead->first);
     memcpy(to, ahead->ring + ahead->first, bytes);
     ahead->first = (ahead->first + bytes) % ahead->size;
     nvb_backlog_change(&ahead->backlog, -(int64_t)bytes);
+    if (ahead->folder && nvb_write_all(ahead->copy, to, bytes) != bytes) ahead->copy_error = errno;
     return (ssize_t)bytes;
 }
 
 bool nvb_read_ahead_is_ready(nvb_read_ahead *ahead) {
-    return nvb_backlog_is_ready(&ahead->backlog);
+    return ahead->unreplayed || nvb_backlog_is_ready(&ahead->backlog);
 }
 
 void nvb_read_ahead_end(nvb_read_ahead *ahead) { nvb_backlog_end(&ahead->backlog, 0); }
@@ -84,5 +114,6 @@ void nvb_read_ahead_stop(nvb_read_ahead *ahead) {
     eventfd_write(ahead->stop_event, 1);
     nvb_task_wait(&ahead->backlog.task);
     close(ahead->stop_event);
+    if (ahead->copy >= 0) close(ahead->copy);
     free(ahead);
 }

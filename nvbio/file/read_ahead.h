@@ -14,6 +14,12 @@ ssize_t nvb_read_ahead_take(nvb_read_ahead *ahead, void *to, size_t capacity);
 
 bool nvb_read_ahead_is_ready(nvb_read_ahead *ahead); /* Whether a take would not wait. */
 
+/* After the first, all that is taken is copied to a temporary file. After the second, it is given
+ * again before the rest. A failure to copy is reported only by the second. */
+NVB_NODISCARD nvb_status nvb_read_ahead_record(nvb_read_ahead *ahead, const char *folder,
+                                               nvb_error *err);
+NVB_NODISCARD nvb_status nvb_read_ahead_replay(nvb_read_ahead *ahead, nvb_error *err);
+
 /* Ends the pipe early for whichever thread takes from it. */
 void nvb_read_ahead_end(nvb_read_ahead *ahead);
 void nvb_read_ahead_stop(nvb_read_ahead *ahead); /* Accepts NULL. */

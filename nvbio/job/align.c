@@ -14,13 +14,16 @@ typedef struct {
     nvb_loaded_devices devices;
     nvb_pipeline_options pipeline;
     nvb_writer *writer;
+    nvb_duplicates duplicates;
     nvb_pending_file *reports[NVB_REPORT_KINDS];
 } run;
 
 static void release(run *r) {
     nvb_writer_abandon(r->writer);
     for (int kind = 0; kind < NVB_REPORT_KINDS; kind++) nvb_pending_free(r->reports[kind]);
-    free(r->pipeline.histograms);
+    free(r->pipeline.counts);
+    free(r->pipeline.kits);
+    nvb_duplicates_free(&r->duplicates);
     nvb_loaded_devices_free(&r->devices);
     nvb_job_files_free(&r->files);
 }
@@ -31,16 +34,25 @@ static nvb_status plan(nvb_job *job, run *r, nvb_error *err) {
         return nvb_fail(err, NVB_ERR_ARGUMENT, "-p: the limit is %d threads", MAX_THREADS);
     NVB_TRY(nvb_settle_format(&s->output, err));
     NVB_TRY(nvb_map_options_check(&s->map, err));
+    if (s->marks_duplicates && !s->output.sorts)
+        return nvb_fail(err, NVB_ERR_ARGUMENT,
+                        "duplicates can be marked or removed only with --sort");
     NVB_TRY(nvb_list_files(job, &r->files, err));
     nvb_job_note(job, NULL, "writes_to_terminal", nvb_writes_to_terminal(&r->files));
     nvb_pipeline_options *p = &r->pipeline;
-    *p = (nvb_pipeline_options){
-        r->files.sources,           r->files.source_count, s->reading,
-        .listener = &job->listener, .threads = s->threads, .is_timed = s->timed};
+    *p = (nvb_pipeline_options){r->files.sources,
+                                r->files.source_count,
+                                s->reading,
+                                .kits = calloc(r->files.source_count, sizeof *p->kits),
+                                s->output.temporary_folder,
+                                .listener = &job->listener,
+                                .threads = s->threads,
+                                .is_timed = s->timed};
+    if (!p->kits) return nvb_out_of_memory(err);
     memcpy(p->side_files, s->side_files, sizeof p->side_files);
     p->reading.max_bases = nvb_longest_untrimmed(&s->map.trimming);
-    p->reading.dropped_tags = NVB_TAG_NAMES;
-    if (r->files.groups.text && !s->read_group_id) p->reading.bam_groups = &r->files.groups;
+    p->reading.dropped_tags = s->style.tags >> NVB_TAG_ms & 1 ? NVB_TAG_NAMES : NVB_UPPER_TAG_NAMES;
+    if (r->files.groups.text && !r->files.sources->group) p->reading.bam_groups = &r->files.groups;
     if (s->bam.count && s->reading.keeps_bam_tags) { /* They come as the comment. */
         s->style.appends_comments = true;
         s->style.keeps_full_names = false;
@@ -53,6 +65,9 @@ static nvb_status open_output(const nvb_job *job, run *r, nvb_error *err) {
     const nvb_mapper *mapper = r->devices.mappers.items[0];
     const nvb_header_options about = {r->files.groups.text, s->output.sorts, r->program,
                                       NVB_VERSION, (const char *const *)job->command.items};
+    nvb_regions *excluded = &r->files.excluded;
+    NVB_TRY(nvb_regions_place(excluded, mapper->index, &job->listener, err));
+    NVB_TRY(nvb_duplicates_init(&r->duplicates, &r->files.groups, s->optical_distance, err));
     char *header = NULL;
     NVB_TRY(nvb_sam_header(mapper->index, &about, &header, err));
     nvb_writer_setup setup = {.header = header,
@@ -60,7 +75,11 @@ static nvb_status open_output(const nvb_job *job, run *r, nvb_error *err) {
                               .hides_contigs = s->no_contig_lines,
                               .style = s->style,
                               .marks_mismatches = mapper->options.marks_mismatches,
-                              .read_group = s->read_group_id,
+                              .groups = &r->files.groups,
+                              .tags_groups = r->files.sources->group != 0,
+                              .filters = {s->filters.min_mapq, s->filters.wants_proper_pairs,
+                                          excluded->items, excluded->count},
+                              .duplicates = s->marks_duplicates ? &r->duplicates : NULL,
                               .index = mapper->index,
                               .device = mapper->device,
                               .deflates_on_device = nvb_device_is_card(mapper->device),
@@ -73,13 +92,15 @@ static nvb_status open_output(const nvb_job *job, run *r, nvb_error *err) {
 }
 
 static nvb_status open_reports(const nvb_settings *s, run *r, nvb_error *err) {
-    if (!s->reports[NVB_STATS_FILE] && !s->reports[NVB_REPORT_PAGE]) return NVB_OK;
     for (int kind = 0; kind < NVB_REPORT_KINDS; kind++)
         if (s->reports[kind]) NVB_TRY(nvb_pending_open(s->reports[kind], &r->reports[kind], err));
-    r->pipeline.is_timed = true;
-    r->pipeline.histograms =
-        calloc(nvb_bin_count(r->devices.indexes[0]->contig_count), sizeof(uint64_t));
-    return r->pipeline.histograms ? NVB_OK : nvb_out_of_memory(err);
+    nvb_pipeline_options *p = &r->pipeline;
+    p->count_bytes = sizeof *p->counts;
+    if (nvb_wants_histograms(s)) {
+        p->is_timed = true;
+        p->count_bytes += nvb_bin_count(r->devices.indexes[0]->contig_count) * sizeof(uint64_t);
+    }
+    return (p->counts = calloc(1, p->count_bytes)) ? NVB_OK : nvb_out_of_memory(err);
 }
 
 static void warn_about(const nvb_job *job, const nvb_index *index) {
@@ -88,6 +109,11 @@ static void warn_about(const nvb_job *job, const nvb_index *index) {
     nvb_warn(to, "%s", index->warning.message);
     if (s->read_group_fields.count && !s->read_group_id)
         nvb_warn(to, "--rg without --rg-id has no effect");
+    if (s->repeats_group_id)
+        nvb_warn(to,
+                 "only the last --rg-id counts, and all reads get '%s'; for a read group for "
+                 "each input, give --read-group",
+                 s->read_group_id);
     for (size_t i = 0; i < s->unknown_tags.count; i++)
         nvb_warn(to, "--sam-opt-config: nvBowtie writes no tag '%s'", s->unknown_tags.items[i]);
     const nvb_length_function min = s->map.min_score;
@@ -111,15 +137,20 @@ static nvb_status align(nvb_job *job, run *r, double start, nvb_error *err) {
     r->writer = NULL;
     NVB_TRY(nvb_writer_close(finished, err));
 
-    nvb_run_facts facts = {job, r->files.sources, r->files.source_count, .stats = &stats,
-                           .times = {loaded - start, aligned - loaded, nvb_seconds() - aligned}};
+    nvb_run_facts facts = {job,
+                           r->files.sources,
+                           r->files.source_count,
+                           .stats = &stats,
+                           .times = {loaded - start, aligned - loaded, nvb_seconds() - aligned},
+                           &r->files.groups,
+                           r->pipeline.kits,
+                           job->settings.marks_duplicates ? &r->duplicates : NULL,
+                           r->pipeline.counts};
     for (; facts.device_count < mappers->count; facts.device_count++)
         facts.devices[facts.device_count] =
             nvb_device_name(mappers->items[facts.device_count]->device);
     nvb_note_figures(job, &facts);
-    if (!r->pipeline.histograms) return NVB_OK;
-    return nvb_publish_reports(r->reports, &facts, mappers->items[0]->index, r->pipeline.histograms,
-                               err);
+    return nvb_publish_reports(r->reports, &facts, mappers->items[0]->index, err);
 }
 
 nvb_status nvb_run_align(nvb_job *job, nvb_error *err) {

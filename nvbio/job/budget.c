@@ -10,8 +10,12 @@
 #define MAX_HOST_BATCHES (2048 * MIB)
 
 uint64_t nvb_gpu_memory_to_hold(const nvb_settings *s, uint64_t reads) {
-    enum { PACKED_BYTES = 160 }; /* With full-range qualities. */
-    return !s->output.sorts ? 0 : reads ? reads * PACKED_BYTES : UINT64_MAX;
+    /* For a single read with full-range qualities. */
+    enum { PACKED_BYTES = 160, SIGNATURE_BYTES = 32, TRACK_BYTES = 32 };
+    const nvb_track_options *tracks = &s->output.tracks;
+    const uint64_t each = s->output.sorts * PACKED_BYTES + s->marks_duplicates * SIGNATURE_BYTES +
+                          ((tracks->coverage != NULL) + (tracks->fragments != NULL)) * TRACK_BYTES;
+    return reads || !each ? reads * each : UINT64_MAX;
 }
 
 static bool may_have_gzip(const nvb_pipeline_options *pipeline) {
@@ -32,7 +36,7 @@ static uint64_t divide_gpu(const nvb_settings *s, nvb_device *gpu, uint64_t host
     if (may_have_gzip(pipeline))
         pipeline->inflater = (nvb_inflater_options){gpu, NVB_MIN(all / 4, MAX_INFLATING), 1, 0};
     pipeline->reserved = pipeline->inflater.memory;
-    if (!s->output.sorts) return 0;
+    if (!nvb_needs_sorter(&s->output)) return 0;
     sort->working = NVB_MIN(all / 8, MAX_SORTING);
     sort->on_device = all - NVB_MIN(all, NVB_MAX_FOR_BATCHES);
     pipeline->reserved += sort->on_device;
@@ -43,7 +47,7 @@ static uint64_t divide_gpu(const nvb_settings *s, nvb_device *gpu, uint64_t host
 
 /* ISA-L inflates as fast as a hundred cores align, so only the sort needs a share: half. */
 static uint64_t divide_cpu(const nvb_settings *s, uint64_t host, nvb_sort_memory *sort) {
-    if (!s->output.sorts) return 0;
+    if (!nvb_needs_sorter(&s->output)) return 0;
     sort->working = NVB_MIN(host / 8, MAX_SORTING / 4);
     sort->on_device = host / 2 - sort->working;
     return host / 2;

@@ -15,10 +15,41 @@ typedef struct {
     const nvb_option *by_letter[FIRST_LONG_CODE];
 } grammar;
 
+/* The one option that a prefix stood for before some release, or NULL. */
+static const struct option *earlier_meaning(const struct option *words, const struct option *end,
+                                            const char *prefix, size_t length, int release) {
+    const struct option *meant = NULL;
+    for (; words < end; words++) {
+        if (strncmp(words->name, prefix, length) != 0 || nvb_release_of(words->name) >= release)
+            continue;
+        if (meant && meant->val != words->val) return NULL;
+        meant = words;
+    }
+    return meant;
+}
+
+/* A prefix that a later option would make ambiguous becomes a name of the option that had it. */
+static nvb_status keep_abbreviations(struct option *words, struct option *end, nvb_job *job,
+                                     nvb_error *err) {
+    struct option *added = end;
+    for (const struct option *later = words; later < end; later++) {
+        const int release = nvb_release_of(later->name);
+        for (size_t length = 1; release && length < strlen(later->name); length++) {
+            const struct option *meant = earlier_meaning(words, end, later->name, length, release);
+            if (!meant) continue;
+            NVB_TRY(nvb_add_text(&job->texts, later->name, length, err));
+            *added = *meant;
+            added++->name = nvb_last_text(&job->texts);
+        }
+    }
+    return NVB_OK;
+}
+
 static nvb_status make_grammar(grammar *g, nvb_job *job, nvb_error *err) {
     const nvb_option *table = NVB_OPTIONS[job->kind];
     size_t count = 0;
-    for (nvb_option_name name = {.option = table}; nvb_next_option_name(&name);) count++;
+    for (nvb_option_name name = {.option = table}; nvb_next_option_name(&name);)
+        count += (size_t)name.length;
     struct option *word = g->words = calloc(count + 1, sizeof *word);
     if (!word) return nvb_out_of_memory(err);
     char *letter = g->letters;
@@ -35,7 +66,7 @@ static nvb_status make_grammar(grammar *g, nvb_job *job, nvb_error *err) {
         *word++ = (struct option){nvb_last_text(&job->texts), o->argument != NULL, NULL,
                                   FIRST_LONG_CODE + (int)(o - table)};
     }
-    return NVB_OK;
+    return keep_abbreviations(g->words, word, job, err);
 }
 
 /* The word in which getopt has just met an unknown option. It has passed the word unless that has

@@ -53,12 +53,9 @@ static nvb_status add_read(job *j, const nvb_sequenced_read *read, uint64_t numb
                         "read %" PRIu64 " needs a quality from '!' to '~' for each base", number);
 
     const uint32_t at = (uint32_t)j->text.l;
-    const nvb_fastq_record record = {at,
-                                     (uint32_t)full_name,
-                                     at + (uint32_t)full_name,
+    const nvb_fastq_record record = {at, (uint32_t)full_name, at + (uint32_t)full_name,
                                      at + (uint32_t)(full_name + length),
-                                     (uint32_t)length,
-                                     false};
+                                     .length = (uint32_t)length};
     if (ks_expand(&j->text, full_name + 2 * length + 1) < 0 ||
         kputsn_(&record, sizeof record, &j->records) < 0)
         return nvb_out_of_memory(err);
@@ -82,8 +79,8 @@ static nvb_status map_batch(job *j, uint64_t first, uint64_t count, nvb_error *e
     const char *d_text = nvb_share(stream, j->text.s, j->text.l);
     const nvb_fastq_record *d_records = nvb_share(stream, j->records.s, j->records.l);
     NVB_TRY(nvb_stream_finish(stream, err));
-    nvb_templates left = {{d_text, d_text}, {d_records, d_records + 1}, j->mates,
-                          j->mates,         count / j->mates,           first / j->mates};
+    nvb_templates left = {{d_text, d_text}, {d_records, d_records + 1},      j->mates, j->mates,
+                          count / j->mates, .first_number = first / j->mates};
     for (; left.count > 0; nvb_drop_templates(&left, j->alignments.templates)) {
         NVB_TRY(nvb_map_some(j->mapper, &j->worker, left, &j->alignments, append_rows, j, err));
         if (j->take) nvb_table_drain(j->table, j->take, j->context);

@@ -32,11 +32,21 @@ static void free_texts(nvb_text_list *list) {
 }
 
 static void free_settings(nvb_settings *s) {
-    nvb_text_list *const lists[] = {
-        &s->mates[0], &s->mates[1], &s->unpaired,          &s->interleaved,  &s->tab5,
-        &s->tab6,     &s->bam,      &s->read_group_fields, &s->unknown_tags, &s->references};
+    nvb_text_list *const lists[] = {&s->mates[0],
+                                    &s->mates[1],
+                                    &s->unpaired,
+                                    &s->interleaved,
+                                    &s->tab5,
+                                    &s->tab6,
+                                    &s->bam,
+                                    &s->read_group_fields,
+                                    &s->unknown_tags,
+                                    &s->references,
+                                    &s->read_group_lines,
+                                    &s->excluded};
     for (size_t i = 0; i < NVB_COUNT_OF(lists); i++) free_texts(lists[i]);
     free(s->read_group_id);
+    ks_free(&s->input_order);
 }
 
 nvb_status nvb_job_create(nvb_job_kind kind, nvb_job **out, nvb_error *err) {
@@ -89,6 +99,7 @@ nvb_status nvb_job_settle(nvb_job *job, nvb_error *err) {
                         .output = {.path = "-", .compression = -1},
                         .map = nvb_map_defaults(local),
                         .style.tags = NVB_USUAL_TAGS,
+                        .optical_distance = 100,
                         .build = nvb_build_defaults(),
                         .across = 60};
     for (const nvb_given_option *given = job->given; given < end; given++) {
@@ -100,6 +111,8 @@ nvb_status nvb_job_settle(nvb_job *job, nvb_error *err) {
         if (status != NVB_OK) return nvb_fail(err, status, "%s: %s", given->origin, cause.message);
     }
     if (s->ignore_qualities) s->map.scoring.mismatch_min = s->map.scoring.mismatch_max;
+    s->map.trimming.is_on |= s->reports[NVB_TRIM_METRICS] != NULL;
+    s->marks_duplicates |= s->output.removes_duplicates || s->reports[NVB_DUPLICATE_METRICS];
     if (s->reports_all) s->map.max_reported = NVB_REPORT_ALL;
     return NVB_OK;
 }
@@ -159,7 +172,7 @@ nvb_status nvb_job_run(nvb_job *job, nvb_error *err) {
     nvb_error unwanted;
     if (!err) err = &unwanted; /* Some failures are explained further. */
     nvb_settings *s = &job->settings;
-    job->statistic_count = 0;
+    job->statistic_count = job->findings.count = 0;
     NVB_TRY(nvb_check_cancelled(&job->listener, err));
     NVB_TRY(nvb_job_settle(job, err));
     if (!s->index)
@@ -179,6 +192,8 @@ nvb_status nvb_job_open_mapper(nvb_job *job, nvb_stream *stream, const nvb_index
                                nvb_mapper **out, nvb_error *err) {
     *out = NULL;
     NVB_TRY(nvb_job_settle(job, err));
+    if (nvb_detects_kit(&job->settings.map.trimming))
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "to trim reads in memory, name their adapter");
     return nvb_mapper_create(index, &job->settings.map, stream, out, err);
 }
 
@@ -202,7 +217,10 @@ const char *nvb_job_statistic_name(const nvb_job *job, size_t nth) {
 static nvb_status describe(nvb_job *job, const char *topic, FILE *to, nvb_error *err) {
     if (strcmp(topic, "servers") == 0) return nvb_describe_servers(to, err);
     NVB_TRY(nvb_job_settle(job, err));
-    if (strcmp(topic, "help") == 0)
+    if (strcmp(topic, "findings") == 0)
+        for (size_t i = 0; i < job->findings.count; i++)
+            fprintf(to, "%s\n", job->findings.items[i].message);
+    else if (strcmp(topic, "help") == 0)
         nvb_describe_options(job->kind, to);
     else if (strcmp(topic, "available-devices") == 0)
         nvb_describe_devices(&job->settings.device, to);

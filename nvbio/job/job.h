@@ -6,6 +6,7 @@
 #include "nvbio/job.h"
 #include "nvbio/job/destinations.h"
 #include "nvbio/job/pipeline.h"
+#include "nvbio/output/regions.h"
 
 /* Owns its strings, and its array, which ends in NULL. Start from all zeros. */
 typedef struct {
@@ -23,7 +24,7 @@ static inline char *nvb_last_text(const nvb_text_list *list) {
     return list->items[list->count - 1];
 }
 
-enum { NVB_STATS_FILE, NVB_REPORT_PAGE, NVB_REPORT_KINDS };
+enum { NVB_STATS_FILE, NVB_REPORT_PAGE, NVB_TRIM_METRICS, NVB_DUPLICATE_METRICS, NVB_REPORT_KINDS };
 
 /* What the options of any kind of job say. */
 typedef struct {
@@ -35,13 +36,18 @@ typedef struct {
 
     nvb_text_list mates[2], unpaired, interleaved, tab5, tab6, bam;
     nvb_read_format format; /* Of the first three. */
+    kstring_t input_order;  /* For each input as it was given, the offset of its list here. */
     nvb_read_options reading;
     nvb_map_options map;
     bool ignore_qualities, reports_all, timed, no_header, no_contig_lines;
     nvb_record_style style;
     nvb_text_list unknown_tags; /* That --sam-opt-config named. */
     char *read_group_id;
-    nvb_text_list read_group_fields;
+    nvb_text_list read_group_fields, read_group_lines;
+    bool repeats_group_id, marks_duplicates;
+    uint32_t optical_distance;
+    nvb_filters filters; /* But for their regions. */
+    nvb_text_list excluded;
     nvb_side_request side_files[NVB_SIDE_KINDS];
     const char *reports[NVB_REPORT_KINDS]; /* Paths, or NULL. */
 
@@ -54,6 +60,10 @@ typedef struct {
     uint32_t across;
     const char *server_name;
 } nvb_settings;
+
+static inline bool nvb_wants_histograms(const nvb_settings *s) {
+    return s->reports[NVB_STATS_FILE] || s->reports[NVB_REPORT_PAGE];
+}
 
 /* The one description of an option, from which the command line, --config, --help and nvb_job_set
  * all follow. */
@@ -77,12 +87,16 @@ struct nvb_option {
 /* By kind of job. Each ends in a row of zeros. */
 extern const nvb_option *const NVB_OPTIONS[];
 
+/* Which release brought a long option: 0 for the first. */
+int nvb_release_of(const char *name);
+
 nvb_option_fn nvb_set_flag, nvb_set_choice, nvb_set_text, nvb_set_paths, nvb_set_integer,
     nvb_set_count, nvb_set_size, nvb_set_function;
 nvb_option_fn nvb_set_ceiling, nvb_set_spacing, nvb_set_two_costs, nvb_set_seed, nvb_set_any_seed,
     nvb_set_device;
 nvb_option_fn nvb_set_kmers, nvb_set_fasta, nvb_set_longest, nvb_set_side_file,
     nvb_set_output_format, nvb_set_number, nvb_set_mode;
+nvb_option_fn nvb_add_inputs, nvb_add_line, nvb_set_adapter, nvb_set_trimming, nvb_set_scale;
 nvb_option_fn nvb_set_group_id, nvb_add_group_fields, nvb_add_tags, nvb_configure_tags;
 nvb_option_fn nvb_set_stats_key, nvb_accept_option, nvb_refuse_format, nvb_accept_default,
     nvb_refuse_option;
@@ -104,6 +118,13 @@ typedef struct {
     bool is_off;        /* A switch that was set to 0. */
 } nvb_given_option;
 
+/* Sentences on what looks wrong with a run. Each ends in "Give OPTION." */
+enum { NVB_MAX_FINDINGS = 4 };
+typedef struct {
+    size_t count;
+    nvb_error items[NVB_MAX_FINDINGS];
+} nvb_findings;
+
 struct nvb_job {
     nvb_job_kind kind;
     nvb_given_option *given; /* Those from files come first, so that the others override them. */
@@ -118,8 +139,9 @@ struct nvb_job {
     struct {
         char name[40];
         double value;
-    } statistics[64];
+    } statistics[96];
     size_t statistic_count;
+    nvb_findings findings;
 };
 
 /* Copies the option's value and origin. */
@@ -169,6 +191,7 @@ typedef struct {
     nvb_read_source *sources; /* Pairs first, as in Bowtie 2. */
     size_t source_count;
     nvb_read_groups groups; /* The user's, or those of BAM files whose tags are kept. */
+    nvb_regions excluded;
     nvb_destinations outputs;
 } nvb_job_files;
 

@@ -6,6 +6,7 @@
 #define HEADING(text) {.help = (text)}
 #define VALUE(names, argument, help, apply, member, min) {names, argument, help, apply, AT(member), .value = (min)}
 #define NUMBER(names, argument, help, member, min, most) {names, argument, help, nvb_set_number, AT(member), min, .max = (most)}
+#define TRIMMING(names, help, member, min, most) {names, "N", help, nvb_set_trimming, AT(map.trimming.member), min, .max = (most)}
 #define FLAG(names, help, member, value) VALUE(names, NULL, help, nvb_set_flag, member, value)
 #define CHOICE(names, help, member, value) VALUE(names, NULL, help, nvb_set_choice, member, value)
 #define MODE(names, help, which) {names, NULL, help, nvb_accept_option, .mode = (which)}
@@ -24,13 +25,13 @@
 static const nvb_option ALIGN[] = {
     HEADING("Input; FILES are between commas, may be compressed, and - is standard input"),
     VALUE("x index", "PREFIX", "the index PREFIX.1.bt2 and so on, a FASTA file to index in memory, or an nvFM-server's NAME", nvb_set_text, index, 0),
-    VALUE("U unpaired reads", "FILES", "single reads", nvb_set_paths, unpaired, 0),
-    VALUE("1", "FILES", "first mates", nvb_set_paths, mates[0], 0),
+    VALUE("U unpaired reads", "FILES", "single reads", nvb_add_inputs, unpaired, 0),
+    VALUE("1", "FILES", "first mates", nvb_add_inputs, mates[0], 0),
     VALUE("2", "FILES", "second mates", nvb_set_paths, mates[1], 0),
-    VALUE("interleaved", "FILES", "first and second mates in turn", nvb_set_paths, interleaved, 0),
-    VALUE("tab5 12", "FILES", "lines of name, bases, qualities, and for a pair, bases and qualities", nvb_set_paths, tab5, 0),
-    VALUE("tab6", "FILES", "the same, with a name for each mate", nvb_set_paths, tab6, 0),
-    VALUE("b", "FILES", "unaligned BAM: its single reads", nvb_set_paths, bam, 0),
+    VALUE("interleaved", "FILES", "first and second mates in turn", nvb_add_inputs, interleaved, 0),
+    VALUE("tab5 12", "FILES", "lines of name, bases, qualities, and for a pair, bases and qualities", nvb_add_inputs, tab5, 0),
+    VALUE("tab6", "FILES", "the same, with a name for each mate", nvb_add_inputs, tab6, 0),
+    VALUE("b", "FILES", "unaligned BAM: its single reads", nvb_add_inputs, bam, 0),
     FLAG("align-paired-reads", "or its pairs", reading.takes_bam_pairs, true),
     FLAG("preserve-tags", "keep its tags", reading.keeps_bam_tags, true),
     CHOICE("q", "the files are FASTQ (the default)", format, NVB_FASTQ),
@@ -50,6 +51,16 @@ static const nvb_option ALIGN[] = {
     FLAG("int-quals integer-quals", "numbers between spaces", reading.has_integer_qualities, true),
     FLAG("qc-filter", "do not align reads that qseq marks as failed", map.heeds_qc, true),
 
+    HEADING("Trimming as by Trim Galore, before -5 and -3; each of these turns it on"),
+    FLAG("trim", "trim by quality and adapter, and drop the reads and pairs left too short", map.trimming.is_on, true),
+    VALUE("adapter", "BASES", "or illumina, nextera, small-rna, bgi or none (detected in each input)", nvb_set_adapter, map.trimming, 0),
+    VALUE("adapter2", "BASES", "another for second mates", nvb_set_adapter, map.trimming, 1),
+    TRIMMING("adapter-overlap", "the fewest bases of an adapter to trim (1)", min_overlap, 1, NVB_MAX_ADAPTER_BASES),
+    TRIMMING("quality-cutoff", "trim the 3' end where qualities are under N; 0 for never (20)", quality_cutoff, 0, NVB_MAX_PHRED),
+    VALUE("two-colour two-color", NULL, "trim poly-G ends too, as NextSeq and NovaSeq give", nvb_set_trimming, map.trimming.is_two_colour, true),
+    TRIMMING("min-length", "drop a shorter read, and its mate (20; small RNA: 18)", min_length, 0, NVB_MAX_READ_BASES),
+    VALUE("trim-metrics", "FILE", "write its figures for MultiQC; end the name in fastp.json", nvb_set_text, reports[NVB_TRIM_METRICS], 0),
+
     HEADING("Output"),
     VALUE("S output", "FILE", "write SAM, or BAM or CRAM if FILE ends so (standard output)", nvb_set_text, output.path, 0),
     VALUE("output-format", "FORMAT", "sam, bam or cram, whatever the name", nvb_set_output_format, output.format, 0),
@@ -57,21 +68,39 @@ static const nvb_option ALIGN[] = {
     FLAG("sort", "sort by position, and index a BAM or CRAM file", output.sorts, true),
     NUMBER("compression", "LEVEL", "0 to 9; above 1 is smaller and slower", output.compression, 0, 9),
     VALUE("reference", "FASTA", "the index's reference, for CRAM (else the file needs none)", nvb_set_text, output.reference, 0),
-    VALUE("temp-directory", "DIR", "for what a sort cannot keep in memory", nvb_set_text, output.temporary_folder, 0),
+    VALUE("temp-directory", "DIR", "for temporary files, such as a large sort's", nvb_set_text, output.temporary_folder, 0),
     INERT("reorder", NULL, "accepted; unsorted output is always in input order", nvb_accept_option),
     FLAG("no-unal", "leave out the records of unaligned reads", map.omits_unaligned, true),
     FLAG("no-hd no-head no-HD sam-no-head sam-nohead sam-noHD sam-no-hd", "leave out the SAM header", no_header, true),
     FLAG("no-sq no-SQ sam-nosq sam-no-sq sam-noSQ", "or only its @SQ lines", no_contig_lines, true),
-    VALUE("rg-id sam-rg-id", "ID", "add a read group, and an RG tag to every record", nvb_set_group_id, read_group_id, 0),
+    VALUE("read-group", "LINE", "such as '@RG\\tID:1\\tSM:liver'; give it once, or once for each input", nvb_add_line, read_group_lines, 0),
+    VALUE("rg-id sam-rg-id", "ID", "or add one read group by its ID", nvb_set_group_id, read_group_id, 0),
     VALUE("rg RG sam-rg sam-RG", "XX:TEXT", "add a field to the read group", nvb_add_group_fields, read_group_fields, 0),
     FLAG("omit-sec-seq sam-omit-sec-seq", "leave out the bases and qualities of secondary records", style.omits_secondary_bases, true),
     FLAG("sam-no-qname-trunc", "name reads by their whole name lines", style.keeps_full_names, true),
     FLAG("sam-append-comment", "add the rest of each name line as tags", style.appends_comments, true),
     FLAG("xeq", "write = and X in place of M", map.marks_mismatches, true),
     FLAG("soft-clipped-unmapped-tlen", "leave clipped bases out of TLEN", map.tlen_omits_clips, true),
-    VALUE("mate-tags", NULL, "add MC and MQ tags", nvb_add_tags, style.tags, 1 << NVB_TAG_MC | 1 << NVB_TAG_MQ),
+    VALUE("mate-tags", NULL, "add MC, MQ and ms tags", nvb_add_tags, style.tags, 1 << NVB_TAG_MC | 1 << NVB_TAG_MQ | 1 << NVB_TAG_ms),
     VALUE("nh-tag", NULL, "add an NH tag: how many alignments of the read are reported", nvb_add_tags, style.tags, 1 << NVB_TAG_NH),
     VALUE("sam-opt-config", "TAGS", "drop and add tags, as in -MD,NH", nvb_configure_tags, style.tags, 0),
+
+    HEADING("Duplicates as by Picard, which need --sort, and then filters, which take a pair as one"),
+    FLAG("mark-duplicates", "flag them, within each library", marks_duplicates, true),
+    FLAG("remove-duplicates", "or leave them out", output.removes_duplicates, true),
+    VALUE("duplicate-metrics", "FILE", "mark them, and write Picard's metrics", nvb_set_text, reports[NVB_DUPLICATE_METRICS], 0),
+    NUMBER("optical-distance", "N", "pixels between optical duplicates (100; patterned flow cells want 2500)", optical_distance, 0, UINT16_MAX),
+    NUMBER("min-mapq", "N", "leave out reads with a lower MAPQ, and unaligned ones", filters.min_mapq, 0, NVB_SAM_NO_MAPQ),
+    FLAG("proper-pairs", "leave out pairs that are not concordant", filters.wants_proper_pairs, true),
+    VALUE("exclude", "LIST", "leave out reads on these contigs, or in the regions of these BED files", nvb_set_paths, excluded, 0),
+
+    HEADING("Tracks of the fragments that are written"),
+    VALUE("coverage", "FILE.bw", "their depth, as bigWig", nvb_set_text, output.tracks.coverage, 0),
+    NUMBER("coverage-bin", "N", "its mean over bins of N bases (1)", output.tracks.bin_bases, 1, INT32_MAX),
+    VALUE("coverage-scale", "X", "multiply it by X, or with cpm, make it per million fragments", nvb_set_scale, output.tracks.scale, 0),
+    NUMBER("coverage-extend", "N", "count a read without a concordant mate as N bases long", output.tracks.extension, 1, INT32_MAX),
+    VALUE("fragments", "FILE.gz", "their list, with a tabix index", nvb_set_text, output.tracks.fragments, 0),
+    FLAG("tn5-shift", "move their starts there by +4, and their ends by -5", output.tracks.shifts, true),
 
     HEADING("Files of reads; add -gz, -bz2, -lz4 or -zst to an option to compress them"),
     SIDE_FILES("un", "single reads that did not align", NVB_SIDE_UNALIGNED),
@@ -240,6 +269,20 @@ const nvb_option *const NVB_OPTIONS[] = {[NVB_JOB_ALIGN] = ALIGN,
                                          [NVB_JOB_INDEX] = INDEX,
                                          [NVB_JOB_INSPECT] = INSPECT,
                                          [NVB_JOB_SERVE] = SERVE};
+
+/* Each release after the first has a line, so that its options take no earlier abbreviation. */
+int nvb_release_of(const char *name) {
+    static const char *const added[] = {
+        " trim adapter adapter2 adapter-overlap quality-cutoff two-colour two-color min-length "
+        "trim-metrics read-group mark-duplicates remove-duplicates duplicate-metrics "
+        "optical-distance min-mapq proper-pairs exclude coverage coverage-bin coverage-scale "
+        "coverage-extend fragments tn5-shift "};
+    char word[64];
+    snprintf(word, sizeof word, " %s ", name);
+    int release = NVB_COUNT_OF(added);
+    while (release > 0 && !strstr(added[release - 1], word)) release--;
+    return release;
+}
 
 bool nvb_next_option_name(nvb_option_name *name) {
     const char *at = name->text ? name->text + name->length : name->option->names;

@@ -172,6 +172,41 @@ OPTION_FN(nvb_set_text) {
 
 OPTION_FN(nvb_set_paths) { return nvb_add_split(field_of(option, s), text, ",", err); }
 
+OPTION_FN(nvb_add_inputs) {
+    const nvb_text_list *list = field_of(option, s);
+    size_t count = list->count;
+    NVB_TRY(nvb_set_paths(option, text, s, err));
+    for (; count < list->count; count++)
+        if (kputsn_(&option->field, sizeof option->field, &s->input_order) < 0)
+            return nvb_out_of_memory(err);
+    return NVB_OK;
+}
+
+OPTION_FN(nvb_add_line) { return nvb_add_text(field_of(option, s), text, SIZE_MAX, err); }
+
+OPTION_FN(nvb_set_adapter) {
+    s->map.trimming.is_on = true;
+    return nvb_choose_adapter(&s->map.trimming, (int)option->value, text, err);
+}
+
+/* Any setting of --trim turns it on. */
+OPTION_FN(nvb_set_trimming) {
+    s->map.trimming.is_on = true;
+    s->map.trimming.has_min_length |= field_of(option, s) == &s->map.trimming.min_length;
+    return (option->argument ? nvb_set_number : nvb_set_flag)(option, text, s, err);
+}
+
+OPTION_FN(nvb_set_scale) {
+    char *end = NULL;
+    double *scale = field_of(option, s);
+    *scale = strtod(text, &end);
+    if (!*end && *scale >= 1e-20 && *scale <= 1e20) return NVB_OK;
+    *scale = NVB_PER_MILLION;
+    if (strcasecmp(text, "cpm") == 0) return NVB_OK;
+    return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not cpm, or a number above 0 such as 0.25",
+                    text);
+}
+
 OPTION_FN(nvb_set_device) {
     return nvb_device_parse(text, (unsigned)option->value, &s->device, err);
 }
@@ -183,6 +218,7 @@ OPTION_FN(nvb_set_size) {
 
 OPTION_FN(nvb_set_group_id) {
     (void)option;
+    s->repeats_group_id |= s->read_group_id && strcmp(s->read_group_id, text) != 0;
     free(s->read_group_id);
     return (s->read_group_id = strdup(text)) ? NVB_OK : nvb_out_of_memory(err);
 }

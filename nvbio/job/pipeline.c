@@ -4,6 +4,7 @@
 #include <malloc.h>
 
 #include "nvbio/base/memory.h"
+#include "nvbio/job/look_ahead.h"
 #include "nvbio/output/encoder.h"
 #include "nvbio/output/histograms.h"
 #include "nvbio/stages.h"
@@ -25,9 +26,8 @@ typedef struct {
     unsigned threads, started;
     uint64_t scratch, record_bytes; /* For all of them. */
     uint64_t batch_reads;
-    nvb_record_context context;
-    nvb_format_request request;
-    nvb_buffer context_memory, histograms;
+    nvb_formatter formatter;
+    nvb_buffer counts;
 } device_share;
 
 typedef struct {
@@ -87,20 +87,37 @@ static uint64_t room_for_records(const batch *b) {
     return NVB_MAX(own, MIN_RECORD_BYTES) + lent / NVB_COPIES_OF_RECORDS;
 }
 
-/* Histograms come last, since a batch that runs out of memory comes again. */
+static void count(nvb_stream *stream, const device_share *share, const nvb_read_batch *reads,
+                  const nvb_alignment_batch *alignments) {
+    nvb_run_counts *d_counts = share->counts.data;
+    nvb_count_trimming(stream, reads, d_counts->trimming);
+    const nvb_symptom_args sampling = {*reads,
+                                       alignments->d_records,
+                                       alignments->count,
+                                       nvb_probes_for_kits(),
+                                       share->mapper->options.pairs,
+                                       d_counts->symptoms};
+    nvb_count_symptoms_each(
+        stream, &sampling,
+        nvb_divide_up(NVB_MAX(alignments->count, reads->templates * reads->mates),
+                      NVB_WARP_SAMPLES));
+    if (share->counts.bytes == sizeof *d_counts) return;
+    nvb_histogram_args args = {share->formatter.context, alignments->d_records, alignments->count,
+                               d_counts->histograms};
+    args.context.reads = *reads;
+    nvb_count_records_each(stream, &args, nvb_divide_up(args.record_count, NVB_BLOCK_RECORDS));
+}
+
+/* Counting comes last, since a batch that runs out of memory comes again. */
 static void format(void *item, const nvb_read_batch *reads, const nvb_alignment_batch *alignments) {
     batch *b = item;
-    nvb_histogram_args args = {b->share->context, alignments->d_records, alignments->count,
-                               b->share->histograms.data};
-    args.context.reads = *reads;
-    nvb_format_request request = b->share->request;
-    request.room = room_for_records(b);
-    request.stays_on_device &= !b->input.chunks[0].is_pair; /* A mixture is interleaved. */
-    nvb_format_batch(b->worker.stream, &args.context, alignments, request,
-                     &b->formatted[reads->mates - 1]);
-    if (args.histograms)
-        nvb_count_records_each(b->worker.stream, &args,
-                               nvb_divide_up(args.record_count, NVB_BLOCK_RECORDS));
+    nvb_formatter formatter = b->share->formatter;
+    formatter.request.room = room_for_records(b);
+    formatter.request.stays_on_device &=
+        !b->input.chunks[0].is_pair; /* A mixture is interleaved. */
+    nvb_format_for_writer(b->worker.stream, &formatter, reads, alignments,
+                          &b->formatted[reads->mates - 1]);
+    if (b->share->counts.data) count(b->worker.stream, b->share, reads, alignments);
 }
 
 /* A read that outgrows its thread's share gets all the memory, so that what it may have does not
@@ -118,6 +135,7 @@ static nvb_status map_part(const pipeline *p, batch *b, int kind, nvb_error *err
     NVB_TRY(status);
     const nvb_formatted *done = &b->formatted[kind];
     nvb_count_outcomes(&b->stats, done->outcomes, done->templates);
+    nvb_writer_count(p->writer, done, b->left[kind].first_number);
     b->part[kind] = b->left[kind];
     b->part[kind].count = done->templates;
     nvb_drop_templates(&b->left[kind], done->templates);
@@ -144,6 +162,8 @@ static nvb_status send(pipeline *p, batch *b, nvb_records records, nvb_error *er
     b->worker.lap_start = nvb_seconds();
     NVB_TRY(check_names(p, b, err));
     NVB_TRY(nvb_writer_send(p->writer, b->worker.stream, &b->output, err));
+    for (int kind = 0; kind < 2; kind++)
+        NVB_TRY(nvb_writer_take_items(p->writer, b->worker.stream, &b->formatted[kind], err));
     NVB_TRY(nvb_side_files_send(p->side_files, &b->side_load, err));
     nvb_end_lap(&b->worker, NVB_STAGE_WRITE);
     return NVB_OK;
@@ -196,6 +216,13 @@ static nvb_status read_first_file(void *context, void *item, bool *has_ended, nv
     if ((*has_ended = nvb_reader_has_ended(&p->reader))) return NVB_OK;
     if (!b->share) NVB_TRY(join_a_device(p, b, err));
     b->worker.lap_start = nvb_seconds();
+    if (nvb_detects_kit(&b->share->mapper->options.trimming)) {
+        nvb_kit *kit = &p->options->kits[p->reader.next_source];
+        if (!p->reader.files[0])
+            NVB_TRY(nvb_look_ahead(&p->reader, &b->input,
+                                   nvb_temporary_folder(p->options->temporary_folder), kit, err));
+        b->input.kit = *kit;
+    }
     NVB_TRY(nvb_reader_first(&p->reader, &b->input, err));
     nvb_end_lap(&b->worker, NVB_STAGE_READ);
     return NVB_OK;
@@ -232,7 +259,7 @@ static nvb_status finish(void *context, void *item, nvb_error *err) {
     warn_of_files(p->options->listener, &b->input);
     nvb_map_stats_add(&p->stats, &b->stats);
     b->stats = (nvb_map_stats){0};
-    const uint64_t reads = nvb_reads_in(&p->stats);
+    const uint64_t reads = nvb_reads_in(&p->stats) + p->stats.fates[NVB_DROPPED];
     const double total = b->input.reach > 0 ? (double)reads / b->input.reach : 0;
     nvb_input_batch_finish(&b->input);
     if (b->has_all_memory) {
@@ -296,27 +323,24 @@ static device_share plan_share(const nvb_mappers *mappers, unsigned nth,
 
 static nvb_status equip(device_share *s, const pipeline *p, nvb_error *err) {
     const nvb_pipeline_options *o = p->options;
-    const nvb_index *index = s->mapper->index;
     nvb_stream *stream = NULL;
     NVB_TRY(nvb_stream_create(s->mapper->device, 1, &stream, err));
-    const size_t bytes = nvb_bin_count(index->contig_count) * sizeof(uint64_t);
-    s->context = nvb_writer_context(p->writer, stream, index, &s->context_memory);
-    s->request = nvb_writer_request(p->writer);
-    if (o->histograms) nvb_fill(stream, nvb_stream_alloc(stream, bytes, &s->histograms), 0, bytes);
+    nvb_formatter_init(&s->formatter, p->writer, stream, s->mapper->index);
+    if (o->counts)
+        nvb_fill(stream, nvb_stream_alloc(stream, o->count_bytes, &s->counts), 0, o->count_bytes);
     const nvb_status status = nvb_stream_finish(stream, err);
     nvb_stream_free(stream);
     return status;
 }
 
-static nvb_status add_histograms(const device_share *s, uint64_t *sum, nvb_error *err) {
+static nvb_status add_counts(const device_share *s, uint64_t *sum, nvb_error *err) {
     nvb_stream *stream = NULL;
-    uint64_t *own = malloc(s->histograms.bytes);
+    uint64_t *own = malloc(s->counts.bytes);
     nvb_status status =
         own ? nvb_stream_create(s->mapper->device, 1, &stream, err) : nvb_out_of_memory(err);
     if (status == NVB_OK)
-        status = nvb_stream_copy(stream, own, s->histograms.data, s->histograms.bytes, err);
-    for (size_t i = 0; status == NVB_OK && i < s->histograms.bytes / sizeof *own; i++)
-        sum[i] += own[i];
+        status = nvb_stream_copy(stream, own, s->counts.data, s->counts.bytes, err);
+    for (size_t i = 0; status == NVB_OK && i < s->counts.bytes / sizeof *own; i++) sum[i] += own[i];
     nvb_stream_free(stream);
     free(own);
     return status;
@@ -336,11 +360,12 @@ static nvb_status run(pipeline *p, const nvb_mappers *mappers, unsigned side_thr
         host.threads += p->shares[i].threads;
         p->reader.batch_reads = NVB_MIN(p->reader.batch_reads, p->shares[i].batch_reads);
     }
-    NVB_TRY(nvb_side_files_open(options->side_files, side_threads, &p->side_files, err));
+    NVB_TRY(nvb_side_files_open(options->side_files, side_threads,
+                                mappers->items[0]->options.trimming.is_on, &p->side_files, err));
     NVB_TRY(nvb_tell_progress(options->listener, "aligning", 0, 0, err));
     NVB_TRY(nvb_run_stages(&host, err));
-    for (unsigned i = 0; i < p->share_count && options->histograms; i++)
-        NVB_TRY(add_histograms(&p->shares[i], options->histograms, err));
+    for (unsigned i = 0; i < p->share_count && options->counts; i++)
+        NVB_TRY(add_counts(&p->shares[i], (uint64_t *)options->counts, err));
     return nvb_side_files_publish(p->side_files, err);
 }
 
@@ -366,8 +391,8 @@ nvb_status nvb_map_files(const nvb_mappers *mappers, const nvb_pipeline_options 
     nvb_reader_close(&p.reader);
     nvb_side_files_free(p.side_files);
     for (device_share *s = p.shares; s < p.shares + p.share_count; s++) {
-        nvb_buffer_free(&s->context_memory);
-        nvb_buffer_free(&s->histograms);
+        nvb_formatter_free(&s->formatter);
+        nvb_buffer_free(&s->counts);
     }
     *stats = p.stats;
     return status;

@@ -3,15 +3,25 @@
 #pragma once
 #include "nvbio/job/side_files.h"
 #include "nvbio/mapper/mapper.h"
+#include "nvbio/output/symptoms.h"
 #include "nvbio/output/writer.h"
 #include "nvbio/sharing/request.h"
+
+/* What the devices count as they go. */
+typedef struct {
+    uint64_t trimming[NVB_TRIM_COUNTS], symptoms[NVB_SYMPTOMS];
+    uint64_t histograms[]; /* If they are wanted (output/histograms.h). */
+} nvb_run_counts;
 
 typedef struct {
     const nvb_read_source *sources;
     size_t source_count;
     nvb_read_options reading;
     nvb_side_request side_files[NVB_SIDE_KINDS];
-    uint64_t *histograms; /* NULL, or where to add the run's (output/histograms.h). */
+    nvb_run_counts *counts; /* NULL, or where to add the run's. */
+    size_t count_bytes;
+    nvb_kit *kits; /* Gets each source's. Only trimming that detects them needs it. */
+    const char *temporary_folder; /* May be NULL. */
     const nvb_listener *listener;
     unsigned threads;
     uint64_t batch_reads;          /* 0 suits the device. */

@@ -142,7 +142,9 @@ void nvb_input_batch_templates(const nvb_input_batch *input, nvb_templates by_ma
     if (input->is_skipped || nvb_chunk_templates(first) == 0) return;
     if (input->source->paths[1]) {
         by_mates[1] =
-            (nvb_templates){.text = {first->d_text, second->d_text},
+            (nvb_templates){.group = input->source->group,
+                            .kit = input->kit,
+                            .text = {first->d_text, second->d_text},
                             .records = {first->d_records + input->matched, second->d_records},
                             .mates = 2,
                             .stride = 1,
@@ -150,13 +152,17 @@ void nvb_input_batch_templates(const nvb_input_batch *input, nvb_templates by_ma
                             .first_number = input->first_number + input->matched};
         return;
     }
-    by_mates[0] = (nvb_templates){.text = {first->d_text},
+    by_mates[0] = (nvb_templates){.group = input->source->group,
+                                  .kit = input->kit,
+                                  .text = {first->d_text},
                                   .records = {first->d_records + 2 * first->pairs},
                                   .mates = 1,
                                   .stride = 1,
                                   .count = first->singles,
                                   .first_number = input->first_number + first->pairs};
-    by_mates[1] = (nvb_templates){.text = {first->d_text, first->d_text},
+    by_mates[1] = (nvb_templates){.group = input->source->group,
+                                  .kit = input->kit,
+                                  .text = {first->d_text, first->d_text},
                                   .records = {first->d_records, first->d_records + 1},
                                   .mates = 2,
                                   .stride = 2,

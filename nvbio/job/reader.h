@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     nvb_stream *stream;
     const nvb_read_source *source;
+    nvb_kit kit; /* Of the source, for whoever has detected it to set. */
     nvb_read_file *files[2];
     nvb_read_chunk chunks[2];
     uint64_t first_number;

@@ -16,7 +16,29 @@ typedef struct {
     size_t device_count;
     const nvb_map_stats *stats;
     nvb_run_times times;
+    const nvb_read_groups *groups;
+    const nvb_kit *kits;              /* Of each source, if they were detected. */
+    const nvb_duplicates *duplicates; /* NULL unless they were marked. */
+    nvb_run_counts *counts;
 } nvb_run_facts;
+
+typedef struct {
+    const char *key, *words;
+    uint64_t reads;
+} nvb_fate_count;
+
+/* Accounts for every read of the input, and returns their number. Those written come first. */
+enum { NVB_FATE_COUNTS = 7 };
+uint64_t nvb_list_fates(const nvb_run_facts *run, nvb_fate_count fates[NVB_FATE_COUNTS]);
+
+typedef struct {
+    const char *kit; /* "custom" for bases that were given. */
+    char bases[2][NVB_MAX_ADAPTER_BASES + 1];
+} nvb_adapter_names;
+
+nvb_adapter_names nvb_name_adapters(const nvb_run_facts *run, size_t source);
+
+nvb_findings nvb_diagnose(const uint64_t *symptoms, const nvb_map_options *options);
 
 /* Of the values from 0 up to the highest that occurs. */
 typedef struct {
@@ -34,10 +56,14 @@ typedef struct {
     uint64_t reads;
 } nvb_contig_count;
 
-enum { NVB_MAX_LISTED_CONTIGS = 100 };
+enum { NVB_MAX_LISTED_CONTIGS = 100, NVB_SAMPLE_BYTES = 256 };
 
 typedef struct {
     nvb_run_facts run;
+    char sample[NVB_SAMPLE_BYTES];
+    double depth; /* Aligned bases for each known base of the reference. */
+    bool has_mitochondrion;
+    uint64_t mitochondrial_reads;
     nvb_counts mapq, edit_distance, fragment_length;
     nvb_cycle_counts cycles[2];
     nvb_contig_count contigs[NVB_MAX_LISTED_CONTIGS]; /* Most reads first; ties in order. */
@@ -47,12 +73,18 @@ typedef struct {
 
 void nvb_note_figures(nvb_job *job, const nvb_run_facts *run);
 
-/* Both files appear, or neither; either may be NULL. Changes the histograms. */
+/* All the files appear, or none; any may be NULL. Changes the histograms. */
 NVB_NODISCARD nvb_status nvb_publish_reports(nvb_pending_file *const *files,
                                              const nvb_run_facts *run, const nvb_index *index,
-                                             uint64_t *histograms, nvb_error *err);
-void nvb_write_json(FILE *to, const nvb_figures *f);
-void nvb_write_page(FILE *to, const nvb_figures *f);
+                                             nvb_error *err);
+
+typedef void nvb_report_fn(FILE *to, const nvb_figures *f);
+nvb_report_fn nvb_write_json, nvb_write_page, nvb_write_fastp_metrics, nvb_write_picard_metrics;
+
+/* Parts of the page. */
+nvb_report_fn nvb_put_tiles;
+void nvb_put_findings(FILE *to, const nvb_findings *findings);
+void nvb_put_accounts(FILE *to, const nvb_run_facts *run);
 
 static inline double nvb_percent(uint64_t part, uint64_t whole) {
     return whole ? 100.0 * (double)part / (double)whole : 0;
@@ -70,6 +102,12 @@ void nvb_put_json_string(FILE *to, const char *text); /* With its quotes. */
 
 /* Control bytes become Unicode's pictures of them. */
 void nvb_put_html_text(FILE *to, const char *text);
+
+void nvb_put_code(FILE *to, const char *text);
+void nvb_open_section(FILE *to, const char *title);
+
+/* Ends a table's row with a share, and a bar that is `length` percent of its room. */
+void nvb_put_meter(FILE *to, double share, double length, bool is_poor);
 
 /* A bar chart in SVG. A bar is a share: of `wholes` at the same values, or if those are NULL, of
  * `whole`. */

@@ -94,11 +94,43 @@ static void put_contigs(FILE *to, const nvb_figures *f) {
             f->other_contigs_reads);
 }
 
+static void put_adapters(FILE *to, const nvb_run_facts *run) {
+    put_key(to, "adapters");
+    for (size_t i = 0; i < run->source_count; i++) {
+        const nvb_adapter_names names = nvb_name_adapters(run, i);
+        fprintf(to, "%s{\"kit\": \"%s\", \"bases\": [\"%s\", \"%s\"]}", i ? ", " : "[", names.kit,
+                names.bases[0], names.bases[1]);
+    }
+    fputc(']', to);
+}
+
+static void put_sample(FILE *to, const nvb_figures *f) {
+    const nvb_job *job = f->run.job;
+    put_key(to, "sample");
+    nvb_put_json_string(to, f->sample);
+    put_key(to, "depth");
+    fprintf(to, "%.6g", f->depth);
+    put_key(to, "mitochondrial_reads");
+    f->has_mitochondrion ? fprintf(to, "%" PRIu64, f->mitochondrial_reads) : fputs("null", to);
+    const char *findings[NVB_MAX_FINDINGS];
+    for (size_t i = 0; i < job->findings.count; i++) findings[i] = job->findings.items[i].message;
+    put_key(to, "findings");
+    put_strings(to, findings, job->findings.count);
+    put_count(to, job, "input_reads");
+    put_group(to, job, "fates", 0);
+    if (job->settings.map.trimming.is_on) {
+        put_group(to, job, "trimming", 0);
+        put_adapters(to, &f->run);
+    }
+    if (f->run.duplicates) put_group(to, job, "duplicates", 0);
+}
+
 void nvb_write_json(FILE *to, const nvb_figures *f) {
     fprintf(to, "{\n  \"format\": \"nvBowtie-stats\",\n  \"version\": %d", FORMAT_VERSION);
     put_key(to, "nvbio");
     nvb_put_json_string(to, NVB_VERSION);
     put_run(to, &f->run);
+    put_sample(to, f);
     const nvb_job *job = f->run.job;
     put_count(to, job, "reads");
     put_count(to, job, "aligned_reads");

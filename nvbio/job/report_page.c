@@ -16,17 +16,24 @@ static const char HEAD[] =
     "  --ink: #e4e8ee; --faint: #9aa5b4; --rule: #333c48; --bar: #63a4e8; --poor: #e09a55 } }\n"
     "body { margin: 0 auto; padding: 24px 16px; max-width: 1080px; background: var(--page);\n"
     "  color: var(--ink); font: 14px/1.45 system-ui, sans-serif; print-color-adjust: exact }\n"
-    "h1 { margin: 0; font-size: 24px }\n"
+    "h1 { margin: 0; font-size: 24px; overflow-wrap: anywhere }\n"
     "h2 { margin: 0; font-size: 16px }\n"
     "p { margin: 2px 0 12px; color: var(--faint) }\n"
     "header, main { display: grid; gap: 16px; margin-top: 16px;\n"
     "  grid-template-columns: repeat(auto-fit, minmax(min(420px, 100%), 1fr)) }\n"
-    "header { grid-template-columns: repeat(auto-fit, minmax(160px, 1fr)) }\n"
+    "header { grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)) }\n"
     "header b { display: block; color: var(--ink); font-size: 24px }\n"
     "header div { color: var(--faint) }\n"
     "section, header div { padding: 14px 18px; background: var(--card);\n"
     "  border: 1px solid var(--rule); border-radius: 8px; break-inside: avoid }\n"
     ".wide { grid-column: 1 / -1 }\n"
+    "section > p:last-child { margin-bottom: 0 }\n"
+    ".findings { border-left: 5px solid var(--poor) }\n"
+    "ul { margin: 6px 0 0; padding-left: 20px; font-size: 15px }\n"
+    "li + li { margin-top: 6px }\n"
+    "li code { font-weight: bold; white-space: nowrap }\n"
+    "summary { margin: 16px 0; color: var(--faint); cursor: pointer }\n"
+    "details section + section { margin-top: 16px }\n"
     "@media screen { .rows { max-height: 328px; overflow-y: auto } }\n"
     "table { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }\n"
     "th, td { padding: 3px 10px 3px 0; text-align: right; white-space: nowrap }\n"
@@ -47,68 +54,6 @@ static const char HEAD[] =
     "rect + rect, g:hover rect + rect { fill: var(--bar) }\n"
     "g:hover rect { fill: var(--rule) }\n"
     "</style>\n";
-
-static void put_name(FILE *to, const char *name) {
-    fputs("<code>", to);
-    nvb_put_html_text(to, name);
-    fputs("</code>", to);
-}
-
-static void open_section(FILE *to, const char *title) {
-    fprintf(to, "<section><h2>%s</h2>\n", title);
-}
-
-/* Ends a row with a share, and a bar that is `length` percent of its room. */
-static void put_meter(FILE *to, double share, double length, bool is_poor) {
-    fprintf(to, "<td>%.2f%%</td><td class='meter%s'><div style='width: %.1f%%'></div></td></tr>\n",
-            share, is_poor ? " poor" : "", length);
-}
-
-static void put_tiles(FILE *to, const nvb_run_facts *run) {
-    const nvb_map_stats *stats = run->stats;
-    const uint64_t reads = nvb_reads_in(stats), pairs = nvb_sum_of(stats->concordant);
-    fprintf(to, "<header>\n<div><b>%s</b> reads%s</div>\n<div><b>%.2f%%</b> aligned</div>\n",
-            nvb_grouped(reads).text, pairs ? ", counting each mate" : "",
-            nvb_percent(nvb_aligned_reads_in(stats), reads));
-    if (pairs)
-        fprintf(to, "<div><b>%.2f%%</b> of pairs concordant</div>\n",
-                nvb_percent(pairs - stats->concordant[0], pairs));
-    fprintf(to, "<div><b>%.1f s</b> in all</div>\n</header>\n",
-            run->times.loading + run->times.aligning + run->times.finishing);
-}
-
-/* The last outcome is the poor one. */
-static void put_outcome_rows(FILE *to, const char *heading, const char *const *names,
-                             const uint64_t *counts, size_t count) {
-    uint64_t total = 0;
-    for (size_t i = 0; i < count; i++) total += counts[i];
-    if (total == 0) return;
-    fprintf(to, "<tr><th>%s</th><th>%s</th><th colspan='2'></th></tr>\n", heading,
-            nvb_grouped(total).text);
-    for (size_t i = 0; i < count; i++) {
-        fprintf(to, "<tr><td>%s</td><td>%s</td>", names[i], nvb_grouped(counts[i]).text);
-        put_meter(to, nvb_percent(counts[i], total), nvb_percent(counts[i], total), i + 1 == count);
-    }
-}
-
-static void put_read_outcomes(FILE *to, const char *heading, const nvb_times times) {
-    static const char *const names[] = {"Aligned once", "Aligned more than once", "Unaligned"};
-    put_outcome_rows(to, heading, names, (uint64_t[]){times[1], times[2], times[0]}, 3);
-}
-
-static void put_outcomes(FILE *to, const nvb_map_stats *stats) {
-    static const char *const names[] = {"Concordant once", "Concordant more than once",
-                                        "Discordant", "Neither"};
-    const uint64_t pairs[] = {stats->concordant[1], stats->concordant[2], stats->discordant,
-                              stats->concordant[0] - stats->discordant};
-    open_section(to, "Outcomes");
-    fprintf(to, "<p>%s of %s reads aligned.</p>\n<table>\n",
-            nvb_grouped(nvb_aligned_reads_in(stats)).text, nvb_grouped(nvb_reads_in(stats)).text);
-    put_outcome_rows(to, "Pairs", names, pairs, NVB_COUNT_OF(pairs));
-    put_read_outcomes(to, "Mates of the pairs that are neither", stats->mates);
-    put_read_outcomes(to, "Single reads", stats->unpaired);
-    fputs("</table></section>\n", to);
-}
 
 static uint64_t count_from(nvb_counts h, uint32_t value) {
     uint64_t count = 0;
@@ -131,7 +76,7 @@ static void put_mapq(FILE *to, nvb_counts all) {
     const uint64_t without = count_from(all, NVB_SAM_NO_MAPQ);
     p.parts.length = NVB_MIN(all.length, NVB_SAM_NO_MAPQ);
     while (p.parts.length > USUAL_VALUES && !all.counts[p.parts.length - 1]) p.parts.length--;
-    open_section(to, "Mapping quality");
+    nvb_open_section(to, "Mapping quality");
     if (without)
         fprintf(to, "<p>Of aligned reads. Not drawn: %s with 255, for no MAPQ.</p>\n",
                 nvb_grouped(without).text);
@@ -150,7 +95,7 @@ static void put_distribution(FILE *to, const char *title, const char *unit, nvb_
     double sum = 0;
     for (uint32_t value = 0; value < all.length; value++) sum += (double)all.counts[value] * value;
     p.parts.length = NVB_MIN(all.length, 2 * quantile(all, 0.99) + 10);
-    open_section(to, title);
+    nvb_open_section(to, title);
     fprintf(to, "<p>Of %s: median %s, mean %.2f.", unit, nvb_grouped(quantile(all, 0.5)).text,
             sum / (double)p.whole);
     if (p.parts.length < all.length)
@@ -176,7 +121,7 @@ static void put_cycles(FILE *to, const nvb_figures *f) {
         const uint64_t bases = count_from(f->cycles[mate].bases, 0);
         if (bases == 0) continue;
         plots[mate].min_height = nvb_tallest_bar(&plots[!mate]);
-        open_section(to, titles[mate]);
+        nvb_open_section(to, titles[mate]);
         fprintf(to, "<p>%.3f%% of %s aligned bases differ from the reference.</p>\n",
                 nvb_percent(count_from(f->cycles[mate].mismatches, 0), bases),
                 nvb_grouped(bases).text);
@@ -188,7 +133,7 @@ static void put_cycles(FILE *to, const nvb_figures *f) {
 static void put_contigs(FILE *to, const nvb_figures *f) {
     const uint64_t aligned = nvb_aligned_reads_in(f->run.stats);
     if (aligned == 0) return;
-    open_section(to, "Aligned reads by contig");
+    nvb_open_section(to, "Aligned reads by contig");
     fputs("<p>Most reads first.", to);
     if (f->other_contigs)
         fprintf(to, " Contigs not listed: %s, with %s reads.", nvb_grouped(f->other_contigs).text,
@@ -198,11 +143,11 @@ static void put_contigs(FILE *to, const nvb_figures *f) {
           to);
     for (const nvb_contig_count *c = f->contigs; c < f->contigs + f->listed_contigs; c++) {
         fputs("<tr><td>", to);
-        put_name(to, c->contig.name);
+        nvb_put_code(to, c->contig.name);
         fprintf(to, "</td><td>%s</td><td>%s</td>", nvb_grouped(c->contig.length).text,
                 nvb_grouped(c->reads).text);
-        put_meter(to, nvb_percent(c->reads, aligned), nvb_percent(c->reads, f->contigs[0].reads),
-                  false);
+        nvb_put_meter(to, nvb_percent(c->reads, aligned),
+                      nvb_percent(c->reads, f->contigs[0].reads), false);
     }
     fputs("</table></div></section>\n", to);
 }
@@ -214,7 +159,7 @@ static void put_stages(FILE *to, const nvb_run_facts *run) {
         total += seconds[stage];
         longest = fmax(longest, seconds[stage]);
     }
-    open_section(to, "Time per stage");
+    nvb_open_section(to, "Time per stage");
     fprintf(to, "<p>%.3f s to load, %.3f s to align and %.3f s to finish the output.</p>\n",
             run->times.loading, run->times.aligning, run->times.finishing);
     fputs(
@@ -222,7 +167,7 @@ static void put_stages(FILE *to, const nvb_run_facts *run) {
         to);
     for (int stage = 0; stage < NVB_STAGES && total > 0; stage++) {
         fprintf(to, "<tr><td>%s</td><td>%.3f</td>", NVB_STAGE_NAMES[stage], seconds[stage]);
-        put_meter(to, 100 * seconds[stage] / total, 100 * seconds[stage] / longest, false);
+        nvb_put_meter(to, 100 * seconds[stage] / total, 100 * seconds[stage] / longest, false);
     }
     fputs("</table></section>\n", to);
 }
@@ -230,15 +175,15 @@ static void put_stages(FILE *to, const nvb_run_facts *run) {
 static void put_names(FILE *to, const char *const *names, size_t count, const char *between) {
     for (size_t i = 0; i < count && names[i]; i++) {
         if (i) fputs(between, to);
-        put_name(to, names[i]);
+        nvb_put_code(to, names[i]);
     }
 }
 
 static void put_run(FILE *to, const nvb_run_facts *run) {
-    fputs("<section class='wide'><h2>Run</h2>\n<dl><dt>Command</dt><dd>", to);
+    fputs("<section><h2>Run</h2>\n<dl><dt>Command</dt><dd>", to);
     put_names(to, (const char *const *)run->job->command.items, SIZE_MAX, "<code> </code>");
     fputs("</dd>\n<dt>Index</dt><dd>", to);
-    put_name(to, run->job->settings.index);
+    nvb_put_code(to, run->job->settings.index);
     fputs("</dd>\n<dt>Reads</dt><dd>", to);
     for (size_t i = 0; i < run->source_count; i++) {
         if (i) fputs("<br/>\n", to);
@@ -250,23 +195,25 @@ static void put_run(FILE *to, const nvb_run_facts *run) {
 }
 
 void nvb_write_page(FILE *to, const nvb_figures *f) {
-    const char *path = f->run.sources[0].paths[0], *slash = strrchr(path, '/');
-    const char *file = slash ? slash + 1 : path;
     fprintf(to, "%s<title>nvBowtie: ", HEAD);
-    nvb_put_html_text(to, file);
-    fputs("</title>\n</head>\n<body>\n<h1>nvBowtie report</h1>\n<p>", to);
+    nvb_put_html_text(to, f->sample);
+    fputs("</title>\n</head>\n<body>\n<h1>", to);
+    nvb_put_html_text(to, f->sample);
+    fputs("</h1>\n<p>nvBowtie's report on ", to);
     put_names(to, f->run.sources[0].paths, 2, " and ");
     if (f->run.source_count > 1) fprintf(to, ", and %zu more", f->run.source_count - 1);
     fputs("</p>\n", to);
-    put_tiles(to, &f->run);
+    nvb_put_tiles(to, f);
     fputs("<main>\n", to);
-    put_outcomes(to, f->run.stats);
+    nvb_put_findings(to, &f->run.job->findings);
+    nvb_put_accounts(to, &f->run);
+    put_distribution(to, "Fragment length", "concordant pairs", f->fragment_length);
+    put_contigs(to, f);
     put_mapq(to, f->mapq);
     put_distribution(to, "Edit distance", "aligned reads", f->edit_distance);
-    put_distribution(to, "Fragment length", "concordant pairs", f->fragment_length);
     put_cycles(to, f);
-    put_contigs(to, f);
-    put_stages(to, &f->run);
+    fputs("</main>\n<details><summary>The command, and the time that it took</summary>\n", to);
     put_run(to, &f->run);
-    fputs("</main>\n</body>\n</html>\n", to);
+    put_stages(to, &f->run);
+    fputs("</details>\n</body>\n</html>\n", to);
 }

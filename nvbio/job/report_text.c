@@ -40,6 +40,19 @@ void nvb_put_html_text(FILE *to, const char *text) {
     }
 }
 
+void nvb_put_code(FILE *to, const char *text) {
+    fputs("<code>", to);
+    nvb_put_html_text(to, text);
+    fputs("</code>", to);
+}
+
+void nvb_open_section(FILE *to, const char *title) { fprintf(to, "<section><h2>%s</h2>\n", title); }
+
+void nvb_put_meter(FILE *to, double share, double length, bool is_poor) {
+    fprintf(to, "<td>%.2f%%</td><td class='meter%s'><div style='width: %.1f%%'></div></td></tr>\n",
+            share, is_poor ? " poor" : "", length);
+}
+
 nvb_number_text nvb_grouped(uint64_t number) {
     nvb_number_text written = {""};
     char digits[24], *to = written.text;

@@ -24,6 +24,7 @@ typedef struct {
 
 struct nvb_side_files {
     unsigned threads;
+    bool are_trimmed;
     size_t count;
     side_file files[MAX_FILES];
 };
@@ -67,11 +68,14 @@ static nvb_status open_files(nvb_side_files *files, const nvb_side_request *requ
     return NVB_OK;
 }
 
-nvb_status nvb_side_files_open(const nvb_side_request *requests, unsigned threads,
+nvb_status nvb_side_files_open(const nvb_side_request *requests, unsigned threads, bool are_trimmed,
                                nvb_side_files **out, nvb_error *err) {
     nvb_side_files *files = calloc(1, sizeof *files);
     const nvb_status status = files ? open_files(files, requests, err) : nvb_out_of_memory(err);
-    if (files) files->threads = threads;
+    if (files) {
+        files->threads = threads;
+        files->are_trimmed = are_trimmed;
+    }
     return NVB_HAND_OVER(status, files, out, nvb_side_files_free);
 }
 
@@ -86,6 +90,7 @@ void nvb_side_files_free(nvb_side_files *files) {
 
 static bool takes(const side_file *file, const nvb_outcome *outcome) {
     const bool is_concordant = outcome->pairing == NVB_CONCORDANT;
+    if (outcome->fate == NVB_DROPPED) return false;
     switch (file->kind) {
     case NVB_SIDE_ALIGNED: return outcome->times[0] > 0;
     case NVB_SIDE_NOT_CONCORDANT: return !is_concordant;
@@ -96,16 +101,16 @@ static bool takes(const side_file *file, const nvb_outcome *outcome) {
 }
 
 static void put_fastq(nvb_text_sink *s, const char *text, const nvb_fastq_record *record,
-                      uint64_t number) {
+                      uint32_t length, uint64_t number) {
     const nvb_line full_name =
         nvb_trim_end((nvb_line){text + record->full_name, record->full_name_length});
     nvb_put_char(s, '@');
     nvb_put_text(s, full_name.start, (uint32_t)full_name.length);
     if (full_name.length == 0) nvb_put_number(s, (int64_t)number);
     nvb_put_char(s, '\n');
-    nvb_put_text(s, text + record->sequence, record->length);
+    nvb_put_text(s, text + record->sequence, length);
     NVB_PUT_LITERAL(s, "\n+\n");
-    nvb_put_text(s, text + record->qualities, record->length);
+    nvb_put_text(s, text + record->qualities, length);
     nvb_put_char(s, '\n');
 }
 
@@ -122,6 +127,7 @@ typedef struct {
     const nvb_outcome *outcomes;
     const side_file *files[MAX_FILES];
     size_t file_count;
+    bool are_trimmed;
     nvb_bytes **pieces; /* For each slice, one for each file. */
 } compressing;
 
@@ -137,13 +143,14 @@ static size_t format_slice(const compressing *p, const side_file *file, uint64_t
     const nvb_read_chunk *chunk = nvb_input_batch_chunk(p->input, file->mate);
     const uint64_t first = (uint64_t)(p->part->records[file->mate] - chunk->d_records);
     const uint64_t end = NVB_MIN((slice + 1) * SLICE_TEMPLATES, p->part->count);
-    const bool is_fastq = writes_fastq(file, p->input->source->format);
+    const bool is_fastq = p->are_trimmed || writes_fastq(file, p->input->source->format);
     nvb_text_sink s = nvb_sink_at(to);
     for (uint64_t i = slice * SLICE_TEMPLATES; i < end; i++) {
         if (!takes(file, &p->outcomes[i])) continue;
         const uint64_t r = first + i * p->part->stride;
         if (is_fastq)
-            put_fastq(&s, chunk->text, &chunk->records[r], p->part->first_number + i);
+            put_fastq(&s, chunk->text, &chunk->records[r], p->outcomes[i].lengths[file->mate],
+                      p->part->first_number + i);
         else
             put_original(&s, chunk->raw, chunk->originals[r]);
     }
@@ -168,7 +175,8 @@ static void pack_slices(const void *context, uint64_t task, uint64_t end) {
 nvb_status nvb_side_files_pack(const nvb_side_files *files, nvb_input_batch *input,
                                const nvb_templates *part, const nvb_outcome *outcomes,
                                nvb_side_load *load, nvb_error *err) {
-    compressing p = {.input = input, .part = part, .outcomes = outcomes};
+    compressing p = {
+        .input = input, .part = part, .outcomes = outcomes, .are_trimmed = files->are_trimmed};
     for (const side_file *file = files->files; file < files->files + files->count; file++)
         if (nvb_side_mates(file->kind) == (int)part->mates) p.files[p.file_count++] = file;
     if (p.file_count == 0) return NVB_OK;

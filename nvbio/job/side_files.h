@@ -26,9 +26,11 @@ char *nvb_side_path(const char *given, nvb_side_kind kind, int mate);
 
 typedef struct nvb_side_files nvb_side_files;
 
-/* Opens the files of all NVB_SIDE_KINDS requests. Up to `threads` compress each thread's reads. */
+/* Opens the files of all NVB_SIDE_KINDS requests. Up to `threads` compress each thread's reads.
+ * Reads that `are_trimmed` by --trim are written so, as FASTQ. */
 NVB_NODISCARD nvb_status nvb_side_files_open(const nvb_side_request *requests, unsigned threads,
-                                             nvb_side_files **out, nvb_error *err);
+                                             bool are_trimmed, nvb_side_files **out,
+                                             nvb_error *err);
 
 /* One thread's reads on their way out, latest first. Start from all zeros. */
 typedef struct {

@@ -40,6 +40,12 @@ static nvb_status list_outputs(const nvb_settings *s, nvb_destinations *outputs,
         free(path);
         NVB_TRY(status);
     }
+    const nvb_track_options *tracks = &s->output.tracks;
+    if (tracks->coverage) NVB_TRY(nvb_destinations_add(outputs, tracks->coverage, err));
+    if (tracks->fragments) {
+        NVB_TRY(nvb_destinations_add(outputs, tracks->fragments, err));
+        NVB_TRY(nvb_destinations_add_beside(outputs, tracks->fragments, err));
+    }
     return list_alignments(&s->output, outputs, err);
 }
 
@@ -76,6 +82,8 @@ static nvb_status check_files(const nvb_job *job, nvb_job_files *files, nvb_erro
     if (s->index) NVB_TRY(nvb_destinations_spare_index(&files->outputs, s->index, err));
     for (size_t i = 0; i < job->config_files.count; i++)
         NVB_TRY(nvb_destinations_spare(&files->outputs, job->config_files.items[i], err));
+    for (size_t i = 0; i < s->excluded.count; i++)
+        NVB_TRY(nvb_destinations_spare(&files->outputs, s->excluded.items[i], err));
     int standard_inputs = 0;
     for (size_t i = 0; i < files->source_count; i++) {
         const nvb_read_source *source = &files->sources[i];
@@ -85,6 +93,10 @@ static nvb_status check_files(const nvb_job *job, nvb_job_files *files, nvb_erro
         if (standard_inputs > 1)
             return nvb_fail(err, NVB_ERR_ARGUMENT, "standard input can be read only once");
         NVB_TRY(check_source(source, &files->outputs, &job->listener, err));
+        if (source->format == NVB_BAM && nvb_detects_kit(&s->map.trimming) &&
+            !can_be_read_again(source->paths[0], &(struct stat){0}))
+            return nvb_fail(err, NVB_ERR_ARGUMENT, "%s: to trim a pipe of BAM, give --adapter",
+                            source->paths[0]);
     }
     return NVB_OK;
 }
@@ -103,15 +115,53 @@ static nvb_status copy_groups(nvb_read_source *source, nvb_read_groups *groups, 
     return status == NVB_OK ? NVB_OK : nvb_fail(err, status, "%s: %s", path, cause.message);
 }
 
-static nvb_status list_groups(const nvb_settings *s, nvb_job_files *files, nvb_error *err) {
-    if (s->read_group_id)
+static nvb_status parse_group(const char *line, nvb_read_groups *groups, uint16_t *number,
+                              nvb_error *err) {
+    nvb_error cause;
+    const nvb_status status = nvb_read_groups_parse(groups, line, number, &cause);
+    return status == NVB_OK
+               ? NVB_OK
+               : nvb_fail(err, status, "--read-group '%.*s': %s",
+                          (int)NVB_MIN(strcspn(line, "\r\n"), 200), line, cause.message);
+}
+
+static nvb_status parse_groups(const nvb_settings *s, const size_t *given_as, nvb_job_files *files,
+                               nvb_error *err) {
+    const nvb_text_list *lines = &s->read_group_lines;
+    if (s->read_group_id || s->read_group_fields.count)
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "--read-group cannot go with --rg-id or --rg");
+    if (lines->count != 1 && lines->count != files->source_count)
+        return nvb_fail(err, NVB_ERR_ARGUMENT,
+                        "there are %zu of --read-group for %zu input%s; give one, or one for each "
+                        "file or pair of files",
+                        lines->count, files->source_count, files->source_count == 1 ? "" : "s");
+    for (size_t i = 0; i < files->source_count; i++)
+        NVB_TRY(parse_group(lines->items[lines->count == 1 ? 0 : i], &files->groups,
+                            &files->sources[lines->count == 1 ? i : given_as[i]].group, err));
+    return NVB_OK;
+}
+
+static nvb_status list_groups(const nvb_settings *s, const size_t *given_as, nvb_job_files *files,
+                              nvb_error *err) {
+    if (s->read_group_lines.count) return parse_groups(s, given_as, files, err);
+    if (s->read_group_id) {
+        for (size_t i = 0; i < files->source_count; i++) files->sources[i].group = 1;
         return nvb_read_groups_add(&files->groups, s->read_group_id,
                                    (const char *const *)s->read_group_fields.items,
                                    s->read_group_fields.count, err);
+    }
     for (size_t i = 0; i < files->source_count && s->reading.keeps_bam_tags; i++)
         if (files->sources[i].format == NVB_BAM)
             NVB_TRY(copy_groups(&files->sources[i], &files->groups, err));
     return NVB_OK;
+}
+
+/* Sets given_as[i] to the source that was given as the i-th input. */
+static void order_as_given(const nvb_settings *s, const nvb_text_list *list, size_t first_source,
+                           size_t *given_as) {
+    const size_t *lists = (const size_t *)s->input_order.s;
+    for (size_t i = 0; i < s->input_order.l / sizeof *lists; i++)
+        if ((const char *)s + lists[i] == (const char *)list) given_as[i] = first_source++;
 }
 
 nvb_status nvb_list_files(const nvb_job *job, nvb_job_files *files, nvb_error *err) {
@@ -134,14 +184,22 @@ nvb_status nvb_list_files(const nvb_job *job, nvb_job_files *files, nvb_error *e
                         s->mates[0].count, s->mates[1].count);
     if (total == 0) return nvb_fail(err, NVB_ERR_ARGUMENT, "no reads: give -U, or -1 and -2");
     if (!(files->sources = calloc(total, sizeof *files->sources))) return nvb_out_of_memory(err);
-    for (size_t l = 0; l < NVB_COUNT_OF(lists); l++)
+    size_t *given_as = calloc(total, sizeof *given_as);
+    if (!given_as) return nvb_out_of_memory(err);
+    for (size_t l = 0; l < NVB_COUNT_OF(lists); l++) {
+        order_as_given(s, lists[l].first, files->source_count, given_as);
         for (size_t i = 0; i < lists[l].first->count; i++)
             files->sources[files->source_count++] = (nvb_read_source){
                 {lists[l].first->items[i], lists[l].second ? lists[l].second->items[i] : NULL},
                 lists[l].format,
                 .is_interleaved = lists[l].first == &s->interleaved};
-    NVB_TRY(check_files(job, files, err));
-    return list_groups(s, files, err);
+    }
+    nvb_status status = check_files(job, files, err);
+    if (status == NVB_OK) status = list_groups(s, given_as, files, err);
+    free(given_as);
+    NVB_TRY(status);
+    return nvb_regions_read(&files->excluded, (const char *const *)s->excluded.items,
+                            s->excluded.count, err);
 }
 
 void nvb_job_files_free(nvb_job_files *files) {
@@ -149,6 +207,7 @@ void nvb_job_files_free(nvb_job_files *files) {
         nvb_bam_reads_close(files->sources[i].opened_bam);
     free(files->sources);
     nvb_read_groups_free(&files->groups);
+    nvb_regions_free(&files->excluded);
     nvb_destinations_free(&files->outputs);
 }
 

@@ -12,6 +12,7 @@ enum {
     NVB_SAM_FIRST = 64,
     NVB_SAM_SECOND = 128,
     NVB_SAM_SECONDARY = 256,
+    NVB_SAM_DUPLICATE = 1024,
     NVB_SAM_SUPPLEMENTARY = 2048,
 };
 enum { NVB_SAM_NO_MAPQ = 255 };
@@ -65,13 +66,27 @@ NVB_HD int32_t nvb_mate_score(const nvb_record *record) {
     return is_pair ? record[record->mate].core.score : (int32_t)NVB_NO_SCORE;
 }
 
+/* Whether a template is written, or why not: it was trimmed too short, or a filter took it. */
+typedef enum {
+    NVB_KEPT,
+    NVB_DROPPED,
+    NVB_EXCLUDED,
+    NVB_NOT_PROPER,
+    NVB_LOW_MAPQ,
+    NVB_FATES
+} nvb_fate;
+
 /* How a template fared. */
 typedef struct {
-    uint32_t records;
-    uint8_t pairing;
+    uint32_t records, filtered; /* The second counts those of them that filters took. */
+    uint32_t lengths[2];        /* After --trim. */
+    uint16_t group;
+    uint8_t reads; /* That have a record. */
+    uint8_t pairing, fate;
     uint8_t times[2]; /* 0, 1 or 2 for more: of each read, or in the first, of a concordant pair. */
     bool aligns[2];   /* Even if --no-mixed withholds it. */
     bool names_differ;
+    uint8_t unused[2]; /* No byte is left unset. */
 } nvb_outcome;
 
 /* It owns its memory, and holds no pointer into the reads or the index, so it may outlive them.
@@ -80,6 +95,7 @@ typedef struct {
     uint64_t templates, count;
     const nvb_outcome *d_outcomes; /* One for each template. */
     const nvb_record *d_records;   /* Template by template, in the order of output. */
+    const uint32_t *d_kept;        /* If there is this list, `count` is of the records in it. */
     nvb_buffer outcomes, records, cigars;
 } nvb_alignment_batch;
 

@@ -15,6 +15,7 @@ nvb_map_options nvb_map_defaults(bool local) {
     const nvb_length_function end_to_end = {NVB_LINEAR, -0.6F, -0.6F};
     const nvb_length_function clipped = {NVB_LOGARITHM, 20, 8};
     return (nvb_map_options){
+        .trimming = {.quality_cutoff = 20, .min_overlap = 1},
         .scoring = {.match = local ? 2 : 0,
                     .mismatch_max = 6,
                     .mismatch_min = 2,

@@ -98,6 +98,7 @@ nvb_map_plan nvb_make_plan(const nvb_map_options *options, nvb_length_rules *tab
                          .heeds_qc = options->heeds_qc,
                          .draws_by_number = options->draws_by_number,
                          .omits_unaligned = options->omits_unaligned,
+                         .drops_reads = options->trimming.is_on,
                          .tlen_omits_clips = options->tlen_omits_clips,
                          .max_reported = options->max_reported};
     for (int round = 0; round < NVB_ROUNDS; round++)

@@ -33,7 +33,7 @@ typedef struct {
     uint32_t band_width;                   /* The least. */
     bool varies_seeds, varies_short_reads; /* See nvb_seed_layout. */
     bool no_forward, no_reverse, heeds_qc, draws_by_number;
-    bool omits_unaligned, tlen_omits_clips;
+    bool omits_unaligned, drops_reads, tlen_omits_clips;
 } nvb_map_plan;
 
 /* Larger penalties count as NVB_MAX_PENALTY, which forbids as well as they do. */

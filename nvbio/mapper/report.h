@@ -16,11 +16,13 @@ typedef struct {
 NVB_HD void nvb_judge_template(const nvb_report_args *args, uint64_t index) {
     const nvb_batch *batch = &args->batch;
     const nvb_result v = nvb_result_of(batch, &args->secondaries, index);
-    nvb_outcome outcome = {0,
-                           (uint8_t)v.pairing,
-                           {0, 0},
-                           {false, false},
-                           batch->mates == 2 && v.reads[0].name_hash != v.reads[1].name_hash};
+    const nvb_read_info *info = &batch->info[v.first_read];
+    nvb_outcome outcome;
+    memset(&outcome, 0, sizeof outcome);
+    outcome.group = info->group;
+    outcome.pairing = (uint8_t)v.pairing;
+    outcome.fate = info->is_dropped ? NVB_DROPPED : NVB_KEPT;
+    outcome.names_differ = batch->mates == 2 && v.reads[0].name_hash != v.reads[1].name_hash;
     NVB_UNROLL
     for (uint32_t mate = 0; mate < 2; mate++) {
         if (mate == batch->mates) break;
@@ -29,7 +31,10 @@ NVB_HD void nvb_judge_template(const nvb_report_args *args, uint64_t index) {
                               : nvb_rival_score(batch, &v, mate) == NVB_NO_SCORE ? 1
                                                                                  : 2;
         outcome.aligns[mate] = v.choice->best[mate] != NULL;
-        outcome.records += reported ? reported : !batch->plan.omits_unaligned;
+        outcome.lengths[mate] = info[mate].kept;
+        const bool has_record = reported || !(batch->plan.omits_unaligned || info->is_dropped);
+        outcome.reads += has_record;
+        outcome.records += reported ? reported : has_record;
     }
     args->outcomes[index] = outcome;
     if (args->record_counts) args->record_counts[index] = outcome.records;
@@ -75,7 +80,7 @@ static inline void nvb_report(nvb_stream *stream, const nvb_batch *batch, uint64
     uint64_t count = templates * batch->mates;
     nvb_report_args args = {.batch = *batch};
     if (batch->plan.max_reported > 1) args.secondaries = nvb_list_secondaries(stream, batch, count);
-    if (batch->plan.max_reported > 1 || batch->plan.omits_unaligned)
+    if (batch->plan.max_reported > 1 || batch->plan.omits_unaligned || batch->plan.drops_reads)
         args.record_counts = NVB_SCRATCH(stream, uint32_t, templates);
     args.outcomes = nvb_reserve(stream, templates * sizeof *args.outcomes, &out->outcomes);
     nvb_judge_template_each(stream, &args, templates);
@@ -90,7 +95,7 @@ static inline void nvb_report(nvb_stream *stream, const nvb_batch *batch, uint64
     args.cigar_offsets = cigars.offsets;
     args.cigars = nvb_reserve(stream, cigars.total * sizeof *args.cigars, &out->cigars);
     nvb_keep_cigar_each(stream, &args, count);
-    *out = (nvb_alignment_batch){templates,     count,        args.outcomes, args.records,
-                                 out->outcomes, out->records, out->cigars};
+    *out = (nvb_alignment_batch){templates, count,         args.outcomes, args.records,
+                                 NULL,      out->outcomes, out->records,  out->cigars};
 }
 #endif

@@ -6,6 +6,10 @@ const char *const NVB_STAGE_NAMES[NVB_STAGES] = {"read",   "pack",   "seed",    
 
 void nvb_count_outcomes(nvb_map_stats *stats, const nvb_outcome *outcomes, uint64_t count) {
     for (const nvb_outcome *o = outcomes; o < outcomes + count; o++) {
+        const uint32_t reads = o->pairing == NVB_UNPAIRED ? 1 : 2;
+        stats->fates[o->fate] += o->fate == NVB_DROPPED ? reads : o->reads;
+        if (o->fate == NVB_DROPPED) continue;
+        stats->omitted += reads - o->reads;
         if (o->pairing == NVB_UNPAIRED) {
             stats->unpaired[o->times[0]]++;
             continue;

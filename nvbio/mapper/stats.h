@@ -25,7 +25,9 @@ typedef struct {
     nvb_times unpaired;
     nvb_times concordant; /* Of pairs. */
     uint64_t discordant;
-    nvb_times mates; /* Of the pairs that are neither. */
+    nvb_times mates;           /* Of the pairs that are neither. */
+    uint64_t fates[NVB_FATES]; /* Of reads. A dropped read counts nowhere else. */
+    uint64_t omitted;          /* Unaligned reads that have no record, and so no fate. */
 
     uint64_t batches, passes, second_rounds; /* The last counts reads. */
     uint64_t seeds, hits, candidates, bands, traces, anchors, tiles;

@@ -1,6 +1,7 @@
 #include "nvbio/output/bam_index.h"
 
 #include <errno.h>
+#include <htslib/tbx.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -25,6 +26,23 @@ hts_idx_t *nvb_bam_index_create(const sam_hdr_t *header, uint64_t offset) {
                         offset << 16, LEAF_SHIFT, levels_for(header));
 }
 
+hts_idx_t *nvb_tabix_create(const sam_hdr_t *header) {
+    struct {
+        tbx_conf_t columns;
+        int32_t name_bytes;
+    } meta = {tbx_conf_bed, 0};
+    hts_idx_t *index = hts_idx_init(0, nvb_needs_csi(header) ? HTS_FMT_CSI : HTS_FMT_TBI, 0,
+                                    LEAF_SHIFT, levels_for(header));
+    if (index && hts_idx_set_meta(index, sizeof meta, (uint8_t *)&meta, true) == 0) return index;
+    hts_idx_destroy(index);
+    return NULL;
+}
+
+bool nvb_tabix_number(hts_idx_t *index, const sam_hdr_t *header, nvb_index_entry *entry) {
+    entry->contig = hts_idx_tbi_name(index, entry->contig, sam_hdr_tid2name(header, entry->contig));
+    return entry->contig >= 0;
+}
+
 bool nvb_bam_index_add(hts_idx_t *index, nvb_records records, const nvb_blocks *blocks,
                        uint64_t offset) {
     uint64_t at = 0;
@@ -43,8 +61,8 @@ bool nvb_bam_index_add(hts_idx_t *index, nvb_records records, const nvb_blocks *
 /* Each suffix takes the place of that ending of the file's name. */
 static const struct {
     const char *ending, *suffix;
-} NAMES[NVB_INDEX_NAMES] = {
-    {"", ".bai"}, {"", ".csi"}, {"", ".crai"}, {".bam", ".bai"}, {".cram", ".crai"}};
+} NAMES[NVB_INDEX_NAMES] = {{"", ".bai"}, {"", ".csi"},     {"", ".crai"},
+                            {"", ".tbi"}, {".bam", ".bai"}, {".cram", ".crai"}};
 
 bool nvb_name_index(const char *path, int kind, char name[NVB_INDEX_NAME_BYTES]) {
     const int stem = (int)strlen(path) - (int)strlen(NAMES[kind].ending);

@@ -1,4 +1,5 @@
-/* A sorted BAM file's index, made as its blocks are written. htslib holds it and saves it. */
+/* The index of a sorted BAM file or of a fragments file, made as its blocks are written. htslib
+ * holds it and saves it. */
 #pragma once
 #include <htslib/sam.h>
 
@@ -12,11 +13,16 @@ bool nvb_needs_csi(const sam_hdr_t *header);
 /* `offset` is where the first record's block starts in the file. NULL if memory runs out. */
 hts_idx_t *nvb_bam_index_create(const sam_hdr_t *header, uint64_t offset);
 
+/* The same for tabix. It lists only the contigs that it meets, so pass each entry through the
+ * second function, in order. That returns false if memory runs out. */
+hts_idx_t *nvb_tabix_create(const sam_hdr_t *header);
+bool nvb_tabix_number(hts_idx_t *index, const sam_hdr_t *header, nvb_index_entry *entry);
+
 /* In the file's order. The blocks were made of the records, and start at `offset`. */
 bool nvb_bam_index_add(hts_idx_t *index, nvb_records records, const nvb_blocks *blocks,
                        uint64_t offset);
 
-enum { NVB_INDEX_NAMES = 5, NVB_INDEX_NAME_BYTES = PATH_MAX + sizeof ".crai" };
+enum { NVB_INDEX_NAMES = 6, NVB_INDEX_NAME_BYTES = PATH_MAX + sizeof ".crai" };
 
 /* One of the names under which readers look for a file's index. Not every kind fits every path. */
 bool nvb_name_index(const char *path, int kind, char name[NVB_INDEX_NAME_BYTES]);

@@ -68,9 +68,11 @@ NVB_HD bool nvb_is_tag(const char *at, const char *end) {
 NVB_HD bool nvb_tag_is_named(const char *tag, uint64_t name) { return nvb_word_of(tag, 2) == name; }
 
 /* Those that the aligner may write, and PG, which would name a program that the header lacks. */
-NVB_HD bool nvb_tag_is_taken(const nvb_record_context *context, const char *tag) {
-    bool is_taken = nvb_tag_is_named(tag, nvb_word_of("PG", 2)) ||
-                    (context->read_group_length && nvb_tag_is_named(tag, nvb_word_of("RG", 2)));
+NVB_HD bool nvb_tag_is_taken(const nvb_record_context *context, const nvb_record *record,
+                             const char *tag) {
+    bool is_taken =
+        nvb_tag_is_named(tag, nvb_word_of("PG", 2)) ||
+        (nvb_tagged_group(context, record) && nvb_tag_is_named(tag, nvb_word_of("RG", 2)));
     NVB_UNROLL
     for (uint32_t own = 0; own < NVB_TAGS; own++)
         is_taken |= context->style.tags >> own & 1 &&
@@ -108,7 +110,7 @@ NVB_HD_SHARED void nvb_put_comment(nvb_text_sink *sink, const nvb_record_context
     }
     for (const char *at = comment, *next; at < end; at = next + 1) {
         next = nvb_find_byte(at, end, '\t');
-        if (nvb_tag_is_taken(context, at) ||
+        if (nvb_tag_is_taken(context, record, at) ||
             (met_twice & nvb_tag_bit(at) && nvb_tag_comes_again(at, end)))
             continue;
         nvb_put_char(sink, '\t');

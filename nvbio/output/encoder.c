@@ -26,6 +26,10 @@ struct nvb_encoder {
     const nvb_listener *listener;
 };
 
+static bool is_bgzf(const nvb_encoder *e) {
+    return e->format == NVB_OUTPUT_BAM || e->format == NVB_OUTPUT_FRAGMENTS;
+}
+
 /* Returns the bytes written, as nvb_write_all does. */
 static size_t put(nvb_encoder *e, const void *bytes, size_t size) {
     e->size += size;
@@ -69,9 +73,10 @@ static nvb_status start_bam(nvb_encoder *e, nvb_device *device, sam_hdr_t *heade
 }
 
 static nvb_status open_index(nvb_encoder *e, const sam_hdr_t *header, nvb_error *err) {
-    e->index_suffix = e->format == NVB_OUTPUT_CRAM ? ".crai"
-                      : nvb_needs_csi(header)      ? ".csi"
-                                                   : ".bai";
+    e->index_suffix = e->format == NVB_OUTPUT_CRAM  ? ".crai"
+                      : nvb_needs_csi(header)       ? ".csi"
+                      : e->format == NVB_OUTPUT_BAM ? ".bai"
+                                                    : ".tbi";
     char *path = NULL;
     if (asprintf(&path, "%s%s", nvb_pending_name(e->file), e->index_suffix) < 0)
         return nvb_out_of_memory(err);
@@ -95,6 +100,9 @@ nvb_status nvb_encoder_open(const nvb_output_options *options, const nvb_writer_
     NVB_TRY(nvb_pending_open(options->path, &e->file, err));
     if (e->format == NVB_OUTPUT_SAM) return start_sam(e, setup, err);
     if (options->sorts && nvb_pending_target(e->file)) NVB_TRY(open_index(e, header, err));
+    if (e->format == NVB_OUTPUT_FRAGMENTS)
+        return !e->index_file || (e->index = nvb_tabix_create(header)) ? NVB_OK
+                                                                       : nvb_out_of_memory(err);
     if (e->format == NVB_OUTPUT_BAM) return start_bam(e, setup->device, header, err);
     return nvb_cram_open(options, setup, e->file, e->index_file ? e->index_draft.text : NULL,
                          &e->cram, err);
@@ -145,7 +153,7 @@ nvb_status nvb_encode(const nvb_encoder *e, nvb_stream *stream, nvb_records reco
     if (e->format != NVB_OUTPUT_SAM && records.form == NVB_SAM_LINES)
         NVB_TRY(convert(e, &records, &encoded->converted, err));
     encoded->records = records;
-    if (e->format != NVB_OUTPUT_BAM) return NVB_OK;
+    if (!is_bgzf(e)) return NVB_OK;
     return nvb_blocks_make(stream, e->level, e->threads_per_batch, records, &encoded->blocks, err);
 }
 
@@ -182,6 +190,10 @@ static nvb_status fail_on_index(const nvb_encoder *e, nvb_error *err) {
 
 nvb_status nvb_encoder_index(nvb_encoder *e, const nvb_encoded *encoded, nvb_error *err) {
     errno = 0;
+    for (uint64_t i = 0;
+         e->index && e->format == NVB_OUTPUT_FRAGMENTS && i < encoded->records.count; i++)
+        if (!nvb_tabix_number(e->index, e->header, &encoded->records.entries[i]))
+            return fail_on_index(e, err);
     if (!e->index ||
         nvb_bam_index_add(e->index, encoded->records, &encoded->blocks, encoded->offset))
         return NVB_OK;
@@ -189,7 +201,7 @@ nvb_status nvb_encoder_index(nvb_encoder *e, const nvb_encoded *encoded, nvb_err
 }
 
 /* The marker is an empty block. */
-static int end_bam(nvb_encoder *e) {
+static int end_bgzf(nvb_encoder *e) {
     char marker[BGZF_MAX_BLOCK_SIZE];
     size_t size = sizeof marker;
     return bgzf_compress(marker, &size, "", 0, -1) == 0 ? write_bytes(e, marker, size) : ENOMEM;
@@ -197,9 +209,7 @@ static int end_bam(nvb_encoder *e) {
 
 nvb_status nvb_encoder_finish(nvb_encoder *e, nvb_error *err) {
     const uint64_t end_of_records = e->size << 16;
-    const int cause = e->cram                       ? nvb_cram_finish(e->cram)
-                      : e->format == NVB_OUTPUT_BAM ? end_bam(e)
-                                                    : 0;
+    const int cause = e->cram ? nvb_cram_finish(e->cram) : is_bgzf(e) ? end_bgzf(e) : 0;
     if (cause)
         return nvb_fail(err, NVB_ERR_IO, "%s: cannot finish writing after record %" PRIu64 ": %s",
                         nvb_pending_name(e->file), e->records, strerror(cause));

@@ -1,4 +1,5 @@
-/* Makes a SAM, BAM or CRAM file, and its index, of records that are already in their order. */
+/* Makes a SAM, BAM, CRAM or fragments file, and its index, of records that are already in their
+ * order. */
 #pragma once
 #include "nvbio/file/pending_file.h"
 #include "nvbio/output/bam_index.h"

@@ -40,7 +40,7 @@ void nvb_format_batch(nvb_stream *stream, const nvb_record_context *context,
                       const nvb_alignment_batch *alignments, nvb_format_request request,
                       nvb_formatted *out) {
     const uint64_t count = alignments->count;
-    nvb_format_args args = {*context, .records = alignments->d_records};
+    nvb_format_args args = {*context, .records = alignments->d_records, alignments->d_kept};
     const uint64_t size = measure(stream, &args, alignments, request);
     const size_t padded = nvb_round_up(size, sizeof(uint64_t));
     const size_t text_bytes = request.stays_on_device ? 0 : padded;
@@ -55,7 +55,7 @@ void nvb_format_batch(nvb_stream *stream, const nvb_record_context *context,
     if (!nvb_stream_ok(stream)) return;
 
     nvb_records records = {staged, size, count,
-                           .form = request.model           ? NVB_PACKED_RECORDS
+                           .form = request.model           ? NVB_SORT_ITEMS
                                    : context->style.is_bam ? NVB_BAM_RECORDS
                                                            : NVB_SAM_LINES};
     (request.model ? nvb_write_packed_each : nvb_write_record_each)(stream, &args, count);
@@ -76,17 +76,19 @@ void nvb_format_batch(nvb_stream *stream, const nvb_record_context *context,
     nvb_outcome *outcomes = (nvb_outcome *)(staged + text_bytes + entry_bytes);
     nvb_fetch(stream, outcomes, alignments->d_outcomes, outcome_bytes);
     *out =
-        (nvb_formatted){alignments->templates, records, outcomes, out->staging, .kept = out->kept};
+        (nvb_formatted){alignments->templates, records,           outcomes,
+                        out->staging,          .kept = out->kept, .item_memory = out->item_memory};
 }
 
 void nvb_formatted_free(nvb_formatted *formatted) {
     nvb_buffer_free(&formatted->staging);
     nvb_buffer_free(&formatted->kept);
+    nvb_buffer_free(&formatted->item_memory);
 }
 
 size_t nvb_record_size(const nvb_records *records, size_t at) {
     const char *start = records->bytes + at;
-    if (records->form == NVB_PACKED_RECORDS) return 4 * nvb_packed_words((const uint32_t *)start);
+    if (records->form == NVB_SORT_ITEMS) return 4 * nvb_item_words((const uint32_t *)start);
     if (records->form == NVB_BAM_RECORDS)
         return sizeof(uint32_t) + nvb_load_bytes(start, sizeof(uint32_t));
     return (size_t)((const char *)memchr(start, '\n', records->size - at) + 1 - start);
@@ -102,7 +104,8 @@ nvb_status nvb_interleave(nvb_formatted *by_kind, const bool **is_pair, const bo
         nvb_formatted *cursor = &by_kind[**is_pair];
         if (cursor->taken == cursor->templates) break;
         const nvb_records *records = &cursor->records;
-        const uint32_t count = cursor->outcomes[cursor->taken++].records;
+        const nvb_outcome *outcome = &cursor->outcomes[cursor->taken++];
+        const uint32_t count = outcome->records - outcome->filtered;
         const size_t start = cursor->taken_bytes;
         for (uint32_t i = 0; i < count; i++)
             cursor->taken_bytes += nvb_record_size(records, cursor->taken_bytes);

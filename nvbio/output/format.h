@@ -4,7 +4,7 @@
 
 #include "nvbio/output/packed.h"
 
-typedef enum { NVB_SAM_LINES, NVB_BAM_RECORDS, NVB_PACKED_RECORDS } nvb_record_form;
+typedef enum { NVB_SAM_LINES, NVB_BAM_RECORDS, NVB_SORT_ITEMS, NVB_FRAGMENT_LINES } nvb_record_form;
 
 /* What a BAM index needs to know of a record. */
 typedef struct {
@@ -42,6 +42,9 @@ typedef struct {
     nvb_records records;
     const nvb_outcome *outcomes; /* On the host. */
     nvb_buffer staging, kept;    /* What is on the host, and what is on the device. */
+
+    nvb_records items; /* For the sort, besides the records (items.h). */
+    nvb_buffer item_memory;
 
     uint64_t taken; /* Templates that nvb_interleave has had, and their bytes. */
     size_t taken_bytes;

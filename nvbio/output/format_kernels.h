@@ -7,6 +7,7 @@
 typedef struct {
     nvb_record_context context;
     const nvb_record *records;
+    const uint32_t *kept;
     uint32_t *sizes;
     const uint64_t *offsets;
     char *text;
@@ -14,11 +15,16 @@ typedef struct {
     nvb_model_name model;
 } nvb_format_args;
 
+NVB_HD const nvb_record *nvb_kept_record(const nvb_format_args *args, uint64_t r) {
+    return &args->records[args->kept ? args->kept[r] : r];
+}
+
 NVB_HD uint32_t nvb_format_record(const nvb_format_args *args, uint64_t r, uint32_t size,
                                   char *to) {
     const nvb_record_context *context = &args->context;
-    return (uint32_t)(context->style.is_bam ? nvb_format_bam(context, &args->records[r], size, to)
-                                            : nvb_format_sam(context, &args->records[r], to));
+    return (uint32_t)(context->style.is_bam
+                          ? nvb_format_bam(context, nvb_kept_record(args, r), size, to)
+                          : nvb_format_sam(context, nvb_kept_record(args, r), to));
 }
 
 NVB_HD void nvb_measure_record(const nvb_format_args *args, uint64_t r) {
@@ -32,12 +38,13 @@ NVB_HD void nvb_write_record(const nvb_format_args *args, uint64_t r) {
 NVB_KERNEL(nvb_write_record, nvb_format_args)
 
 NVB_HD void nvb_measure_packed(const nvb_format_args *args, uint64_t r) {
-    args->sizes[r] = 4 * nvb_pack_record(&args->context, &args->model, &args->records[r], 0, NULL);
+    args->sizes[r] =
+        4 * nvb_pack_record(&args->context, &args->model, nvb_kept_record(args, r), 0, NULL);
 }
 NVB_KERNEL(nvb_measure_packed, nvb_format_args)
 
 NVB_HD void nvb_write_packed(const nvb_format_args *args, uint64_t r) {
-    nvb_pack_record(&args->context, &args->model, &args->records[r], args->sizes[r] / 4,
+    nvb_pack_record(&args->context, &args->model, nvb_kept_record(args, r), args->sizes[r] / 4,
                     (uint32_t *)(void *)(args->text + args->offsets[r]));
 }
 NVB_KERNEL(nvb_write_packed, nvb_format_args)
@@ -51,7 +58,7 @@ NVB_HD void nvb_copy_model_byte(const nvb_format_args *args, uint64_t i) {
 NVB_KERNEL(nvb_copy_model_byte, nvb_format_args)
 
 NVB_HD void nvb_list_for_index(const nvb_format_args *args, uint64_t r) {
-    const nvb_record *record = &args->records[r];
+    const nvb_record *record = nvb_kept_record(args, r);
     const uint64_t locus = nvb_bam_locus(&args->context.genome, nvb_own_locus(record));
     const nvb_index_entry entry = {(int32_t)locus, (int32_t)(locus >> 32), record->core.span,
                                    args->sizes[r]};

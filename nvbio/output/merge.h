@@ -13,6 +13,8 @@ typedef struct {
     const nvb_sort_run *runs;
     size_t count;
     uint64_t slice_memory; /* About what it takes to format and compress a slice. */
+    uint32_t kinds;        /* A bit for each kind of item that is wanted. */
+    bool keeps_keys_whole; /* In one slice, however many items have them. */
 
     struct nvb_run_head *heads;
 } nvb_merger;
@@ -30,7 +32,7 @@ typedef struct {
 /* One thread at a time. Returns false at the end, or after it has failed the stream. */
 bool nvb_claim_slice(nvb_merger *merger, nvb_stream *stream, nvb_slice *slice);
 
-nvb_record_list nvb_load_slice(const nvb_merger *merger, nvb_stream *stream, nvb_slice *slice);
+nvb_item_list nvb_load_slice(const nvb_merger *merger, nvb_stream *stream, nvb_slice *slice);
 
 void nvb_slice_free(nvb_slice *slice);
 void nvb_merger_free(nvb_merger *merger);

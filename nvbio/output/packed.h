@@ -1,27 +1,13 @@
 /* A *packed record* has all that it takes to format a record, in about a quarter of BAM's bytes and
- * with no pointers. It is whole 32-bit words:
+ * with no pointers. It is an item of the sort:
  *
- *   two words   its size in words, and its key: a number in the order of `samtools sort`
+ *   two words   its head, whose key is in the order of `samtools sort`
  *   bits        its fields and its mate's, its name, its differences from the genome, its qualities
  *   words       its CIGAR if that has gaps, and its mate's if the MC tag is wanted */
 #pragma once
 #include "nvbio/output/cigar.h"
+#include "nvbio/output/item.h"
 #include "nvbio/output/packed_strings.h"
-
-enum { NVB_KEY_BITS = NVB_POSITION_BITS + 1, NVB_SIZE_BITS = 64 - NVB_KEY_BITS };
-enum { NVB_PACKED_SLACK = 8 }; /* Bytes that must follow the last record. */
-
-/* Above every record's key, and the position that stands for none. */
-#define NVB_LAST_KEY ((UINT64_C(1) << NVB_KEY_BITS) - 1)
-#define NVB_UNPLACED (NVB_LAST_KEY / 2 - 1)
-
-NVB_HD uint32_t nvb_packed_words(const uint32_t *packed) {
-    return packed[0] & ((1U << NVB_SIZE_BITS) - 1);
-}
-
-NVB_HD uint64_t nvb_packed_key(const uint32_t *packed) {
-    return (packed[0] | (uint64_t)packed[1] << 32) >> NVB_SIZE_BITS;
-}
 
 NVB_HD uint32_t nvb_packed_bases(const uint32_t *packed) { return packed[2] & UINT16_MAX; }
 NVB_HD uint32_t nvb_packed_name_bytes(const uint32_t *packed) { return packed[2] >> 16; }
@@ -115,7 +101,7 @@ NVB_HD uint32_t nvb_pack_record(const nvb_record_context *context, const nvb_mod
     const nvb_record *locus = nvb_own_locus(record);
     const uint64_t position = locus ? locus->core.begin : NVB_UNPLACED;
     const uint64_t head =
-        (2 * position + !!(record->flags & NVB_SAM_REVERSE)) << NVB_SIZE_BITS | words;
+        nvb_item_head(NVB_PACKED, 2 * position + !!(record->flags & NVB_SAM_REVERSE), words);
     const nvb_string string = nvb_string_of(context, record);
     const nvb_read_info info = context->reads.info[record->read];
     const uint32_t name_bytes = context->style.keeps_full_names || context->style.appends_comments
@@ -135,6 +121,8 @@ NVB_HD uint32_t nvb_pack_record(const nvb_record_context *context, const nvb_mod
     nvb_pack_fields(&w, record, string.length);
     nvb_pack_mate(&w, record, position);
     nvb_write_number(&w, nvb_template_number(&context->reads, record->read));
+    nvb_write_number(&w, nvb_mate_quality_sum(context, record));
+    nvb_write_number(&w, info.group);
     nvb_write_number(&w, name_bytes - info.name_length);
     nvb_write_bits(&w, shared, 6);
     nvb_pack_text(&w, info.full_name + shared, name_bytes - shared);

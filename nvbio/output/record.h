@@ -4,8 +4,9 @@
 #include "nvbio/mapper/alignment_batch.h"
 #include "nvbio/reads/read_batch.h"
 
-/* In output order. The last three are ours; the rest are Bowtie 2's. */
-#define NVB_TAG_NAMES "ASXSXNXMXOXGNMMDYSYTYFMCMQNH"
+/* In output order. The last four are ours; the rest are Bowtie 2's. */
+#define NVB_UPPER_TAG_NAMES "ASXSXNXMXOXGNMMDYSYTYFMCMQNH"
+#define NVB_TAG_NAMES NVB_UPPER_TAG_NAMES "ms"
 typedef enum {
     NVB_TAG_AS,
     NVB_TAG_XS,
@@ -21,6 +22,7 @@ typedef enum {
     NVB_TAG_MC,
     NVB_TAG_MQ,
     NVB_TAG_NH,
+    NVB_TAG_ms,
     NVB_TAGS
 } nvb_tag;
 enum { NVB_USUAL_TAGS = (1 << NVB_TAG_MC) - 1 };
@@ -33,15 +35,51 @@ typedef struct {
     bool is_bam;
 } nvb_record_style;
 
+/* A read group, in a table by their numbers. The IDs follow the table. */
+typedef struct nvb_group_entry {
+    uint32_t id, id_length; /* The offset from the table's start. No length means no RG tag. */
+    uint32_t library;
+} nvb_group_entry;
+
 /* All of it is on the device. */
 typedef struct {
     nvb_read_batch reads;
     nvb_genome_view genome;
     nvb_record_style style;
     bool marks_mismatches;
-    const char *read_group;
-    uint32_t read_group_length;
+    const nvb_group_entry *groups; /* NULL if there is none. */
 } nvb_record_context;
+
+/* The read group that a record's RG tag is to name, or NULL. */
+NVB_HD const nvb_group_entry *nvb_tagged_group(const nvb_record_context *context,
+                                               const nvb_record *record) {
+    if (!context->groups) return NULL;
+    const nvb_group_entry *group = &context->groups[context->reads.info[record->read].group];
+    return group->id_length ? group : NULL;
+}
+
+/* Of the qualities from 15 up, by which Picard and samtools choose among duplicates. */
+NVB_HD_SHARED uint32_t nvb_quality_sum(const nvb_read_batch *reads, uint32_t read) {
+    const nvb_string string = nvb_string_at(&reads->strings, 2 * (uint64_t)read);
+    const uint64_t halves = UINT64_C(0x00ff00ff00ff00ff);
+    uint32_t sum = 0;
+    for (uint32_t at = 0; at < string.length; at += 8) {
+        uint64_t word = nvb_load_bytes(string.qualities + at, NVB_MIN(string.length - at, 8));
+        const uint64_t good = nvb_bytes_within(word, NVB_PHRED_OFFSET + 15, '~') >> 7;
+        word = (word & 0xff * good) - NVB_PHRED_OFFSET * good;
+        sum += (uint32_t)(((word & halves) + (word >> 8 & halves)) * UINT64_C(0x0001000100010001) >>
+                          48);
+    }
+    return sum;
+}
+
+/* The value of the ms tag, or 0 if there is to be none. */
+NVB_HD uint32_t nvb_mate_quality_sum(const nvb_record_context *context, const nvb_record *record) {
+    const nvb_read_batch *reads = &context->reads;
+    if (!(context->style.tags >> NVB_TAG_ms & 1) || !(record->flags & NVB_SAM_PAIRED)) return 0;
+    return reads->mate_quality_sums ? reads->mate_quality_sums[record->read]
+                                    : nvb_quality_sum(reads, record->read ^ 1);
+}
 
 NVB_HD nvb_string nvb_string_of(const nvb_record_context *context, const nvb_record *record) {
     return nvb_string_at(&context->reads.strings, nvb_record_string(record));

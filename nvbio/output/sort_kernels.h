@@ -1,4 +1,4 @@
-/* The steps that list, move and cut up packed records. */
+/* The steps that list, move and cut up items. */
 #pragma once
 #include "nvbio/device/warp.h"
 #include "nvbio/output/sort_run.h"
@@ -16,12 +16,12 @@ typedef struct {
 
 NVB_HD void nvb_list_packed(const nvb_run_args *args, uint64_t i) {
     args->records[i] = args->words + args->offsets[i] / 4;
-    args->keys[i] = nvb_packed_key(args->records[i]);
+    args->keys[i] = nvb_item_key(args->records[i]);
 }
 NVB_KERNEL(nvb_list_packed, nvb_run_args)
 
 NVB_HD void nvb_size_packed(const nvb_run_args *args, uint64_t i) {
-    args->sizes[i] = 4 * nvb_packed_words(args->records[i]);
+    args->sizes[i] = 4 * nvb_item_words(args->records[i]);
 }
 NVB_KERNEL(nvb_size_packed, nvb_run_args)
 
@@ -32,11 +32,23 @@ NVB_HD void nvb_move_packed(const nvb_run_args *args, uint64_t i) {
 }
 NVB_WARP_KERNEL(nvb_move_packed, nvb_run_args)
 
-/* It has the records that start in its stretch of the bytes, and so may be empty. */
+/* An item's segment is the sum of its kind and of the stretch of bytes in which it starts. */
+NVB_HD uint64_t nvb_segment_start(const nvb_run_args *args, uint64_t segment) {
+    uint64_t low = 0, high = args->count;
+    while (low < high) {
+        const uint64_t middle = low + (high - low) / 2;
+        if (args->offsets[middle] / NVB_SEGMENT_BYTES + nvb_kind_of_key(args->keys[middle]) <
+            segment)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* It may be empty. */
 NVB_HD void nvb_describe_segment(const nvb_run_args *args, uint64_t s) {
-    const uint64_t first = nvb_first_from(args->offsets, 0, args->count, s * NVB_SEGMENT_BYTES);
-    const uint64_t end =
-        nvb_first_from(args->offsets, first, args->count, (s + 1) * NVB_SEGMENT_BYTES);
+    const uint64_t first = nvb_segment_start(args, s), end = nvb_segment_start(args, s + 1);
     nvb_segment segment = {0,
                            0,
                            args->offsets[first],
@@ -44,7 +56,7 @@ NVB_HD void nvb_describe_segment(const nvb_run_args *args, uint64_t s) {
                            (uint32_t)(end - first),
                            0,
                            0};
-    for (uint64_t i = first; i < end; i++)
+    for (uint64_t i = first; i < end && nvb_kind_of_key(args->keys[first]) == NVB_PACKED; i++)
         segment.bases += nvb_packed_bases(args->words + args->offsets[i] / 4);
     if (first < end) {
         segment.first_key = args->keys[first];
@@ -73,12 +85,12 @@ NVB_HD void nvb_list_segment(const nvb_slice_args *args, uint64_t s) {
     const uint32_t *record = segment.words;
     uint64_t wanted = 0;
     for (uint32_t i = segment.first; i < segment.first + segment.count; i++) {
-        const uint64_t key = nvb_packed_key(record);
+        const uint64_t key = nvb_item_key(record);
         const bool is_wanted = key >= segment.min_key && key < segment.end_key;
         args->keys[i] = is_wanted ? key : NVB_LAST_KEY;
         args->records[i] = record;
         wanted += is_wanted;
-        record += nvb_packed_words(record);
+        record += nvb_item_words(record);
     }
     nvb_atomic_add(args->wanted, wanted);
 }

@@ -16,15 +16,8 @@
 
 nvb_status nvb_run_store_open(const char *folder, nvb_run_store *store, nvb_error *err) {
     *store = (nvb_run_store){.folder = strdup(folder), .descriptor = -1};
-    if (!store->folder) return nvb_out_of_memory(err);
-    nvb_pending_file *named = NULL;
-    NVB_TRY(nvb_pending_open_temporary(folder, &named, err));
-    store->descriptor = dup(nvb_pending_descriptor(named));
-    const nvb_status status = store->descriptor < 0
-                                  ? nvb_fail(err, NVB_ERR_IO, FILE_FAULT, folder, strerror(errno))
-                                  : NVB_OK;
-    nvb_pending_free(named);
-    return status;
+    return store->folder ? nvb_open_unnamed(folder, &store->descriptor, err)
+                         : nvb_out_of_memory(err);
 }
 
 void nvb_run_store_close(nvb_run_store *store) {
@@ -33,8 +26,8 @@ void nvb_run_store_close(nvb_run_store *store) {
     nvb_buffer_free(&store->staging);
 }
 
-nvb_record_list nvb_sort_packed(nvb_stream *stream, uint32_t *d_words, const uint32_t *d_sizes,
-                                uint64_t count) {
+nvb_item_list nvb_sort_packed(nvb_stream *stream, uint32_t *d_words, const uint32_t *d_sizes,
+                              uint64_t count) {
     nvb_run_args args = {NVB_SCRATCH(stream, uint64_t, count),
                          NVB_SCRATCH(stream, const uint32_t *, count), count, .words = d_words};
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
@@ -42,7 +35,7 @@ nvb_record_list nvb_sort_packed(nvb_stream *stream, uint32_t *d_words, const uin
     nvb_list_packed_each(stream, &args, count);
     nvb_scratch_release(stream, mark);
     nvb_sort_keys(stream, args.keys, (uint64_t *)args.records, count, NVB_KEY_BITS);
-    return (nvb_record_list){args.keys, args.records, count};
+    return (nvb_item_list){args.keys, args.records, count};
 }
 
 /* Another program may have taken what the device had free, so a refusal is no failure. */
@@ -57,7 +50,7 @@ static void find_memory(nvb_run_store *store, nvb_stream *stream, uint64_t bytes
 
 static void add_segments(nvb_stream *stream, nvb_run_args *args, uint64_t bytes,
                          nvb_sort_run *run) {
-    const uint64_t count = nvb_divide_up(bytes, NVB_SEGMENT_BYTES);
+    const uint64_t count = nvb_divide_up(bytes, NVB_SEGMENT_BYTES) + NVB_ITEM_KINDS - 1;
     nvb_segment *all = reallocarray(run->segments, run->segment_count + count, sizeof *all);
     if (!all) {
         nvb_stream_fail(stream, NVB_ERR_MEMORY, "out of memory");
@@ -110,17 +103,17 @@ static void move_off_device(nvb_run_store *store, nvb_stream *stream, const char
     }
 }
 
-void nvb_store_records(nvb_run_store *store, nvb_stream *stream, nvb_record_list records,
+void nvb_store_records(nvb_run_store *store, nvb_stream *stream, nvb_item_list records,
                        bool is_whole, nvb_sort_run *run) {
-    nvb_run_args args = {records.d_keys, records.d_records, records.count,
+    nvb_run_args args = {records.d_keys, records.d_items, records.count,
                          .sizes = NVB_SCRATCH(stream, uint32_t, records.count)};
     nvb_size_packed_each(stream, &args, records.count);
     const nvb_groups layout = nvb_scan(stream, args.sizes, records.count);
     if (layout.total == 0) return;
-    if (is_whole) find_memory(store, stream, layout.total + NVB_PACKED_SLACK, run);
+    if (is_whole) find_memory(store, stream, layout.total + NVB_ITEM_SLACK, run);
     args.offsets = layout.offsets;
     args.words = run->on_device.data ? run->on_device.data : nvb_scratch(stream, layout.total);
-    if (run->on_device.data) nvb_fill(stream, args.words + layout.total / 4, 0, NVB_PACKED_SLACK);
+    if (run->on_device.data) nvb_fill(stream, args.words + layout.total / 4, 0, NVB_ITEM_SLACK);
     nvb_move_packed_each(stream, &args, records.count);
     const size_t before = run->segment_count;
     add_segments(stream, &args, layout.total, run);

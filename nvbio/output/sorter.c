@@ -73,7 +73,7 @@ void nvb_sorter_free(nvb_sorter *s) {
 
 static void sort_full_run(void *context) {
     nvb_sorter *s = context;
-    const nvb_record_list sorted =
+    const nvb_item_list sorted =
         nvb_sort_packed(s->stream, s->full.words.data, s->full.sizes.data, s->full.count);
     nvb_store_records(&s->store, s->stream, sorted, true, &s->runs[s->run_count - 1]);
     nvb_scratch_release(s->stream, (nvb_scratch_level){0});
@@ -134,7 +134,8 @@ static nvb_sort_totals add_up(const nvb_sorter *s) {
     uint64_t bytes[3] = {0};
     for (const nvb_sort_run *run = s->runs; run < s->runs + s->run_count; run++) {
         for (size_t i = 0; i < run->segment_count; i++) {
-            totals.records += run->segments[i].count;
+            if (nvb_kind_of_key(run->segments[i].first_key) == NVB_PACKED)
+                totals.records += run->segments[i].count;
             totals.bases += run->segments[i].bases;
             bytes[run->on_device.data ? 0 : run->on_host ? 1 : 2] += run->segments[i].bytes;
         }
@@ -157,7 +158,8 @@ nvb_status nvb_sorter_end(nvb_sorter *s, nvb_sort_totals *totals, nvb_error *err
 
 /* A third of a slice's memory is for the runs' earlier segments, and half for its own. */
 static nvb_merger plan_merge(const nvb_sorter *s, size_t first, uint64_t memory) {
-    nvb_merger merger = {&s->store, s->runs + first, .slice_memory = memory / 2};
+    nvb_merger merger = {&s->store, s->runs + first, .slice_memory = memory / 2,
+                         .kinds = (1 << NVB_ITEM_KINDS) - 1};
     for (uint64_t earlier = 0; first + merger.count < s->run_count; merger.count++)
         if ((earlier += nvb_merging_memory(&merger.runs[merger.count])) > memory / 3 &&
             merger.count >= 2)

@@ -1,5 +1,5 @@
-/* Sorts packed records as `samtools sort` does: by contig, position and strand, with the unplaced
- * last and ties in their order of arrival. */
+/* Sorts items by key, with ties in their order of arrival. Packed records then come as from
+ * `samtools sort`: by contig, position and strand, with the unplaced last. */
 #pragma once
 #include "nvbio/base/error.h"
 #include "nvbio/output/format.h"

@@ -82,9 +82,11 @@ NVB_HD void nvb_put_tags(nvb_text_sink *sink, const nvb_record_context *context,
     }
     if (record->mate) NVB_PUT_INTEGER(MQ, record[record->mate].mapq);
     if (nvb_is_aligned(record)) NVB_PUT_INTEGER(NH, record->reported);
-    if (context->read_group_length) {
+    if (record->flags & NVB_SAM_PAIRED) NVB_PUT_INTEGER(ms, nvb_mate_quality_sum(context, record));
+    const nvb_group_entry *group = nvb_tagged_group(context, record);
+    if (group) {
         nvb_open_tag(sink, is_bam, NVB_NAME(RG), 'Z');
-        nvb_put_text(sink, context->read_group, context->read_group_length);
+        nvb_put_text(sink, (const char *)context->groups + group->id, group->id_length);
         nvb_close_text_tag(sink, is_bam);
     }
 }

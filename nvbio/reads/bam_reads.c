@@ -93,7 +93,8 @@ static nvb_parsed add_tags(nvb_parser *p, nvb_fastq_record *read, const bam1_t *
             return nvb_fail(err, NVB_PARSED_FAULT, "a tag is damaged");
         if (is_dropped(p, key)) continue;
         const char *value = key[2] == 'Z' ? (const char *)key + 3 : "";
-        if (groups && memcmp(key, "RG", 2) == 0 && !nvb_read_groups_have(groups, value))
+        if (groups && memcmp(key, "RG", 2) == 0 &&
+            !(read->group = nvb_find_read_group(groups, value)))
             return nvb_fail(err, NVB_PARSED_FAULT,
                             "read group '%s' is not in the header; give --rg-id", value);
         NVB_PARSE(nvb_add_name(p, read, (nvb_line){"\t", 1}, err));

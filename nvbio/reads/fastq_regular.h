@@ -37,15 +37,6 @@ typedef struct {
     nvb_regular_result *result;
 } nvb_regular_args;
 
-#define NVB_HIGH_BITS (0x80 * NVB_EACH_BYTE)
-
-/* Sets the high bit of each byte that is from `low` to `high`, both under 128. */
-NVB_HD uint64_t nvb_bytes_within(uint64_t word, uint32_t low, uint32_t high) {
-    const uint64_t seven_bits = word & ~NVB_HIGH_BITS;
-    return (seven_bits + (128 - low) * NVB_EACH_BYTE) &
-           ~(seven_bits + (127 - high) * NVB_EACH_BYTE) & ~word & NVB_HIGH_BITS;
-}
-
 NVB_HD void nvb_mark_newlines(const nvb_regular_args *args, uint64_t segment) {
     const uint64_t start = segment * NVB_TEXT_SEGMENT;
     const uint32_t size = (uint32_t)NVB_MIN(args->size - start, NVB_TEXT_SEGMENT);
@@ -91,9 +82,13 @@ NVB_HD void nvb_check_record(const nvb_regular_args *args, uint64_t r) {
     const char *text = args->text;
     const uint32_t *ends = &args->line_ends[4 * r], start = r ? ends[-1] + 1 : 0;
     const uint32_t full_name_bytes = ends[0] - start, plus_bytes = ends[2] - ends[1];
-    const nvb_fastq_record record = {
-        start + 1,   nvb_line_length(text, start, ends[0]) - 1,   ends[0] + 1,
-        ends[2] + 1, nvb_line_length(text, ends[0] + 1, ends[1]), false};
+    const nvb_fastq_record record = {start + 1,
+                                     nvb_line_length(text, start, ends[0]) - 1,
+                                     ends[0] + 1,
+                                     ends[2] + 1,
+                                     nvb_line_length(text, ends[0] + 1, ends[1]),
+                                     false,
+                                     0};
     const bool is_regular = text[start] == '@' && text[ends[1] + 1] == '+' &&
                             NVB_MAX(full_name_bytes, plus_bytes) <= NVB_MAX_NAME_BYTES &&
                             record.length <= args->max_bases &&

@@ -14,11 +14,15 @@ enum { QUALITY_SAMPLE_READS = 1000 };
 
 struct nvb_read_file {
     const char *path;
-    bool is_interleaved;
+    const nvb_read_source *source;
+    nvb_read_options options;
+    nvb_input_options input_options;
+    nvb_input *input;
+
+    bool is_interleaved; /* A rewind clears this and all below. */
     uint32_t reads_per_template;
     nvb_bam_reads *bam; /* Else there is text. */
     bool owns_bam;
-    nvb_input *input;
     bool is_drained;
     nvb_status input_status; /* A failure waits until the records before it have been taken. */
     nvb_error input_error;
@@ -86,8 +90,9 @@ uint32_t nvb_reads_per_template(const nvb_read_source *source, const nvb_read_op
     return is_tabbed || source->is_interleaved ? 2 : 1;
 }
 
-static nvb_status open_input(nvb_read_file *file, nvb_input_options options, nvb_error *err) {
+static nvb_status open_input(nvb_read_file *file, nvb_error *err) {
     const nvb_parser *p = &file->parser;
+    nvb_input_options options = file->input_options;
     if (p->format == NVB_BAM) {
         file->owns_bam = !file->bam;
         if (file->owns_bam) NVB_TRY(nvb_bam_reads_open(file->path, &file->bam, err));
@@ -105,16 +110,12 @@ static nvb_status open_input(nvb_read_file *file, nvb_input_options options, nvb
         file->template_bytes = p->options.kmer_step;
     }
     options.reads_ahead = true;
-    return nvb_input_open(file->path, options, &file->input, err);
+    return file->input ? NVB_OK : nvb_input_open(file->path, options, &file->input, err);
 }
 
-nvb_status nvb_read_file_open(const nvb_read_source *source, int mate,
-                              const nvb_read_options *options, nvb_input_options input,
-                              nvb_read_file **out, nvb_error *err) {
-    *out = NULL;
-    nvb_read_file *file = calloc(1, sizeof *file);
-    if (!file) return nvb_out_of_memory(err);
-    file->path = source->paths[mate];
+static nvb_status start(nvb_read_file *file, nvb_error *err) {
+    const nvb_read_source *source = file->source;
+    const nvb_read_options *options = &file->options;
     file->bam = source->opened_bam;
     const bool reads_phred33 = options->quality_scale == NVB_PHRED33 &&
                                !options->has_integer_qualities && source->format != NVB_BAM;
@@ -125,16 +126,42 @@ nvb_status nvb_read_file_open(const nvb_read_source *source, int mate,
     file->template_bytes = NVB_USUAL_RECORD_BYTES * file->reads_per_template;
     nvb_parser_init(&file->parser, source->format, options,
                     source->is_interleaved || source->paths[1]);
-    const nvb_status status = open_input(file, input, err);
+    return open_input(file, err);
+}
+
+static void stop(nvb_read_file *file) {
+    if (file->owns_bam) nvb_bam_reads_close(file->bam);
+    free(file->unparsed);
+}
+
+nvb_status nvb_read_file_open(const nvb_read_source *source, int mate,
+                              const nvb_read_options *options, nvb_input_options input,
+                              nvb_read_file **out, nvb_error *err) {
+    *out = NULL;
+    nvb_read_file *file = calloc(1, sizeof *file);
+    if (!file) return nvb_out_of_memory(err);
+    file->path = source->paths[mate];
+    file->source = source;
+    file->options = *options;
+    file->input_options = input;
+    const nvb_status status = start(file, err);
     return NVB_HAND_OVER(status, file, out, nvb_read_file_close);
 }
 
 void nvb_read_file_close(nvb_read_file *file) {
     if (!file) return;
-    if (file->owns_bam) nvb_bam_reads_close(file->bam);
+    stop(file);
     nvb_input_close(file->input);
-    free(file->unparsed);
     free(file);
+}
+
+nvb_status nvb_read_file_rewind(nvb_read_file *file, nvb_error *err) {
+    stop(file);
+    memset(&file->is_interleaved, 0, sizeof *file - offsetof(nvb_read_file, is_interleaved));
+    nvb_error cause;
+    const nvb_status status = file->input ? nvb_input_rewind(file->input, &cause) : NVB_OK;
+    return status == NVB_OK ? start(file, err)
+                            : nvb_fail(err, status, "%s: %s", file->path, cause.message);
 }
 
 uint64_t nvb_read_file_records(const nvb_read_file *file) { return file->parser.records; }

@@ -39,6 +39,9 @@ NVB_NODISCARD nvb_status nvb_read_file_open(const nvb_read_source *source, int m
                                             nvb_error *err);
 void nvb_read_file_close(nvb_read_file *file); /* Accepts NULL. */
 
+/* Starts again, once, if it was opened with a `rewinding_folder`. A BAM pipe cannot. */
+NVB_NODISCARD nvb_status nvb_read_file_rewind(nvb_read_file *file, nvb_error *err);
+
 /* The most reads that one template takes from such a file. */
 uint32_t nvb_reads_per_template(const nvb_read_source *source, const nvb_read_options *options);
 

@@ -11,6 +11,7 @@ enum { NVB_MAX_UNTRIMMED_BASES = 1 << 22 };
 typedef struct {
     uint32_t full_name, full_name_length, sequence, qualities, length;
     bool failed_qc; /* The sequencer says so. */
+    uint16_t group; /* The number of the read group that it names, or 0. */
 } nvb_fastq_record;
 
 typedef enum {
@@ -32,6 +33,7 @@ typedef struct {
     const char *paths[2];
     nvb_read_format format;
     bool is_interleaved;
+    uint16_t group;                   /* The number of the read group that it was given, or 0. */
     struct nvb_bam_reads *opened_bam; /* A pipe whose header has been read already; it is lent. */
 } nvb_read_source;
 
