@@ -117,7 +117,7 @@ test_what_looks_wrong_is_named_until_it_is_mended() {
     expect_contains "$(figure "s['findings'][0]")" "$(awk 'NR % 4 == 2 { n += /CTGTCTCTTATA/ } END { printf "%.1f%%", 400 * n / NR }' 1.fq 2.fq) of reads hold the Nextera"
     expect_equal '--adapter nextera' "$(findings -U 1.fq --adapter illumina)"
     expect_equal '--dovetail' "$(findings "${PAIRS[@]}" --trim -X 1000 -5 5)"
-    expect_equal '-X 1000' "$(findings "${PAIRS[@]}" --trim -X 285 --no-mixed --dovetail)"
+    expect_equal '-X 1000' "$(findings "${PAIRS[@]}" --trim -X 265 --no-mixed --dovetail)"
     expect_equal none "$(findings "${PAIRS[@]}" --trim -X 1000 --dovetail)"
     for layout in rf ff; do
         plant 200 $layout

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 /* zlib takes longer over each byte of a larger section. */
-enum { INTERVALS = 4096, ZOOM_LEVELS = 10, SECTION_BYTES = 4096 };
+enum { INTERVALS = 4096, ZOOM_LEVELS = 10, SECTION_BYTES = 8192 };
 
 struct nvb_bigwig {
     const nvb_index *index;
