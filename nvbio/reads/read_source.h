@@ -10,8 +10,8 @@ enum { NVB_MAX_UNTRIMMED_BASES = 1 << 22 };
  * qualities are unwrapped, and the qualities are Phred+33. */
 typedef struct {
     uint32_t full_name, full_name_length, sequence, qualities, length;
-    bool failed_qc; /* The sequencer says so. */
-    uint16_t group; /* The number of the read group that it names, or 0. */
+    uint16_t failed_qc; /* The sequencer says so. A bool would leave a byte unset. */
+    uint16_t group;     /* The number of the read group that it names, or 0. */
 } nvb_fastq_record;
 
 typedef enum {

@@ -75,7 +75,7 @@ NVB_HD void nvb_trim_read(const nvb_trim_args *args, uint64_t r) {
                                 (uint16_t)full,
                                 t->group ? t->group : record.group,
                                 (uint8_t)nvb_name_length(name, word, t->mates == 2),
-                                record.failed_qc,
+                                record.failed_qc != 0,
                                 is_dropped};
     args->info[r] = info;
 }
