@@ -71,7 +71,7 @@ test_multiqc() {
     expect_contains "$(<multiqc_report.html)" 'Bowtie 2' liver
 }
 
-test_pigpu() {
+test_picard() {
     local options
     need PicardCommandLine
     [[ -e $REAL_PAIRS/r2.fq.gz ]] || skip 'NVBIO_REAL_PAIRS is not set'

@@ -6,7 +6,7 @@ install(TARGETS ${programs} RUNTIME_DEPENDENCY_SET needed)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY contrib/examples contrib/workflow DESTINATION ${CMAKE_INSTALL_DOCDIR}/contrib
-        PATTERN __pycache__ EXCLUDE)
+        USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 
 # A tarball carries the libraries that not every Linux has, as does an installation that would
 # otherwise lean on .deps/ or a sysroot.

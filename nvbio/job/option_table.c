@@ -66,6 +66,7 @@ static const nvb_option ALIGN[] = {
     VALUE("output-format", "FORMAT", "sam, bam or cram, whatever the name", nvb_set_output_format, output.format, 0),
     CHOICE("bam", NULL, output.format, NVB_OUTPUT_BAM),
     FLAG("sort", "sort by position, and index a BAM or CRAM file", output.sorts, true),
+    FLAG("csi", "index a BAM file as NAME.csi rather than NAME.bai", output.wants_csi, true),
     NUMBER("compression", "LEVEL", "0 to 9; above 1 is smaller and slower", output.compression, 0, 9),
     VALUE("reference", "FASTA", "the index's reference, for CRAM (else the file needs none)", nvb_set_text, output.reference, 0),
     VALUE("temp-directory", "DIR", "for temporary files, such as a large sort's", nvb_set_text, output.temporary_folder, 0),
@@ -276,7 +277,7 @@ int nvb_release_of(const char *name) {
         " trim adapter adapter2 adapter-overlap quality-cutoff two-colour two-color min-length "
         "trim-metrics read-group mark-duplicates remove-duplicates duplicate-metrics "
         "optical-distance min-mapq proper-pairs exclude coverage coverage-bin coverage-scale "
-        "coverage-extend fragments tn5-shift "};
+        "coverage-extend fragments tn5-shift csi "};
     char word[64];
     snprintf(word, sizeof word, " %s ", name);
     int release = NVB_COUNT_OF(added);

@@ -21,9 +21,9 @@ static int levels_for(const sam_hdr_t *header) {
 
 bool nvb_needs_csi(const sam_hdr_t *header) { return levels_for(header) > BAI_LEVELS; }
 
-hts_idx_t *nvb_bam_index_create(const sam_hdr_t *header, uint64_t offset) {
-    return hts_idx_init(sam_hdr_nref(header), nvb_needs_csi(header) ? HTS_FMT_CSI : HTS_FMT_BAI,
-                        offset << 16, LEAF_SHIFT, levels_for(header));
+hts_idx_t *nvb_bam_index_create(const sam_hdr_t *header, bool is_csi, uint64_t offset) {
+    return hts_idx_init(sam_hdr_nref(header), is_csi ? HTS_FMT_CSI : HTS_FMT_BAI, offset << 16,
+                        LEAF_SHIFT, levels_for(header));
 }
 
 hts_idx_t *nvb_tabix_create(const sam_hdr_t *header) {

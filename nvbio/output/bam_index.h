@@ -11,7 +11,7 @@
 bool nvb_needs_csi(const sam_hdr_t *header);
 
 /* `offset` is where the first record's block starts in the file. NULL if memory runs out. */
-hts_idx_t *nvb_bam_index_create(const sam_hdr_t *header, uint64_t offset);
+hts_idx_t *nvb_bam_index_create(const sam_hdr_t *header, bool is_csi, uint64_t offset);
 
 /* The same for tabix. It lists only the contigs that it meets, so pass each entry through the
  * second function, in order. That returns false if memory runs out. */

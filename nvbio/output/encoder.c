@@ -20,6 +20,7 @@ struct nvb_encoder {
     nvb_pending_file *file, *index_file;
     nvb_descriptor_path index_draft;
     const char *index_suffix;
+    bool has_csi;
     nvb_cram *cram;
     hts_idx_t *index;
     uint64_t records, size;
@@ -64,7 +65,8 @@ static nvb_status start_bam(nvb_encoder *e, nvb_device *device, sam_hdr_t *heade
         status = nvb_blocks_make(stream, level, 1, (nvb_records){.bytes = plain.s, plain.l},
                                  &blocks, err);
     if (status == NVB_OK) status = put_header(e, blocks.bytes.data, blocks.size, err);
-    if (status == NVB_OK && e->index_file && !(e->index = nvb_bam_index_create(header, e->size)))
+    if (status == NVB_OK && e->index_file &&
+        !(e->index = nvb_bam_index_create(header, e->has_csi, e->size)))
         status = nvb_out_of_memory(err);
     nvb_blocks_free(&blocks);
     nvb_stream_free(stream);
@@ -72,9 +74,9 @@ static nvb_status start_bam(nvb_encoder *e, nvb_device *device, sam_hdr_t *heade
     return status;
 }
 
-static nvb_status open_index(nvb_encoder *e, const sam_hdr_t *header, nvb_error *err) {
+static nvb_status open_index(nvb_encoder *e, nvb_error *err) {
     e->index_suffix = e->format == NVB_OUTPUT_CRAM  ? ".crai"
-                      : nvb_needs_csi(header)       ? ".csi"
+                      : e->has_csi                  ? ".csi"
                       : e->format == NVB_OUTPUT_BAM ? ".bai"
                                                     : ".tbi";
     char *path = NULL;
@@ -92,6 +94,7 @@ nvb_status nvb_encoder_open(const nvb_output_options *options, const nvb_writer_
     e->format = options->format;
     e->listener = setup->listener;
     e->header = header;
+    e->has_csi = nvb_needs_csi(header) || (options->wants_csi && e->format == NVB_OUTPUT_BAM);
     e->converts_lines = setup->style.appends_comments;
     e->level = options->compression < 0 ? DEFAULT_BAM_LEVEL : options->compression;
     if (e->level == DEFAULT_BAM_LEVEL && setup->deflates_on_device) e->level = NVB_DEVICE_LEVEL;
@@ -99,7 +102,7 @@ nvb_status nvb_encoder_open(const nvb_output_options *options, const nvb_writer_
     e->threads_per_batch = nvb_device_is_card(setup->device) ? setup->threads : 1;
     NVB_TRY(nvb_pending_open(options->path, &e->file, err));
     if (e->format == NVB_OUTPUT_SAM) return start_sam(e, setup, err);
-    if (options->sorts && nvb_pending_target(e->file)) NVB_TRY(open_index(e, header, err));
+    if (options->sorts && nvb_pending_target(e->file)) NVB_TRY(open_index(e, err));
     if (e->format == NVB_OUTPUT_FRAGMENTS)
         return !e->index_file || (e->index = nvb_tabix_create(header)) ? NVB_OK
                                                                        : nvb_out_of_memory(err);

@@ -29,7 +29,7 @@ typedef struct {
     const char *path; /* "-" is standard output. */
     nvb_output_format format;
     int32_t compression; /* 0 to 9, or -1 for the default. */
-    bool sorts;
+    bool sorts, wants_csi;
     const char *temporary_folder, *reference; /* Either may be NULL. */
     bool removes_duplicates;
     nvb_track_options tracks;
