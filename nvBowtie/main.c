@@ -19,6 +19,7 @@ static nvb_status align(nvb_job *job, nvb_error *err) {
     if (status != NVB_OK) return status;
     if (times_as_bowtie2) print_loading_times(job);
     if (!is_quiet) print_summary(job);
+    if (!is_quiet) fputs(nvb_job_text(job, "inserts", NULL), stderr);
     if (!is_quiet && isatty(STDERR_FILENO)) print_findings(job);
     if (is_timed) times_as_bowtie2 ? print_total_times(job) : print_stages(job);
     return NVB_OK;

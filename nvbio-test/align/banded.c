@@ -4,19 +4,20 @@
 #include "nvbio-test/align/banded_kernels.h"
 #include "nvbio-test/align/naive_align.h"
 
-static const nvb_scoring END_TO_END = {0, 6, 2, 1, {5, 3}, {5, 3}, 4, false};
-static const nvb_scoring LOCAL = {2, 6, 2, 1, {5, 3}, {5, 3}, 4, true};
+static const nvb_scoring END_TO_END = {0, 6, 2, 1, {5, 3}, {5, 3}, 4, false, 0};
+static const nvb_scoring LOCAL = {2, 6, 2, 1, {5, 3}, {5, 3}, 4, true, 0};
 
 /* Each is tried in both modes. */
 static const nvb_scoring SCHEMES[] = {
-    {3, 9, 2, 4, {11, 1}, {2, 5}, 1, false},
-    {1, 1, 1, 1, {0, 1}, {0, 1}, 1, false},    /* Gaps open for free, and ties abound. */
-    {2, 0, 0, 0, {5, 3}, {5, 3}, 4, false},    /* Mismatches are free. */
-    {2, 5, 0, 9, {0, 2}, {3, 1}, 2, false},    /* An N is dearer than a mismatch. */
-    {2, 30, 20, 1, {1, 1}, {1, 1}, 15, false}, /* Two gaps are cheaper than a mismatch. */
-    {2, 6, 2, 1, {5, 3}, {5, 3}, 70000, false},
-    {40, 127, 3, 127, {90, 20}, {9, 30}, 3, false}, /* Only short reads fit the vector paths... */
-    {128, 129, 1, 128, {60, 9}, {70, 8}, 4, false}, /* ...and then none. */
+    {3, 9, 2, 4, {11, 1}, {2, 5}, 1, false, 0},
+    {1, 1, 1, 1, {0, 1}, {0, 1}, 1, false, 0},    /* Gaps open for free, and ties abound. */
+    {2, 0, 0, 0, {5, 3}, {5, 3}, 4, false, 0},    /* Mismatches are free. */
+    {2, 5, 0, 9, {0, 2}, {3, 1}, 2, false, 0},    /* An N is dearer than a mismatch. */
+    {2, 30, 20, 1, {1, 1}, {1, 1}, 15, false, 0}, /* Two gaps are cheaper than a mismatch. */
+    {2, 6, 2, 1, {5, 3}, {5, 3}, 70000, false, 0},
+    {40, 127, 3, 127, {90, 20}, {9, 30}, 3, false, 0}, /* Only short reads fit the vector paths...
+                                                        */
+    {128, 129, 1, 128, {60, 9}, {70, 8}, 4, false, 0}, /* ...and then none. */
     {NVB_MAX_COST,
      NVB_MAX_COST,
      1,
@@ -24,7 +25,8 @@ static const nvb_scoring SCHEMES[] = {
      {NVB_MAX_COST, NVB_MAX_COST},
      {0, NVB_MAX_COST},
      2,
-     false},
+     false,
+     0},
 };
 
 static const char ANY_QUALITIES[] = "!#*+45>?HIJ~";
@@ -220,7 +222,7 @@ static void add_random_read(test_run *t, band_batch *batch, size_t length, uint3
     add_read(batch, read, band, test_random(t, 2));
 }
 
-static const uint32_t WIDTHS[] = {32, 64, 32, 96, 64, 32, 160};
+static const uint32_t WIDTHS[] = {32, 64, 32, 96, 64, 32, 160, 32, 288, 32, 320};
 
 /* Without `banded`, each read gets one diagonal. */
 static band_batch random_batch(test_run *t, size_t count, bool banded, const char *qualities) {
@@ -256,6 +258,18 @@ static void aligns_end_to_end(test_run *t) {
 static void aligns_locally(test_run *t) {
     band_batch batch = random_batch(t, 1001, true, ANY_QUALITIES);
     check_banded(t, &batch, LOCAL);
+}
+
+static void charges_for_clips(test_run *t) {
+    static const nvb_scoring schemes[] = {{2, 8, 2, 1, {14, 1}, {14, 1}, 4, true, 12},
+                                          {3, 9, 4, 2, {2, 1}, {2, 2}, 1, true, 5},
+                                          {20, 90, 30, 9, {99, 9}, {99, 9}, 2, true, 60}};
+    for (size_t i = 0; i < NVB_COUNT_OF(schemes); i++) {
+        band_batch bands = random_batch(t, 500, true, ANY_QUALITIES);
+        check_banded(t, &bands, schemes[i]);
+        band_batch diagonals = random_batch(t, 1000, false, ANY_QUALITIES);
+        check_ungapped(t, &diagonals, schemes[i]);
+    }
 }
 
 static void aligns_under_other_schemes(test_run *t) {
@@ -305,7 +319,7 @@ static void reaches_extreme_scores(test_run *t) {
     upload_reads(t, &batch);
     for (int local = 0; local < 2; local++) {
         check_banded(t, &batch, local ? LOCAL : END_TO_END);
-        check_banded(t, &batch, (nvb_scoring){50, 50, 50, 1, {900, 30}, {900, 30}, 2000, local});
+        check_banded(t, &batch, (nvb_scoring){50, 50, 50, 1, {900, 30}, {900, 30}, 2000, local, 0});
     }
 
     batch.count = 0;
@@ -345,7 +359,8 @@ static void vector_and_general_paths_agree(test_run *t) {
                                     {SCALE * s.deletion.open, SCALE * s.deletion.extend},
                                     {SCALE * s.insertion.open, SCALE * s.insertion.extend},
                                     s.gap_barrier,
-                                    s.local};
+                                    s.local,
+                                    0};
         const nvb_alignment *vector = check_banded(t, &batch, s),
                             *general = check_banded(t, &batch, scaled);
         for (size_t b = 0; b < batch.count; b++) {
@@ -360,7 +375,7 @@ static void vector_and_general_paths_agree(test_run *t) {
 #define UNIQUE "CTGACGGATCTAGCATTCGAGTCCATGCTTAGGCAATCGTACCTGAAGCTCG"
 
 static void breaks_ties_as_bowtie2_does(test_run *t) {
-    static const nvb_scoring DEAR_MISMATCHES = {0, 30, 30, 1, {5, 3}, {5, 3}, 4, false};
+    static const nvb_scoring DEAR_MISMATCHES = {0, 30, 30, 1, {5, 3}, {5, 3}, 4, false, 0};
     static const struct {
         const nvb_scoring *scoring;
         const char *contig, *read, *cigar;
@@ -380,14 +395,15 @@ static void breaks_ties_as_bowtie2_does(test_run *t) {
         {&END_TO_END, "ACATGA" UNIQUE, "GCACATGA" UNIQUE, "4M2I54M"},
         {&LOCAL, "ACATGA" UNIQUE, "GCACATGA" UNIQUE, "2S58M"},
     };
-    enum { COPIES = 6 }; /* On both strands, in bands of 32, 64 and 96. */
+    enum { COPIES = 6 }; /* On both strands, in bands of 32, 64 and 320. */
     for (size_t c = 0; c < NVB_COUNT_OF(cases); c++) {
         band_batch batch = new_batch(t, (naive_reference){&cases[c].contig, 1}, COPIES);
         const nvb_contig contig = batch.genome.contigs[0];
         const naive_string read = {cases[c].read, test_random_text(t, "I", strlen(cases[c].read))};
         for (uint32_t i = 0; i < COPIES; i++)
             add_read(&batch, read,
-                     (nvb_band){contig.begin - 16, contig.begin, contig.end, 0, 32 * (1 + i / 2)},
+                     (nvb_band){contig.begin - 16, contig.begin, contig.end, 0,
+                                i < 4 ? 32 * (1 + i / 2) : 320},
                      i % 2);
         upload_reads(t, &batch);
         const nvb_alignment *alignments = check_banded(t, &batch, *cases[c].scoring);
@@ -399,6 +415,7 @@ static const test_case CASES[] = {
     {"scores one diagonal", scores_ungapped, BOTH_BACK_ENDS},
     {"aligns end to end in a band", aligns_end_to_end, BOTH_BACK_ENDS},
     {"aligns locally in a band", aligns_locally, BOTH_BACK_ENDS},
+    {"charges for each clipped end", charges_for_clips, BOTH_BACK_ENDS},
     {"aligns under other scoring schemes", aligns_under_other_schemes, BOTH_BACK_ENDS},
     {"mixes long reads with short", mixes_long_reads_with_short, BOTH_BACK_ENDS},
     {"aligns batches of any size", aligns_batches_of_any_size, BOTH_BACK_ENDS},

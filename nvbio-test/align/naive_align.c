@@ -4,8 +4,12 @@
 
 static const int64_t IMPOSSIBLE = INT64_MIN / 2;
 
+static bool is_known(const naive_task *task, uint64_t position) {
+    return naive_letter_at(task->genome, position) != 'N';
+}
+
 static bool is_unknown(const naive_task *task, uint64_t row, uint64_t position) {
-    return task->read.letters[row] == 'N' || naive_letter_at(task->genome, position) == 'N';
+    return task->read.letters[row] == 'N' || !is_known(task, position);
 }
 
 static bool is_match(const naive_task *task, uint64_t row, uint64_t position) {
@@ -62,12 +66,14 @@ nvb_band_end naive_best_end(test_run *t, const naive_task *task) {
                 c->deletion = gap_score(here[x - 1].best, here[x - 1].deletion, s->deletion);
             if (clears_barrier(task, false, row, right))
                 c->insertion = gap_score(above[x].best, above[x].insertion, s->insertion);
+            const int64_t afresh = row == 0 && is_known(task, position) ? 0 : -s->clip;
             const int64_t before =
-                row == 0 || s->local ? NVB_MAX(above[x - 1].best, 0) : above[x - 1].best;
+                row == 0 || s->local ? NVB_MAX(above[x - 1].best, afresh) : above[x - 1].best;
             const int64_t diagonal = before + column_score(task, row, position);
             c->best = NVB_MAX(diagonal, NVB_MAX(c->deletion, c->insertion));
-            if ((s->local ? c->best > 0 : right == 0) && c->best >= end.score)
-                end = (nvb_band_end){(int32_t)c->best, row, x - 1 - row};
+            const int64_t score = c->best - (right == 0 && is_known(task, position) ? 0 : s->clip);
+            if ((s->local ? score > 0 : right == 0) && score >= end.score)
+                end = (nvb_band_end){(int32_t)score, row, x - 1 - row};
         }
     }
     return end;
@@ -136,7 +142,7 @@ nvb_alignment_counts check_alignment(test_run *t, const naive_task *task, nvb_ba
     CHECK(t, s->local || (a->clip_left == 0 && a->clip_right == 0));
 
     nvb_alignment_counts counts = {.low_diagonal = UINT64_MAX};
-    int32_t score = 0;
+    int32_t score = a->clip_left ? -s->clip : 0;
     for (uint32_t e = 0; e < a->cigar_count; e++) {
         const positioned_op op = cigar[e];
         const uint64_t diagonal = op.position - op.row;
@@ -154,10 +160,11 @@ nvb_alignment_counts check_alignment(test_run *t, const naive_task *task, nvb_ba
             score += column_score(task, row, diagonal + row);
             counts.mismatches += !is_match(task, row, diagonal + row);
             counts.unknown_columns += is_unknown(task, row, diagonal + row);
-            CHECK_THAT(t, !s->local || e > 0 || score > 0, "a worthless left end was kept");
+            CHECK_THAT(t, !s->local || e > 0 || score > -s->clip || (row == end.row && s->clip),
+                       "a worthless left end was kept");
         }
     }
-    CHECK_EQUAL(t, score, end.score);
+    CHECK_EQUAL(t, score - (a->clip_right ? s->clip : 0), end.score);
     CHECK_EQUAL(t, a->score, end.score);
     check_gaps(t, task, cigar, a->cigar_count);
     return counts;

@@ -147,6 +147,15 @@ test_sort_in_a_tenth_of_the_memory() {
     done
 }
 
+test_csi_on_request() {
+    plant 100
+    write a.bam -1 1.fq -2 2.fq --sort
+    view a.bam chr2:500-2000 >expected.txt
+    write a.bam -1 1.fq -2 2.fq --sort --csi
+    expect_equal a.bam.csi "$(echo a.bam.*)"
+    expect_same_files expected.txt <(view a.bam chr2:500-2000)
+}
+
 # On the CPU the index and one thread's work come out of it too.
 little_memory() {
     if [[ $1 == cpu ]]; then

@@ -101,7 +101,7 @@ static void finds_planted(test_run *t, size_t mates) {
     for (int run = 0; run < 4; run++) {
         nvb_map_options options = nvb_map_defaults(run % 2);
         if (run >= 2)
-            options.scoring = (nvb_scoring){3 * (run % 2), 5, 1, 2, {7, 1}, {3, 4}, 2, run % 2};
+            options.scoring = (nvb_scoring){3 * (run % 2), 5, 1, 2, {7, 1}, {3, 4}, 2, run % 2, 0};
         mapping_job job = {.options = &options};
         const planted_read *reads = plant_pairs(t, &target.reference, TEMPLATES, &job);
         if (mates == 1) job.paths[1] = NULL;

@@ -188,7 +188,7 @@ static void takes_huge_penalties_as_never(test_run *t) {
         const int32_t never = run % 2 ? INT32_MAX : 40000;
         const bool allows_gaps = run >= 2;
         const nvb_gap_cost gap = {allows_gaps ? 5 : never, allows_gaps ? 3 : never};
-        options.scoring = (nvb_scoring){0, never, 2, never, gap, gap, 4, false};
+        options.scoring = (nvb_scoring){0, never, 2, never, gap, gap, 4, false, 0};
         const sam_line *lines = map_to_lines(t, &target, job, 5);
         CHECK_EQUAL(t, integer_tag(&lines[0], "AS"), 0);
         for (int i = 1; i < 3; i++)

@@ -39,13 +39,14 @@ enum { NVB_WALL = NVB_N + 1, NVB_WALL_COST = 1 };
 enum { NVB_VECTOR_SCORE_RANGE = 3500, NVB_VECTOR_ROWS = 1024 };
 
 /* The longest string that they take under this scoring; 0 if it does not suit them. */
-static inline uint32_t nvb_vector_rows(const nvb_scoring *scoring) {
+static inline uint32_t nvb_vector_rows(const nvb_scoring *scoring, uint32_t width) {
     const int32_t cost = NVB_MAX(NVB_MAX(scoring->mismatch_max, scoring->unknown), NVB_WALL_COST);
-    const int32_t step = NVB_MAX(cost, scoring->match);
-    const int32_t gap = NVB_MAX(nvb_cost_of_gap(scoring->deletion, 2 * NVB_BAND_STEP),
-                                nvb_cost_of_gap(scoring->insertion, 2 * NVB_BAND_STEP));
-    if (step > INT8_MAX || gap >= NVB_VECTOR_SCORE_RANGE) return 0;
-    return (uint32_t)NVB_MIN((NVB_VECTOR_SCORE_RANGE - gap - 1) / step, NVB_VECTOR_ROWS);
+    const int32_t step = NVB_MAX(cost, scoring->match), clips = 2 * scoring->clip;
+    const int32_t per_row = scoring->local ? NVB_MAX(scoring->match, 1) : step;
+    const int32_t gap = clips + NVB_MAX(nvb_cost_of_gap(scoring->deletion, width),
+                                        nvb_cost_of_gap(scoring->insertion, width));
+    if (step + clips > INT8_MAX || gap >= NVB_VECTOR_SCORE_RANGE) return 0;
+    return (uint32_t)NVB_MIN((NVB_VECTOR_SCORE_RANGE - gap - 1) / per_row, NVB_VECTOR_ROWS);
 }
 
 NVB_HD nvb_frame nvb_band_frame(const nvb_band_batch *batch, uint64_t b, bool is_pair) {
@@ -87,6 +88,7 @@ NVB_HD bool nvb_replaces_end(int32_t later, int32_t earlier, bool is_pair) {
 NVB_HD void nvb_keep_end(const nvb_band_batch *batch, uint64_t b, nvb_band_end end, int32_t floor,
                          bool is_pair) {
     const nvb_band_end none = {NVB_NO_SCORE, 0, 0};
+    if (!is_pair) end.score -= 2 * batch->problem.scoring.clip;
     if (is_pair)
         nvb_consider_end(&batch->pairs.results[b], end.score, end.row + 1,
                          end.row + 1 + (uint32_t)batch->pairs.frames[b].low + end.column);

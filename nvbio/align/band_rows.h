@@ -32,7 +32,7 @@ NVB_HD uint64_t nvb_bytes_for_rows(const nvb_band_batch *batch, const nvb_frame 
 /* A symbol of the pattern, ready to be set against the text. */
 typedef struct {
     uint32_t symbol;
-    int32_t mismatch;
+    int32_t mismatch, bonus;
     nvb_text text;
 } nvb_row;
 
@@ -40,7 +40,7 @@ NVB_HD nvb_row nvb_row_of(const nvb_band_batch *batch, const nvb_row_band *band,
     const nvb_pair_batch *pairs = &batch->pairs;
     if (band->is_pair) {
         const nvb_row row = {nvb_text_at(nvb_pattern_of(pairs, band->index), r),
-                             nvb_pair_mismatch(pairs, band->index, r),
+                             nvb_pair_mismatch(pairs, band->index, r), 0,
                              nvb_text_of(pairs, band->index)};
         return row;
     }
@@ -48,6 +48,7 @@ NVB_HD nvb_row nvb_row_of(const nvb_band_batch *batch, const nvb_row_band *band,
         nvb_string_at(&batch->problem.strings, batch->bands[band->index].string);
     const nvb_row row = {nvb_string_base(&read, r),
                          nvb_mismatch_cost(&batch->problem.scoring, nvb_string_quality(&read, r)),
+                         nvb_end_bonus(&batch->problem.scoring, r, read.length),
                          {NULL, 0, 0, 0, NVB_DNA}};
     return row;
 }
@@ -59,8 +60,8 @@ NVB_HD int32_t nvb_cell_score(const nvb_band_batch *batch, const nvb_row_band *b
     if (pairs->matrix)
         return pairs->matrix[nvb_matrix_row(pairs, row->symbol) + nvb_matrix_column(pairs, other)];
     if (!band->is_pair && (other == NVB_N || row->symbol == NVB_N))
-        return -batch->problem.scoring.unknown;
-    return other == row->symbol ? batch->problem.scoring.match : -row->mismatch;
+        return (other == NVB_N ? 0 : row->bonus) - batch->problem.scoring.unknown;
+    return row->bonus + (other == row->symbol ? batch->problem.scoring.match : -row->mismatch);
 }
 
 /* A deletion gains nothing from closing and opening again, so the best one into a cell is a running

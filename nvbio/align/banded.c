@@ -37,9 +37,13 @@ void nvb_align_bands(nvb_stream *stream, const nvb_band_batch *batch, bool fits_
 
 static void align_all(nvb_stream *stream, nvb_banded_args *args, uint64_t count) {
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
-    args->max_rows = nvb_vector_rows(&args->batch.problem.scoring);
-    for (int kind = 0; kind < NVB_BAND_KINDS; kind++)
+    const uint32_t fast_kinds = nvb_stream_on_gpu(stream) ? NVB_GPU_BAND_KINDS : NVB_BAND_ANY;
+    for (uint32_t kind = 0; kind < fast_kinds; kind++) {
+        args->max_rows[kind] =
+            nvb_vector_rows(&args->batch.problem.scoring, (kind + 1) * NVB_BAND_STEP);
         args->lists[kind] = NVB_SCRATCH(stream, uint64_t, count);
+    }
+    args->lists[NVB_BAND_ANY] = NVB_SCRATCH(stream, uint64_t, count);
     nvb_band_totals totals;
     args->totals = NVB_ZEROED(stream, nvb_band_totals, 1);
     nvb_sort_band_each(stream, args, count);

@@ -4,7 +4,8 @@
 #include "nvbio/align/workspace.h"
 
 enum { NVB_ROW_CLASS = 16 };
-enum { NVB_BAND_NARROW, NVB_BAND_WIDE, NVB_BAND_ANY, NVB_BAND_KINDS };
+/* Each width that a fast path takes is a kind. A GPU's registers hold only the first two. */
+enum { NVB_GPU_BAND_KINDS = 2, NVB_BAND_ANY = 9, NVB_BAND_KINDS };
 
 typedef struct {
     uint64_t counts[NVB_BAND_KINDS];
@@ -13,7 +14,7 @@ typedef struct {
 
 typedef struct {
     nvb_band_batch batch;
-    uint32_t max_rows; /* That the vectorised kinds take under this scoring. */
+    uint32_t max_rows[NVB_BAND_KINDS]; /* That each kind takes under this scoring. */
     uint64_t *lists[NVB_BAND_KINDS];
     nvb_band_totals *totals;
     uint32_t *sizes;
@@ -23,9 +24,8 @@ typedef struct {
 NVB_HD void nvb_sort_band(const nvb_banded_args *args, uint64_t b) {
     const nvb_band *band = &args->batch.bands[b];
     const uint32_t rows = nvb_band_frame(&args->batch, b, false).rows;
-    const uint32_t kind = rows > args->max_rows
-                              ? (uint32_t)NVB_BAND_ANY
-                              : NVB_MIN(band->width / NVB_BAND_STEP - 1, (uint32_t)NVB_BAND_ANY);
+    uint32_t kind = NVB_MIN(band->width / NVB_BAND_STEP - 1, (uint32_t)NVB_BAND_ANY);
+    if (rows > args->max_rows[kind]) kind = NVB_BAND_ANY;
     NVB_UNROLL
     for (uint32_t k = 0; k < NVB_BAND_KINDS; k++) /* A constant k lets a warp share one atomic. */
         if (k == kind) args->lists[k][nvb_atomic_add(&args->totals->counts[k], 1)] = b;

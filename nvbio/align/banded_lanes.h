@@ -177,8 +177,11 @@ INLINE lanes fill_row(const nvb_band_batch *batch, const lane_group *group, uint
         extension(scoring, scoring->deletion, row, group->lengths, v.is_pair);
     const lanes insertion_extend =
         extension(scoring, scoring->insertion, row + 1, group->lengths, v.is_pair);
-    const pattern_row pattern = group->patterns[row];
+    pattern_row pattern = group->patterns[row];
     const lanes reward = pattern.cost + splat(scoring->match);
+    if (v.local && !v.is_pair) /* As nvb_end_bonus. */
+        pattern.cost -= splat(row ? 0 : scoring->clip) +
+                        ((group->lengths == splat((int32_t)row + 1)) & splat(scoring->clip));
     const int8_t *matrix = batch->pairs.matrix;
     const text_column *text = group->texts + row;
     diagonal_state *state = group->diagonals;

@@ -73,9 +73,11 @@ template <int DIAGONALS> struct read_source : byte_scorer<DIAGONALS> {
         const int32_t cost = read_unknown & 1
                                  ? scoring.unknown
                                  : nvb_mismatch_cost(&scoring, nvb_string_quality(&read, row));
-        uint32_t scores = uint8_t(-cost) * 0x01010101U;
+        const int32_t bonus = nvb_end_bonus(&scoring, row, read.length);
+        uint32_t scores = uint8_t(bonus - cost) * 0x01010101U;
         if (!(read_unknown & 1))
-            scores ^= uint32_t{uint8_t(-cost ^ scoring.match)} << (8 * (read_bases & 3));
+            scores ^= uint32_t{uint8_t((bonus - cost) ^ (bonus + scoring.match))}
+                      << (8 * (read_bases & 3));
         this->table = {scores, uint8_t(-scoring.unknown) | uint32_t{uint8_t(-NVB_WALL_COST)} << 8};
         read_bases >>= 2, read_unknown >>= 2;
     }

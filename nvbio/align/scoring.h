@@ -18,12 +18,19 @@ typedef struct {
     int32_t unknown;                    /* An N on either side. */
     nvb_gap_cost deletion, insertion;
     uint32_t gap_barrier; /* At least 1: no gap this close to either end of the read. */
-    bool local;           /* The read's ends may be clipped for free. */
+    bool local;           /* The read's ends may be clipped... */
+    int32_t clip;         /* ...at this cost for each. It is 0 unless they may. */
 } nvb_scoring;
 
 NVB_HD int32_t nvb_mismatch_cost(const nvb_scoring *scoring, uint32_t quality) {
     const uint32_t range = (uint32_t)(scoring->mismatch_max - scoring->mismatch_min);
     return scoring->mismatch_min + (int32_t)(range * NVB_MIN(quality, 40U) / 40);
+}
+
+/* A recurrence charges for both clips at the end, and before that gives each back as a bonus for
+ * setting that end's base against a known base of the genome. */
+NVB_HD int32_t nvb_end_bonus(const nvb_scoring *scoring, uint32_t row, uint32_t length) {
+    return scoring->clip * ((row == 0) + (row + 1 == length));
 }
 
 NVB_HD int32_t nvb_cost_of_gap(nvb_gap_cost cost, uint32_t bases) {

@@ -29,7 +29,13 @@ NVB_HD nvb_ungapped nvb_score_ungapped(const nvb_align_problem *problem, const n
     const uint32_t last = nvb_rows_before(high, diagonal, string->length);
     const bool known = nvb_genome_is_known(&problem->genome, diagonal + first, diagonal + last);
     nvb_ungapped best = {0, first, first, 0};
-    int32_t score = 0;
+    int32_t score = 0, last_bonus = 0;
+    if (scoring->clip && first == 0 &&
+        (known || nvb_genome_base(&problem->genome, diagonal) != NVB_N))
+        score = scoring->clip;
+    if (scoring->clip && last == string->length &&
+        (known || nvb_genome_base(&problem->genome, diagonal + last - 1) != NVB_N))
+        last_bonus = scoring->clip;
     uint32_t from = first, done = first;
     for (uint32_t at = first; at < last; at += NVB_BASES_PER_WORD) {
         const nvb_columns columns =
@@ -44,13 +50,15 @@ NVB_HD nvb_ungapped nvb_score_ungapped(const nvb_align_problem *problem, const n
             done = row + 1;
             if (!scoring->local) continue;
             nvb_consider_stretch(&best, score + cost, from, cost ? row : done);
+            if (done == last) continue; /* Its bonus may yet make up for it. */
             from = score > 0 ? from : done;
             score = NVB_MAX(score, 0);
         }
     }
     score += (int32_t)(last - done) * scoring->match;
     if (scoring->local) {
-        nvb_consider_stretch(&best, score, from, last);
+        nvb_consider_stretch(&best, score + last_bonus, from, last);
+        best.score = NVB_MAX(best.score - 2 * scoring->clip, 0);
     } else {
         best.score = last - first == string->length ? score : NVB_NO_SCORE;
         best.begin = 0;

@@ -10,6 +10,7 @@ enum { MAX_THREADS = 1024 };
 
 typedef struct {
     const char *program;
+    char own_tags[sizeof NVB_TAG_NAMES];
     nvb_job_files files;
     nvb_loaded_devices devices;
     nvb_pipeline_options pipeline;
@@ -22,7 +23,7 @@ static void release(run *r) {
     nvb_writer_abandon(r->writer);
     for (int kind = 0; kind < NVB_REPORT_KINDS; kind++) nvb_pending_free(r->reports[kind]);
     free(r->pipeline.counts);
-    free(r->pipeline.kits);
+    free(r->pipeline.learned);
     nvb_duplicates_free(&r->duplicates);
     nvb_loaded_devices_free(&r->devices);
     nvb_job_files_free(&r->files);
@@ -43,15 +44,18 @@ static nvb_status plan(nvb_job *job, run *r, nvb_error *err) {
     *p = (nvb_pipeline_options){r->files.sources,
                                 r->files.source_count,
                                 s->reading,
-                                .kits = calloc(r->files.source_count, sizeof *p->kits),
+                                .learned = calloc(r->files.source_count, sizeof *p->learned),
                                 s->output.temporary_folder,
                                 .listener = &job->listener,
                                 .threads = s->threads,
                                 .is_timed = s->timed};
-    if (!p->kits) return nvb_out_of_memory(err);
+    if (!p->learned) return nvb_out_of_memory(err);
     memcpy(p->side_files, s->side_files, sizeof p->side_files);
     p->reading.max_bases = nvb_longest_untrimmed(&s->map.trimming);
-    p->reading.dropped_tags = s->style.tags >> NVB_TAG_ms & 1 ? NVB_TAG_NAMES : NVB_UPPER_TAG_NAMES;
+    p->reading.dropped_tags = r->own_tags;
+    for (size_t tag = 0; tag < NVB_TAGS; tag++)
+        if (tag < NVB_TAG_ms || s->style.tags >> tag & 1)
+            strncat(r->own_tags, &NVB_TAG_NAMES[2 * tag], 2);
     if (r->files.groups.text && !r->files.sources->group) p->reading.bam_groups = &r->files.groups;
     if (s->bam.count && s->reading.keeps_bam_tags) { /* They come as the comment. */
         s->style.appends_comments = true;
@@ -143,13 +147,14 @@ static nvb_status align(nvb_job *job, run *r, double start, nvb_error *err) {
                            .stats = &stats,
                            .times = {loaded - start, aligned - loaded, nvb_seconds() - aligned},
                            &r->files.groups,
-                           r->pipeline.kits,
+                           r->pipeline.learned,
                            job->settings.marks_duplicates ? &r->duplicates : NULL,
                            r->pipeline.counts};
     for (; facts.device_count < mappers->count; facts.device_count++)
         facts.devices[facts.device_count] =
             nvb_device_name(mappers->items[facts.device_count]->device);
     nvb_note_figures(job, &facts);
+    NVB_TRY(nvb_note_inserts(job, &facts, err));
     return nvb_publish_reports(r->reports, &facts, mappers->items[0]->index, err);
 }
 

@@ -3,6 +3,11 @@
 
 enum { MIN_CASES = 5 };
 
+const nvb_orientation_name NVB_ORIENTATION_NAMES[3] = {
+    [NVB_FORWARD_REVERSE] = {"fr", "face each other"},
+    [NVB_REVERSE_FORWARD] = {"rf", "face away from each other"},
+    [NVB_FORWARD_FORWARD] = {"ff", "lie on one strand"}};
+
 static bool is_common(uint64_t cases, uint64_t among, double percent) {
     return cases >= MIN_CASES && nvb_percent(cases, among) >= percent;
 }
@@ -49,18 +54,15 @@ static void find_cut_off(nvb_findings *f, const uint64_t *symptoms, const nvb_pa
 }
 
 static void find_geometry(nvb_findings *f, const uint64_t *symptoms, bool has_adapters) {
-    static const char *const words[][2] = {
-        [NVB_FORWARD_REVERSE] = {"face each other", "--fr"},
-        [NVB_REVERSE_FORWARD] = {"face away from each other", "--rf"},
-        [NVB_FORWARD_FORWARD] = {"lie on one strand", "--ff"}};
     const uint64_t near = symptoms[NVB_SAMPLED_CONCORDANT] +
                           sum_of(symptoms + NVB_DOVETAILED, NVB_SYMPTOMS - NVB_DOVETAILED);
-    for (size_t o = 0; o < NVB_COUNT_OF(words); o++)
+    for (size_t o = 0; o < NVB_COUNT_OF(NVB_ORIENTATION_NAMES); o++)
         if (is_common(symptoms[NVB_OTHER_ORIENTATION + o], near, 51))
             nvb_explain(
                 &f->items[f->count++],
-                "The mates are in the wrong orientation: in %.1f%% of pairs they %s. Give %s.",
-                nvb_percent(symptoms[NVB_OTHER_ORIENTATION + o], near), words[o][0], words[o][1]);
+                "The mates are in the wrong orientation: in %.1f%% of pairs they %s. Give --%s.",
+                nvb_percent(symptoms[NVB_OTHER_ORIENTATION + o], near),
+                NVB_ORIENTATION_NAMES[o].words, NVB_ORIENTATION_NAMES[o].option);
     if (!has_adapters && is_common(symptoms[NVB_DOVETAILED], near, 2)) /* They would explain it. */
         nvb_explain(
             &f->items[f->count++],
@@ -71,9 +73,40 @@ static void find_geometry(nvb_findings *f, const uint64_t *symptoms, bool has_ad
 
 nvb_findings nvb_diagnose(const uint64_t *symptoms, const nvb_map_options *options) {
     nvb_findings f = {0};
-    find_adapters(&f, symptoms, &options->trimming);
+    if (nvb_learns_inserts(options)) return f;
+    if (!options->calls_variants) find_adapters(&f, symptoms, &options->trimming);
     const bool has_adapters = f.count > 0;
     find_cut_off(&f, symptoms, &options->pairs);
     find_geometry(&f, symptoms, has_adapters);
     return f;
+}
+
+nvb_error nvb_describe_inserts(const nvb_run_facts *run, size_t source) {
+    const nvb_inserts *i = &run->learned[source].inserts;
+    const char *path = run->sources[source].paths[0];
+    const char *words = NVB_ORIENTATION_NAMES[i->orientation].words;
+    nvb_error line;
+    if (i->samples)
+        nvb_explain(&line,
+                    "%s: mates %s; the median insert is %u bases, and proper pairs have %u to %u",
+                    path, words, i->median, i->shortest, i->longest);
+    else
+        nvb_explain(
+            &line,
+            "%s: too few pairs align to learn the insert size; proper pairs %s, and have %u "
+            "to %u bases",
+            path, words, i->shortest, i->longest);
+    return line;
+}
+
+nvb_status nvb_note_inserts(nvb_job *job, const nvb_run_facts *run, nvb_error *err) {
+    for (size_t i = 0; i < run->source_count; i++) {
+        if (run->learned[i].inserts.pairs == 0) continue;
+        const nvb_error line = nvb_describe_inserts(run, i);
+        if (run->learned[i].inserts.samples == 0)
+            nvb_warn(&job->listener, "%s", line.message);
+        else if (ksprintf(&job->inserts, "%s\n", line.message) < 0)
+            return nvb_out_of_memory(err);
+    }
+    return NVB_OK;
 }

@@ -1,7 +1,7 @@
 /* Opens the mapper for a caller, and maps reads that are in memory. */
 #include <inttypes.h>
 
-#include "nvbio/mapper/mapper.h"
+#include "nvbio/mapper/inserts.h"
 #include "nvbio/output/table.h"
 #include "nvbio/parallel/call.h"
 
@@ -28,7 +28,8 @@ typedef struct {
     const nvb_mapper *mapper;
     nvb_worker worker;
     uint32_t mates;
-    nvb_mapping_fn *take; /* NULL keeps the rows in the table. */
+    nvb_insert_sample *sample; /* While the insert size is being learned. */
+    nvb_mapping_fn *take;      /* NULL keeps the rows in the table. */
     void *context;
     kstring_t text, records;
     nvb_alignment_batch alignments;
@@ -81,6 +82,7 @@ static nvb_status map_batch(job *j, uint64_t first, uint64_t count, nvb_error *e
     NVB_TRY(nvb_stream_finish(stream, err));
     nvb_templates left = {{d_text, d_text}, {d_records, d_records + 1},      j->mates, j->mates,
                           count / j->mates, .first_number = first / j->mates};
+    if (j->sample) return nvb_sample_inserts(j->mapper, stream, left, j->sample, err);
     for (; left.count > 0; nvb_drop_templates(&left, j->alignments.templates)) {
         NVB_TRY(nvb_map_some(j->mapper, &j->worker, left, &j->alignments, append_rows, j, err));
         if (j->take) nvb_table_drain(j->table, j->take, j->context);
@@ -95,6 +97,7 @@ static nvb_status map_all(job *j, const nvb_sequenced_read *reads, uint64_t coun
     const uint64_t max = (nvb_stream_on_gpu(stream) ? GPU_BATCH_READS : HOST_BATCH_READS) /
                          nvb_mapper_weight(j->mapper);
     for (uint64_t first = 0, end = 0; first < count; first = end) {
+        if (j->sample && nvb_has_enough_inserts(j->sample)) break;
         j->text.l = j->records.l = 0;
         for (; end % j->mates || (end < count && end - first < max && j->text.l < MAX_BATCH_BYTES);
              end++)
@@ -107,11 +110,25 @@ static nvb_status map_all(job *j, const nvb_sequenced_read *reads, uint64_t coun
     return NVB_OK;
 }
 
+static nvb_status learn_and_map(job *j, const nvb_sequenced_read *reads, uint64_t count,
+                                nvb_error *err) {
+    if (j->mates == 1 || !nvb_learns_inserts(&j->mapper->options) ||
+        count / 2 < NVB_MIN_INSERT_SAMPLES)
+        return map_all(j, reads, count, err);
+    j->sample = &(nvb_insert_sample){0};
+    NVB_TRY(map_all(j, reads, count, err));
+    const nvb_inserts inserts = nvb_learn_inserts(j->mapper, j->sample);
+    const nvb_mapper mapper = nvb_mapper_for(j->mapper, &inserts);
+    j->mapper = &mapper;
+    j->sample = NULL;
+    return map_all(j, reads, count, err);
+}
+
 static nvb_status run(job *j, const nvb_sequenced_read *reads, uint64_t count, nvb_error *err) {
     j->worker.stats = &j->stats;
     if (!(j->table = calloc(1, sizeof *j->table))) return nvb_out_of_memory(err);
     j->table->omits_md = j->take != NULL;
-    const nvb_status status = map_all(j, reads, count, err);
+    const nvb_status status = learn_and_map(j, reads, count, err);
     nvb_alignment_batch_free(&j->alignments);
     ks_free(&j->records);
     ks_free(&j->text);
@@ -121,7 +138,7 @@ static nvb_status run(job *j, const nvb_sequenced_read *reads, uint64_t count, n
 nvb_status nvb_map_reads(nvb_stream *stream, const nvb_mapper *mapper,
                          const nvb_sequenced_read *reads, uint64_t count, bool are_pairs,
                          nvb_mapping_fn *take, void *context, nvb_error *err) {
-    job j = {mapper, {.stream = stream}, 1 + are_pairs, take, .context = context};
+    job j = {mapper, {.stream = stream}, 1 + are_pairs, .take = take, .context = context};
     const nvb_status status = run(&j, reads, count, err);
     nvb_table_free(j.table);
     return status;

@@ -64,6 +64,7 @@ void nvb_job_free(nvb_job *job) {
     free_texts(&job->command);
     free_texts(&job->config_files);
     free_texts(&job->texts);
+    ks_free(&job->inserts);
     free(job->given);
     free(job);
 }
@@ -89,16 +90,24 @@ nvb_status nvb_job_add(nvb_job *job, nvb_given_option given, bool is_from_file, 
 
 nvb_status nvb_job_settle(nvb_job *job, nvb_error *err) {
     const nvb_given_option *end = job->given_count ? job->given + job->given_count : job->given;
-    bool local = false; /* The defaults depend on the mode, which may come last. */
-    for (const nvb_given_option *given = job->given; given < end; given++)
-        if (given->option->mode != NVB_KEEPS_MODE && !given->is_off)
-            local = given->option->mode == NVB_LOCAL;
+    const nvb_given_option *mode = NULL; /* The defaults depend on it, and it may come last. */
+    bool calls_variants = false;
+    for (const nvb_given_option *given = job->given; given < end; given++) {
+        if (given->option->mode == NVB_VARIANT_CALLING)
+            calls_variants = !given->is_off;
+        else if (given->option->mode != NVB_KEEPS_MODE && !given->is_off)
+            mode = given;
+    }
+    const bool local = mode && mode->option->mode == NVB_LOCAL;
+    if (calls_variants && mode && !local)
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "--variant-calling cannot go with --end-to-end");
     nvb_settings *s = &job->settings;
     free_settings(s);
     *s = (nvb_settings){.device.listener = &job->listener,
                         .output = {.path = "-", .compression = -1},
-                        .map = nvb_map_defaults(local),
-                        .style.tags = NVB_USUAL_TAGS,
+                        .map = calls_variants ? nvb_variant_calling_defaults()
+                                              : nvb_map_defaults(local),
+                        .style.tags = calls_variants ? NVB_CALLERS_TAGS : NVB_USUAL_TAGS,
                         .optical_distance = 100,
                         .build = nvb_build_defaults(),
                         .across = 60};
@@ -172,7 +181,7 @@ nvb_status nvb_job_run(nvb_job *job, nvb_error *err) {
     nvb_error unwanted;
     if (!err) err = &unwanted; /* Some failures are explained further. */
     nvb_settings *s = &job->settings;
-    job->statistic_count = job->findings.count = 0;
+    job->statistic_count = job->findings.count = job->inserts.l = 0;
     NVB_TRY(nvb_check_cancelled(&job->listener, err));
     NVB_TRY(nvb_job_settle(job, err));
     if (!s->index)
@@ -232,6 +241,7 @@ static nvb_status describe(nvb_job *job, const char *topic, FILE *to, nvb_error 
 const char *nvb_job_text(nvb_job *job, const char *topic, nvb_error *err) {
     if (strcmp(topic, "devices") == 0) return job->devices;
     if (strcmp(topic, "index") == 0) return job->index;
+    if (strcmp(topic, "inserts") == 0) return job->inserts.l ? job->inserts.s : "";
     char *text = NULL;
     size_t size = 0;
     FILE *to = open_memstream(&text, &size);

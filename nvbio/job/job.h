@@ -80,7 +80,7 @@ struct nvb_option {
     nvb_option_fn *apply; /* NULL for --config. */
     size_t field;         /* The offset in nvb_settings that it sets. */
     int64_t value, max;   /* What it sets, or the least and the most that it accepts. */
-    enum { NVB_KEEPS_MODE, NVB_END_TO_END, NVB_LOCAL } mode;
+    enum { NVB_KEEPS_MODE, NVB_END_TO_END, NVB_LOCAL, NVB_VARIANT_CALLING } mode;
     bool is_key; /* It is not for the command line. */
 };
 
@@ -142,6 +142,7 @@ struct nvb_job {
     } statistics[96];
     size_t statistic_count;
     nvb_findings findings;
+    kstring_t inserts; /* A line on what was learned of each input's pairs. */
 };
 
 /* Copies the option's value and origin. */

@@ -1,9 +1,13 @@
-/* Learns about an input from a fixed number of its first templates, so that what is learned does
- * not depend on batches, threads or memory. The input is then read again from its start. */
+/* Learns from the start of an input, before any of it is aligned. */
 #pragma once
 #include "nvbio/job/reader.h"
 
-/* For a reader that is about to open its next source, which it then has open. It borrows the input
- * batch. A pipe's start waits in a temporary file in `folder`. */
+/* Whether the mapper needs anything learned of this source. */
+bool nvb_looks_ahead(const nvb_map_options *map, const nvb_read_source *source,
+                     const nvb_read_options *options);
+
+/* Opens the reader's next source, reads its start with the input batch, and leaves it rewound. What
+ * was read of a pipe is kept in `folder`. */
 NVB_NODISCARD nvb_status nvb_look_ahead(nvb_reader *reader, nvb_input_batch *input,
-                                        const char *folder, nvb_kit *kit, nvb_error *err);
+                                        const nvb_mapper *mapper, const char *folder,
+                                        nvb_learned *learned, nvb_error *err);

@@ -126,6 +126,7 @@ static const nvb_option ALIGN[] = {
     HEADING("Mode and effort; a preset with -local after its name also means --local"),
     MODE("end-to-end", "align every base of a read (the default)", NVB_END_TO_END),
     MODE("local", "clip a read's ends where that scores better", NVB_LOCAL),
+    MODE("variant-calling", "for variant callers, in place of BWA-MEM: learn the insert size, find long gaps, split reads, MAPQ up to 60", NVB_VARIANT_CALLING),
     CHOICE("very-fast", "about a quarter of the default effort", map.preset, NVB_VERY_FAST),
     CHOICE("fast", "about half", map.preset, NVB_FAST),
     CHOICE("sensitive", "the default", map.preset, NVB_SENSITIVE),
@@ -277,7 +278,7 @@ int nvb_release_of(const char *name) {
         " trim adapter adapter2 adapter-overlap quality-cutoff two-colour two-color min-length "
         "trim-metrics read-group mark-duplicates remove-duplicates duplicate-metrics "
         "optical-distance min-mapq proper-pairs exclude coverage coverage-bin coverage-scale "
-        "coverage-extend fragments tn5-shift csi "};
+        "coverage-extend fragments tn5-shift csi variant-calling "};
     char word[64];
     snprintf(word, sizeof word, " %s ", name);
     int release = NVB_COUNT_OF(added);

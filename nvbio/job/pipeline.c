@@ -123,9 +123,10 @@ static void format(void *item, const nvb_read_batch *reads, const nvb_alignment_
 /* A read that outgrows its thread's share gets all the memory, so that what it may have does not
  * depend on the number of threads. */
 static nvb_status map_part(const pipeline *p, batch *b, int kind, nvb_error *err) {
+    const nvb_mapper mapper = nvb_mapper_for(b->share->mapper, &b->input.learned.inserts);
     nvb_status status;
-    while ((status = nvb_map_some(b->share->mapper, &b->worker, b->left[kind], &b->alignments,
-                                  format, b, err)) == NVB_ERR_MEMORY &&
+    while ((status = nvb_map_some(&mapper, &b->worker, b->left[kind], &b->alignments, format, b,
+                                  err)) == NVB_ERR_MEMORY &&
            !b->has_all_memory) {
         NVB_TRY(nvb_enter_stage(b, WRITE));
         nvb_debug("a read has outgrown its thread's share of the memory, and waits for all of it");
@@ -216,13 +217,15 @@ static nvb_status read_first_file(void *context, void *item, bool *has_ended, nv
     if ((*has_ended = nvb_reader_has_ended(&p->reader))) return NVB_OK;
     if (!b->share) NVB_TRY(join_a_device(p, b, err));
     b->worker.lap_start = nvb_seconds();
-    if (nvb_detects_kit(&b->share->mapper->options.trimming)) {
-        nvb_kit *kit = &p->options->kits[p->reader.next_source];
-        if (!p->reader.files[0])
-            NVB_TRY(nvb_look_ahead(&p->reader, &b->input,
-                                   nvb_temporary_folder(p->options->temporary_folder), kit, err));
-        b->input.kit = *kit;
-    }
+    const nvb_pipeline_options *o = p->options;
+    const size_t source = p->reader.next_source;
+    const bool looks =
+        nvb_looks_ahead(&b->share->mapper->options, &o->sources[source], &o->reading);
+    if (looks && !p->reader.files[0])
+        NVB_TRY(nvb_look_ahead(&p->reader, &b->input, b->share->mapper,
+                               nvb_temporary_folder(o->temporary_folder), &o->learned[source],
+                               err));
+    b->input.learned = looks ? o->learned[source] : (nvb_learned){0};
     NVB_TRY(nvb_reader_first(&p->reader, &b->input, err));
     nvb_end_lap(&b->worker, NVB_STAGE_READ);
     return NVB_OK;

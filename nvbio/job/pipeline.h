@@ -20,7 +20,7 @@ typedef struct {
     nvb_side_request side_files[NVB_SIDE_KINDS];
     nvb_run_counts *counts; /* NULL, or where to add the run's. */
     size_t count_bytes;
-    nvb_kit *kits; /* Gets each source's. Only trimming that detects them needs it. */
+    nvb_learned *learned;         /* Gets each source's. Only options that look ahead need it. */
     const char *temporary_folder; /* May be NULL. */
     const nvb_listener *listener;
     unsigned threads;

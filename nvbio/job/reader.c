@@ -143,7 +143,7 @@ void nvb_input_batch_templates(const nvb_input_batch *input, nvb_templates by_ma
     if (input->source->paths[1]) {
         by_mates[1] =
             (nvb_templates){.group = input->source->group,
-                            .kit = input->kit,
+                            .kit = input->learned.kit,
                             .text = {first->d_text, second->d_text},
                             .records = {first->d_records + input->matched, second->d_records},
                             .mates = 2,
@@ -153,7 +153,7 @@ void nvb_input_batch_templates(const nvb_input_batch *input, nvb_templates by_ma
         return;
     }
     by_mates[0] = (nvb_templates){.group = input->source->group,
-                                  .kit = input->kit,
+                                  .kit = input->learned.kit,
                                   .text = {first->d_text},
                                   .records = {first->d_records + 2 * first->pairs},
                                   .mates = 1,
@@ -161,7 +161,7 @@ void nvb_input_batch_templates(const nvb_input_batch *input, nvb_templates by_ma
                                   .count = first->singles,
                                   .first_number = input->first_number + first->pairs};
     by_mates[1] = (nvb_templates){.group = input->source->group,
-                                  .kit = input->kit,
+                                  .kit = input->learned.kit,
                                   .text = {first->d_text, first->d_text},
                                   .records = {first->d_records, first->d_records + 1},
                                   .mates = 2,

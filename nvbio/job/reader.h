@@ -1,7 +1,7 @@
 /* Cuts a run's input into input batches, one for each batch. It takes no locks: callers take turns
  * at nvb_reader_first, and in the same order at nvb_reader_second. */
 #pragma once
-#include "nvbio/reads/read_batch.h"
+#include "nvbio/mapper/inserts.h"
 #include "nvbio/reads/read_file.h"
 
 /* Set the first group, and leave the rest zero. */
@@ -22,11 +22,17 @@ typedef struct {
     uint64_t total_bytes, ended_bytes, skipped_bytes;
 } nvb_reader;
 
+/* What the start of a source has shown. */
+typedef struct {
+    nvb_kit kit;
+    nvb_inserts inserts;
+} nvb_learned;
+
 /* Set the stream, leave the rest zero, and reuse it. */
 typedef struct {
     nvb_stream *stream;
     const nvb_read_source *source;
-    nvb_kit kit; /* Of the source, for whoever has detected it to set. */
+    nvb_learned learned; /* Of the source, for whoever has looked ahead to set. */
     nvb_read_file *files[2];
     nvb_read_chunk chunks[2];
     uint64_t first_number;

@@ -28,7 +28,8 @@ uint64_t nvb_list_fates(const nvb_run_facts *run, nvb_fate_count fates[NVB_FATE_
 }
 
 nvb_adapter_names nvb_name_adapters(const nvb_run_facts *run, size_t source) {
-    const nvb_trimming t = nvb_settle_trimming(run->job->settings.map.trimming, run->kits[source]);
+    const nvb_trimming t =
+        nvb_settle_trimming(run->job->settings.map.trimming, run->learned[source].kit);
     nvb_adapter_names names = {.kit = t.has_kit ? NVB_KIT_INFO[t.kit].name : "custom"};
     for (int mate = 0; mate < 2; mate++)
         for (uint32_t i = 0; i < t.adapters[mate].length; i++)
@@ -99,6 +100,8 @@ void nvb_note_figures(nvb_job *job, const nvb_run_facts *run) {
     if (job->settings.map.trimming.is_on) note_trimming(job, run->counts->trimming);
     if (run->duplicates) note_duplicates(job, run->duplicates);
     job->findings = nvb_diagnose(run->counts->symptoms, &job->settings.map);
+    if (job->settings.map.calls_variants)
+        nvb_job_note(job, NULL, "supplementary_records", (double)s->further_records);
     note_times(job, "single_reads", s->unpaired);
     note_times(job, "other_mates", s->mates);
     nvb_job_note(job, "seconds", "loading", run->times.loading);

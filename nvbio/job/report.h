@@ -17,7 +17,7 @@ typedef struct {
     const nvb_map_stats *stats;
     nvb_run_times times;
     const nvb_read_groups *groups;
-    const nvb_kit *kits;              /* Of each source, if they were detected. */
+    const nvb_learned *learned;       /* Of each source. */
     const nvb_duplicates *duplicates; /* NULL unless they were marked. */
     nvb_run_counts *counts;
 } nvb_run_facts;
@@ -72,6 +72,16 @@ typedef struct {
 } nvb_figures;
 
 void nvb_note_figures(nvb_job *job, const nvb_run_facts *run);
+
+nvb_error nvb_describe_inserts(const nvb_run_facts *run, size_t source);
+
+/* Says what was learned of each input's pairs, and warns where they were too few. */
+NVB_NODISCARD nvb_status nvb_note_inserts(nvb_job *job, const nvb_run_facts *run, nvb_error *err);
+
+typedef struct {
+    const char *option, *words; /* As in "fr" and "face each other". */
+} nvb_orientation_name;
+extern const nvb_orientation_name NVB_ORIENTATION_NAMES[3];
 
 /* All the files appear, or none; any may be NULL. Changes the histograms. */
 NVB_NODISCARD nvb_status nvb_publish_reports(nvb_pending_file *const *files,

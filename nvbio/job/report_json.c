@@ -104,6 +104,23 @@ static void put_adapters(FILE *to, const nvb_run_facts *run) {
     fputc(']', to);
 }
 
+static void put_inserts(FILE *to, const nvb_run_facts *run) {
+    put_key(to, "inserts");
+    for (size_t s = 0; s < run->source_count; s++) {
+        const nvb_inserts *i = &run->learned[s].inserts;
+        fputs(s ? ", " : "[", to);
+        if (i->pairs == 0)
+            fputs("null", to);
+        else
+            fprintf(to,
+                    "{\"pairs\": %u, \"orientation\": \"%s\", \"shortest\": %u, \"median\": %u, "
+                    "\"longest\": %u}",
+                    i->samples, NVB_ORIENTATION_NAMES[i->orientation].option, i->shortest,
+                    i->median, i->longest);
+    }
+    fputc(']', to);
+}
+
 static void put_sample(FILE *to, const nvb_figures *f) {
     const nvb_job *job = f->run.job;
     put_key(to, "sample");
@@ -123,6 +140,10 @@ static void put_sample(FILE *to, const nvb_figures *f) {
         put_adapters(to, &f->run);
     }
     if (f->run.duplicates) put_group(to, job, "duplicates", 0);
+    if (job->settings.map.calls_variants) {
+        put_count(to, job, "supplementary_records");
+        put_inserts(to, &f->run);
+    }
 }
 
 void nvb_write_json(FILE *to, const nvb_figures *f) {

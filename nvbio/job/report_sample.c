@@ -117,8 +117,8 @@ static void put_trimming(FILE *to, const nvb_run_facts *run) {
     nvb_open_section(to, "Trimming");
     fputs("<p>Adapter:", to);
     uint32_t shown = 0;
-    for (size_t i = 0; i < run->source_count; shown |= 1U << run->kits[i++]) {
-        if (shown >> run->kits[i] & 1) continue;
+    for (size_t i = 0; i < run->source_count; shown |= 1U << run->learned[i++].kit) {
+        if (shown >> run->learned[i].kit & 1) continue;
         const nvb_adapter_names names = nvb_name_adapters(run, i);
         const bool differ = strcmp(names.bases[0], names.bases[1]) != 0;
         fprintf(to, "%s %s <code>%s%s%s</code>", i ? ";" : "", names.kit, names.bases[0],
@@ -154,8 +154,21 @@ static void put_duplicates(FILE *to, const nvb_duplicates *d) {
     fputs("</table></div></section>\n", to);
 }
 
+static void put_variant_calling(FILE *to, const nvb_run_facts *run) {
+    nvb_open_section(to, "Pairs and split reads");
+    for (size_t i = 0; i < run->source_count; i++) {
+        if (run->learned[i].inserts.pairs == 0) continue;
+        fputs("<p>", to);
+        nvb_put_html_text(to, nvb_describe_inserts(run, i).message);
+        fputs("</p>\n", to);
+    }
+    fprintf(to, "<p>Split reads have %s supplementary records.</p></section>\n",
+            nvb_grouped(run->stats->further_records).text);
+}
+
 void nvb_put_accounts(FILE *to, const nvb_run_facts *run) {
     put_outcomes(to, run->stats);
+    if (run->job->settings.map.calls_variants) put_variant_calling(to, run);
     put_fates(to, run);
     if (run->job->settings.map.trimming.is_on) put_trimming(to, run);
     if (run->duplicates) put_duplicates(to, run->duplicates);

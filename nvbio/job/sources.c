@@ -5,6 +5,7 @@
 
 #include "nvbio/file/input.h"
 #include "nvbio/job/job.h"
+#include "nvbio/job/look_ahead.h"
 #include "nvbio/reads/bam_reads.h"
 
 static bool is_standard_stream(const char *path) { return strcmp(path, "-") == 0; }
@@ -93,10 +94,12 @@ static nvb_status check_files(const nvb_job *job, nvb_job_files *files, nvb_erro
         if (standard_inputs > 1)
             return nvb_fail(err, NVB_ERR_ARGUMENT, "standard input can be read only once");
         NVB_TRY(check_source(source, &files->outputs, &job->listener, err));
-        if (source->format == NVB_BAM && nvb_detects_kit(&s->map.trimming) &&
+        if (source->format == NVB_BAM && nvb_looks_ahead(&s->map, source, &s->reading) &&
             !can_be_read_again(source->paths[0], &(struct stat){0}))
-            return nvb_fail(err, NVB_ERR_ARGUMENT, "%s: to trim a pipe of BAM, give --adapter",
-                            source->paths[0]);
+            return nvb_fail(err, NVB_ERR_ARGUMENT, "%s: %s", source->paths[0],
+                            nvb_detects_kit(&s->map.trimming)
+                                ? "to trim a pipe of BAM, give --adapter"
+                                : "the insert size cannot be learned from a pipe of BAM; give -X");
     }
     return NVB_OK;
 }

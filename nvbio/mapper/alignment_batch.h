@@ -1,6 +1,7 @@
 /* What the mapper makes of a read batch: its records as fields, on the device. */
 #pragma once
 #include "nvbio/align/alignment.h"
+#include "nvbio/mapper.h"
 
 enum {
     NVB_SAM_PAIRED = 1,
@@ -37,6 +38,7 @@ typedef struct {
     int32_t second_score; /* NVB_NO_SCORE if there is none to report. */
     uint16_t flags;
     uint8_t mapq, pairing, filter;
+    uint8_t parts_before, parts_after; /* Of a split read. Their records are next to this one. */
 } nvb_record;
 
 NVB_HD bool nvb_is_aligned(const nvb_record *record) { return !(record->flags & NVB_SAM_UNMAPPED); }
@@ -58,6 +60,15 @@ NVB_HD const nvb_record *nvb_own_locus(const nvb_record *record) {
 NVB_HD const nvb_record *nvb_mate_locus(const nvb_record *record) {
     if (record->mate) return record + record->mate;
     return record->flags & NVB_SAM_PAIRED ? nvb_own_locus(record) : NULL;
+}
+
+/* Of two aligned mates on one contig. */
+NVB_HD nvb_orientation nvb_orientation_of(const nvb_record *a, const nvb_record *b) {
+    if (!((a->flags ^ b->flags) & NVB_SAM_REVERSE)) return NVB_FORWARD_FORWARD;
+    const bool a_is_reverse = a->flags & NVB_SAM_REVERSE;
+    return (a_is_reverse ? b : a)->core.begin < nvb_alignment_end(&(a_is_reverse ? a : b)->core)
+               ? NVB_FORWARD_REVERSE
+               : NVB_REVERSE_FORWARD;
 }
 
 /* NVB_NO_SCORE unless the mates are reported as a pair. */

@@ -1,5 +1,6 @@
 #include "nvbio/mapper/collect.h"
 #include "nvbio/mapper/gather.h"
+#include "nvbio/mapper/long_gaps.h"
 #include "nvbio/mapper/pack.h"
 #include "nvbio/mapper/pair.h"
 #include "nvbio/mapper/report.h"

@@ -6,6 +6,7 @@
 #include "nvbio/base/error.h"
 #include "nvbio/mapper/collect.h"
 #include "nvbio/mapper/gather.h"
+#include "nvbio/mapper/long_gaps.h"
 #include "nvbio/mapper/pack.h"
 #include "nvbio/mapper/report.h"
 #include "nvbio/mapper/rescue.h"
@@ -75,6 +76,10 @@ static void run_round(void *context, nvb_stream *stream, void *d_units, uint64_t
     if (pass.batch.mates == 2) {
         const nvb_candidates rescued = nvb_rescue(run->worker, &pass);
         if (rescued.total) settle(run->worker, &pass, &rescued);
+    }
+    if (pass.batch.plan.calls_variants) {
+        const nvb_candidates joins = nvb_find_long_gaps(run->worker, &pass);
+        if (joins.total) settle(run->worker, &pass, &joins);
     }
     const nvb_review_args args = {pass, d_goes_on};
     nvb_review_unit_each(stream, &args, count);

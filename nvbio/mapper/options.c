@@ -33,6 +33,21 @@ nvb_map_options nvb_map_defaults(bool local) {
     };
 }
 
+nvb_map_options nvb_variant_calling_defaults(void) {
+    nvb_map_options options = nvb_map_defaults(true);
+    /* A match is worth four bases of a gap, or a long insertion would seldom beat a clip. */
+    options.scoring.match = 4;
+    options.scoring.mismatch_max = 18;
+    options.scoring.mismatch_min = 4;
+    options.scoring.unknown = 2;
+    options.scoring.deletion = options.scoring.insertion = (nvb_gap_cost){28, 1};
+    options.scoring.clip = 24;
+    options.min_score = (nvb_length_function){NVB_CONSTANT, 96, 0}; /* 30 bases and a clip. */
+    options.pairs = (nvb_pair_rules){.dovetail = true};
+    options.tlen_omits_clips = options.calls_variants = true;
+    return options;
+}
+
 static const char *scoring_fault(const nvb_map_options *options) {
     const nvb_scoring *s = &options->scoring;
     if (s->match < 0 || s->match > NVB_MAX_COST) return "the match bonus must be from 0 to 1000";
@@ -60,7 +75,9 @@ nvb_status nvb_map_options_check(const nvb_map_options *options, nvb_error *err)
             return nvb_fail(err, NVB_ERR_ARGUMENT, "a function's numbers must be finite");
     const char *fault = scoring_fault(options);
     if (fault) return nvb_fail(err, NVB_ERR_ARGUMENT, "%s", fault);
-    if (options->pairs.shortest > options->pairs.longest)
+    if (options->calls_variants && options->max_reported)
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "--variant-calling cannot go with -k or -a");
+    if (options->pairs.shortest > options->pairs.longest && !nvb_learns_inserts(options))
         return nvb_fail(err, NVB_ERR_ARGUMENT,
                         "the shortest fragment (%u) is above the longest (%u)",
                         options->pairs.shortest, options->pairs.longest);

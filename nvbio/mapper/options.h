@@ -17,7 +17,7 @@ typedef struct {
 double nvb_length_function_at(nvb_length_function f, uint32_t length);
 
 typedef struct {
-    uint32_t shortest, longest; /* The fragment, inclusive. */
+    uint32_t shortest, longest; /* The fragment, inclusive. A longest of 0 is to be learned. */
     nvb_orientation orientation;
     bool dovetail, no_contain, no_overlap, no_discordant, no_mixed;
 } nvb_pair_rules;
@@ -47,9 +47,17 @@ typedef struct {
     uint32_t max_reported; /* For each read or pair. 0 is the best alone, with a MAPQ. */
     bool omits_unaligned, tlen_omits_clips;
     bool marks_mismatches; /* A CIGAR is to show = and X in place of M. */
+
+    /* Long gaps, split reads, pairs that are never forced, and a MAPQ that is a probability. */
+    bool calls_variants;
 } nvb_map_options;
 
 nvb_map_options nvb_map_defaults(bool local);
+nvb_map_options nvb_variant_calling_defaults(void);
+
+static inline bool nvb_learns_inserts(const nvb_map_options *options) {
+    return options->calls_variants && options->pairs.longest == 0;
+}
 
 NVB_NODISCARD nvb_status nvb_map_options_check(const nvb_map_options *options, nvb_error *err);
 

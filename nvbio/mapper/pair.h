@@ -1,4 +1,5 @@
-/* Stage: picks each template's best alignments, a concordant pair before all else. */
+/* Stage: picks each template's best alignments, a concordant pair unless it gives up more than
+ * the cost of being apart. */
 #pragma once
 #include "nvbio/mapper/fragment.h"
 #include "nvbio/mapper/top_two.h"
@@ -127,13 +128,15 @@ NVB_HD void nvb_choose_pair(const nvb_batch *batch, const nvb_read *reads, nvb_c
     if (nvb_warp_max(has_stopped_early)) nvb_mark_partners(batch, reads);
     const nvb_top_two all = nvb_warp_top_two(own);
     if (all.best == NVB_NO_SCORE) return;
+    const int32_t sacrifice = nvb_top_score(first) + top - all.best;
+    if (sacrifice > batch->plan.apart_cost) return;
     partner = all.second == all.best ? nvb_draw_partner(batch, reads, &first->alignments[all.entry])
                                      : nvb_warp_max(own.entry == all.entry ? partner : 0);
     choice->is_concordant = true;
     choice->best[0] = &first->alignments[all.entry];
     choice->best[1] = &second->alignments[partner];
     choice->second_pair_score = all.second;
-    choice->sacrifice = nvb_top_score(first) + top - all.best;
+    choice->sacrifice = sacrifice;
 }
 
 NVB_HD void nvb_choose_alignments(const nvb_pass *pass, uint64_t unit) {

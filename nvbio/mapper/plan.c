@@ -85,22 +85,26 @@ nvb_scoring nvb_plan_scoring(nvb_scoring s) {
 }
 
 nvb_map_plan nvb_make_plan(const nvb_map_options *options, nvb_length_rules *table) {
-    enum { MAX_PADDING = 127 };
-    nvb_map_plan plan = {.pairs = options->pairs,
-                         .rounds = options->reseedings == 0 ? 1 : NVB_ROUNDS,
-                         .band_width = (uint32_t)nvb_round_up(
-                             2 * NVB_MIN(options->band_padding, MAX_PADDING) + 1, NVB_BAND_STEP),
-                         .varies_seeds = options->seed_mismatches > 0,
-                         .varies_short_reads = !options->spares_short_reads,
-                         .random_seed = options->random_seed,
-                         .no_forward = options->no_forward,
-                         .no_reverse = options->no_reverse,
-                         .heeds_qc = options->heeds_qc,
-                         .draws_by_number = options->draws_by_number,
-                         .omits_unaligned = options->omits_unaligned,
-                         .drops_reads = options->trimming.is_on,
-                         .tlen_omits_clips = options->tlen_omits_clips,
-                         .max_reported = options->max_reported};
+    enum { MAX_PADDING = 127, APART_MATCHES = 17 };
+    nvb_map_plan plan = {
+        .pairs = options->pairs,
+        .rounds = options->reseedings == 0 ? 1 : NVB_ROUNDS,
+        .band_width = (uint32_t)nvb_round_up(2 * NVB_MIN(options->band_padding, MAX_PADDING) + 1,
+                                             NVB_BAND_STEP),
+        .varies_seeds = options->seed_mismatches > 0,
+        .varies_short_reads = !options->spares_short_reads,
+        .random_seed = options->random_seed,
+        .no_forward = options->no_forward,
+        .no_reverse = options->no_reverse,
+        .heeds_qc = options->heeds_qc,
+        .draws_by_number = options->draws_by_number,
+        .omits_unaligned = options->omits_unaligned,
+        .drops_reads = options->trimming.is_on,
+        .tlen_omits_clips = options->tlen_omits_clips,
+        .max_reported = options->max_reported,
+        .calls_variants = options->calls_variants,
+        .apart_cost = options->calls_variants ? APART_MATCHES * options->scoring.match : INT32_MAX};
+    if (nvb_learns_inserts(options)) plan.pairs.longest = plan.pairs.shortest + NVB_WIDE_RANGE;
     for (int round = 0; round < NVB_ROUNDS; round++)
         plan.efforts[round] = effort_for(options, round);
     for (uint32_t length = 0; length <= NVB_MAX_READ_BASES; length++)

@@ -6,6 +6,9 @@ NVB_BEGIN_DECLS
 /* A read that the first round leaves in doubt gets a second, with a larger effort. */
 enum { NVB_ROUNDS = 2 };
 
+/* The range of fragments, where it is to be learned and has not been. */
+enum { NVB_WIDE_RANGE = 2000 };
+
 /* Budgets for one read in one round. */
 typedef struct {
     uint32_t seed_length;
@@ -34,6 +37,8 @@ typedef struct {
     bool varies_seeds, varies_short_reads; /* See nvb_seed_layout. */
     bool no_forward, no_reverse, heeds_qc, draws_by_number;
     bool omits_unaligned, drops_reads, tlen_omits_clips;
+    bool calls_variants;
+    int32_t apart_cost; /* What a pair pays for not being concordant. */
 } nvb_map_plan;
 
 /* Larger penalties count as NVB_MAX_PENALTY, which forbids as well as they do. */

@@ -4,7 +4,7 @@
 
 typedef struct {
     nvb_batch batch;
-    nvb_secondaries secondaries;
+    nvb_extras extras;
     nvb_outcome *outcomes;
     uint32_t *record_counts; /* These two are NULL if each read has one record. */
     nvb_groups by_template;
@@ -15,7 +15,7 @@ typedef struct {
 
 NVB_HD void nvb_judge_template(const nvb_report_args *args, uint64_t index) {
     const nvb_batch *batch = &args->batch;
-    const nvb_result v = nvb_result_of(batch, &args->secondaries, index);
+    const nvb_result v = nvb_result_of(batch, &args->extras, index);
     const nvb_read_info *info = &batch->info[v.first_read];
     nvb_outcome outcome;
     memset(&outcome, 0, sizeof outcome);
@@ -27,9 +27,7 @@ NVB_HD void nvb_judge_template(const nvb_report_args *args, uint64_t index) {
     for (uint32_t mate = 0; mate < 2; mate++) {
         if (mate == batch->mates) break;
         const uint32_t reported = v.reported[mate];
-        outcome.times[mate] = !reported                                          ? 0
-                              : nvb_rival_score(batch, &v, mate) == NVB_NO_SCORE ? 1
-                                                                                 : 2;
+        outcome.times[mate] = reported ? 1 + nvb_is_repeated(batch, &v, mate) : 0;
         outcome.aligns[mate] = v.choice->best[mate] != NULL;
         outcome.lengths[mate] = info[mate].kept;
         const bool has_record = reported || !(batch->plan.omits_unaligned || info->is_dropped);
@@ -41,23 +39,23 @@ NVB_HD void nvb_judge_template(const nvb_report_args *args, uint64_t index) {
 }
 NVB_KERNEL(nvb_judge_template, nvb_report_args)
 
-/* Concordant pairs follow one another. Otherwise each read's alignments do, and unaligned reads
- * come last. */
+/* Under -k, concordant pairs follow one another. Otherwise each read's alignments do, and unaligned
+ * reads come last. */
 NVB_HD void nvb_list_record(const nvb_report_args *args, uint64_t r) {
     const nvb_batch *batch = &args->batch;
     const nvb_groups *groups = &args->by_template;
     const uint64_t index = args->record_counts ? groups->owners[r] : r >> (batch->mates - 1);
-    const nvb_result v = nvb_result_of(batch, &args->secondaries, index);
+    const nvb_result v = nvb_result_of(batch, &args->extras, index);
     const uint32_t at =
         (uint32_t)(r - (args->record_counts ? groups->offsets[index] : v.first_read));
     const uint32_t leader = !v.reported[0] && v.reported[1],
                    leading = NVB_MAX(nvb_reported(&v, leader), 1);
-    const bool alternates = v.pairing == NVB_CONCORDANT;
+    const bool alternates = v.pairing == NVB_CONCORDANT && !v.parts;
     const uint32_t mate = alternates ? at % 2 : at < leading ? leader : !leader;
     const uint32_t nth = alternates ? at / 2 : at < leading ? at : at - leading;
     const uint32_t mate_at = alternates ? at ^ 1 : at < leading ? leading : 0;
 
-    nvb_record record = nvb_record_of(batch, &args->secondaries, &v, mate, nth);
+    nvb_record record = nvb_record_of(batch, &args->extras.secondaries, &v, mate, nth);
     record.mate = nvb_reported(&v, !mate) ? (int32_t)(mate_at - at) : 0;
     args->records[r] = record;
     args->cigar_counts[r] = record.core.cigar ? record.core.cigar_count : 0;
@@ -79,8 +77,15 @@ static inline void nvb_report(nvb_stream *stream, const nvb_batch *batch, uint64
                               nvb_alignment_batch *out) {
     uint64_t count = templates * batch->mates;
     nvb_report_args args = {.batch = *batch};
-    if (batch->plan.max_reported > 1) args.secondaries = nvb_list_secondaries(stream, batch, count);
-    if (batch->plan.max_reported > 1 || batch->plan.omits_unaligned || batch->plan.drops_reads)
+    if (batch->plan.max_reported > 1)
+        args.extras.secondaries = nvb_list_secondaries(stream, batch, count);
+    if (batch->plan.calls_variants) {
+        const nvb_parts_args dividing = {*batch, NVB_SCRATCH(stream, nvb_parts, count)};
+        nvb_divide_read_each(stream, &dividing, count);
+        args.extras.parts = dividing.parts;
+    }
+    if (batch->plan.max_reported > 1 || batch->plan.calls_variants || batch->plan.omits_unaligned ||
+        batch->plan.drops_reads)
         args.record_counts = NVB_SCRATCH(stream, uint32_t, templates);
     args.outcomes = nvb_reserve(stream, templates * sizeof *args.outcomes, &out->outcomes);
     nvb_judge_template_each(stream, &args, templates);

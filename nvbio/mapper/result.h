@@ -1,11 +1,19 @@
 /* What is said of a template: how its mates pair, and each of its records. */
 #pragma once
 #include "nvbio/mapper/mapq.h"
+#include "nvbio/mapper/parts.h"
 #include "nvbio/mapper/secondaries.h"
+
+/* What reads have beyond their choices. Either or both may be absent. */
+typedef struct {
+    nvb_secondaries secondaries;
+    const nvb_parts *parts; /* By read. */
+} nvb_extras;
 
 typedef struct {
     const nvb_read *reads;
     const nvb_choice *choice;
+    const nvb_parts *parts; /* Of its reads, or NULL. */
     uint64_t first_read;
     nvb_pairing pairing;
     uint32_t reported[2]; /* Alignments of each read. */
@@ -24,27 +32,32 @@ NVB_HD nvb_pairing nvb_pairing_of(const nvb_batch *batch, const nvb_read *reads,
     const nvb_pair_rules *rules = &batch->plan.pairs;
     if (batch->mates == 1) return NVB_UNPAIRED;
     if (choice->is_concordant) return NVB_CONCORDANT;
-    const bool each_once =
-        choice->best[0] && choice->best[1] &&
-        (batch->plan.max_reported == 1 || reads[0].alignment_count + reads[1].alignment_count == 2);
+    const bool each_once = choice->best[0] && choice->best[1] &&
+                           (batch->plan.max_reported == 1 || batch->plan.calls_variants ||
+                            reads[0].alignment_count + reads[1].alignment_count == 2);
     return each_once && !rules->no_discordant &&
                    (!rules->no_mixed || nvb_are_neighbours(rules, choice))
                ? NVB_DISCORDANT
                : NVB_MATES_APART;
 }
 
-NVB_HD nvb_result nvb_result_of(const nvb_batch *batch, const nvb_secondaries *list,
-                                uint64_t index) {
+NVB_HD nvb_result nvb_result_of(const nvb_batch *batch, const nvb_extras *extras, uint64_t index) {
     const uint64_t first = index * batch->mates;
-    nvb_result v = {&batch->reads[first], &batch->choices[index], first, NVB_UNPAIRED, {0, 0}};
+    nvb_result v = {&batch->reads[first],
+                    &batch->choices[index],
+                    extras->parts ? extras->parts + first : NULL,
+                    first,
+                    NVB_UNPAIRED,
+                    {0, 0}};
     v.pairing = nvb_pairing_of(batch, v.reads, v.choice);
     const bool is_withheld = v.pairing == NVB_MATES_APART && batch->plan.pairs.no_mixed;
     NVB_UNROLL
     for (uint32_t mate = 0; mate < 2; mate++) {
         if (is_withheld || !v.choice->best[mate]) continue;
-        const uint32_t others =
-            nvb_secondary_count(list, first + (v.pairing == NVB_CONCORDANT ? 0 : mate));
-        v.reported[mate] = 1 + NVB_MIN(others, batch->plan.max_reported - 1);
+        const uint32_t others = nvb_secondary_count(
+            &extras->secondaries, first + (v.pairing == NVB_CONCORDANT ? 0 : mate));
+        v.reported[mate] =
+            v.parts ? v.parts[mate].count : 1 + NVB_MIN(others, batch->plan.max_reported - 1);
     }
     return v;
 }
@@ -61,6 +74,13 @@ NVB_HD bool nvb_is_together(const nvb_result *v) {
 NVB_HD int32_t nvb_rival_score(const nvb_batch *batch, const nvb_result *v, uint32_t mate) {
     if (batch->plan.max_reported == 1) return NVB_NO_SCORE;
     return nvb_is_together(v) ? v->choice->second_pair_score : v->choice->second_score[mate];
+}
+
+/* Whether a read counts as aligned more than once. */
+NVB_HD bool nvb_is_repeated(const nvb_batch *batch, const nvb_result *v, uint32_t mate) {
+    if (!v->parts) return nvb_rival_score(batch, v, mate) != NVB_NO_SCORE;
+    return v->parts[mate].items->is_contested ||
+           (nvb_is_together(v) && v->parts[!mate].items->is_contested);
 }
 
 /* A pair that gives up more than three mismatches' worth to be concordant may well be a longer
@@ -117,7 +137,10 @@ NVB_HD nvb_record nvb_record_of(const nvb_batch *batch, const nvb_secondaries *l
     const bool is_concordant = v->pairing == NVB_CONCORDANT, is_together = nvb_is_together(v);
     const nvb_read_alignment *own = nvb_reported(v, mate) ? v->choice->best[mate] : NULL;
     const nvb_read_alignment *other = nvb_reported(v, !mate) ? v->choice->best[!mate] : NULL;
-    if (nth > 0) {
+    const nvb_part *part = own && v->parts ? &v->parts[mate].items[nth] : NULL;
+    if (part) {
+        own = part->alignment;
+    } else if (nth > 0) {
         const nvb_entry *entry =
             nvb_secondary(list, v->first_read + (is_concordant ? 0 : mate), nth - 1);
         own = entry->alignments[mate];
@@ -132,11 +155,20 @@ NVB_HD nvb_record nvb_record_of(const nvb_batch *batch, const nvb_secondaries *l
     record.read = (uint32_t)(v->first_read + mate);
     record.fragment_length =
         is_together ? nvb_fragment_length(own, other, mate, !batch->plan.tlen_omits_clips) : 0;
-    record.reported = nvb_reported(v, mate);
-    record.second_score = own && has_xs ? v->choice->second_score[mate] : NVB_NO_SCORE;
-    record.flags =
-        (uint16_t)(nvb_flags_of(own, other, mate, v->pairing) | (nth ? NVB_SAM_SECONDARY : 0));
-    record.mapq = nth ? (uint8_t)NVB_SAM_NO_MAPQ : own ? nvb_mapq_of(batch, v, mate) : 0;
+    record.flags = (uint16_t)nvb_flags_of(own, other, mate, v->pairing);
+    record.parts_before = (uint8_t)(part ? nth : 0);
+    record.parts_after = (uint8_t)(part ? nvb_reported(v, mate) - 1 - nth : 0);
+    if (part) {
+        record.reported = 1;
+        record.second_score = part->rival_score;
+        record.flags |= nth ? NVB_SAM_SUPPLEMENTARY : 0;
+        record.mapq = part->mapq;
+    } else {
+        record.reported = nvb_reported(v, mate);
+        record.second_score = own && has_xs ? v->choice->second_score[mate] : NVB_NO_SCORE;
+        record.flags |= nth ? NVB_SAM_SECONDARY : 0;
+        record.mapq = nth ? (uint8_t)NVB_SAM_NO_MAPQ : own ? nvb_mapq_of(batch, v, mate) : 0;
+    }
     record.pairing = (uint8_t)v->pairing;
     record.filter = v->reads[mate].filter;
     return record;

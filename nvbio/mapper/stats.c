@@ -9,6 +9,7 @@ void nvb_count_outcomes(nvb_map_stats *stats, const nvb_outcome *outcomes, uint6
         const uint32_t reads = o->pairing == NVB_UNPAIRED ? 1 : 2;
         stats->fates[o->fate] += o->fate == NVB_DROPPED ? reads : o->reads;
         if (o->fate == NVB_DROPPED) continue;
+        stats->further_records += o->records - o->reads;
         stats->omitted += reads - o->reads;
         if (o->pairing == NVB_UNPAIRED) {
             stats->unpaired[o->times[0]]++;

@@ -27,6 +27,7 @@ typedef struct {
     uint64_t discordant;
     nvb_times mates;           /* Of the pairs that are neither. */
     uint64_t fates[NVB_FATES]; /* Of reads. A dropped read counts nowhere else. */
+    uint64_t further_records;  /* Secondary or supplementary. */
     uint64_t omitted;          /* Unaligned reads that have no record, and so no fate. */
 
     uint64_t batches, passes, second_rounds; /* The last counts reads. */

@@ -1,4 +1,4 @@
-/* The CIGAR and the MD string: an alignment's gaps and mismatches, in order. */
+/* The CIGAR, and the SA and MD strings: an alignment's gaps and mismatches, in order. */
 #pragma once
 #include "nvbio/output/record.h"
 
@@ -55,6 +55,29 @@ NVB_HD_SHARED void nvb_put_cigar(nvb_text_sink *sink, const nvb_record_context *
         if (operation != NVB_EDIT_INSERT) position += length;
     }
     nvb_put_operation(sink, NVB_CIGAR_CLIP, a->clip_right, is_binary);
+}
+
+/* The value of a split read's SA tag. */
+NVB_HD_SHARED void nvb_put_other_parts(nvb_text_sink *sink, const nvb_record_context *context,
+                                       const nvb_record *record) {
+    const nvb_genome_view *genome = &context->genome;
+    for (const nvb_record *part = record - record->parts_before;
+         part <= record + record->parts_after; part++) {
+        if (part == record) continue;
+        const nvb_contig *contig = &genome->contigs[part->contig];
+        const nvb_string string = nvb_string_of(context, part);
+        const nvb_alignment_counts counts = nvb_count_alignment(genome, &string, &part->core);
+        nvb_put_text(sink, genome->names + contig->name, contig->name_length);
+        nvb_put_char(sink, ',');
+        nvb_put_number(sink, (int64_t)nvb_offset_of(genome, part) + 1);
+        nvb_put_bytes(sink, nvb_word_of(part->flags & NVB_SAM_REVERSE ? ",-," : ",+,", 3), 3);
+        nvb_put_cigar(sink, context, part, false);
+        nvb_put_char(sink, ',');
+        nvb_put_digits(sink, part->mapq, 1);
+        nvb_put_char(sink, ',');
+        nvb_put_digits(sink, counts.mismatches + counts.gap_bases, 1);
+        nvb_put_char(sink, ';');
+    }
 }
 
 NVB_HD void nvb_put_genome_letter(nvb_text_sink *sink, const nvb_genome_view *genome,

@@ -3,7 +3,7 @@
  *
  *   two words   its head, whose key is in the order of `samtools sort`
  *   bits        its fields and its mate's, its name, its differences from the genome, its qualities
- *   words       its CIGAR if that has gaps, and its mate's if the MC tag is wanted */
+ *   words       its CIGAR if that has gaps, its mate's if the MC tag is wanted, and any SA tag */
 #pragma once
 #include "nvbio/output/cigar.h"
 #include "nvbio/output/item.h"
@@ -73,6 +73,18 @@ NVB_HD uint32_t nvb_pack_mate_cigar(const nvb_record_context *context, const nvb
     return (uint32_t)sink.length / 4;
 }
 
+/* Returns its words: one for its length, and then its text. */
+NVB_HD uint32_t nvb_pack_other_parts(const nvb_record_context *context, const nvb_record *record,
+                                     uint32_t *to) {
+    if (!record->parts_before && !record->parts_after) return 0;
+    nvb_text_sink sink = nvb_sink_at(to ? (char *)(to + 1) : NULL);
+    nvb_put_other_parts(&sink, context, record);
+    if (to) *to = (uint32_t)sink.length;
+    nvb_put_bytes(&sink, 0, 4 - sink.length % 4);
+    nvb_sink_finish(&sink);
+    return 1 + (uint32_t)sink.length / 4;
+}
+
 NVB_HD void nvb_pack_mate(nvb_bit_writer *w, const nvb_record *record, uint64_t position) {
     const nvb_record *mate = record + record->mate;
     nvb_write_bits(w, record->mate != 0, 1);
@@ -108,6 +120,7 @@ NVB_HD uint32_t nvb_pack_record(const nvb_record_context *context, const nvb_mod
                                     ? info.full_name_length
                                     : info.name_length;
     const uint32_t mate_ops = nvb_pack_mate_cigar(context, record, NULL);
+    const uint32_t part_words = nvb_pack_other_parts(context, record, NULL);
     uint32_t shared = 0;
     while (shared < NVB_MIN(name_bytes, model->length) &&
            info.full_name[shared] == model->bytes[shared])
@@ -117,6 +130,8 @@ NVB_HD uint32_t nvb_pack_record(const nvb_record_context *context, const nvb_mod
     nvb_write_bits(&w, (uint32_t)head, 32);
     nvb_write_bits(&w, (uint32_t)(head >> 32), 32);
     nvb_write_bits(&w, string.length | name_bytes << 16, 32);
+    nvb_write_bits(&w, part_words > 0, 1);
+    if (part_words) nvb_write_number(&w, part_words);
     nvb_write_number(&w, mate_ops);
     nvb_pack_fields(&w, record, string.length);
     nvb_pack_mate(&w, record, position);
@@ -132,5 +147,6 @@ NVB_HD uint32_t nvb_pack_record(const nvb_record_context *context, const nvb_mod
     for (uint32_t i = 0; record->core.cigar && i < record->core.cigar_count; i++)
         nvb_write_bits(&w, record->core.cigar[i], 32);
     if (to && mate_ops) nvb_pack_mate_cigar(context, record, to + w.at / 32);
-    return w.at / 32 + mate_ops;
+    if (to && part_words) nvb_pack_other_parts(context, record, to + w.at / 32 + mate_ops);
+    return w.at / 32 + mate_ops + part_words;
 }

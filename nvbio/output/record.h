@@ -4,9 +4,8 @@
 #include "nvbio/mapper/alignment_batch.h"
 #include "nvbio/reads/read_batch.h"
 
-/* In output order. The last four are ours; the rest are Bowtie 2's. */
-#define NVB_UPPER_TAG_NAMES "ASXSXNXMXOXGNMMDYSYTYFMCMQNH"
-#define NVB_TAG_NAMES NVB_UPPER_TAG_NAMES "ms"
+/* In output order. The last five are ours; the rest are Bowtie 2's. */
+#define NVB_TAG_NAMES "ASXSXNXMXOXGNMMDYSYTYFMCMQNHmsSA"
 typedef enum {
     NVB_TAG_AS,
     NVB_TAG_XS,
@@ -23,9 +22,11 @@ typedef enum {
     NVB_TAG_MQ,
     NVB_TAG_NH,
     NVB_TAG_ms,
+    NVB_TAG_SA,
     NVB_TAGS
 } nvb_tag;
 enum { NVB_USUAL_TAGS = (1 << NVB_TAG_MC) - 1 };
+enum { NVB_CALLERS_TAGS = NVB_USUAL_TAGS | 1 << NVB_TAG_MC | 1 << NVB_TAG_MQ | 1 << NVB_TAG_SA };
 
 typedef struct {
     uint32_t tags; /* A bit for each that is written. */

@@ -55,10 +55,7 @@ NVB_HD void nvb_examine_pair(const nvb_pair_rules *rules, nvb_primaries both, ui
     uint32_t step = 0;
     while (step < NVB_LIMIT_STEPS && length > nvb_usual_limit(step)) step++;
     if (step == NVB_LIMIT_STEPS || both.first->contig != both.second->contig) return;
-    const nvb_orientation orientation =
-        !((both.first->flags ^ both.second->flags) & NVB_SAM_REVERSE) ? NVB_FORWARD_FORWARD
-        : forward->begin < reverse_end                                ? NVB_FORWARD_REVERSE
-                                                                      : NVB_REVERSE_FORWARD;
+    const nvb_orientation orientation = nvb_orientation_of(both.first, both.second);
     if (orientation != rules->orientation)
         counts[NVB_OTHER_ORIENTATION + (int)orientation]++;
     else if (length > rules->longest)

@@ -83,6 +83,14 @@ NVB_HD void nvb_put_tags(nvb_text_sink *sink, const nvb_record_context *context,
     if (record->mate) NVB_PUT_INTEGER(MQ, record[record->mate].mapq);
     if (nvb_is_aligned(record)) NVB_PUT_INTEGER(NH, record->reported);
     if (record->flags & NVB_SAM_PAIRED) NVB_PUT_INTEGER(ms, nvb_mate_quality_sum(context, record));
+    const uint32_t *unpacked =
+        context->reads.other_parts ? context->reads.other_parts[record->read] : NULL;
+    if (NVB_WANTS(SA) && (unpacked || record->parts_before || record->parts_after)) {
+        nvb_open_tag(sink, is_bam, NVB_NAME(SA), 'Z');
+        unpacked ? nvb_put_text(sink, (const char *)(unpacked + 1), *unpacked)
+                 : nvb_put_other_parts(sink, context, record);
+        nvb_close_text_tag(sink, is_bam);
+    }
     const nvb_group_entry *group = nvb_tagged_group(context, record);
     if (group) {
         nvb_open_tag(sink, is_bam, NVB_NAME(RG), 'Z');

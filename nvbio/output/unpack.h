@@ -15,6 +15,7 @@ typedef struct {
     nvb_record *records; /* And after them, their mates. */
     uint64_t *bounds, *bases, *unknown, *text, *numbers;
     const char **qualities;
+    const uint32_t **other_parts;
     nvb_read_info *info;
 } nvb_unpacking;
 
@@ -33,10 +34,14 @@ NVB_HD void nvb_unpack_record(const nvb_unpacking *args, uint64_t i) {
     const uint32_t length = nvb_packed_bases(packed), name_bytes = nvb_packed_name_bytes(packed);
     nvb_bit_reader r = nvb_bit_reader_at(packed + 3, 0);
 
+    const uint32_t part_words = nvb_take_bits(&r, 1) ? (uint32_t)nvb_take_number(&r) : 0;
+    const uint32_t *parts = packed + nvb_item_words(packed) - part_words;
+    args->other_parts[i] = part_words ? parts : NULL;
+
     nvb_record mate;
     memset(&mate, 0, sizeof mate);
     mate.core.cigar_count = (uint32_t)nvb_take_number(&r);
-    mate.core.cigar = packed + nvb_item_words(packed) - mate.core.cigar_count;
+    mate.core.cigar = parts - mate.core.cigar_count;
     nvb_record record = nvb_unpack_fields(&r, position, length, mate.core.cigar);
     record.read = (uint32_t)i;
     if (nvb_unpack_mate(&r, &record, position, &mate)) {
@@ -86,6 +91,7 @@ static inline nvb_record *nvb_unpack_records(nvb_stream *stream, const uint32_t 
                           .bounds = NVB_SCRATCH(stream, uint64_t, 4 * count),
                           .numbers = NVB_SCRATCH(stream, uint64_t, count),
                           .qualities = NVB_SCRATCH(stream, const char *, count),
+                          .other_parts = NVB_SCRATCH(stream, const uint32_t *, count),
                           .info = NVB_SCRATCH(stream, nvb_read_info, count)};
     nvb_size_unpacked_each(stream, &args, count);
     const nvb_groups bases = nvb_scan(stream, args.base_words, count);
@@ -99,7 +105,8 @@ static inline nvb_record *nvb_unpack_records(nvb_stream *stream, const uint32_t 
     const nvb_strands strands = {
         {args.bases, args.bounds, 2 * count, 0, NVB_DNA, NVB_SPARSE}, args.unknown, args.qualities};
     context->reads = (nvb_read_batch){
-        strands, args.info, 1, count, .numbers = args.numbers, args.mate_quality_sums};
+        strands,         args.info, 1, count, .numbers = args.numbers, args.mate_quality_sums,
+        args.other_parts};
     return args.records;
 }
 #endif

@@ -51,6 +51,7 @@ typedef struct {
     /* For each read of a batch that has lost its order and its pairs. Else NULL. */
     const uint64_t *numbers; /* Its template's. */
     const uint32_t *mate_quality_sums;
+    const uint32_t *const *other_parts; /* NULL, or its SA tag: the length, and then the text. */
 } nvb_read_batch;
 
 NVB_HD uint64_t nvb_template_number(const nvb_read_batch *reads, uint32_t read) {
