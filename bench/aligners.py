@@ -36,7 +36,7 @@ class Figures:
 
 @contextmanager
 def card_memory(wanted: bool) -> Iterator[list[float]]:
-    """Afterwards the list holds the first gpu's memory in use, in GB, five times a second."""
+    """Afterwards the list holds the first GPU's memory in use, in GB, five times a second."""
     samples = [0.0]
     if not wanted:
         yield samples

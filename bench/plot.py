@@ -1,4 +1,4 @@
-"""Draws speed against accuracy as SVG."""
+"""Draws the plots of the docs as SVG."""
 
 import math
 from html import escape
@@ -11,6 +11,15 @@ COLOURS = ("#1b7f3b", "#1f63b5", "#c2571a", "#7a4aa8")
 
 def text(x: float, y: float, words: str, anchor: str = "middle", more: str = "") -> str:
     return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}" {more}>{escape(words)}</text>'
+
+
+def page(across: str, up: str) -> list[str]:
+    return [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" '
+        'font-family="sans-serif" font-size="12"><rect width="100%" height="100%" fill="white"/>',
+        text((LEFT + WIDTH) / 2, HEIGHT - 10, across),
+        text(-HEIGHT / 2, 18, up, more='transform="rotate(-90)"'),
+    ]
 
 
 def speed_against_accuracy(points: list[tuple[str, Figures]]) -> str:
@@ -26,12 +35,7 @@ def speed_against_accuracy(points: list[tuple[str, Figures]]) -> str:
     def y_of(share: float) -> float:
         return TOP + (highest - share) / (highest - lowest) * (HEIGHT - TOP - BOTTOM)
 
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" '
-        'font-family="sans-serif" font-size="12"><rect width="100%" height="100%" fill="white"/>',
-        text((LEFT + WIDTH) / 2, HEIGHT - 10, "reads per second"),
-        text(-HEIGHT / 2, 18, "% placed right", more='transform="rotate(-90)"'),
-    ]
+    parts = page("reads per second", "% placed right")
     for power in range(slowest, fastest + 1):
         parts += [
             f'<path d="M{x_of(power):.0f} {TOP}V{HEIGHT - BOTTOM}" stroke="#ddd"/>',
@@ -62,5 +66,38 @@ def speed_against_accuracy(points: list[tuple[str, Figures]]) -> str:
         parts += [f'<circle cx="{x:.0f}" cy="{y:.0f}" r="4"/>' for x, y, _ in own]
         for (x, y, label), side, anchor in ((own[0], 8, "start"), (own[-1], -8, "end")):
             parts.append(text(x + side, y + 4, label, anchor, 'font-size="10"'))
+        parts.append("</g>")
+    return "\n".join([*parts, "</svg>\n"])
+
+
+def calibration(series: dict[str, list[tuple[float, float, bool]]]) -> str:
+    """Points are the claimed and the observed Phred, and whether any read was wrong."""
+    top = 70
+
+    def x_of(phred: float) -> float:
+        return LEFT + phred / top * (WIDTH - LEFT - RIGHT)
+
+    def y_of(phred: float) -> float:
+        return HEIGHT - BOTTOM - phred / top * (HEIGHT - TOP - BOTTOM)
+
+    parts = page("MAPQ", "observed: -10 log10 of the share that is wrong")
+    for phred in range(0, top + 1, 10):
+        grid = f"M{x_of(phred):.0f} {TOP}V{HEIGHT - BOTTOM}M{LEFT} {y_of(phred):.0f}H{WIDTH - RIGHT}"
+        parts += [
+            f'<path d="{grid}" stroke="#ddd"/>',
+            text(x_of(phred), HEIGHT - BOTTOM + 18, str(phred)),
+            text(LEFT - 8, y_of(phred) + 4, str(phred), "end"),
+        ]
+    parts += [
+        f'<path d="M{LEFT} {y_of(0):.0f}L{x_of(top):.0f} {TOP}" stroke="#888"/>',
+        text(x_of(68), y_of(8), "Below the line, a MAPQ claims too much.", "end"),
+        text(x_of(68), y_of(4), "A ring is a band with no wrong read.", "end"),
+    ]
+    for i, (name, points) in enumerate(series.items()):
+        parts += [f'<g fill="{COLOURS[i]}">', text(LEFT + 160 * i, 22, f"● {name}", "start")]
+        for claimed, observed, has_wrong in points:
+            ring = "" if has_wrong else f' fill="none" stroke="{COLOURS[i]}"'
+            y = y_of(observed if has_wrong else top - i)
+            parts.append(f'<circle cx="{x_of(claimed):.0f}" cy="{y:.0f}" r="4"{ring}/>')
         parts.append("</g>")
     return "\n".join([*parts, "</svg>\n"])

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Checks that a GPU and the CPU write the same records and summary. Standard library only.
 
-It runs both modes on 100,000 fragments of each simulated profile against chrX, and on each SET: a
+It runs each mode on 100,000 fragments of each simulated profile against chrX, and on each SET: a
 folder of real reads with ref.fa.gz, r1.fq.gz and perhaps r2.fq.gz. Then it sorts, in ample memory
 and in little, and does so again with trimming, duplicates, filters and tracks. Exits 1 if any differ.
 """
@@ -19,7 +19,7 @@ from aligners import Aligners
 from workloads import BIG_BASES, Workloads, add_common_arguments, read_options, timed
 
 PROFILES = ("wgs", "diverged", "miseq", "atac", "chip")
-MODES = ("--end-to-end", "--local")
+MODES = ("--end-to-end", "--local", "--variant-calling")
 ONE_PASS = (
     *("--trim", "--sort", "--remove-duplicates", "--mate-tags", "--min-mapq", "2"),
     *("--read-group", r"@RG\tID:1\tLB:a", "--duplicate-metrics", "{}/duplicates"),
@@ -76,7 +76,7 @@ def verdicts(args: argparse.Namespace) -> Iterator[bool]:
     with workloads.reads(chrx.fasta, "wgs", 400_000) as files:  # Enough for a temporary file.
         for memory in ((), ("--memory", "110M", "--gpu-memory", "2G")):
             yield same(args, "chrX-wgs", chrx.index(), files, "--sort", *memory)
-            yield same(args, "chrX-wgs", chrx.index(), files, *memory, *ONE_PASS)
+            yield same(args, "chrX-wgs", chrx.index(), files, *memory, *ONE_PASS, "--variant-calling")
     if args.big:
         big = Aligners(args, workloads.genome(BIG_BASES))
         with workloads.reads(big.fasta, "wgs", 1_000_000) as files:

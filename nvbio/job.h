@@ -54,7 +54,8 @@ NVB_API const char *nvb_job_statistic_name(const nvb_job *job,
                                            size_t nth); /* NULL past the last. */
 
 /* Text for people: "help", "available-devices" or "servers"; the "devices" or the "index" that
- * the last run used; or its "findings", a line for each thing that looks wrong. NULL on failure. */
+ * the last run used; its "findings", a line for each thing that looks wrong; or its "inserts", a
+ * line for each input whose insert size was learned. NULL on failure. */
 NVB_API const char *nvb_job_text(nvb_job *job, const char *topic, nvb_error *err);
 
 /* As nvb_mapper_open, with the options of an NVB_JOB_ALIGN, which may be freed before it.

@@ -155,6 +155,35 @@ static void a_table_says_what_sam_does(test_run *t) {
     CHECK(t, nvb_table_rows(table) == 0 && *nvb_table_column(table, "md_offsets") == 0);
 }
 
+/* Mates on one strand are proper only if that has been learned. */
+static void learns_inserts_in_memory(test_run *t) {
+    enum { READS = 200 };
+    const char *contig = test_random_text(t, "ACGT", 9000);
+    const mapping_target target = make_target(t, &contig, 1);
+    nvb_sequenced_read *reads = TEST_ARRAY(t, nvb_sequenced_read, READS);
+    for (size_t i = 0; i < READS; i++)
+        reads[i].letters = cut_sequence(t, contig + i / 2 * 20 + i % 2 * 3000, 100, false);
+    reads[0].letters = test_format(t, "%.60s%.40s", contig, contig + 8000);
+    nvb_error *err = test_error(t);
+    nvb_job *job = NULL;
+    nvb_mapper *mapper = NULL;
+    CHECK_OK(t, nvb_job_create(NVB_JOB_ALIGN, &job, err));
+    test_defer(t, release_job, job);
+    CHECK_OK(t, nvb_job_set(job, "variant-calling", NULL, err));
+    CHECK_OK(t, nvb_job_open_mapper(job, target.stream, target.index, &mapper, err));
+    test_defer(t, release_mapper, mapper);
+    for (uint64_t count = 20; count <= READS; count *= 10) {
+        nvb_table *table = NULL;
+        CHECK_OK(t, nvb_map_to_table(target.stream, mapper, reads, count, true, &table, err));
+        test_defer(t, release_table, table);
+        CHECK_EQUAL(t, nvb_table_rows(table), count + 1);
+        const int64_t *flags = nvb_table_column(table, "flags");
+        CHECK(t, flags[1] & NVB_SAM_SUPPLEMENTARY && cell(table, "read", 1, -1) == 0);
+        for (uint64_t r = 0; r <= count; r++)
+            CHECK_EQUAL(t, flags[r] & NVB_SAM_PROPER, count == READS ? NVB_SAM_PROPER : 0);
+    }
+}
+
 static void ignore_batch(void *context, const nvb_read_batch *reads,
                          const nvb_alignment_batch *alignments) {
     (void)context, (void)reads, (void)alignments;
@@ -285,6 +314,8 @@ static void measures_mapping(test_run *t) {
 static const test_case CASES[] = {
     {"maps reads in memory as in files", maps_reads_in_memory_as_in_files, BOTH_BACK_ENDS},
     {"a table says what SAM does", a_table_says_what_sam_does, BOTH_BACK_ENDS},
+    {"learns the insert size, and splits reads, in memory", learns_inserts_in_memory,
+     BOTH_BACK_ENDS},
     {"an alignment batch outlives its stream", an_alignment_batch_outlives_its_stream,
      BOTH_BACK_ENDS},
     {"fetches reference bases", fetches_reference_bases, BOTH_BACK_ENDS},

@@ -29,6 +29,9 @@ typedef struct {
     uint32_t length, max_unknown;
     uint32_t name_hash; /* Of the first word less any mate's number: mates should agree in it. */
     int32_t min_score, perfect_score;
+    int32_t min_useful; /* A lower score is invalid, or too far behind to matter. */
+    uint8_t sure_seeds; /* That had hits, all located, and that do not overlap. */
+    bool is_cut_short;  /* A budget of hits or bands has run out, or a seed was lengthened. */
     uint8_t filter;
     uint8_t strands;       /* A bit for each strand that may be searched; none if filtered. */
     bool may_miss_perfect; /* On some strand, none of its seeds had all its hits located. */
@@ -107,6 +110,14 @@ NVB_HD uint32_t nvb_tag_of(uint64_t tagged) { return tagged & nvb_low_mask(NVB_T
 NVB_HD bool nvb_is_poor(const nvb_read *read, const nvb_read_alignment *alignment) {
     return !alignment || 5 * (int64_t)(alignment->core.score - read->min_score) <
                              3 * (int64_t)(read->perfect_score - read->min_score);
+}
+
+/* Mismatches, or their worth in gaps, for each thousand bases. */
+NVB_HD int32_t nvb_divergence(const nvb_scoring *s, const nvb_read *read, const nvb_alignment *a) {
+    const int32_t bases = (int32_t)read->length - a->clip_left - a->clip_right;
+    const int32_t clips = (a->clip_left > 0) + (a->clip_right > 0);
+    const int32_t loss = bases * s->match - clips * s->clip - a->score;
+    return (int32_t)(1000LL * loss / (s->match + s->mismatch_max) / bases);
 }
 
 NVB_HD uint64_t nvb_alignment_key(const nvb_read_alignment *alignment) {

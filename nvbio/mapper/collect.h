@@ -19,6 +19,7 @@ typedef struct {
     const nvb_candidate *candidates;
     uint32_t past_old, past_traced, count;
     uint32_t length;
+    int32_t min_useful;
 } nvb_alignment_sources;
 
 NVB_HD nvb_alignment_sources nvb_sources_of(const nvb_collect_args *args, uint64_t slot) {
@@ -34,13 +35,15 @@ NVB_HD nvb_alignment_sources nvb_sources_of(const nvb_collect_args *args, uint64
         read->alignment_count,
         past_traced,
         (uint32_t)NVB_MIN(past_traced + (fresh[1] - fresh[0]), max),
-        read->length};
+        read->length,
+        read->min_useful};
     return sources;
 }
 
 NVB_HD bool nvb_source_is_valid(const nvb_alignment_sources *s, uint32_t i) {
     if (i < s->past_traced) return i < s->past_old || s->traced[i - s->past_old].is_valid;
-    return i < s->count && s->candidates[i - s->past_traced].is_valid;
+    const nvb_candidate *c = &s->candidates[i - s->past_traced];
+    return i < s->count && c->is_valid && c->score >= s->min_useful;
 }
 
 NVB_HD nvb_read_alignment nvb_source_alignment(const nvb_alignment_sources *s, uint32_t i) {

@@ -4,7 +4,7 @@
 #include "nvbio/mapper/candidate.h"
 #include "nvbio/mapper/pair.h"
 
-enum { NVB_LONGEST_GAP = 110, NVB_SHORTEST_FLANK = 8 };
+enum { NVB_LONGEST_GAP = 110, NVB_SHORTEST_FLANK = 10 };
 
 typedef struct {
     nvb_pass pass;
@@ -67,7 +67,7 @@ NVB_HD uint64_t nvb_probe_end(const nvb_align_problem *problem, const nvb_string
     const uint32_t row = is_right ? string->length - NVB_BASES_PER_WORD : 0;
     const uint64_t bases = nvb_dna_window(string->bases, row);
     const uint64_t outermost = UINT64_C(0xffff) << (is_right ? 48 : 0);
-    int32_t best_gain = -1, best_shift = 0;
+    int32_t best_gain = 2 * scoring->match, best_shift = 0;
     for (int32_t shift = -NVB_LONGEST_GAP; shift <= NVB_LONGEST_GAP; shift++) {
         uint64_t marks = nvb_dna_differences(
             bases, nvb_dna_window(problem->genome.bases, own + row + (uint64_t)shift));

@@ -41,6 +41,7 @@ nvb_map_options nvb_variant_calling_defaults(void) {
     options.scoring.mismatch_min = 4;
     options.scoring.unknown = 2;
     options.scoring.deletion = options.scoring.insertion = (nvb_gap_cost){28, 1};
+    options.scoring.gap_barrier = 10;
     options.scoring.clip = 24;
     options.min_score = (nvb_length_function){NVB_CONSTANT, 96, 0}; /* 30 bases and a clip. */
     options.pairs = (nvb_pair_rules){.dovetail = true};

@@ -42,7 +42,9 @@ NVB_HD void nvb_assess_read(const nvb_batch *batch, uint64_t r) {
     read->alignments = NULL;
     read->alignment_count = 0;
     read->max_unknown = rules.max_unknown;
-    read->min_score = rules.min_score;
+    read->min_score = read->min_useful = rules.min_score;
+    read->sure_seeds = 0;
+    read->is_cut_short = false;
     read->perfect_score = (int32_t)read->length * batch->problem.scoring.match;
     read->filter = read->length < 2                         ? NVB_TOO_SHORT
                    : unknown > rules.max_unknown            ? NVB_TOO_MANY_NS

@@ -40,6 +40,7 @@ NVB_HD bool nvb_share_half(nvb_window a, nvb_window b) {
 typedef struct {
     const nvb_batch *batch;
     const nvb_read *reads, *read;
+    const nvb_choice *choice;
     uint32_t mate;
     int32_t mate_top;
 } nvb_weighing;
@@ -75,15 +76,17 @@ NVB_HD uint8_t nvb_phred_of(uint32_t odds) {
     return (uint8_t)phred;
 }
 
-/* What a lead of one mismatch is worth, in Phred. The more an alignment differs from the reference,
- * the less one difference says. */
-NVB_HD int32_t nvb_mismatch_worth(const nvb_weighing *w, const nvb_read_alignment *a) {
-    const nvb_scoring *s = &w->batch->problem.scoring;
-    const int32_t bases = (int32_t)w->read->length - a->core.clip_left - a->core.clip_right;
-    const int32_t clips = (a->core.clip_left > 0) + (a->core.clip_right > 0);
-    const int32_t loss = bases * s->match - clips * s->clip - a->core.score;
-    const int32_t per_thousand = (int32_t)(1000LL * loss / (s->match + s->mismatch_max) / bases);
-    return per_thousand < 10 ? 27 : per_thousand < 20 ? 22 : per_thousand < 40 ? 18 : 14;
+/* In Phred. The first mismatch of a lead says most: further ones may come from one event. */
+NVB_HD int32_t nvb_worth_of_lead(int32_t lead, int32_t mismatch, int32_t divergence) {
+    const int32_t first = divergence < 8 ? 28 : divergence < 14 ? 18 : 13;
+    lead = NVB_MIN(lead, 8 * mismatch);
+    return (first * NVB_MIN(lead, mismatch) + 10 * NVB_MAX(lead - mismatch, 0)) / mismatch;
+}
+
+/* In Phred, against a better place that every sure seed has missed. */
+NVB_HD int32_t nvb_worth_of_seeds(uint32_t sure_seeds, int32_t divergence) {
+    const int32_t each = divergence < 3 ? 12 : divergence < 10 ? 8 : divergence < 20 ? 5 : 3;
+    return each * (2 + (int32_t)sure_seeds);
 }
 
 NVB_HD nvb_part nvb_weigh_part(const nvb_weighing *w, const nvb_read_alignment *own) {
@@ -91,25 +94,32 @@ NVB_HD nvb_part nvb_weigh_part(const nvb_weighing *w, const nvb_read_alignment *
     const nvb_read *read = w->read;
     const nvb_scoring *s = &w->batch->problem.scoring;
     const nvb_window bases = nvb_bases_of(own, read->length);
-    const int32_t merit = nvb_merit(w, own), worth = nvb_mismatch_worth(w, own);
-    const int32_t mismatch = s->match + s->mismatch_max;
-    uint32_t odds = 0;
-    int32_t rival_score = 0;
+    const int32_t merit = nvb_merit(w, own), mismatch = s->match + s->mismatch_max;
+    int32_t divergence = nvb_divergence(s, read, &own->core), rival_score = 0;
+    uint32_t sure_seeds = read->sure_seeds, odds = 0, sum = 0;
+    bool is_cut_short = read->is_cut_short;
+    if (w->choice->is_concordant && own == w->choice->best[w->mate]) {
+        const nvb_read_alignment *partner = w->choice->best[!w->mate];
+        divergence = (divergence + nvb_divergence(s, &w->reads[!w->mate], &partner->core)) / 2;
+        if (divergence < 10 || w->choice->second_score[!w->mate] + mismatch <= partner->core.score)
+            sure_seeds += w->reads[!w->mate].sure_seeds;
+        is_cut_short &= w->reads[!w->mate].is_cut_short;
+    }
     NVB_WARP_FOR(i, read->alignment_count) {
         const nvb_read_alignment *a = &read->alignments[i];
         if (a == own || !nvb_share_half(bases, nvb_bases_of(a, read->length))) continue;
         rival_score = NVB_MAX(rival_score, a->core.score);
         const int32_t least_lead = merit - a->core.score - w->batch->plan.apart_cost;
-        if (odds < MAX_ODDS && nvb_odds_of(least_lead * worth / mismatch))
-            odds += nvb_odds_of((merit - nvb_merit(w, a)) * worth / mismatch);
+        if (odds < MAX_ODDS && nvb_odds_of(nvb_worth_of_lead(least_lead, mismatch, divergence)))
+            odds += nvb_odds_of(nvb_worth_of_lead(merit - nvb_merit(w, a), mismatch, divergence));
     }
-    uint32_t sum = 0;
     nvb_warp_sum_before(odds, &sum);
-    odds = sum;
+    rival_score = nvb_warp_max_signed(rival_score);
     /* An alignment just short of valid may exist by chance. */
-    const uint32_t chance = nvb_odds_of((merit - read->min_score + mismatch) * worth / mismatch);
-    const nvb_part part = {own, nvb_warp_max_signed(rival_score), nvb_phred_of(odds + chance),
-                           nvb_phred_of(odds) < NVB_TOP_MAPQ};
+    odds = nvb_odds_of(nvb_worth_of_lead(merit - read->min_score + mismatch, mismatch, divergence));
+    if (is_cut_short) odds += nvb_odds_of(nvb_worth_of_seeds(sure_seeds, divergence));
+    const nvb_part part = {own, rival_score, nvb_phred_of(sum + odds),
+                           nvb_phred_of(sum) < NVB_TOP_MAPQ};
     return part;
 }
 
@@ -134,7 +144,8 @@ NVB_HD const nvb_read_alignment *nvb_next_part(const nvb_weighing *w, const nvb_
 }
 
 /* Where a read passes its mate's first base, the rest of it is adapter. */
-NVB_HD int64_t nvb_insert_bases(const nvb_weighing *w, const nvb_choice *choice) {
+NVB_HD int64_t nvb_insert_bases(const nvb_weighing *w) {
+    const nvb_choice *choice = w->choice;
     const nvb_read_alignment *own = choice->best[w->mate], *other = choice->best[!w->mate];
     if (!choice->is_concordant || w->batch->plan.pairs.orientation != NVB_FORWARD_REVERSE)
         return w->read->length;
@@ -147,7 +158,11 @@ NVB_HD void nvb_divide_read(const nvb_parts_args *args, uint64_t r) {
     const nvb_batch *batch = &args->batch;
     const uint32_t mate = (uint32_t)r & (batch->mates - 1);
     const nvb_choice *choice = &batch->choices[r >> (batch->mates - 1)];
-    const nvb_weighing w = {batch, &batch->reads[r - mate], &batch->reads[r], mate,
+    const nvb_weighing w = {batch,
+                            &batch->reads[r - mate],
+                            &batch->reads[r],
+                            choice,
+                            mate,
                             batch->mates == 2 ? nvb_top_score(&batch->reads[r ^ 1]) : 0};
     nvb_parts *parts = &args->parts[r];
     if (nvb_warp_lane() == 0) parts->count = 0;
@@ -160,9 +175,8 @@ NVB_HD void nvb_divide_read(const nvb_parts_args *args, uint64_t r) {
             parts->items[parts->count++] = part;
         }
         nvb_warp_sync();
-        next = is_whole || count == NVB_MAX_PARTS
-                   ? NULL
-                   : nvb_next_part(&w, parts, nvb_insert_bases(&w, choice));
+        next = is_whole || count == NVB_MAX_PARTS ? NULL
+                                                  : nvb_next_part(&w, parts, nvb_insert_bases(&w));
         nvb_warp_sync();
     }
 }

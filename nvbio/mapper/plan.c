@@ -104,6 +104,7 @@ nvb_map_plan nvb_make_plan(const nvb_map_options *options, nvb_length_rules *tab
         .max_reported = options->max_reported,
         .calls_variants = options->calls_variants,
         .apart_cost = options->calls_variants ? APART_MATCHES * options->scoring.match : INT32_MAX};
+    plan.horizon = 5 * (options->scoring.match + nvb_plan_scoring(options->scoring).mismatch_max);
     if (nvb_learns_inserts(options)) plan.pairs.longest = plan.pairs.shortest + NVB_WIDE_RANGE;
     for (int round = 0; round < NVB_ROUNDS; round++)
         plan.efforts[round] = effort_for(options, round);

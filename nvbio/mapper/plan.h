@@ -39,6 +39,7 @@ typedef struct {
     bool omits_unaligned, drops_reads, tlen_omits_clips;
     bool calls_variants;
     int32_t apart_cost; /* What a pair pays for not being concordant. */
+    int32_t horizon;    /* For variant calling, a rival this far behind lowers no MAPQ. */
 } nvb_map_plan;
 
 /* Larger penalties count as NVB_MAX_PENALTY, which forbids as well as they do. */

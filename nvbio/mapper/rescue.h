@@ -48,9 +48,12 @@ NVB_HD nvb_anchor_rule nvb_anchor_rule_for(const nvb_pass *pass, uint64_t slot) 
     const bool is_wanting =
         effort->is_thorough &&
         (!choice->is_concordant || nvb_is_poor(read, choice->best[nvb_slot_mate(pass, slot)]));
+    int32_t min_pair = choice->second_pair_score;
+    if (pass->batch.plan.calls_variants && choice->is_concordant)
+        min_pair =
+            choice->best[0]->core.score + choice->best[1]->core.score - pass->batch.plan.horizon;
     const nvb_anchor_rule rule = {
-        pass->batch.plan.max_reported > 1 ? NVB_NO_SCORE
-                                          : choice->second_pair_score - read->perfect_score,
+        pass->batch.plan.max_reported > 1 ? NVB_NO_SCORE : min_pair - read->perfect_score,
         choice->is_concordant && !is_wanting ? effort->secondary_anchors : effort->anchors,
         is_wanting};
     return rule;

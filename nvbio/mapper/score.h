@@ -41,6 +41,20 @@ NVB_HD void nvb_widen_band(nvb_candidate *c) {
     c->band_before += NVB_BAND_STEP / 2;
 }
 
+/* Once a nearly whole alignment is known, a far worse one can be neither a part nor a rival. */
+NVB_HD void nvb_raise_min_useful(const nvb_pass *pass, uint64_t slot, const nvb_candidate *all,
+                                 uint32_t count) {
+    enum { SHORTEST_PART = 20 };
+    nvb_read *read = nvb_slot_read(pass, slot);
+    int32_t top = NVB_NO_SCORE;
+    NVB_WARP_FOR(i, count) {
+        if (all[i].is_valid && all[i].end - all[i].begin + (uint32_t)SHORTEST_PART > read->length)
+            top = NVB_MAX(top, all[i].score);
+    }
+    top = nvb_warp_max_signed(top) - pass->batch.plan.horizon - pass->batch.plan.apart_cost;
+    if (nvb_warp_lane() == 0) read->min_useful = NVB_MAX(read->min_useful, top);
+}
+
 /* Takes the cheapest candidate each time, and with it drops those that its band covers. */
 NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
     const uint64_t first = args->candidates.offsets[slot];
@@ -49,6 +63,8 @@ NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
     uint32_t *gets_band = args->gets_band + first;
     if (count == 0) return;
     const nvb_effort *effort = nvb_slot_effort(&args->pass, slot);
+
+    if (args->pass.batch.plan.calls_variants) nvb_raise_min_useful(&args->pass, slot, all, count);
 
     nvb_top_two looks = nvb_empty_top_two(); /* Of negated losses. */
     NVB_WARP_FOR(i, count) {
@@ -84,6 +100,9 @@ NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
         nvb_warp_sync();
         latest = all[pick];
         partnerless += !latest.has_partner;
+        if (nvb_warp_lane() == 0 &&
+            (spent + 1 == effort->bands || partnerless == effort->partnerless_bands))
+            nvb_slot_read(&args->pass, slot)->is_cut_short = true;
     }
 }
 NVB_WARP_KERNEL(nvb_choose_bands, nvb_score_args)
@@ -139,7 +158,7 @@ NVB_HD void nvb_flag_trace(const nvb_score_args *args, uint64_t b) {
     const bool is_ungapped = end.score == c->score && end.column == c->band_before &&
                              end.row + 1 == c->end && !may_hide_gap;
     args->gets_trace[b] =
-        !is_ungapped && end.score >= args->pass.batch.reads[args->bands[b].string / 2].min_score;
+        !is_ungapped && end.score >= args->pass.batch.reads[args->bands[b].string / 2].min_useful;
 }
 NVB_KERNEL(nvb_flag_trace, nvb_score_args)
 

@@ -256,6 +256,25 @@ NVB_HD uint32_t nvb_budget_for_whole(const nvb_seed_args *args, uint64_t slot, u
     return 0;
 }
 
+/* A place that the search has missed differs from the read in each of these. */
+NVB_HD void nvb_count_sure_seeds(nvb_read *read, const nvb_seed *seeds, const uint32_t *quotas,
+                                 nvb_seed_layout layout) {
+    enum { OVERLAP = 4 };
+    uint32_t sure = 0, reached = 0;
+    for (uint32_t s = 0; s < layout.exact; s++) {
+        const uint32_t mirror = layout.strands == 2 ? 2 * layout.exact - 1 - s : s;
+        const uint32_t begin = seeds[s].offset;
+        const uint32_t end =
+            mirror == s ? begin + layout.length : read->length - seeds[mirror].offset;
+        const bool is_whole = quotas[s] == seeds[s].rows && quotas[mirror] == seeds[mirror].rows;
+        read->is_cut_short |= !is_whole || end > begin + layout.length + 1;
+        if (!is_whole || !(quotas[s] | quotas[mirror]) || begin + OVERLAP < reached) continue;
+        sure++;
+        reached = end;
+    }
+    read->sure_seeds = (uint8_t)NVB_MAX(read->sure_seeds, sure);
+}
+
 /* Variants have a budget of their own: in a repeat, many are rarer than any exact seed. */
 NVB_HD void nvb_share_hits(const nvb_seed_args *args, uint64_t slot) {
     const nvb_seed_layout layout = nvb_seed_layout_of(&args->pass, slot);
@@ -276,6 +295,8 @@ NVB_HD void nvb_share_hits(const nvb_seed_args *args, uint64_t slot) {
         while (s < first + layout.exact && quotas[s] < seeds[s].rows) s++;
         may_miss |= s == first + layout.exact;
     }
+    if (args->pass.batch.plan.calls_variants)
+        nvb_count_sure_seeds(nvb_slot_read(&args->pass, slot), seeds, quotas, layout);
     nvb_slot_read(&args->pass, slot)->may_miss_perfect = may_miss;
 }
 NVB_KERNEL(nvb_share_hits, nvb_seed_args)
