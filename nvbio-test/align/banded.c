@@ -135,7 +135,8 @@ static void check_ungapped(test_run *t, band_batch *batch, nvb_scoring scoring) 
     batch->problem.scoring = scoring;
     const band_query_args args = {batch->problem,
                                   nvb_share(stream, batch->bands, batch->count * sizeof(nvb_band)),
-                                  .ungapped = NVB_SCRATCH(stream, nvb_ungapped, batch->count)};
+                                  .ungapped = NVB_SCRATCH(stream, nvb_ungapped, batch->count),
+                                  NVB_ZEROED(stream, uint64_t, batch->problem.strings.words + 1)};
     score_first_diagonal_each(stream, &args, batch->count);
     const nvb_ungapped *results = test_fetch(t, args.ungapped, batch->count * sizeof *results);
     for (size_t i = 0; i < batch->count; i++) {

@@ -7,6 +7,7 @@ typedef struct {
     nvb_align_problem problem;
     const nvb_band *bands;
     nvb_ungapped *ungapped;
+    uint64_t *unusual; /* Laid out like the strings. */
     const nvb_alignment *alignments;
     nvb_alignment_counts *counts;
 } band_query_args;
@@ -14,8 +15,16 @@ typedef struct {
 NVB_HD void score_first_diagonal(const band_query_args *args, uint64_t i) {
     const nvb_band band = args->bands[i];
     const nvb_string string = nvb_string_at(&args->problem.strings, band.string);
-    args->ungapped[i] =
-        nvb_score_ungapped(&args->problem, &string, band.diagonal, band.low, band.high);
+    const nvb_string forward = nvb_string_at(&args->problem.strings, band.string & ~1U);
+    uint64_t *marks = args->unusual + (forward.bases - args->problem.strings.bases.d_words);
+    const nvb_diagonal_view view = {string,
+                                    marks + (string.bases - forward.bases),
+                                    nvb_mark_unusual(&args->problem.scoring, &forward, marks),
+                                    band.diagonal,
+                                    nvb_rows_before(band.low, band.diagonal, string.length),
+                                    nvb_rows_before(band.high, band.diagonal, string.length),
+                                    false};
+    args->ungapped[i] = nvb_score_ungapped(&args->problem, &view);
 }
 NVB_KERNEL(score_first_diagonal, band_query_args)
 

@@ -1,6 +1,7 @@
 /* Scores a string along one diagonal, visiting only its mismatches. */
 #pragma once
 #include "nvbio/align/alignment.h"
+#include "nvbio/base/bytes.h"
 
 typedef struct {
     int32_t score;       /* NVB_NO_SCORE if the string overhangs its bounds end to end. */
@@ -21,13 +22,55 @@ NVB_HD void nvb_consider_stretch(nvb_ungapped *best, int32_t score, uint32_t beg
     best->end = end;
 }
 
-/* Row 0 faces position `diagonal`. Only positions in [low, high) may be used. */
-NVB_HD nvb_ungapped nvb_score_ungapped(const nvb_align_problem *problem, const nvb_string *string,
-                                       uint64_t diagonal, uint64_t low, uint64_t high) {
+/* A string against one diagonal. Most of a read's bases have one cost for a mismatch, so that their
+ * mismatches need only be counted. */
+typedef struct {
+    nvb_string string;
+    const uint64_t *unusual; /* Marks the bases that have another cost. */
+    int32_t usual_cost;
+    uint64_t diagonal;    /* The position that row 0 faces. */
+    uint32_t first, last; /* Only these rows, less the last, may be used. */
+    bool known;           /* The genome has no N there. */
+} nvb_diagonal_view;
+
+/* Takes a read as sequenced. Writes its marks and then its other strand's, and returns its usual
+ * cost. */
+NVB_HD int32_t nvb_mark_unusual(const nvb_scoring *scoring, const nvb_string *string,
+                                uint64_t *marks) {
+    if (string->length == 0) return 0;
+    uint32_t low = NVB_MAX(nvb_string_quality(string, string->length / 4),
+                           nvb_string_quality(string, string->length / 2));
+    const int32_t cost = nvb_mismatch_cost(scoring, low);
+    uint32_t high = low = NVB_MIN(low, 40);
+    while (low > 0 && nvb_mismatch_cost(scoring, low - 1) == cost) low--;
+    while (high < 40 && nvb_mismatch_cost(scoring, high + 1) == cost) high++;
+    for (uint32_t first = 0; first < string->length; first += NVB_BASES_PER_WORD) {
+        const uint32_t count = NVB_MIN(string->length - first, (uint32_t)NVB_BASES_PER_WORD);
+        uint64_t usual = 0;
+        for (uint32_t at = 0; at < count; at += 8) {
+            const uint64_t qualities =
+                nvb_load_bytes(string->qualities + first + at, NVB_MIN(count - at, 8));
+            usual |= nvb_join_pairs(nvb_bytes_within(qualities, NVB_PHRED_OFFSET + low,
+                                                     high < 40 ? NVB_PHRED_OFFSET + high : '~') >>
+                                    7)
+                     << (2 * at);
+        }
+        marks[first / NVB_BASES_PER_WORD] = ~usual & NVB_EACH_BASE;
+    }
+    uint64_t *mirrored = marks + nvb_divide_up(string->length, NVB_BASES_PER_WORD);
+    for (int32_t end = (int32_t)string->length; end > 0; end -= NVB_BASES_PER_WORD)
+        *mirrored++ =
+            nvb_reversed_before(marks, (uint32_t)end, (uint32_t)NVB_MIN(end, NVB_BASES_PER_WORD));
+    return cost;
+}
+
+NVB_HD nvb_ungapped nvb_score_ungapped(const nvb_align_problem *problem,
+                                       const nvb_diagonal_view *view) {
     const nvb_scoring *scoring = &problem->scoring;
-    const uint32_t first = nvb_rows_before(low, diagonal, string->length);
-    const uint32_t last = nvb_rows_before(high, diagonal, string->length);
-    const bool known = nvb_genome_is_known(&problem->genome, diagonal + first, diagonal + last);
+    const nvb_string *string = &view->string;
+    const uint64_t diagonal = view->diagonal;
+    const uint32_t first = view->first, last = view->last;
+    const bool known = view->known;
     nvb_ungapped best = {0, first, first, 0};
     int32_t score = 0, last_bonus = 0;
     if (scoring->clip && first == 0 &&
@@ -41,9 +84,17 @@ NVB_HD nvb_ungapped nvb_score_ungapped(const nvb_align_problem *problem, const n
         const nvb_columns columns =
             nvb_compare_columns(&problem->genome, string, at, diagonal + at, last - at, known);
         best.unknown_columns += nvb_popcount64(columns.unknown);
-        for (uint64_t marks = columns.mismatches; marks; marks &= marks - 1) {
+        const uint64_t unusual = nvb_dna_window(view->unusual, at) | columns.unknown;
+        uint64_t marks = columns.mismatches;
+        if (!scoring->local) {
+            const int32_t usual = (int32_t)nvb_popcount64(marks & ~unusual);
+            score = NVB_MAX(score - usual * (view->usual_cost + scoring->match), NVB_NO_SCORE);
+            marks &= unusual;
+        }
+        for (; marks; marks &= marks - 1) {
             const uint32_t bit = nvb_lowest_bit(marks), row = at + bit / 2;
-            const int32_t cost = columns.unknown >> bit & 1
+            const int32_t cost = !(unusual >> bit & 1) ? view->usual_cost
+                                 : columns.unknown >> bit & 1
                                      ? scoring->unknown
                                      : nvb_mismatch_cost(scoring, nvb_string_quality(string, row));
             score = NVB_MAX(score + (int32_t)(row - done) * scoring->match - cost, NVB_NO_SCORE);

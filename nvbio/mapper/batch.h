@@ -28,7 +28,7 @@ typedef struct {
     uint32_t alignment_count;
     uint32_t length, max_unknown;
     uint32_t name_hash; /* Of the first word less any mate's number: mates should agree in it. */
-    int32_t min_score, perfect_score;
+    int32_t min_score, perfect_score, usual_cost;
     int32_t min_useful; /* A lower score is invalid, or too far behind to matter. */
     uint8_t sure_seeds; /* That had hits, all located, and that do not overlap. */
     bool is_cut_short;  /* A budget of hits or bands has run out, or a seed was lengthened. */
@@ -54,6 +54,7 @@ typedef struct {
     uint64_t first_number;
     uint32_t mates;
     nvb_read *reads;
+    uint64_t *unusual; /* As in nvb_diagonal_view, laid out like the strings. */
     nvb_choice *choices;
 } nvb_batch;
 

@@ -37,20 +37,41 @@ NVB_HD uint64_t nvb_candidate_key(const nvb_candidate *c) {
     return nvb_order_key(c->strand, c->diagonal);
 }
 
+/* `run` names the contig, and may be empty. Most diagonals lie within the run that their seed has
+ * hit. */
+NVB_HD nvb_diagonal_view nvb_view_diagonal(const nvb_pass *pass, uint32_t slot, uint32_t strand,
+                                           uint64_t diagonal, const nvb_run *run) {
+    const nvb_batch *batch = &pass->batch;
+    const nvb_string string = nvb_slot_string(pass, slot, strand);
+    nvb_diagonal_view view = {string,
+                              batch->unusual +
+                                  (string.bases - batch->problem.strings.bases.d_words),
+                              nvb_slot_read(pass, slot)->usual_cost,
+                              diagonal,
+                              0,
+                              string.length,
+                              true};
+    if (run->begin <= diagonal && diagonal + string.length <= run->end) return view;
+    const nvb_genome_view *genome = &batch->problem.genome;
+    view.first = nvb_rows_before(genome->contigs[run->contig].begin, diagonal, string.length);
+    view.last = nvb_rows_before(genome->contigs[run->contig].end, diagonal, string.length);
+    view.known = nvb_genome_is_known(genome, diagonal + view.first, diagonal + view.last);
+    return view;
+}
+
 NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uint32_t strand,
-                                        uint64_t diagonal, uint32_t contig) {
+                                        uint64_t diagonal, const nvb_run *run) {
     const nvb_align_problem *problem = &pass->batch.problem;
     const nvb_read *read = nvb_slot_read(pass, slot);
-    const nvb_string string = nvb_slot_string(pass, slot, strand);
-    const nvb_contig *bounds = &problem->genome.contigs[contig];
-    const nvb_prefilter prefilter = nvb_prefilter_diagonal(
-        problem, &string, diagonal, nvb_rows_before(bounds->begin, diagonal, string.length),
-        nvb_rows_before(bounds->end, diagonal, string.length));
+    const nvb_diagonal_view view = nvb_view_diagonal(pass, slot, strand, diagonal, run);
+    const nvb_string string = view.string;
+    const nvb_prefilter prefilter = nvb_prefilter_diagonal(problem, &view);
     const int64_t min_loss =
-        (int64_t)prefilter.mismatches * (problem->scoring.match + problem->scoring.mismatch_min);
+        (int64_t)prefilter.mismatches * (problem->scoring.match + problem->scoring.mismatch_min) +
+        (int64_t)prefilter.usual_mismatches * (view.usual_cost - problem->scoring.mismatch_min);
     nvb_ungapped found = {NVB_NO_SCORE, 0, string.length, 0};
     if (problem->scoring.local || min_loss <= read->perfect_score - read->min_score)
-        found = nvb_score_ungapped(problem, &string, diagonal, bounds->begin, bounds->end);
+        found = nvb_score_ungapped(problem, &view);
     const bool reaches = found.score >= read->min_score;
     if (reaches && found.unknown_columns > read->max_unknown && problem->scoring.local) {
         const nvb_alignment stretch = {diagonal + found.begin, NULL, found.end - found.begin, 0, 1,
@@ -66,7 +87,7 @@ NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uin
 
     nvb_candidate c;
     c.diagonal = diagonal;
-    c.contig = contig;
+    c.contig = run->contig;
     c.score = found.score;
     c.loss = NVB_MIN(prefilter.loss, read->perfect_score - found.score);
     c.cost = 0;

@@ -97,7 +97,7 @@ NVB_HD void nvb_check_diagonal(const nvb_gather_args *args, uint64_t c) {
     const uint64_t diagonal = nvb_hit_diagonal(hit);
     const nvb_run *run = nvb_run_at(&args->pass.batch.problem.genome, diagonal + nvb_tag_of(hit));
     nvb_candidate candidate =
-        nvb_make_candidate(&args->pass, slot, (uint32_t)(hit >> 63), diagonal, run->contig);
+        nvb_make_candidate(&args->pass, slot, (uint32_t)(hit >> 63), diagonal, run);
     candidate.votes = (uint8_t)(past - first);
     args->candidates.all[c] = candidate;
     args->candidates.slots[c] = slot;

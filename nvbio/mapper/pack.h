@@ -1,6 +1,6 @@
 /* Ends stage pack, which reads/ begins: gives each read its hash, its limits and its filter. */
 #pragma once
-#include "nvbio/base/bytes.h"
+#include "nvbio/align/ungapped.h"
 #include "nvbio/mapper/batch.h"
 
 NVB_HD uint64_t nvb_hash_name(uint64_t seed, const char *name, uint32_t length) {
@@ -39,6 +39,9 @@ NVB_HD void nvb_assess_read(const nvb_batch *batch, uint64_t r) {
     }
     const nvb_length_rules rules = batch->plan.by_length[read->length];
     read->hash = hash;
+    read->usual_cost =
+        nvb_mark_unusual(&batch->problem.scoring, &string,
+                         batch->unusual + (string.bases - batch->problem.strings.bases.d_words));
     read->alignments = NULL;
     read->alignment_count = 0;
     read->max_unknown = rules.max_unknown;

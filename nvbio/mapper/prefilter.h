@@ -1,10 +1,10 @@
 /* A quick look along a diagonal, by blocks of eight bases and without qualities. It costs the same
  * however bad the match, and guesses what a gapped alignment would make of it. */
 #pragma once
-#include "nvbio/align/alignment.h"
+#include "nvbio/align/ungapped.h"
 
 typedef struct {
-    uint32_t mismatches; /* Not counting Ns. */
+    uint32_t mismatches, usual_mismatches; /* Not counting Ns. */
     /* The expected loss against a perfect alignment: that of the stretch of rows that matches well,
      * and for each side left over, a gap and a little for every base. */
     int32_t loss;
@@ -14,27 +14,27 @@ typedef struct {
 /* A guess needs no more of a penalty than this, and its sums then fit in 32 bits. */
 NVB_HD int32_t nvb_guessed_cost(int32_t cost) { return NVB_MIN(cost, NVB_MAX_COST); }
 
-/* Only rows [first, last) may be used. */
 NVB_HD nvb_prefilter nvb_prefilter_diagonal(const nvb_align_problem *problem,
-                                            const nvb_string *string, uint64_t diagonal,
-                                            uint32_t first, uint32_t last) {
+                                            const nvb_diagonal_view *view) {
     enum { BLOCK = 8 }; /* Losses are reckoned in eighths, too. */
     const nvb_scoring *scoring = &problem->scoring;
-    const bool known = nvb_genome_is_known(&problem->genome, diagonal + first, diagonal + last);
+    const nvb_string *string = &view->string;
+    const uint32_t first = view->first, last = view->last;
     const int32_t gap = BLOCK * nvb_guessed_cost(nvb_cheapest_gap(scoring, 1));
     const int32_t mismatch = nvb_guessed_cost(scoring->mismatch_max);
     const int32_t per_base = (mismatch + scoring->match + 1) / 2;
     const int32_t per_mismatch =
         BLOCK * scoring->match + 6 * mismatch + 2 * nvb_guessed_cost(scoring->mismatch_min);
 
-    nvb_prefilter prefilter = {0, 0, first, first};
+    nvb_prefilter prefilter = {0, 0, 0, first, first};
     int32_t gain = first ? -gap : 0, best = -2 * gap;
     uint32_t from = first;
     for (uint32_t at = first; at < last; at += NVB_BASES_PER_WORD) {
-        const nvb_columns columns =
-            nvb_compare_columns(&problem->genome, string, at, diagonal + at, last - at, known);
+        const nvb_columns columns = nvb_compare_columns(
+            &problem->genome, string, at, view->diagonal + at, last - at, view->known);
         const uint64_t marks = columns.mismatches & ~columns.unknown;
         prefilter.mismatches += nvb_popcount64(marks);
+        prefilter.usual_mismatches += nvb_popcount64(marks & ~nvb_dna_window(view->unusual, at));
 
         NVB_UNROLL
         for (uint32_t block = 0; block < NVB_BASES_PER_WORD; block += BLOCK) {

@@ -102,8 +102,10 @@ static inline nvb_record *nvb_unpack_records(nvb_stream *stream, const uint32_t 
     args.unknown = NVB_ZEROED(stream, uint64_t, bases.total + 1);
     args.text = NVB_SCRATCH(stream, uint64_t, text.total);
     nvb_unpack_record_each(stream, &args, count);
-    const nvb_strands strands = {
-        {args.bases, args.bounds, 2 * count, 0, NVB_DNA, NVB_SPARSE}, args.unknown, args.qualities};
+    const nvb_strands strands = {{args.bases, args.bounds, 2 * count, 0, NVB_DNA, NVB_SPARSE},
+                                 args.unknown,
+                                 args.qualities,
+                                 bases.total};
     context->reads = (nvb_read_batch){
         strands,         args.info, 1, count, .numbers = args.numbers, args.mate_quality_sums,
         args.other_parts};

@@ -58,3 +58,18 @@ NVB_HD uint64_t nvb_dna_spread(uint64_t word) {
     word = (word | word << 12) & UINT64_C(0x000f000f000f000f);
     return (word | word << 6) & UINT64_C(0x0303030303030303);
 }
+
+/* Joins the low two bits of each byte into 16 bits. */
+NVB_HD uint64_t nvb_join_pairs(uint64_t bytes) {
+    bytes = (bytes | bytes >> 6) & UINT64_C(0x000f000f000f000f);
+    bytes = (bytes | bytes >> 12) & UINT64_C(0x000000ff000000ff);
+    return (bytes | bytes >> 24) & 0xffff;
+}
+
+/* The `count` bases before `end`, last first. Reads no word past them. */
+NVB_HD uint64_t nvb_reversed_before(const uint64_t *words, uint32_t end, uint32_t count) {
+    const uint32_t last = (end - 1) / NVB_BASES_PER_WORD, held = end - last * NVB_BASES_PER_WORD;
+    uint64_t window = words[last] << (2 * (NVB_BASES_PER_WORD - held));
+    if (held < count) window |= words[last - 1] >> (2 * held);
+    return nvb_dna_reverse(window);
+}

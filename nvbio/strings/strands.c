@@ -21,6 +21,8 @@ nvb_strands nvb_pack_strands(nvb_stream *stream, const nvb_text_span *d_spans, u
     nvb_bound_strands_each(stream, &args, count);
     nvb_pack_word_each(stream, &args, args.words.total);
     nvb_mirror_word_each(stream, &args, args.words.total);
-    return (nvb_strands){
-        {args.bases, args.bounds, 2 * count, 0, NVB_DNA, NVB_SPARSE}, args.unknown, args.qualities};
+    return (nvb_strands){{args.bases, args.bounds, 2 * count, 0, NVB_DNA, NVB_SPARSE},
+                         args.unknown,
+                         args.qualities,
+                         2 * args.words.total};
 }

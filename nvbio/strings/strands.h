@@ -19,6 +19,7 @@ typedef struct {
     nvb_strings bases;
     const uint64_t *unknown;      /* Words laid out alike, which mark each N. */
     const char *const *qualities; /* Of each read. */
+    uint64_t words;               /* That the strings take. */
 } nvb_strands;
 
 typedef struct {

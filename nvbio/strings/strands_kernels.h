@@ -28,13 +28,6 @@ NVB_HD void nvb_bound_strands(const nvb_pack_args *args, uint64_t span) {
 }
 NVB_KERNEL(nvb_bound_strands, nvb_pack_args)
 
-/* Joins the low two bits of each byte into 16 bits. */
-NVB_HD uint64_t nvb_join_pairs(uint64_t bytes) {
-    bytes = (bytes | bytes >> 6) & UINT64_C(0x000f000f000f000f);
-    bytes = (bytes | bytes >> 12) & UINT64_C(0x000000ff000000ff);
-    return (bytes | bytes >> 24) & 0xffff;
-}
-
 NVB_HD void nvb_pack_word(const nvb_pack_args *args, uint64_t item) {
     const uint32_t owner = args->words.owners[item];
     const nvb_text_span span = args->spans[owner];
@@ -60,14 +53,6 @@ NVB_HD void nvb_pack_word(const nvb_pack_args *args, uint64_t item) {
     args->unknown[word] = unknown & nvb_first_bases(count);
 }
 NVB_KERNEL(nvb_pack_word, nvb_pack_args)
-
-/* The `count` bases before `end`, last first. Reads no word past them. */
-NVB_HD uint64_t nvb_reversed_before(const uint64_t *words, uint32_t end, uint32_t count) {
-    const uint32_t last = (end - 1) / NVB_BASES_PER_WORD, held = end - last * NVB_BASES_PER_WORD;
-    uint64_t window = words[last] << (2 * (NVB_BASES_PER_WORD - held));
-    if (held < count) window |= words[last - 1] >> (2 * held);
-    return nvb_dna_reverse(window);
-}
 
 NVB_HD void nvb_mirror_word(const nvb_pack_args *args, uint64_t item) {
     const uint32_t owner = args->words.owners[item];
