@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "nvbio-test/align/banded_kernels.h"
+#include "nvbio-test/align/imitation.h"
 #include "nvbio-test/align/naive_align.h"
 
 static const nvb_scoring END_TO_END = {0, 6, 2, 1, {5, 3}, {5, 3}, 4, false, 0};
@@ -95,6 +96,12 @@ static const nvb_alignment *check_banded(test_run *t, band_batch *batch, nvb_sco
     nvb_banded_score(stream, &batch->problem,
                      nvb_share(stream, batch->bands, count * sizeof(nvb_band)), count, d_ends);
     nvb_band_end *ends = test_fetch(t, d_ends, count * sizeof *ends);
+    if (!nvb_stream_on_gpu(stream)) {
+        nvb_band_end *imitated = TEST_ARRAY(t, nvb_band_end, count);
+        nvb_banded_score_with(&IMITATED_GPU, stream, &batch->problem, batch->bands, count,
+                              imitated);
+        CHECK(t, memcmp(imitated, ends, count * sizeof *ends) == 0);
+    }
 
     nvb_band *bands = TEST_ARRAY(t, nvb_band, count);
     size_t scored = 0;

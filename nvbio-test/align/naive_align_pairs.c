@@ -53,7 +53,7 @@ void upload_pairs(test_run *t, naive_pairs *pairs, nvb_layout layout) {
 }
 
 found_pairs align_pairs(test_run *t, const naive_pairs *pairs, bool with_cigars,
-                        nvb_pair_aligner *aligner) {
+                        const nvb_aligners *aligner) {
     nvb_stream *stream = test_stream(t);
     const size_t count = pairs->count, bytes = count * sizeof(nvb_align_result);
     nvb_align_result *d_results = nvb_scratch(stream, bytes);
@@ -212,7 +212,7 @@ void check_cigar(test_run *t, const naive_pairs *pairs, size_t p, const found_pa
     CHECK(t, may_end(&pair, i, j));
 }
 
-void check_pairs(test_run *t, const naive_pairs *pairs, nvb_pair_aligner *aligner) {
+void check_pairs(test_run *t, const naive_pairs *pairs, const nvb_aligners *aligner) {
     const found_pairs ends = align_pairs(t, pairs, false, aligner);
     const found_pairs traced = align_pairs(t, pairs, true, aligner);
     size_t max_cells = 0;

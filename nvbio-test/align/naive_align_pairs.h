@@ -1,7 +1,7 @@
 /* Pairs of strings as letters, their way to nvb_align, and what it must find. */
 #pragma once
 #include "nvbio-test/test.h"
-#include "nvbio/align/pairs.h"
+#include "nvbio/align/band_cells.h"
 
 typedef struct {
     nvb_alphabet pattern_alphabet, text_alphabet;
@@ -31,10 +31,10 @@ void upload_pairs(test_run *t, naive_pairs *pairs, nvb_layout layout);
 
 /* With `aligner` NULL, through the public function. */
 found_pairs align_pairs(test_run *t, const naive_pairs *pairs, bool with_cigars,
-                        nvb_pair_aligner *aligner);
+                        const nvb_aligners *aligner);
 
 /* Checks that pair p's CIGAR spans its result, keeps to the band and earns its score. */
 void check_cigar(test_run *t, const naive_pairs *pairs, size_t p, const found_pairs *found);
 
 /* Checks scores, ends and CIGARs, ties included, against the textbook's whole matrices. */
-void check_pairs(test_run *t, const naive_pairs *pairs, nvb_pair_aligner *aligner);
+void check_pairs(test_run *t, const naive_pairs *pairs, const nvb_aligners *aligner);

@@ -1,9 +1,8 @@
 /* nvb_align against the textbook. */
 #include <string.h>
 
+#include "nvbio-test/align/imitation.h"
 #include "nvbio-test/align/naive_align_pairs.h"
-#include "nvbio/align/lanes_halves.h"
-#include "nvbio/align/strips_host.h"
 
 enum { MODES = NVB_ALIGN_LOCAL + 1 };
 enum { BY_EDITS, BY_LINEAR_GAPS, BY_AFFINE_GAPS, BY_QUALITIES, BY_ANY_MATRIX, BY_DEAR_COSTS, WAYS };
@@ -71,7 +70,7 @@ static void draw_pair(test_run *t, const alphabets *a, naive_pairs *pairs, size_
     if (pairs->qualities) pairs->qualities[p] = test_random_text(t, "!\"+5?HIJ~", strlen(pattern));
 }
 
-static void check_combinations(test_run *t, nvb_pair_aligner *aligner, size_t max_pairs) {
+static void check_combinations(test_run *t, const nvb_aligners *aligner, size_t max_pairs) {
     for (size_t n = 0; n < NVB_COUNT_OF(ALPHABETS) * WAYS * MODES * 2; n++) {
         const alphabets *a = &ALPHABETS[n / 2 / MODES / WAYS];
         const int way = n / 2 / MODES % WAYS;
@@ -88,7 +87,7 @@ static void check_combinations(test_run *t, nvb_pair_aligner *aligner, size_t ma
 }
 
 /* Either side of the longest pairs whose scores fit in 16 bits, at both extremes. */
-static void check_range(test_run *t, nvb_pair_aligner *aligner) {
+static void check_range(test_run *t, const nvb_aligners *aligner) {
     enum { COUNT = 12, STEP = 100 };
     int8_t matrix[16];
     for (int at = 0; at < 16; at++) matrix[at] = at % 5 ? -STEP : STEP;
@@ -112,7 +111,7 @@ static void check_range(test_run *t, nvb_pair_aligner *aligner) {
 }
 
 /* Each size of strips in one batch, and more pairs than a warp has. */
-static void check_sizes(test_run *t, nvb_pair_aligner *aligner) {
+static void check_sizes(test_run *t, const nvb_aligners *aligner) {
     static const size_t lengths[] = {330, 810};
     for (int mode = 0; mode < MODES; mode++) {
         naive_pairs pairs = make_pairs(t, NVB_DNA, 151, (nvb_align_options)NVB_ALIGN_DEFAULTS);
@@ -151,14 +150,35 @@ static void aligns_wide_bands(test_run *t) {
     }
 }
 
+/* Narrow bands over DNA, with lengths on both sides of where halves of registers will do. */
+static void check_narrow_bands(test_run *t, const nvb_aligners *aligner) {
+    for (size_t n = 0; n < 60; n++) {
+        naive_pairs pairs =
+            make_pairs(t, NVB_DNA, 9, random_scoring(t, n % BY_QUALITIES, ALPHABETS));
+        pairs.options.mode = n / BY_QUALITIES % 2 ? NVB_ALIGN_GLOBAL : NVB_ALIGN_SEMI_GLOBAL;
+        pairs.options.band = test_random(t, 34);
+        const size_t longest = n % 5 ? 150 : 1200;
+        for (size_t p = 0; p < pairs.count; p++) {
+            const size_t length = 1 + test_random(t, longest);
+            pairs.texts[p] = test_random_text(t, p ? "ACGT" : "A", length);
+            pairs.patterns[p] = p > 1 ? mutated(t, pairs.texts[p], length, "ACGT", 15)
+                                      : test_random_text(t, "CG", length + p);
+        }
+        upload_pairs(t, &pairs, NVB_CONCATENATED);
+        check_pairs(t, &pairs, aligner);
+    }
+}
+
+static void aligns_narrow_bands(test_run *t) { check_narrow_bands(t, NULL); }
 static void aligns_every_combination(test_run *t) { check_combinations(t, NULL, 40); }
 static void keeps_to_16_bits(test_run *t) { check_range(t, NULL); }
 static void aligns_mixed_sizes(test_run *t) { check_sizes(t, NULL); }
 
 static void imitates_a_gpu(test_run *t) {
-    check_combinations(t, align_in_strips, 8);
-    check_range(t, align_in_strips);
-    check_sizes(t, align_in_strips);
+    check_combinations(t, &IMITATED_GPU, 8);
+    check_range(t, &IMITATED_GPU);
+    check_sizes(t, &IMITATED_GPU);
+    check_narrow_bands(t, &IMITATED_GPU);
 }
 
 static void aligns_listed_pairs(test_run *t) {
@@ -221,6 +241,7 @@ static void refuses_a_huge_trace(test_run *t) {
 }
 
 static const test_case CASES[] = {
+    {"aligns DNA in narrow bands", aligns_narrow_bands, BOTH_BACK_ENDS},
     {"aligns pairs in every combination", aligns_every_combination, BOTH_BACK_ENDS},
     {"keeps pairs' scores within their bits", keeps_to_16_bits, BOTH_BACK_ENDS},
     {"aligns pairs of mixed sizes", aligns_mixed_sizes, BOTH_BACK_ENDS},

@@ -15,6 +15,7 @@ typedef struct {
     uint64_t count;
     uint32_t width, rows; /* None has more. The fast paths give all reads that width. */
     bool tracing;
+    bool suits_halves; /* See band_halves.h. */
 
     const nvb_band *bands; /* NULL for pairs. */
     nvb_band_end *ends;
@@ -24,9 +25,6 @@ typedef struct {
 
     nvb_pair_batch pairs;
 } nvb_band_batch;
-
-/* `fits_fast_path` promises what nvb_vector_rows or NVB_STRIP_RANGE asks. */
-void nvb_align_bands(nvb_stream *stream, const nvb_band_batch *batch, bool fits_fast_path);
 
 /* On a GPU, up to a warp's threads share a pair's band, with this many diagonals each. */
 enum { NVB_THREAD_DIAGONALS = 24 };
@@ -47,6 +45,15 @@ static inline uint32_t nvb_vector_rows(const nvb_scoring *scoring, uint32_t widt
                                         nvb_cost_of_gap(scoring->insertion, width));
     if (step + clips > INT8_MAX || gap >= NVB_VECTOR_SCORE_RANGE) return 0;
     return (uint32_t)NVB_MIN((NVB_VECTOR_SCORE_RANGE - gap - 1) / per_row, NVB_VECTOR_ROWS);
+}
+
+/* The same for band_halves.h, whose local scores share their 16 bits with a column. */
+enum { NVB_HALVES_RANGE = 5000 };
+
+static inline uint32_t nvb_rows_in_halves(const nvb_scoring *scoring, uint32_t width) {
+    const uint32_t rows = nvb_vector_rows(scoring, width);
+    if (!scoring->local || rows == 0) return rows;
+    return NVB_MIN(rows, (UINT16_MAX / width - 2 * scoring->clip) / NVB_MAX(scoring->match, 1));
 }
 
 NVB_HD nvb_frame nvb_band_frame(const nvb_band_batch *batch, uint64_t b, bool is_pair) {
@@ -149,18 +156,28 @@ NVB_HD void nvb_trace_back(const nvb_band_batch *batch, uint64_t b, nvb_trace tr
 
 /* The fast paths of a back end or an instruction set. Each leaves its scratch memory for the caller
  * to release. */
-typedef struct {
+typedef struct nvb_aligners {
     void (*bands)(nvb_stream *stream, const nvb_band_batch *batch);
     nvb_pair_aligner *pairs;
+    void (*halves)(nvb_stream *stream, const nvb_band_batch *batch); /* May be NULL. */
 } nvb_aligners;
 
 /* The best that can run on the stream, for `count` alignments. */
 const nvb_aligners *nvb_pick_aligners(const nvb_stream *stream, uint64_t count);
 
+/* These take those if `aligners` is NULL. `fits_fast_path` promises what nvb_vector_rows or
+ * NVB_STRIP_RANGE asks. */
+void nvb_align_bands(nvb_stream *stream, const nvb_aligners *aligners, const nvb_band_batch *batch,
+                     bool fits_fast_path);
+void nvb_banded_score_with(const nvb_aligners *aligners, nvb_stream *stream,
+                           const nvb_align_problem *problem, const nvb_band *d_bands,
+                           uint64_t count, nvb_band_end *d_ends);
+
 /* On x86, 16 lanes need AVX2 and 32 need AVX-512. */
 extern const nvb_aligners nvb_aligners_of_8_lanes, nvb_aligners_of_16_lanes,
     nvb_aligners_of_32_lanes;
 void nvb_align_in_registers(nvb_stream *stream, const nvb_band_batch *batch);
+void nvb_score_in_halves(nvb_stream *stream, const nvb_band_batch *batch);
 nvb_pair_aligner nvb_align_in_halves;
 
 NVB_END_DECLS

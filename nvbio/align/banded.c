@@ -8,7 +8,8 @@
  * test. */
 const nvb_aligners *nvb_pick_aligners(const nvb_stream *stream, uint64_t count) {
     static const nvb_aligners on_gpu = {NVB_ON_GPU(nvb_align_in_registers),
-                                        NVB_ON_GPU(nvb_align_in_halves)};
+                                        NVB_ON_GPU(nvb_align_in_halves),
+                                        NVB_ON_GPU(nvb_score_in_halves)};
     if (nvb_stream_on_gpu(stream)) return &on_gpu;
 #ifdef __x86_64__
     if (count > 16 && __builtin_cpu_supports("avx512bw")) return &nvb_aligners_of_32_lanes;
@@ -26,24 +27,34 @@ static void align_any(nvb_stream *stream, const nvb_band_batch *batch) {
         nvb_align_any_band_each(stream, &args, args.part.count);
 }
 
-void nvb_align_bands(nvb_stream *stream, const nvb_band_batch *batch, bool fits_fast_path) {
+void nvb_align_bands(nvb_stream *stream, const nvb_aligners *aligners, const nvb_band_batch *batch,
+                     bool fits_fast_path) {
+    if (!aligners) aligners = nvb_pick_aligners(stream, batch->count);
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
     if (!fits_fast_path || (nvb_stream_on_gpu(stream) && batch->width > 32 * NVB_THREAD_DIAGONALS))
         align_any(stream, batch);
     else if (nvb_stream_ok(stream))
-        nvb_pick_aligners(stream, batch->count)->bands(stream, batch);
+        (batch->suits_halves && aligners->halves ? aligners->halves : aligners->bands)(stream,
+                                                                                       batch);
     nvb_scratch_release(stream, mark);
 }
 
-static void align_all(nvb_stream *stream, nvb_banded_args *args, uint64_t count) {
+static uint32_t width_of(uint32_t kind) { return (kind % NVB_HOST_WIDTHS + 1) * NVB_BAND_STEP; }
+
+static void align_all(nvb_stream *stream, const nvb_aligners *aligners, nvb_banded_args *args,
+                      uint64_t count) {
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
-    const uint32_t fast_kinds = nvb_stream_on_gpu(stream) ? NVB_GPU_BAND_KINDS : NVB_BAND_ANY;
-    for (uint32_t kind = 0; kind < fast_kinds; kind++) {
-        args->max_rows[kind] =
-            nvb_vector_rows(&args->batch.problem.scoring, (kind + 1) * NVB_BAND_STEP);
-        args->lists[kind] = NVB_SCRATCH(stream, uint64_t, count);
-    }
-    args->lists[NVB_BAND_ANY] = NVB_SCRATCH(stream, uint64_t, count);
+    const nvb_scoring *scoring = &args->batch.problem.scoring;
+    const bool has_halves =
+        !args->batch.tracing && (aligners ? aligners : nvb_pick_aligners(stream, count))->halves;
+    for (uint32_t kind = 0; kind < (nvb_stream_on_gpu(stream) ? NVB_GPU_WIDTHS : NVB_HOST_WIDTHS);
+         kind++)
+        args->max_rows[kind] = nvb_vector_rows(scoring, width_of(kind));
+    for (uint32_t kind = NVB_BAND_HALVES; kind < NVB_BAND_ANY && has_halves; kind++)
+        args->max_rows[kind] = nvb_rows_in_halves(scoring, width_of(kind));
+    for (uint32_t kind = 0; kind < NVB_BAND_KINDS; kind++)
+        if (args->max_rows[kind] || kind == NVB_BAND_ANY)
+            args->lists[kind] = NVB_SCRATCH(stream, uint64_t, count);
     nvb_band_totals totals;
     args->totals = NVB_ZEROED(stream, nvb_band_totals, 1);
     nvb_sort_band_each(stream, args, count);
@@ -54,16 +65,23 @@ static void align_all(nvb_stream *stream, nvb_banded_args *args, uint64_t count)
     for (uint32_t kind = 0; kind < NVB_BAND_KINDS; kind++) {
         batch->chosen = args->lists[kind];
         batch->count = totals.counts[kind];
-        batch->width = (kind + 1) * NVB_BAND_STEP;
-        if (batch->count) nvb_align_bands(stream, batch, kind != NVB_BAND_ANY);
+        batch->width = width_of(kind);
+        batch->suits_halves = kind >= NVB_BAND_HALVES;
+        if (batch->count) nvb_align_bands(stream, aligners, batch, kind != NVB_BAND_ANY);
     }
     nvb_scratch_release(stream, mark);
 }
 
+void nvb_banded_score_with(const nvb_aligners *aligners, nvb_stream *stream,
+                           const nvb_align_problem *problem, const nvb_band *d_bands,
+                           uint64_t count, nvb_band_end *d_ends) {
+    nvb_banded_args args = {.batch = {.problem = *problem, .bands = d_bands, .ends = d_ends}};
+    if (count) align_all(stream, aligners, &args, count);
+}
+
 void nvb_banded_score(nvb_stream *stream, const nvb_align_problem *problem, const nvb_band *d_bands,
                       uint64_t count, nvb_band_end *d_ends) {
-    nvb_banded_args args = {.batch = {.problem = *problem, .bands = d_bands, .ends = d_ends}};
-    if (count) align_all(stream, &args, count);
+    nvb_banded_score_with(NULL, stream, problem, d_bands, count, d_ends);
 }
 
 void nvb_banded_trace(nvb_stream *stream, const nvb_align_problem *problem, const nvb_band *d_bands,
@@ -79,5 +97,5 @@ void nvb_banded_trace(nvb_stream *stream, const nvb_align_problem *problem, cons
     const nvb_groups cigar = nvb_scan(stream, args.sizes, count);
     args.batch.cigar = NVB_SCRATCH(stream, uint32_t, cigar.total);
     args.batch.room_offsets = cigar.offsets;
-    align_all(stream, &args, count);
+    align_all(stream, NULL, &args, count);
 }

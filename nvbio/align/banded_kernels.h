@@ -4,8 +4,14 @@
 #include "nvbio/align/workspace.h"
 
 enum { NVB_ROW_CLASS = 16 };
-/* Each width that a fast path takes is a kind. A GPU's registers hold only the first two. */
-enum { NVB_GPU_BAND_KINDS = 2, NVB_BAND_ANY = 9, NVB_BAND_KINDS };
+/* Each width that a fast path takes is a kind. A GPU's registers hold only the first two widths,
+ * and those have a second kind for the bands that suit band_halves.h. */
+enum { NVB_GPU_WIDTHS = 2, NVB_HOST_WIDTHS = 9 };
+enum {
+    NVB_BAND_HALVES = NVB_HOST_WIDTHS,
+    NVB_BAND_ANY = NVB_BAND_HALVES + NVB_GPU_WIDTHS,
+    NVB_BAND_KINDS
+};
 
 typedef struct {
     uint64_t counts[NVB_BAND_KINDS];
@@ -24,8 +30,14 @@ typedef struct {
 NVB_HD void nvb_sort_band(const nvb_banded_args *args, uint64_t b) {
     const nvb_band *band = &args->batch.bands[b];
     const uint32_t rows = nvb_band_frame(&args->batch, b, false).rows;
-    uint32_t kind = NVB_MIN(band->width / NVB_BAND_STEP - 1, (uint32_t)NVB_BAND_ANY);
-    if (rows > args->max_rows[kind]) kind = NVB_BAND_ANY;
+    uint32_t kind = band->width / NVB_BAND_STEP - 1;
+    const uint64_t end = band->diagonal + rows + band->width - 1;
+    if (kind >= NVB_HOST_WIDTHS || rows > args->max_rows[kind])
+        kind = NVB_BAND_ANY;
+    else if (kind < NVB_GPU_WIDTHS && rows <= args->max_rows[NVB_BAND_HALVES + kind] &&
+             band->low <= band->diagonal && end <= band->high &&
+             nvb_genome_is_known(&args->batch.problem.genome, band->diagonal, end))
+        kind += NVB_BAND_HALVES;
     NVB_UNROLL
     for (uint32_t k = 0; k < NVB_BAND_KINDS; k++) /* A constant k lets a warp share one atomic. */
         if (k == kind) args->lists[k][nvb_atomic_add(&args->totals->counts[k], 1)] = b;

@@ -5,4 +5,4 @@ enum { LANES = 16 };
 #include "nvbio/align/banded_lanes.h"
 #include "nvbio/align/strips_host.h"
 
-const nvb_aligners nvb_aligners_of_16_lanes = {align_in_lanes, align_in_strips};
+const nvb_aligners nvb_aligners_of_16_lanes = {align_in_lanes, align_in_strips, NULL};

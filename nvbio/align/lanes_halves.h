@@ -32,6 +32,7 @@ INLINE lanes larger(lanes a, lanes b) { return __vmaxs2(a, b); }
 INLINE lanes largest(lanes a, lanes b, lanes c) { return __vimax3_s16x2(a, b, c); }
 INLINE lanes sum_or(lanes a, lanes b, lanes min) { return __viaddmax_s16x2(a, b, min); }
 INLINE lanes largest_or_zero(lanes a, lanes b, lanes c) { return __vimax3_s16x2_relu(a, b, c); }
+INLINE lanes largest_unsigned(lanes a, lanes b, lanes c) { return __vimax3_u16x2(a, b, c); }
 
 /* Each of the low four nibbles of `picks` picks a byte of the eight, or with 8 added its sign.
  * __byte_perm lacks the signs. */
@@ -50,6 +51,10 @@ INLINE lanes larger(lanes a, lanes b) {
 INLINE lanes largest(lanes a, lanes b, lanes c) { return larger(a, larger(b, c)); }
 INLINE lanes sum_or(lanes a, lanes b, lanes min) { return larger(plus(a, b), min); }
 INLINE lanes largest_or_zero(lanes a, lanes b, lanes c) { return larger(largest(a, b, c), 0); }
+INLINE lanes largest_unsigned(lanes a, lanes b, lanes c) {
+    const lanes signs = 0x80008000;
+    return largest(a ^ signs, b ^ signs, c ^ signs) ^ signs;
+}
 
 INLINE lanes permute(lanes low, lanes high, lanes picks) {
     lanes result = 0;

@@ -1,6 +1,8 @@
 /* Arithmetic on 16-bit lanes, as the CPU's vectors. A file defines LANES and includes this, once
  * for each instruction set. A mask has all of a lane's bits set, or none. */
 #pragma once
+#include <string.h>
+
 #include "nvbio/base.h"
 
 enum { LANES_INTERLEAVED = 1 }; /* For these three, see lanes_halves.h. */
@@ -63,6 +65,32 @@ INLINE lanes reaches(lanes a, lanes max) { return a == max; } /* Requires a <= m
 INLINE lanes push_bit(lanes bits, lanes bit) { return plus(plus(bits, bits), bit); }
 INLINE lanes push_cell(lanes unit, lanes cell) {
     return (lanes)((unsigned_lanes)unit >> 4 | (unsigned_lanes)cell << 12);
+}
+
+INLINE lanes shuffle(lanes a, lanes b, lanes picks) {
+#ifdef __clang__ /* It lacks the built-in. */
+    lanes result;
+    for (int l = 0; l < LANES; l++) result[l] = (picks[l] < LANES ? a : b)[picks[l] % LANES];
+    return result;
+#else
+    return __builtin_shuffle(a, b, picks);
+#endif
+}
+
+/* Makes lane l of vector j what lane j of vector l was. */
+INLINE void transpose(lanes square[LANES]) {
+    lanes first_halves;
+    for (int l = 0; l < LANES; l++) first_halves[l] = (int16_t)(l / 2 + l % 2 * LANES);
+#pragma GCC unroll 5
+    for (int round = 1; round < LANES; round *= 2) {
+        lanes before[LANES];
+        memcpy(before, square, sizeof before);
+#pragma GCC unroll 16
+        for (int i = 0; i < LANES / 2; i++) {
+            square[2 * i] = shuffle(before[i], before[i + LANES / 2], first_halves);
+            square[2 * i + 1] = shuffle(before[i], before[i + LANES / 2], first_halves + LANES / 2);
+        }
+    }
 }
 
 INLINE lanes gather(const int8_t *table, lanes at) {

@@ -76,17 +76,36 @@ static void align_by_bits(nvb_stream *stream, nvb_pair_args *args) {
         nvb_pair_by_bits_each(stream, args, args->part.count);
 }
 
-static void align_in_bands(nvb_stream *stream, const nvb_pair_batch *pairs, bool fits_fast_path) {
+/* Every pair of a kind is within NVB_THREAD_DIAGONALS of the widest, as band_halves.h needs. */
+static bool suit_halves(const nvb_pair_batch *pairs) {
     const nvb_frame_totals *max = &pairs->totals;
-    const nvb_band_batch batch = {
-        {.scoring = pairs->scoring}, pairs->chosen,  max->count,     (uint32_t)max->width,
-        (uint32_t)max->rows,         pairs->tracing, .pairs = *pairs};
-    nvb_align_bands(stream, &batch, fits_fast_path);
+    const nvb_frame largest = {.rows = (uint32_t)max->rows,
+                               (uint32_t)max->columns + 3 * NVB_THREAD_DIAGONALS};
+    return max->width <= 3 * NVB_THREAD_DIAGONALS && !pairs->tracing && !pairs->scoring.local &&
+           !pairs->matrix && !pairs->qualities.d_bounds && pairs->patterns.alphabet == NVB_DNA &&
+           pairs->texts.alphabet == NVB_DNA &&
+           nvb_score_range(pairs, &largest) +
+                   nvb_cost_of_gap(pairs->scoring.deletion, 3 * NVB_THREAD_DIAGONALS) <=
+               NVB_HALVES_RANGE;
+}
+
+static void align_in_bands(nvb_stream *stream, const nvb_aligners *aligners,
+                           const nvb_pair_batch *pairs, bool fits_fast_path) {
+    const nvb_frame_totals *max = &pairs->totals;
+    const nvb_band_batch batch = {{.scoring = pairs->scoring},
+                                  pairs->chosen,
+                                  max->count,
+                                  (uint32_t)max->width,
+                                  (uint32_t)max->rows,
+                                  pairs->tracing,
+                                  fits_fast_path && suit_halves(pairs),
+                                  .pairs = *pairs};
+    nvb_align_bands(stream, aligners, &batch, fits_fast_path);
 }
 
 /* Aligns the pairs that have been enlisted. */
 static void run_pass(nvb_stream *stream, nvb_pair_args *args, uint64_t pairs,
-                     nvb_pair_aligner *aligner) {
+                     const nvb_aligners *aligners) {
     static const char *const faults[] = {
         [NVB_PAIR_MISSING] = "names a string that its set lacks",
         [NVB_PAIR_QUALITIES] = "has a pattern and qualities of different lengths",
@@ -109,27 +128,27 @@ static void run_pass(nvb_stream *stream, nvb_pair_args *args, uint64_t pairs,
         if (args->by_bits)
             align_by_bits(stream, args);
         else if (kind >= NVB_PAIR_BAND)
-            align_in_bands(stream, &args->batch, kind != NVB_PAIR_ANY);
+            align_in_bands(stream, aligners, &args->batch, kind != NVB_PAIR_ANY);
         else
-            (aligner ? aligner : nvb_pick_aligners(stream, count)->pairs)(stream, &args->batch);
+            (aligners ? aligners : nvb_pick_aligners(stream, count))->pairs(stream, &args->batch);
         args->batch.chosen += count;
         nvb_scratch_release(stream, mark);
     }
 }
 
 static void find_ends(nvb_stream *stream, nvb_pair_args *args, uint64_t count,
-                      nvb_pair_aligner *aligner) {
+                      const nvb_aligners *aligners) {
     args->batch.frames = NVB_SCRATCH(stream, nvb_frame, count);
     args->sizes = NVB_SCRATCH(stream, uint32_t, count);
     args->keys = NVB_SCRATCH(stream, uint64_t, count);
     args->order = NVB_SCRATCH(stream, uint64_t, count);
     args->totals = NVB_ZEROED(stream, nvb_pair_totals, 1);
     nvb_frame_pair_each(stream, args, count);
-    run_pass(stream, args, count, aligner);
+    run_pass(stream, args, count, aligners);
 }
 
 static void find_cigars(nvb_stream *stream, nvb_pair_args *args, uint64_t count,
-                        nvb_pair_aligner *aligner, nvb_lists *out) {
+                        const nvb_aligners *aligners, nvb_lists *out) {
     nvb_pair_batch *batch = &args->batch;
     batch->tracing = true;
     args->by_bits = false;
@@ -139,14 +158,14 @@ static void find_cigars(nvb_stream *stream, nvb_pair_args *args, uint64_t count,
     batch->room_offsets = room.offsets;
     batch->cigar = NVB_SCRATCH(stream, uint32_t, room.total);
     batch->cigar_counts = NVB_SCRATCH(stream, uint32_t, count);
-    run_pass(stream, args, count, aligner);
+    run_pass(stream, args, count, aligners);
     const nvb_groups cigars = nvb_scan(stream, batch->cigar_counts, count);
     args->cigar_offsets = cigars.offsets;
     args->cigars = nvb_make_lists(stream, cigars, count, sizeof *args->cigars, out);
     nvb_copy_cigar_each(stream, args, count);
 }
 
-nvb_status nvb_align_with(nvb_pair_aligner *aligner, nvb_stream *stream,
+nvb_status nvb_align_with(const nvb_aligners *aligners, nvb_stream *stream,
                           const nvb_strings *patterns, const nvb_strings *texts,
                           const nvb_align_pair *d_pairs, uint64_t count,
                           const nvb_align_options *options, nvb_align_result *d_results,
@@ -167,9 +186,9 @@ nvb_status nvb_align_with(nvb_pair_aligner *aligner, nvb_stream *stream,
     if (!nvb_stream_ok(stream)) return nvb_end_call(stream, mark, err);
 
     take_scoring(stream, &taken, &args);
-    find_ends(stream, &args, count, aligner);
+    find_ends(stream, &args, count, aligners);
     if (!cigars) return nvb_end_call(stream, mark, err);
-    find_cigars(stream, &args, count, aligner, cigars);
+    find_cigars(stream, &args, count, aligners, cigars);
     return nvb_end_call_with(stream, mark, cigars, err);
 }
 

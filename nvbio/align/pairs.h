@@ -31,8 +31,9 @@ typedef struct {
 
 typedef void nvb_pair_aligner(nvb_stream *stream, const nvb_pair_batch *batch);
 
-/* nvb_align, with `aligner` in place of the stream's own fast path unless it is NULL. */
-NVB_NODISCARD nvb_status nvb_align_with(nvb_pair_aligner *aligner, nvb_stream *stream,
+/* nvb_align, with `aligners` in place of the stream's own fast paths unless it is NULL. */
+struct nvb_aligners;
+NVB_NODISCARD nvb_status nvb_align_with(const struct nvb_aligners *aligners, nvb_stream *stream,
                                         const nvb_strings *patterns, const nvb_strings *texts,
                                         const nvb_align_pair *d_pairs, uint64_t count,
                                         const nvb_align_options *options,

@@ -26,13 +26,15 @@ static inline score_lookup lookup_for(const nvb_pair_batch *batch) {
 enum { ROW_KEY, ROW_OTHER_KEY, ROW_BEST, ROW_DELETION, ROW_WORDS };
 
 typedef struct {
-    uint64_t trace, words; /* Where the trace starts, and where it ends. */
+    uint64_t profile, trace, words; /* Where these start, and where all ends. */
 } strip_layout;
 
 static inline strip_layout lay_out_strips(const nvb_pair_batch *batch) {
     const nvb_frame_totals *max = &batch->totals;
     strip_layout layout;
-    layout.trace = (max->rows + 2) * ROW_WORDS; /* With the edge, and one to read ahead. */
+    layout.profile = (max->rows + 2) * ROW_WORDS; /* With the edge, and one to read ahead. */
+    layout.trace = layout.profile +
+                   (!LANES_PERMUTE && batch->matrix ? (batch->pattern_symbols + 1) * NVB_STRIP : 0);
     const uint64_t lines = nvb_divide_up(max->columns, NVB_STRIP) * max->rows;
     layout.words = layout.trace + (batch->tracing ? lines * STRIP_UNITS : 0);
     return layout;
@@ -54,7 +56,7 @@ typedef struct {
     uint32_t pairs[LANES];
     uint32_t rows, columns;
     lanes lengths;
-    lanes *row_words, *trace;
+    lanes *row_words, *profile, *trace;
 } strip_group;
 
 INLINE lanes *row_at(const strip_group *group, uint32_t i) {
@@ -85,8 +87,9 @@ SELDOM void load_pattern(const nvb_pair_batch *batch, const strip_group *group, 
             *(uint32_t *)(l ? other_key : key) = four_scores(batch, symbol, mismatch);
         } else {
             set_lane(key, l,
-                     (int32_t)(lookup == BY_MATRIX ? nvb_matrix_row(batch, symbol)
-                                                   : symbol * NVB_STRIP_SPREAD));
+                     (int32_t)(lookup != BY_MATRIX ? symbol * NVB_STRIP_SPREAD
+                               : LANES_PERMUTE     ? nvb_matrix_row(batch, symbol)
+                                                   : NVB_MIN(symbol, batch->pattern_symbols)));
             set_lane(other_key, l, -mismatch);
         }
     }
@@ -108,8 +111,11 @@ INLINE lanes score_of(const nvb_pair_batch *batch, lanes key, lanes other_key, l
                       lanes past_match, score_lookup lookup) {
 #if LANES_PERMUTE
     if (lookup == BY_PERMUTING) return permute(key, other_key, column_key);
-#endif
     if (lookup == BY_MATRIX) return gather(batch->matrix, key + column_key);
+#else
+    (void)batch;
+    if (lookup == BY_MATRIX) return column_key; /* See load_scores. */
+#endif
     return sum_or(key ^ column_key, past_match, other_key); /* Equal symbols make -1. */
 }
 
@@ -166,3 +172,40 @@ SELDOM void load_columns(const nvb_pair_batch *batch, const strip_group *group, 
         }
     }
 }
+
+#if !LANES_PERMUTE
+/* A vector cannot look its lanes up in a matrix. So each lane gets a *profile*: each symbol's
+ * scores along the strip. A row's scores are then a transpose of what its lanes' symbols pick. */
+SELDOM void make_profiles(const nvb_pair_batch *batch, const strip_group *group,
+                          const strip_row *row) {
+    for (int j = 0; j < NVB_STRIP; j += LANES) {
+        lanes columns[LANES];
+        memcpy(columns, row->keys + j, sizeof columns);
+        transpose(columns);
+        for (uint32_t symbol = 0; symbol <= batch->pattern_symbols; symbol++) {
+            lanes table[4] = {0}; /* No alphabet here has 32 symbols. */
+            for (uint32_t other = 0; other <= batch->text_symbols; other++)
+                table[other / LANES][other % LANES] =
+                    (int16_t)batch->matrix[nvb_matrix_row(batch, symbol) + other];
+            for (int l = 0; l < LANES; l++) {
+                lanes scores = shuffle(table[0], table[1], columns[l] & (2 * LANES - 1));
+                if (LANES == 8)
+                    scores = choose(columns[l] < 2 * LANES, scores,
+                                    shuffle(table[2], table[3], columns[l] & (2 * LANES - 1)));
+                group->profile[symbol * NVB_STRIP + j + l] = scores;
+            }
+        }
+    }
+}
+
+SELDOM void load_scores(const strip_group *group, const lanes *symbols, strip_row *row) {
+    for (int j = 0; j < NVB_STRIP; j += LANES) {
+        lanes square[LANES];
+#pragma GCC unroll 32
+        for (int l = 0; l < LANES; l++)
+            square[l] = group->profile[(*symbols)[l] * NVB_STRIP + j + l];
+        transpose(square);
+        memcpy(row->keys + j, square, sizeof square);
+    }
+}
+#endif

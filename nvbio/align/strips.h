@@ -139,6 +139,9 @@ INLINE void fill_strip(const nvb_pair_batch *batch, const strip_group *group, ui
                        lanes *trace, strip_variety variety) {
     strip_row row;
     load_columns(batch, group, before, &row, variety.lookup);
+#if !LANES_PERMUTE
+    if (variety.lookup == BY_MATRIX) make_profiles(batch, group, &row);
+#endif
     LANES_UNROLL
     for (int j = 0; j < NVB_STRIP; j++) {
         row.best[j] = splat(nvb_edge_score(batch, (int32_t)before + 1 + j));
@@ -151,6 +154,9 @@ INLINE void fill_strip(const nvb_pair_batch *batch, const strip_group *group, ui
     for (uint32_t i = 1, rows = group->rows; i <= rows; i++, words = word_at(words, ROW_WORDS)) {
         row_start start = next;
         next = read_row_start(word_at(words, ROW_WORDS)); /* A GPU waits long for memory. */
+#if !LANES_PERMUTE
+        if (variety.lookup == BY_MATRIX) load_scores(group, word_at(words, ROW_KEY), &row);
+#endif
         const lanes entering = start.best;
         const lanes highest =
             fill_strip_row(batch, &row, &start, previous,
@@ -183,6 +189,7 @@ INLINE void align_group(const nvb_pair_batch *batch, const strip_layout *layout,
     const uint64_t position = worker % LANES_INTERLEAVED;
     strip_group group;
     group.row_words = room + (worker - position) * layout->words + position;
+    group.profile = word_at(group.row_words, (int64_t)layout->profile);
     group.trace = word_at(group.row_words, (int64_t)layout->trace);
     load_pairs(batch, first, &group, variety);
     for (uint32_t before = 0; before < group.columns; before += NVB_STRIP) {

@@ -29,6 +29,7 @@ typedef struct {
     void (*prefix_sum)(nvb_stream *stream, const uint32_t *counts, uint64_t n, uint64_t *offsets);
     void (*sort_groups)(nvb_stream *stream, uint64_t *keys, const uint64_t *offsets,
                         uint64_t groups);
+    void (*name_range)(const char *name); /* May be NULL. */
 } nvb_backend;
 
 struct nvb_device {

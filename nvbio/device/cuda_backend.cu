@@ -1,5 +1,6 @@
 #include <cub/device/device_scan.cuh>
 #include <cub/version.cuh>
+#include <nvtx3/nvToolsExt.h>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 
@@ -167,6 +168,8 @@ void sort_groups(nvb_stream *stream, uint64_t *keys, const uint64_t *offsets, ui
     nvb_cuda_check(stream, cudaGetLastError(), "sorting");
 }
 
+void name_range(const char *name) { name ? nvtxRangePushA(name) : nvtxRangePop(); }
+
 } // namespace
 
 extern "C" const nvb_backend *nvb_cuda_backend(void) {
@@ -186,6 +189,7 @@ extern "C" const nvb_backend *nvb_cuda_backend(void) {
                                         fill,
                                         wait,
                                         prefix_sum,
-                                        sort_groups};
+                                        sort_groups,
+                                        name_range};
     return &backend;
 }

@@ -54,6 +54,10 @@ void nvb_stream_fail(nvb_stream *stream, nvb_status status, const char *format, 
 }
 
 /* Even after a failure: work queued before it may still be using the caller's memory. */
+void nvb_name_range(const nvb_stream *stream, const char *name) {
+    if (stream->device->backend->name_range) stream->device->backend->name_range(name);
+}
+
 void nvb_stream_wait(nvb_stream *stream) { stream->device->backend->wait(stream); }
 
 nvb_status nvb_stream_finish(nvb_stream *stream, nvb_error *err) {

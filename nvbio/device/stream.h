@@ -24,6 +24,9 @@ NVB_PRINTF(3) void nvb_stream_fail(nvb_stream *stream, nvb_status status, const 
 
 void nvb_stream_wait(nvb_stream *stream);
 
+/* Opens an NVTX range on this thread, or with NULL closes it. On the CPU it does nothing. */
+void nvb_name_range(const nvb_stream *stream, const char *name);
+
 /* Waits, then returns the first failure and forgets it. */
 NVB_NODISCARD nvb_status nvb_stream_finish(nvb_stream *stream, nvb_error *err);
 

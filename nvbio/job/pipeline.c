@@ -157,16 +157,17 @@ static nvb_status check_names(pipeline *p, batch *b, nvb_error *err) {
 }
 
 static nvb_status send(pipeline *p, batch *b, nvb_records records, nvb_error *err) {
+    nvb_start_lap(&b->worker, NVB_STAGE_WRITE);
     NVB_TRY(nvb_writer_prepare(p->writer, b->worker.stream, records, &b->output, err));
-    nvb_end_lap(&b->worker, NVB_STAGE_WRITE);
+    nvb_end_lap(&b->worker);
     NVB_TRY(nvb_enter_stage(b, WRITE));
-    b->worker.lap_start = nvb_seconds();
+    nvb_start_lap(&b->worker, NVB_STAGE_WRITE);
     NVB_TRY(check_names(p, b, err));
     NVB_TRY(nvb_writer_send(p->writer, b->worker.stream, &b->output, err));
     for (int kind = 0; kind < 2; kind++)
         NVB_TRY(nvb_writer_take_items(p->writer, b->worker.stream, &b->formatted[kind], err));
     NVB_TRY(nvb_side_files_send(p->side_files, &b->side_load, err));
-    nvb_end_lap(&b->worker, NVB_STAGE_WRITE);
+    nvb_end_lap(&b->worker);
     return NVB_OK;
 }
 
@@ -186,7 +187,6 @@ static nvb_status map_mixture(pipeline *p, batch *b, const bool *is_pair, nvb_er
 /* What is too large to map at once is mapped and written in parts. */
 static nvb_status map(void *context, void *item, nvb_error *err) {
     batch *b = item;
-    b->worker.lap_start = nvb_seconds();
     nvb_input_batch_templates(&b->input, b->left);
     for (int kind = 0; kind < 2; kind++)
         b->formatted[kind].templates = b->formatted[kind].taken = 0;
@@ -216,7 +216,7 @@ static nvb_status read_first_file(void *context, void *item, bool *has_ended, nv
     batch *b = item;
     if ((*has_ended = nvb_reader_has_ended(&p->reader))) return NVB_OK;
     if (!b->share) NVB_TRY(join_a_device(p, b, err));
-    b->worker.lap_start = nvb_seconds();
+    nvb_start_lap(&b->worker, NVB_STAGE_READ);
     const nvb_pipeline_options *o = p->options;
     const size_t source = p->reader.next_source;
     const bool looks =
@@ -227,7 +227,7 @@ static nvb_status read_first_file(void *context, void *item, bool *has_ended, nv
                                err));
     b->input.learned = looks ? o->learned[source] : (nvb_learned){0};
     NVB_TRY(nvb_reader_first(&p->reader, &b->input, err));
-    nvb_end_lap(&b->worker, NVB_STAGE_READ);
+    nvb_end_lap(&b->worker);
     return NVB_OK;
 }
 
@@ -236,9 +236,9 @@ static nvb_status read_second_file(void *context, void *item, nvb_error *err) {
     pipeline *p = context;
     batch *b = item;
     while (b->input.wants_second) {
-        b->worker.lap_start = nvb_seconds();
+        nvb_start_lap(&b->worker, NVB_STAGE_READ);
         NVB_TRY(nvb_reader_second(&p->reader, &b->input, err));
-        nvb_end_lap(&b->worker, NVB_STAGE_READ);
+        nvb_end_lap(&b->worker);
         if (b->input.wants_second) NVB_TRY(map(p, b, err));
     }
     return NVB_OK;
@@ -277,6 +277,7 @@ static nvb_status finish(void *context, void *item, nvb_error *err) {
 static void release(void *context, void *item) {
     (void)context;
     batch *b = item;
+    nvb_end_lap(&b->worker);
     nvb_input_batch_finish(&b->input);
     nvb_stream_free(b->worker.stream);
     nvb_input_batch_free(&b->input);

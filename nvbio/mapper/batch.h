@@ -136,10 +136,14 @@ typedef struct {
     nvb_map_stats *stats;
     uint64_t part_size; /* The templates that fitted lately; 0 until a batch has not. */
     bool is_timed;
+    bool is_in_lap;
+    nvb_stage stage; /* Of the lap. */
     double lap_start;
 } nvb_worker;
 
 NVB_BEGIN_DECLS
-/* If the worker is timed, waits for the stream and books the time since the last lap. */
-void nvb_end_lap(nvb_worker *worker, nvb_stage stage);
+/* A *lap* is time in one stage. It is a named range on a profiler's timeline, and ends at the next
+ * call of either. If the worker is timed, it then waits for the stream and books the time. */
+void nvb_start_lap(nvb_worker *worker, nvb_stage stage);
+void nvb_end_lap(nvb_worker *worker);
 NVB_END_DECLS

@@ -17,7 +17,8 @@ typedef struct {
     uint32_t contig;
     int32_t score; /* Without gaps. NVB_NO_SCORE if it is far from valid. */
     int32_t loss;  /* Expected with gaps. */
-    uint32_t cost; /* Candidates get bands in rising order of this. */
+    uint32_t cost; /* Candidates get bands in rising order of this. Before they are ranked, it is
+                      the mismatches of one whose scoring is put off. */
     uint16_t begin, end;
     uint16_t band_before, band_width; /* The band starts this many diagonals lower. */
     uint8_t strand, need;
@@ -60,7 +61,7 @@ NVB_HD nvb_diagonal_view nvb_view_diagonal(const nvb_pass *pass, uint32_t slot, 
 }
 
 NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uint32_t strand,
-                                        uint64_t diagonal, const nvb_run *run) {
+                                        uint64_t diagonal, const nvb_run *run, bool may_put_off) {
     const nvb_align_problem *problem = &pass->batch.problem;
     const nvb_read *read = nvb_slot_read(pass, slot);
     const nvb_diagonal_view view = nvb_view_diagonal(pass, slot, strand, diagonal, run);
@@ -70,7 +71,8 @@ NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uin
         (int64_t)prefilter.mismatches * (problem->scoring.match + problem->scoring.mismatch_min) +
         (int64_t)prefilter.usual_mismatches * (view.usual_cost - problem->scoring.mismatch_min);
     nvb_ungapped found = {NVB_NO_SCORE, 0, string.length, 0};
-    if (problem->scoring.local || min_loss <= read->perfect_score - read->min_score)
+    const bool is_put_off = may_put_off && 16 * prefilter.mismatches > string.length;
+    if (problem->scoring.local ? !is_put_off : min_loss <= read->perfect_score - read->min_score)
         found = nvb_score_ungapped(problem, &view);
     const bool reaches = found.score >= read->min_score;
     if (reaches && found.unknown_columns > read->max_unknown && problem->scoring.local) {
@@ -90,15 +92,15 @@ NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uin
     c.contig = run->contig;
     c.score = found.score;
     c.loss = NVB_MIN(prefilter.loss, read->perfect_score - found.score);
-    c.cost = 0;
+    c.cost = is_put_off ? prefilter.mismatches : 0;
     c.begin = (uint16_t)found.begin;
     c.end = (uint16_t)found.end;
     c.band_before = NVB_BAND_STEP / 2;
     c.band_width = NVB_BAND_STEP;
     c.strand = (uint8_t)strand;
-    c.need = gap_cannot_help                                   ? NVB_NO_BAND
-             : prefilter.end - prefilter.begin < string.length ? NVB_BAND_WANTED
-                                                               : NVB_BAND_IF_BEST;
+    c.need = gap_cannot_help      ? NVB_NO_BAND
+             : prefilter.is_whole ? NVB_BAND_IF_BEST
+                                  : NVB_BAND_WANTED;
     c.votes = 0;
     c.is_valid = reaches && found.unknown_columns <= read->max_unknown;
     c.has_partner = true;

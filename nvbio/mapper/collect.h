@@ -153,6 +153,7 @@ NVB_WARP_KERNEL(nvb_keep_distinct, nvb_collect_args)
 #ifndef __CUDACC__
 static inline void nvb_collect(nvb_worker *worker, const nvb_pass *pass,
                                const nvb_candidates *candidates, const nvb_traced *traced) {
+    nvb_start_lap(worker, NVB_STAGE_COLLECT);
     nvb_stream *stream = worker->stream;
     nvb_collect_args args = {.pass = *pass,
                              .candidates = *candidates,
@@ -166,6 +167,5 @@ static inline void nvb_collect(nvb_worker *worker, const nvb_pass *pass,
     nvb_list_alignments_each(stream, &args, pass->slot_count);
     nvb_sort_groups(stream, args.keys, room.offsets, pass->slot_count);
     nvb_keep_distinct_each(stream, &args, pass->slot_count);
-    nvb_end_lap(worker, NVB_STAGE_COLLECT);
 }
 #endif

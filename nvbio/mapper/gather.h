@@ -96,13 +96,51 @@ NVB_HD void nvb_check_diagonal(const nvb_gather_args *args, uint64_t c) {
 
     const uint64_t diagonal = nvb_hit_diagonal(hit);
     const nvb_run *run = nvb_run_at(&args->pass.batch.problem.genome, diagonal + nvb_tag_of(hit));
-    nvb_candidate candidate =
-        nvb_make_candidate(&args->pass, slot, (uint32_t)(hit >> 63), diagonal, run);
+    nvb_candidate candidate = nvb_make_candidate(&args->pass, slot, (uint32_t)(hit >> 63), diagonal,
+                                                 run, args->pass.batch.plan.calls_variants);
     candidate.votes = (uint8_t)(past - first);
     args->candidates.all[c] = candidate;
     args->candidates.slots[c] = slot;
 }
 NVB_KERNEL(nvb_check_diagonal, nvb_gather_args)
+
+/* For variant calling. Once a nearly whole alignment is known, a far worse one can be neither a
+ * part nor a rival. */
+NVB_HD void nvb_raise_min_useful(const nvb_gather_args *args, uint64_t slot) {
+    enum { SHORTEST_PART = 20 };
+    const nvb_map_plan *plan = &args->pass.batch.plan;
+    const uint64_t first = args->candidates.offsets[slot];
+    nvb_read *read = nvb_slot_read(&args->pass, slot);
+    int32_t top = NVB_NO_SCORE;
+    NVB_WARP_FOR(i, args->candidates.offsets[slot + 1] - first) {
+        const nvb_candidate *c = &args->candidates.all[first + i];
+        if (c->is_valid && c->end - c->begin + (uint32_t)SHORTEST_PART > read->length)
+            top = NVB_MAX(top, c->score);
+    }
+    top = nvb_warp_max_signed(top) - plan->horizon - plan->apart_cost;
+    if (nvb_warp_lane() == 0) read->min_useful = NVB_MAX(read->min_useful, top);
+}
+NVB_WARP_KERNEL(nvb_raise_min_useful, nvb_gather_args)
+
+/* Scores a diagonal that was put off, unless it would not be useful even at half the cost. */
+NVB_HD void nvb_finish_diagonal(const nvb_gather_args *args, uint64_t i) {
+    nvb_candidate *c = &args->candidates.all[i];
+    if (c->cost == 0) return;
+    const uint32_t slot = args->candidates.slots[i];
+    const nvb_read *read = nvb_slot_read(&args->pass, slot);
+    const int32_t range = read->perfect_score - read->min_useful;
+    if (read->min_useful > read->min_score &&
+        (int64_t)c->cost * (args->pass.batch.problem.scoring.match + read->usual_cost) / 2 >
+            range) {
+        if (c->loss > range) c->need = NVB_NO_BAND;
+        return;
+    }
+    const nvb_run none = {0, 0, 0, c->contig};
+    const uint8_t votes = c->votes;
+    *c = nvb_make_candidate(&args->pass, slot, c->strand, c->diagonal, &none, false);
+    c->votes = votes;
+}
+NVB_KERNEL(nvb_finish_diagonal, nvb_gather_args)
 
 /* Fits the band round the candidates close enough to be one alignment with it. Returns how many
  * seeds hit those others. */
@@ -183,6 +221,7 @@ NVB_KERNEL(nvb_rank_candidate, nvb_gather_args)
 /* Each slot's candidates are ordered by strand and diagonal. */
 static inline nvb_candidates nvb_gather(nvb_worker *worker, const nvb_pass *pass,
                                         const nvb_seeding *seeding) {
+    nvb_start_lap(worker, NVB_STAGE_GATHER);
     nvb_stream *stream = worker->stream;
     const uint64_t slots = pass->slot_count;
     nvb_gather_args args = {.pass = *pass, .seeding = *seeding};
@@ -204,11 +243,14 @@ static inline nvb_candidates nvb_gather(nvb_worker *worker, const nvb_pass *pass
                                        NVB_SCRATCH(stream, nvb_candidate, total), total};
     nvb_bound_candidates_each(stream, &args, slots + 1);
     nvb_check_diagonal_each(stream, &args, total);
+    if (pass->batch.plan.calls_variants) {
+        nvb_raise_min_useful_each(stream, &args, slots);
+        nvb_finish_diagonal_each(stream, &args, total);
+    }
     nvb_rank_candidate_each(stream, &args, total);
 
     worker->stats->hits += hits;
     worker->stats->candidates += total;
-    nvb_end_lap(worker, NVB_STAGE_GATHER);
     return args.candidates;
 }
 #endif

@@ -1,3 +1,5 @@
+#define NVB_GPU_WARP_SIZE 8U /* Most reads have few candidates. */
+
 #include "nvbio/mapper/collect.h"
 #include "nvbio/mapper/gather.h"
 #include "nvbio/mapper/long_gaps.h"

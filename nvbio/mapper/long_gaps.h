@@ -128,6 +128,7 @@ NVB_KERNEL(nvb_bound_finds, nvb_long_gap_args)
 #ifndef __CUDACC__
 /* Requires choices. */
 static inline nvb_candidates nvb_find_long_gaps(nvb_worker *worker, const nvb_pass *pass) {
+    nvb_start_lap(worker, NVB_STAGE_RESCUE);
     nvb_stream *stream = worker->stream;
     nvb_long_gap_args args = {*pass,
                               .probe_counts = NVB_SCRATCH(stream, uint32_t, pass->slot_count)};
@@ -145,7 +146,6 @@ static inline nvb_candidates nvb_find_long_gaps(nvb_worker *worker, const nvb_pa
     nvb_keep_find_each(stream, &args, total);
     nvb_bound_finds_each(stream, &args, pass->slot_count + 1);
     worker->stats->candidates += total;
-    nvb_end_lap(worker, NVB_STAGE_RESCUE);
     return args.candidates;
 }
 #endif

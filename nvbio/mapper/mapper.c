@@ -46,12 +46,22 @@ uint32_t nvb_mapper_weight(const nvb_mapper *mapper) {
     return NVB_MAX(NVB_MIN(plan->max_reported, HEAVIEST), plan->varies_seeds ? VARIED_SEEDS : 1);
 }
 
-void nvb_end_lap(nvb_worker *worker, nvb_stage stage) {
-    if (!worker->is_timed) return;
-    nvb_stream_wait(worker->stream);
-    const double now = nvb_seconds();
-    worker->stats->seconds[stage] += now - worker->lap_start;
-    worker->lap_start = now;
+void nvb_end_lap(nvb_worker *worker) {
+    if (!worker->is_in_lap) return;
+    worker->is_in_lap = false;
+    if (worker->is_timed) {
+        nvb_stream_wait(worker->stream);
+        worker->stats->seconds[worker->stage] += nvb_seconds() - worker->lap_start;
+    }
+    nvb_name_range(worker->stream, NULL);
+}
+
+void nvb_start_lap(nvb_worker *worker, nvb_stage stage) {
+    nvb_end_lap(worker);
+    nvb_name_range(worker->stream, NVB_STAGE_NAMES[stage]);
+    worker->is_in_lap = true;
+    worker->stage = stage;
+    if (worker->is_timed) worker->lap_start = nvb_seconds();
 }
 
 typedef struct {
@@ -62,8 +72,8 @@ typedef struct {
 static void settle(nvb_worker *worker, const nvb_pass *pass, const nvb_candidates *candidates) {
     const nvb_traced traced = nvb_score_candidates(worker, pass, candidates);
     nvb_collect(worker, pass, candidates, &traced);
+    nvb_start_lap(worker, NVB_STAGE_PAIR);
     nvb_choose_alignments_each(worker->stream, pass, pass->unit_count);
-    nvb_end_lap(worker, NVB_STAGE_PAIR);
 }
 
 static void run_round(void *context, nvb_stream *stream, void *d_units, uint64_t count,
@@ -108,7 +118,6 @@ void nvb_map_batch(const nvb_mapper *mapper, nvb_worker *worker, const nvb_read_
         nvb_fill(stream, batch.unusual + reads->strings.words, 0, sizeof *batch.unusual);
     batch.choices = NVB_SCRATCH(stream, nvb_choice, templates);
     nvb_assess_read_each(stream, &batch, templates * reads->mates);
-    nvb_end_lap(worker, NVB_STAGE_PACK);
 
     const nvb_multipass_work work = {.units = templates,
                                      .capacity = templates,
@@ -120,6 +129,7 @@ void nvb_map_batch(const nvb_mapper *mapper, nvb_worker *worker, const nvb_read_
     worker->stats->batches++;
     worker->stats->passes += counts.passes;
     worker->stats->second_rounds += (counts.steps - templates) * reads->mates;
+    nvb_start_lap(worker, NVB_STAGE_REPORT);
     nvb_report(stream, &batch, templates, out);
     nvb_scratch_release(stream, mark);
 }
@@ -132,10 +142,11 @@ nvb_status nvb_map_some(const nvb_mapper *mapper, nvb_worker *worker, nvb_templa
     const nvb_map_stats before = *worker->stats;
     if (worker->part_size) part.count = NVB_MIN(part.count, worker->part_size);
     for (;; worker->part_size = part.count = nvb_divide_up(part.count, 2)) {
+        nvb_start_lap(worker, NVB_STAGE_PACK);
         const nvb_read_batch reads = nvb_pack_reads(stream, &part, mapper->options.trimming);
         nvb_map_batch(mapper, worker, &reads, out);
         if (nvb_stream_ok(stream)) next(context, &reads, out);
-        nvb_end_lap(worker, NVB_STAGE_REPORT);
+        nvb_end_lap(worker);
         const nvb_status status = nvb_end_call(stream, mark, err);
         /* The next reads may need less. */
         if (status == NVB_OK && part.count == worker->part_size)

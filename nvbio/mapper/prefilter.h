@@ -8,7 +8,7 @@ typedef struct {
     /* The expected loss against a perfect alignment: that of the stretch of rows that matches well,
      * and for each side left over, a gap and a little for every base. */
     int32_t loss;
-    uint32_t begin, end; /* The stretch. */
+    bool is_whole; /* The stretch is the whole string. */
 } nvb_prefilter;
 
 /* A guess needs no more of a penalty than this, and its sums then fit in 32 bits. */
@@ -26,9 +26,9 @@ NVB_HD nvb_prefilter nvb_prefilter_diagonal(const nvb_align_problem *problem,
     const int32_t per_mismatch =
         BLOCK * scoring->match + 6 * mismatch + 2 * nvb_guessed_cost(scoring->mismatch_min);
 
-    nvb_prefilter prefilter = {0, 0, 0, first, first};
-    int32_t gain = first ? -gap : 0, best = -2 * gap;
-    uint32_t from = first;
+    nvb_prefilter prefilter = {0, 0, 0, false};
+    int32_t gain = first ? -gap : 0; /* Of the best stretch that ends at the latest block. */
+    int32_t earlier = -gap;          /* Of the best that ends before that block. */
     for (uint32_t at = first; at < last; at += NVB_BASES_PER_WORD) {
         const nvb_columns columns = nvb_compare_columns(
             &problem->genome, string, at, view->diagonal + at, last - at, view->known);
@@ -38,16 +38,18 @@ NVB_HD nvb_prefilter nvb_prefilter_diagonal(const nvb_align_problem *problem,
 
         NVB_UNROLL
         for (uint32_t block = 0; block < NVB_BASES_PER_WORD; block += BLOCK) {
-            const uint32_t row = NVB_MIN(at + block, last), end = NVB_MIN(row + BLOCK, last);
-            from = gain < -gap ? row : from;
-            gain = NVB_MAX(gain, -gap) + (int32_t)(end - row) * per_base -
+            if (at + block >= last) break;
+            if (block > 0 || at > first) earlier = NVB_MAX(earlier, gain);
+            gain = NVB_MAX(gain, -gap) + BLOCK * per_base -
                    (int32_t)nvb_popcount32((uint16_t)(marks >> (2 * block))) * per_mismatch;
-            const int32_t closed = end < string->length ? gain - gap : gain;
-            prefilter.begin = closed > best ? from : prefilter.begin;
-            prefilter.end = closed > best ? end : prefilter.end;
-            best = NVB_MAX(best, closed);
         }
     }
-    prefilter.loss = ((int32_t)string->length * per_base - best) / BLOCK;
+    gain -= (int32_t)((first - last) % BLOCK) * per_base; /* The last block may be short. */
+    if ((first - last) % NVB_BASES_PER_WORD >= BLOCK) gain = NVB_MAX(gain, -gap); /* Or empty. */
+    const int32_t whole = (int32_t)string->length * per_base;
+    if (last < string->length) gain -= gap;
+    prefilter.is_whole = first == 0 && last == string->length && gain > earlier - gap &&
+                         gain == whole - (int32_t)prefilter.mismatches * per_mismatch;
+    prefilter.loss = (whole - NVB_MAX(gain, earlier - gap)) / BLOCK;
     return prefilter;
 }

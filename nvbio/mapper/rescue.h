@@ -191,8 +191,8 @@ NVB_HD void nvb_check_tile(const nvb_rescue_args *args, uint64_t i) {
         anchor->first_diagonal + (t - args->tiles_by_anchor.offsets[a]) * NVB_TILE + within;
     const nvb_run none = {0, 0, 0, alignment->contig};
     nvb_candidate c = nvb_make_candidate(
-        pass, slot, nvb_partner_strand(&pass->batch.plan.pairs, alignment->strand), diagonal,
-        &none);
+        pass, slot, nvb_partner_strand(&pass->batch.plan.pairs, alignment->strand), diagonal, &none,
+        false);
     c.cost = nvb_candidate_cost(nvb_slot_read(pass, slot), &c, c.loss - alignment->core.score);
     if (anchor->is_exhaustive) {
         c.need = NVB_BAND_REQUIRED;
@@ -232,6 +232,7 @@ static inline void open_windows(nvb_stream *stream, nvb_rescue_args *args) {
 
 /* Requires pairs, and their choices. */
 static inline nvb_candidates nvb_rescue(nvb_worker *worker, const nvb_pass *pass) {
+    nvb_start_lap(worker, NVB_STAGE_RESCUE);
     nvb_stream *stream = worker->stream;
     nvb_rescue_args args = {.pass = *pass};
     open_windows(stream, &args);
@@ -252,7 +253,6 @@ static inline nvb_candidates nvb_rescue(nvb_worker *worker, const nvb_pass *pass
     worker->stats->anchors += args.anchors_by_slot.total;
     worker->stats->tiles += tiles;
     worker->stats->candidates += total;
-    nvb_end_lap(worker, NVB_STAGE_RESCUE);
     return args.candidates;
 }
 #endif

@@ -41,20 +41,6 @@ NVB_HD void nvb_widen_band(nvb_candidate *c) {
     c->band_before += NVB_BAND_STEP / 2;
 }
 
-/* Once a nearly whole alignment is known, a far worse one can be neither a part nor a rival. */
-NVB_HD void nvb_raise_min_useful(const nvb_pass *pass, uint64_t slot, const nvb_candidate *all,
-                                 uint32_t count) {
-    enum { SHORTEST_PART = 20 };
-    nvb_read *read = nvb_slot_read(pass, slot);
-    int32_t top = NVB_NO_SCORE;
-    NVB_WARP_FOR(i, count) {
-        if (all[i].is_valid && all[i].end - all[i].begin + (uint32_t)SHORTEST_PART > read->length)
-            top = NVB_MAX(top, all[i].score);
-    }
-    top = nvb_warp_max_signed(top) - pass->batch.plan.horizon - pass->batch.plan.apart_cost;
-    if (nvb_warp_lane() == 0) read->min_useful = NVB_MAX(read->min_useful, top);
-}
-
 /* Takes the cheapest candidate each time, and with it drops those that its band covers. */
 NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
     const uint64_t first = args->candidates.offsets[slot];
@@ -63,8 +49,6 @@ NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
     uint32_t *gets_band = args->gets_band + first;
     if (count == 0) return;
     const nvb_effort *effort = nvb_slot_effort(&args->pass, slot);
-
-    if (args->pass.batch.plan.calls_variants) nvb_raise_min_useful(&args->pass, slot, all, count);
 
     nvb_top_two looks = nvb_empty_top_two(); /* Of negated losses. */
     NVB_WARP_FOR(i, count) {
@@ -256,14 +240,14 @@ static inline uint64_t cells_in(const nvb_worker *worker, const nvb_pass *pass,
 static inline nvb_traced nvb_score_candidates(nvb_worker *worker, const nvb_pass *pass,
                                               const nvb_candidates *candidates) {
     nvb_score_args args = {.pass = *pass, .candidates = *candidates};
+    nvb_start_lap(worker, NVB_STAGE_SCORE);
     score_bands(worker->stream, &args);
     worker->stats->bands += args.banded.total;
     worker->stats->scored_cells += cells_in(worker, pass, args.bands, args.banded.total);
-    nvb_end_lap(worker, NVB_STAGE_SCORE);
+    nvb_start_lap(worker, NVB_STAGE_TRACE);
     trace_bands(worker->stream, &args);
     worker->stats->traces += args.traced.total;
     worker->stats->traced_cells += cells_in(worker, pass, args.traced_bands, args.traced.total);
-    nvb_end_lap(worker, NVB_STAGE_TRACE);
     return (nvb_traced){args.alignment_offsets, args.alignments};
 }
 #endif

@@ -303,6 +303,7 @@ NVB_KERNEL(nvb_share_hits, nvb_seed_args)
 
 #ifndef __CUDACC__
 static inline nvb_seeding nvb_find_seeds(nvb_worker *worker, const nvb_pass *pass) {
+    nvb_start_lap(worker, NVB_STAGE_SEED);
     nvb_stream *stream = worker->stream;
     nvb_seed_args args = {.pass = *pass, .counts = NVB_SCRATCH(stream, uint32_t, pass->slot_count)};
     nvb_seeding *seeding = &args.seeding;
@@ -313,7 +314,6 @@ static inline nvb_seeding nvb_find_seeds(nvb_worker *worker, const nvb_pass *pas
     nvb_search_seeds_each(stream, &args, nvb_prefetch_batches(stream, seeding->by_slot.total));
     nvb_share_hits_each(stream, &args, pass->slot_count);
     worker->stats->seeds += seeding->by_slot.total;
-    nvb_end_lap(worker, NVB_STAGE_SEED);
     return *seeding;
 }
 #endif

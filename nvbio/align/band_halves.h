@@ -1,0 +1,192 @@
+/* Scores two bands in the halves of a GPU's registers. Include it after lanes_halves.h.
+ *
+ * It takes reads whose bands meet no N and no wall, and pairs of DNA that are not local. Scores are
+ * held above a bias, so that a cost can be taken off both halves by one plain subtraction. */
+#pragma once
+#include <string.h>
+
+#include "nvbio/align/band_cells.h"
+
+enum { HALVES_BIAS = 27000, HALVES_BARRED = 2 * NVB_HALVES_RANGE + 1, HALVES_WIDEST = 72 };
+
+/* Constants where it is called. */
+typedef struct {
+    int width;
+    bool is_pair, local;
+} halves_variety;
+
+/* One band's strings, as they stream past. */
+typedef struct {
+    nvb_frame frame;
+    uint64_t index, diagonal;
+    nvb_string read;
+    uint64_t text, pattern, unknown;
+} half_source;
+
+/* A pair's text from a column on, with any bases before and after it. */
+INLINE uint64_t pair_window(nvb_text text, int32_t at) {
+    if (at <= -NVB_BASES_PER_WORD || at >= (int32_t)text.length) return 0;
+    return nvb_text_window(text, (uint32_t)NVB_MAX(at, 0)) << 2 * NVB_MAX(-at, 0);
+}
+
+INLINE uint32_t next_base(const nvb_band_batch *batch, half_source *s, uint32_t column,
+                          bool is_pair) {
+    if (column % NVB_BASES_PER_WORD == 0)
+        s->text = is_pair ? pair_window(nvb_text_of(&batch->pairs, s->index),
+                                        s->frame.low + (int32_t)column)
+                          : nvb_dna_window(batch->problem.genome.bases, s->diagonal + column);
+    const uint32_t base = s->text & 3;
+    s->text >>= 2;
+    return base;
+}
+
+/* What `permute` needs to pick each half's score, with its sign, from the rows' bytes. */
+INLINE lanes next_picks(const nvb_band_batch *batch, half_source s[2], uint32_t column,
+                        bool is_pair) {
+    return 0xc480 + 0x11 * next_base(batch, &s[0], column, is_pair) +
+           0x1100 * next_base(batch, &s[1], column, is_pair);
+}
+
+/* The row's score against each base, a byte each. Past the last row, nothing matches. */
+INLINE uint32_t next_scores(const nvb_band_batch *batch, half_source *s, uint32_t row,
+                            halves_variety v) {
+    const nvb_scoring *scoring = &batch->problem.scoring;
+    if (row >= s->frame.rows) return UINT32_MAX;
+    if (row % NVB_BASES_PER_WORD == 0) {
+        s->pattern = v.is_pair ? nvb_text_window(nvb_pattern_of(&batch->pairs, s->index), row)
+                               : s->read.bases[row / NVB_BASES_PER_WORD];
+        if (!v.is_pair) s->unknown = s->read.unknown[row / NVB_BASES_PER_WORD];
+    }
+    const bool is_unknown = !v.is_pair && s->unknown & 1;
+    const int32_t bonus = v.local ? nvb_end_bonus(scoring, row, s->frame.rows) : 0;
+    const int32_t other =
+        bonus - (v.is_pair    ? scoring->mismatch_max
+                 : is_unknown ? scoring->unknown
+                              : nvb_mismatch_cost(scoring, nvb_string_quality(&s->read, row)));
+    const uint32_t change = is_unknown ? 0 : (uint8_t)(other ^ (bonus + scoring->match));
+    const uint32_t scores = (uint8_t)other * 0x01010101U ^ change << 8 * (s->pattern & 3);
+    s->pattern >>= 2, s->unknown >>= 2;
+    return scores;
+}
+
+/* The cost of extending a gap in each half. A barred one is only made dear. */
+INLINE lanes gap_extensions(const nvb_scoring *scoring, const half_source s[2], nvb_gap_cost gap,
+                            uint32_t row, bool is_pair) {
+    return halves(
+        is_pair || nvb_gaps_allowed(scoring, row, s[0].frame.rows) ? gap.extend : HALVES_BARRED,
+        is_pair || nvb_gaps_allowed(scoring, row, s[1].frame.rows) ? gap.extend : HALVES_BARRED);
+}
+
+INLINE lanes negated(lanes costs) { return 0x10000 - costs; } /* Neither half is 0. */
+
+typedef struct {
+    lanes best[HALVES_WIDEST], insertions[HALVES_WIDEST];
+    lanes picks[HALVES_WIDEST / 2];       /* Two columns each. */
+    lanes openings[NVB_THREAD_DIAGONALS]; /* Of insertions from a pair's last diagonals. */
+} halves_row;
+
+/* No insertion may come from beyond a pair's band, so that opening is made dear there. */
+INLINE void start_row(const nvb_band_batch *batch, half_source s[2], halves_row *r,
+                      halves_variety v) {
+    const int32_t opening = nvb_cost_of_gap(batch->problem.scoring.insertion, 1);
+    NVB_UNROLL
+    for (int k = 0; k < v.width; k++) {
+        int32_t edges[2] = {0, 0}, costs[2] = {HALVES_BARRED, HALVES_BARRED};
+        NVB_UNROLL
+        for (int h = 0; h < 2 && v.is_pair; h++) {
+            const int32_t diagonal = s[h].frame.low + k;
+            edges[h] = diagonal < 0 ? -HALVES_BARRED : nvb_edge_score(&batch->pairs, diagonal);
+            if (diagonal <= s[h].frame.high) costs[h] = opening;
+        }
+        r->best[k] = halves(HALVES_BIAS + edges[0], HALVES_BIAS + edges[1]);
+        r->insertions[k] = r->best[k] - halves(costs[0], costs[1]);
+        if (v.is_pair && k >= v.width - NVB_THREAD_DIAGONALS)
+            r->openings[k % NVB_THREAD_DIAGONALS] = halves(costs[0], costs[1]);
+    }
+    NVB_UNROLL
+    for (int k = 0; k < v.width; k += 2) {
+        const lanes even = next_picks(batch, s, (uint32_t)k, v.is_pair);
+        r->picks[k / 2] = even | next_picks(batch, s, (uint32_t)k + 1, v.is_pair) << 16;
+    }
+}
+
+/* For a local band, returns each half's highest score times the width, plus its last column. */
+INLINE lanes fill_halves(const nvb_band_batch *batch, half_source s[2], halves_row *r, uint32_t row,
+                         halves_variety v) {
+    const nvb_scoring *scoring = &batch->problem.scoring;
+    const lanes deleting = gap_extensions(scoring, s, scoring->deletion, row, v.is_pair);
+    const lanes inserting = gap_extensions(scoring, s, scoring->insertion, row + 1, v.is_pair);
+    const lanes deletion_opening = deleting + splat(scoring->deletion.open);
+    const lanes insertion_opening = inserting + splat(scoring->insertion.open);
+    const lanes low = next_scores(batch, &s[0], row, v), high = next_scores(batch, &s[1], row, v);
+    const lanes entering = next_picks(batch, s, row + (uint32_t)v.width, v.is_pair);
+    lanes deletion = splat(1000), highest = 0, key = 0;
+    NVB_UNROLL
+    for (int k = 0; k < v.width; k++) {
+        /* Moving two picks on by one brings the odd column's into the low half. */
+        lanes *picks = &r->picks[k / 2];
+        if (k % 2) *picks = *picks >> 16 | (k + 1 < v.width ? picks[1] : entering) << 16;
+        const lanes insertion = k + 1 < v.width ? r->insertions[k + 1] : splat(1000);
+        const lanes undeleted = sum_or(r->best[k], permute(low, high, *picks), insertion);
+        const lanes best = v.local ? largest(undeleted, deletion, splat(HALVES_BIAS))
+                                   : larger(undeleted, deletion);
+        const bool is_last = v.is_pair && k >= v.width - NVB_THREAD_DIAGONALS;
+        r->best[k] = best;
+        deletion = sum_or(deletion, negated(deleting), undeleted - deletion_opening);
+        r->insertions[k] =
+            sum_or(insertion, negated(inserting),
+                   best - (is_last ? r->openings[k % NVB_THREAD_DIAGONALS] : insertion_opening));
+        if (!v.local) continue;
+        const lanes before = key;
+        key = best * (uint32_t)v.width + (splat(k) - splat(HALVES_BIAS) * (uint32_t)v.width);
+        if (k % 2) highest = largest_unsigned(highest, before, key);
+    }
+    return highest;
+}
+
+INLINE nvb_band_end end_in_row(const nvb_band_batch *batch, const half_source *s,
+                               const halves_row *r, int half, halves_variety v) {
+    const int first = nvb_first_band_end(batch, &s->frame, v.is_pair),
+              past = nvb_past_last_end(&s->frame);
+    nvb_band_end end = {NVB_NO_SCORE, s->frame.rows - 1, 0};
+    NVB_UNROLL
+    for (int k = 0; k < v.width; k++) {
+        const int32_t score = lane_at(r->best[k], half) - HALVES_BIAS;
+        if (k < first || k >= past || !nvb_replaces_end(score, end.score, v.is_pair)) continue;
+        end.score = score;
+        end.column = (uint32_t)k;
+    }
+    return end;
+}
+
+/* Scores the chosen bands `first` and the next, if there is one. */
+INLINE void score_in_halves(const nvb_band_batch *batch, uint64_t first, halves_variety v) {
+    half_source s[2];
+    nvb_band_end ends[2] = {{NVB_NO_SCORE, 0, 0}, {NVB_NO_SCORE, 0, 0}};
+    memset(s, 0, sizeof s);
+    NVB_UNROLL
+    for (int h = 0; h < 2; h++) {
+        const uint64_t b = s[h].index = batch->chosen[NVB_MIN(first + h, batch->count - 1)];
+        s[h].frame = nvb_band_frame(batch, b, v.is_pair);
+        if (v.is_pair) continue;
+        s[h].diagonal = batch->bands[b].diagonal;
+        s[h].read = nvb_string_at(&batch->problem.strings, batch->bands[b].string);
+    }
+    halves_row r;
+    start_row(batch, s, &r, v);
+    for (uint32_t row = 0; row < NVB_MAX(s[0].frame.rows, s[1].frame.rows); row++) {
+        const lanes highest = fill_halves(batch, s, &r, row, v);
+        NVB_UNROLL
+        for (int h = 0; h < 2; h++) {
+            const uint32_t key = (uint16_t)lane_at(highest, h);
+            const nvb_band_end here = {(int32_t)key / v.width, row, key % (uint32_t)v.width};
+            if (v.local && here.score >= ends[h].score && row < s[h].frame.rows) ends[h] = here;
+            if (!v.local && row + 1 == s[h].frame.rows)
+                ends[h] = end_in_row(batch, &s[h], &r, h, v);
+        }
+    }
+    NVB_UNROLL
+    for (int h = 0; h < 2; h++)
+        if (first + h < batch->count)
+            nvb_keep_end(batch, s[h].index, ends[h], NVB_NO_SCORE, v.is_pair);
+}
