@@ -96,12 +96,11 @@ static const nvb_alignment *check_banded(test_run *t, band_batch *batch, nvb_sco
     nvb_banded_score(stream, &batch->problem,
                      nvb_share(stream, batch->bands, count * sizeof(nvb_band)), count, d_ends);
     nvb_band_end *ends = test_fetch(t, d_ends, count * sizeof *ends);
-    if (!nvb_stream_on_gpu(stream)) {
-        nvb_band_end *imitated = TEST_ARRAY(t, nvb_band_end, count);
-        nvb_banded_score_with(&IMITATED_GPU, stream, &batch->problem, batch->bands, count,
-                              imitated);
-        CHECK(t, memcmp(imitated, ends, count * sizeof *ends) == 0);
-    }
+    nvb_fill(stream, d_ends, 0, count * sizeof *ends);
+    nvb_banded_score_with(
+        nvb_stream_on_gpu(stream) ? nvb_pick_aligners(stream, count) : &IMITATED_GPU, stream,
+        &batch->problem, nvb_share(stream, batch->bands, count * sizeof(nvb_band)), count, d_ends);
+    CHECK(t, memcmp(test_fetch(t, d_ends, count * sizeof *ends), ends, count * sizeof *ends) == 0);
 
     nvb_band *bands = TEST_ARRAY(t, nvb_band, count);
     size_t scored = 0;

@@ -279,13 +279,14 @@ static void takes_reads_of_any_length(test_run *t) {
         append_read(t, &fastq, test_format(t, "length%zu", lengths[i]),
                     cut_sequence(t, letters, lengths[i], i % 2), NULL);
     }
-    for (int local = 0; local < 2; local++) {
-        const nvb_map_options options = nvb_map_defaults(local);
+    for (int local = 0; local < 3; local++) {
+        const nvb_map_options options =
+            local == 2 ? nvb_variant_calling_defaults() : nvb_map_defaults(local);
         const mapping_job job = {.paths = {save_text(t, "r.fq", &fastq)}, .options = &options};
         const sam_line *lines = map_to_lines(t, &target, job, NVB_COUNT_OF(lengths));
         for (size_t i = 0; i < NVB_COUNT_OF(lengths); i++) {
             CHECK_EQUAL(t, strlen(lines[i].letters), NVB_MAX(lengths[i], 1));
-            const bool aligns = lengths[i] >= (local ? 22 : 2);
+            const bool aligns = lengths[i] >= (local == 2 ? 24 : local ? 22 : 2);
             CHECK_EQUAL(t, !(lines[i].flags & NVB_SAM_UNMAPPED), aligns);
             if (aligns) check_record(t, &target.reference, &options.scoring, &lines[i]);
             if (lengths[i] < 22) continue;
@@ -353,11 +354,12 @@ static void gives_the_same_records_anyhow(test_run *t) {
         reload_target(t, &target, device, 0,
                       &(nvb_fm_density){.prefix_length = 5, .sample_shift = 2})};
     static const uint64_t batches[] = {0, 37, 1};
-    for (int run = 0; run < 4; run++) {
-        const nvb_map_options options = nvb_map_defaults(run % 2);
+    for (int run = 0; run < 6; run++) {
+        const nvb_map_options options =
+            run % 3 == 2 ? nvb_variant_calling_defaults() : nvb_map_defaults(run % 3);
         mapping_job job = {.options = &options, .threads = 1};
         plant_pairs(t, &target.reference, PAIRS, &job);
-        if (run >= 2) job.paths[1] = NULL;
+        if (run >= 3) job.paths[1] = NULL;
         const char *expected = map_to_text(t, &target, job);
         CHECK(t, strstr(expected, "XS:i:"));
         for (size_t i = 0; i < NVB_COUNT_OF(others); i++) {

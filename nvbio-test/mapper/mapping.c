@@ -80,6 +80,7 @@ nvb_status try_mapping(test_run *t, const mapping_target *target, mapping_job jo
     const nvb_pipeline_options pipeline = {
         .sources = &source,
         .source_count = 1,
+        .learned = TEST_ARRAY(t, nvb_learned, 1),
         .threads = job.threads ? job.threads : 2,
         .batch_reads = job.batch_reads,
         .inflater = {device, job.inflates_on_device ? 10 << 20 : 0, 1, 256}};

@@ -61,13 +61,13 @@ NVB_HD uint32_t nvb_warp_sum_before(uint32_t value, uint32_t *total) {
     uint32_t sum = value;
 #ifdef __CUDA_ARCH__
     for (uint32_t step = 1; step < NVB_WARP_SIZE; step *= 2) {
-        const uint32_t earlier = __shfl_up_sync(NVB_WARP_MASK, sum, step, NVB_WARP_SIZE);
+        const uint32_t earlier = __shfl_up_sync(~0U, sum, step);
         if (nvb_warp_lane() >= step) sum += earlier;
     }
 #endif
     const uint32_t before = *total + sum - value;
 #ifdef __CUDA_ARCH__
-    sum = __shfl_sync(NVB_WARP_MASK, sum, NVB_WARP_SIZE - 1, NVB_WARP_SIZE);
+    sum = __shfl_sync(~0U, sum, NVB_WARP_SIZE - 1);
 #endif
     *total += sum;
     return before;
@@ -85,7 +85,7 @@ NVB_HD void nvb_warp_add_to(uint64_t *totals, const uint32_t *counts, uint32_t k
 NVB_HD uint32_t nvb_warp_xor(uint32_t value) {
 #ifdef __CUDA_ARCH__
     for (uint32_t step = 1; step < NVB_WARP_SIZE; step *= 2)
-        value ^= __shfl_xor_sync(NVB_WARP_MASK, value, step, NVB_WARP_SIZE);
+        value ^= __shfl_xor_sync(~0U, value, step);
 #endif
     return value;
 }

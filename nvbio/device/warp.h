@@ -2,26 +2,19 @@
  * where one thread on a long list would hold up the batch, and one thread on the CPU.
  *
  * NVB_WARP_KERNEL is NVB_KERNEL with a warp to an item. All of a warp must make the calls below
- * together. A .cu file whose lists are short may first define NVB_GPU_WARP_SIZE as a power of 2
- * from 4 up, so that several such warps share one of the GPU's. */
+ * together. */
 #pragma once
 #include "nvbio/base/bits.h"
 #include "nvbio/device/kernel.h"
 
-#ifndef NVB_GPU_WARP_SIZE
-#define NVB_GPU_WARP_SIZE 32U
-#endif
-
 #ifdef __CUDA_ARCH__
-#define NVB_WARP_SIZE NVB_GPU_WARP_SIZE
-#define NVB_WARP_START (threadIdx.x % 32 / NVB_WARP_SIZE * NVB_WARP_SIZE)
-#define NVB_WARP_MASK (~0U >> (32 - NVB_WARP_SIZE) << NVB_WARP_START)
+#define NVB_WARP_SIZE 32U
 #else
 #define NVB_WARP_SIZE 1U
 #endif
 
 #ifdef __CUDACC__
-#define NVB_WARP_KERNEL(step, args_type) NVB_SHARED_KERNEL(step, args_type, NVB_GPU_WARP_SIZE)
+#define NVB_WARP_KERNEL(step, args_type) NVB_SHARED_KERNEL(step, args_type, 32)
 #else
 #define NVB_WARP_KERNEL(step, args_type) NVB_KERNEL(step, args_type)
 #endif
@@ -37,14 +30,14 @@ NVB_HD uint32_t nvb_warp_lane(void) {
 /* Makes each lane's writes visible to the others. */
 NVB_HD void nvb_warp_sync(void) {
 #ifdef __CUDA_ARCH__
-    __syncwarp(NVB_WARP_MASK);
+    __syncwarp();
 #endif
 }
 
 /* A bit for each lane that says yes. */
 NVB_HD uint32_t nvb_warp_ballot(bool yes) {
 #ifdef __CUDA_ARCH__
-    return __ballot_sync(NVB_WARP_MASK, yes) >> NVB_WARP_START;
+    return __ballot_sync(~0U, yes);
 #else
     return yes;
 #endif
@@ -53,7 +46,7 @@ NVB_HD uint32_t nvb_warp_ballot(bool yes) {
 /* Another lane's value. Lanes count round. */
 NVB_HD uint32_t nvb_warp_read(uint32_t value, uint32_t lane) {
 #ifdef __CUDA_ARCH__
-    return __shfl_sync(NVB_WARP_MASK, value, (int)(lane % NVB_WARP_SIZE), NVB_WARP_SIZE);
+    return __shfl_sync(~0U, value, (int)(lane % NVB_WARP_SIZE));
 #else
     (void)lane;
     return value;
@@ -62,20 +55,20 @@ NVB_HD uint32_t nvb_warp_read(uint32_t value, uint32_t lane) {
 
 NVB_HD uint32_t nvb_warp_or(uint32_t bits) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-    bits = __reduce_or_sync(NVB_WARP_MASK, bits);
+    bits = __reduce_or_sync(~0U, bits);
 #elif defined(__CUDA_ARCH__)
     for (uint32_t step = 1; step < NVB_WARP_SIZE; step *= 2)
-        bits |= __shfl_xor_sync(NVB_WARP_MASK, bits, step, NVB_WARP_SIZE);
+        bits |= __shfl_xor_sync(~0U, bits, step);
 #endif
     return bits;
 }
 
 NVB_HD uint32_t nvb_warp_min(uint32_t value) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
-    value = __reduce_min_sync(NVB_WARP_MASK, value);
+    value = __reduce_min_sync(~0U, value);
 #elif defined(__CUDA_ARCH__)
     for (uint32_t step = 1; step < NVB_WARP_SIZE; step *= 2)
-        value = min(value, __shfl_xor_sync(NVB_WARP_MASK, value, step, NVB_WARP_SIZE));
+        value = min(value, __shfl_xor_sync(~0U, value, step));
 #endif
     return value;
 }
@@ -93,10 +86,10 @@ NVB_HD int32_t nvb_warp_max_before(int32_t value, int32_t *running) {
     value = NVB_MAX(value, before);
 #ifdef __CUDA_ARCH__
     for (uint32_t step = 1; step < NVB_WARP_SIZE; step *= 2)
-        value = max(value, __shfl_up_sync(NVB_WARP_MASK, value, step, NVB_WARP_SIZE));
-    const int32_t earlier = __shfl_up_sync(NVB_WARP_MASK, value, 1, NVB_WARP_SIZE);
+        value = max(value, __shfl_up_sync(~0U, value, step));
+    const int32_t earlier = __shfl_up_sync(~0U, value, 1);
     if (nvb_warp_lane() > 0) before = earlier;
-    value = __shfl_sync(NVB_WARP_MASK, value, NVB_WARP_SIZE - 1, NVB_WARP_SIZE);
+    value = __shfl_sync(~0U, value, NVB_WARP_SIZE - 1);
 #endif
     *running = value;
     return before;
@@ -105,8 +98,8 @@ NVB_HD int32_t nvb_warp_max_before(int32_t value, int32_t *running) {
 /* The union of the bits of each four neighbouring lanes. */
 NVB_HD uint32_t nvb_warp_join_fours(uint32_t bits) {
 #ifdef __CUDA_ARCH__
-    bits |= __shfl_xor_sync(NVB_WARP_MASK, bits, 1, NVB_WARP_SIZE);
-    bits |= __shfl_xor_sync(NVB_WARP_MASK, bits, 2, NVB_WARP_SIZE);
+    bits |= __shfl_xor_sync(~0U, bits, 1);
+    bits |= __shfl_xor_sync(~0U, bits, 2);
 #endif
     return bits;
 }

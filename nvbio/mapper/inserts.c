@@ -2,37 +2,30 @@
 
 #include <stdlib.h>
 
-#include "nvbio/parallel/call.h"
+#include "nvbio/mapper/inserts_kernels.h"
 
-enum { MIN_MAPQ = 20, LONGEST_FRAGMENT = 20000 };
+enum { PAIRS_AT_ONCE = 2 * NVB_INSERT_SAMPLES };
 
 typedef struct {
     nvb_stream *stream;
     nvb_insert_sample *sample;
 } sampler;
 
-static void add_pair(nvb_insert_sample *sample, const nvb_record *first) {
-    const nvb_record *second = first + first->mate;
-    const uint64_t length = (uint64_t)llabs(first->fragment_length);
-    if (NVB_MIN(first->mapq, second->mapq) < MIN_MAPQ || length == 0 || length > LONGEST_FRAGMENT)
-        return;
-    const nvb_orientation orientation = nvb_orientation_of(first, second);
-    sample->lengths[orientation][sample->counts[orientation]++] = (uint16_t)length;
-    sample->usable++;
-}
-
 static void add_batch(void *context, const nvb_read_batch *reads, const nvb_alignment_batch *all) {
-    (void)reads;
     const sampler *s = context;
-    nvb_record *records = nvb_host_alloc(s->stream, all->count * sizeof *records);
-    if (records) nvb_fetch(s->stream, records, all->d_records, all->count * sizeof *records);
-    for (uint64_t r = 0; records && r < all->count && nvb_stream_ok(s->stream); r++) {
-        if (nvb_has_enough_inserts(s->sample)) break;
-        if (!nvb_is_primary(&records[r]) || !(records[r].flags & NVB_SAM_FIRST)) continue;
-        s->sample->pairs++;
-        add_pair(s->sample, &records[r]);
+    nvb_insert inserts[PAIRS_AT_ONCE];
+    const nvb_insert_args args = {all->d_records,
+                                  NVB_SCRATCH(s->stream, nvb_insert, reads->templates)};
+    nvb_measure_insert_each(s->stream, &args, all->count);
+    nvb_fetch(s->stream, inserts, args.inserts, reads->templates * sizeof *inserts);
+    nvb_insert_sample *sample = s->sample;
+    for (const nvb_insert *i = inserts; i < inserts + reads->templates; i++) {
+        if (!nvb_stream_ok(s->stream) || nvb_has_enough_inserts(sample)) break;
+        sample->pairs++;
+        sample->usable += i->length > 0;
+        if (i->length)
+            sample->lengths[i->orientation][sample->counts[i->orientation]++] = i->length;
     }
-    free(records);
 }
 
 nvb_status nvb_sample_inserts(const nvb_mapper *mapper, nvb_stream *stream, nvb_templates pairs,
@@ -51,7 +44,7 @@ nvb_status nvb_sample_inserts(const nvb_mapper *mapper, nvb_stream *stream, nvb_
     nvb_status status = NVB_OK;
     while (status == NVB_OK && pairs.count > 0 && !nvb_has_enough_inserts(sample)) {
         nvb_templates part = pairs;
-        part.count = NVB_MIN(part.count, 2 * NVB_INSERT_SAMPLES);
+        part.count = NVB_MIN(part.count, PAIRS_AT_ONCE);
         status = nvb_map_some(&apart, &worker, part, &alignments, add_batch,
                               &(sampler){stream, sample}, err);
         if (status == NVB_OK) nvb_drop_templates(&pairs, alignments.templates);

@@ -1,7 +1,6 @@
-#define NVB_GPU_WARP_SIZE 8U /* Most reads have few candidates. */
-
 #include "nvbio/mapper/collect.h"
 #include "nvbio/mapper/gather.h"
+#include "nvbio/mapper/inserts_kernels.h"
 #include "nvbio/mapper/long_gaps.h"
 #include "nvbio/mapper/pack.h"
 #include "nvbio/mapper/pair.h"

@@ -256,6 +256,15 @@ NVB_HD uint32_t nvb_budget_for_whole(const nvb_seed_args *args, uint64_t slot, u
     return 0;
 }
 
+/* Where an exact seed was laid, or if it is given and has hits, where it was lengthened to. Where a
+ * search with no hits stopped depends on the index's table. */
+NVB_HD uint32_t nvb_seed_start(const nvb_read *read, const nvb_seed *seeds, nvb_seed_layout layout,
+                               uint32_t s) {
+    if (seeds && seeds[s].rows) return seeds[s].offset;
+    return (uint32_t)nvb_seed_offset(nvb_spread_seeds(read->length, layout.length, layout.exact),
+                                     s < layout.exact ? s : s - layout.exact);
+}
+
 /* A place that the search has missed differs from the read in each of these. */
 NVB_HD void nvb_count_sure_seeds(nvb_read *read, const nvb_seed *seeds, const uint32_t *quotas,
                                  nvb_seed_layout layout) {
@@ -263,11 +272,13 @@ NVB_HD void nvb_count_sure_seeds(nvb_read *read, const nvb_seed *seeds, const ui
     uint32_t sure = 0, reached = 0;
     for (uint32_t s = 0; s < layout.exact; s++) {
         const uint32_t mirror = layout.strands == 2 ? 2 * layout.exact - 1 - s : s;
-        const uint32_t begin = seeds[s].offset;
-        const uint32_t end =
-            mirror == s ? begin + layout.length : read->length - seeds[mirror].offset;
+        const uint32_t begin = nvb_seed_start(read, seeds, layout, s);
+        const uint32_t lengthened = mirror == s ? 0
+                                                : nvb_seed_start(read, NULL, layout, mirror) -
+                                                      nvb_seed_start(read, seeds, layout, mirror);
+        const uint32_t end = nvb_seed_start(read, NULL, layout, s) + layout.length + lengthened;
         const bool is_whole = quotas[s] == seeds[s].rows && quotas[mirror] == seeds[mirror].rows;
-        read->is_cut_short |= !is_whole || end > begin + layout.length + 1;
+        read->is_cut_short |= !is_whole || end > begin + layout.length;
         if (!is_whole || !(quotas[s] | quotas[mirror]) || begin + OVERLAP < reached) continue;
         sure++;
         reached = end;
