@@ -88,6 +88,12 @@ test_records_do_not_depend_on_threads_pipes_or_the_device() {
     expect_same_files <(grep -A 9999999 -m 1 -F "$(sed -n '8001s/@//p' 1.fq)" one.sam) <(records -s 2000)
 }
 
+test_a_mate_of_ns_has_no_seeds() {
+    vary 7 1
+    expect_equal '73 60 133 0' "$(nvBowtie -x index --variant-calling -X 900 --quiet --no-hd -c -1 "$(sed -n 2p 1.fq)" \
+        -2 "$(sed -n 2p 2.fq | tr ACGT N)" | cut -f 2,5 | xargs)"
+}
+
 test_crowded_reads_pass_the_audit() {
     crowd 7 3000
     run --quiet -S pairs.sam

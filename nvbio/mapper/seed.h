@@ -306,7 +306,7 @@ NVB_HD void nvb_share_hits(const nvb_seed_args *args, uint64_t slot) {
         while (s < first + layout.exact && quotas[s] < seeds[s].rows) s++;
         may_miss |= s == first + layout.exact;
     }
-    if (args->pass.batch.plan.calls_variants)
+    if (args->pass.batch.plan.calls_variants && exact > 0)
         nvb_count_sure_seeds(nvb_slot_read(&args->pass, slot), seeds, quotas, layout);
     nvb_slot_read(&args->pass, slot)->may_miss_perfect = may_miss;
 }
