@@ -7,7 +7,7 @@
 #include "nvbio/file/input.h"
 #include "nvbio/stages.h"
 
-enum { CHUNK_BYTES = 1 << 20, MAX_THREADS = 8 };
+enum { CHUNK_BYTES = 2 << 20, MAX_THREADS = 8 };
 
 typedef struct {
     nvb_fasta_options options;
@@ -43,12 +43,9 @@ static bool takes_lines(const parser *p) {
            (p->state == AT_LINE_START || p->state == IN_SEQUENCE);
 }
 
-static void add_lines(parser *p, const char *text, nvb_packed_lines lines, const uint64_t *words) {
+static void add_lines(parser *p, const char *text, nvb_packed_lines lines, uint64_t *words) {
     if (lines.bytes == 0) return;
-    for (uint64_t left = lines.bases, count = 0; left > 0; left -= count) {
-        count = NVB_MIN(left, NVB_BASES_PER_WORD);
-        nvb_reference_add_bases(&p->out, *words++, (uint32_t)count);
-    }
+    nvb_reference_add_words(&p->out, words, lines.bases);
     p->contig_is_blank &= lines.bases == 0;
     p->line += lines.line_ends;
     p->state = text[lines.bytes - 1] == '\n' ? AT_LINE_START : IN_SEQUENCE;

@@ -59,6 +59,22 @@ static void end_stretch(nvb_reference_builder *b) {
     b->stretch_start = b->result.text.length;
 }
 
+void nvb_reference_add_words(nvb_reference_builder *b, uint64_t *words, uint64_t count) {
+    const uint64_t whole = count / NVB_BASES_PER_WORD;
+    const uint32_t shift = 2 * (b->result.text.length % NVB_BASES_PER_WORD);
+    uint64_t carried = b->partial_word;
+    for (uint64_t w = 0; w < whole; w++) {
+        const uint64_t word = words[w];
+        words[w] = carried | word << shift;
+        carried = word >> 1 >> (63 - shift);
+    }
+    if (whole) nvb_reference_append(b, &b->words, words, whole * sizeof *words);
+    b->partial_word = carried;
+    b->result.text.length += whole * NVB_BASES_PER_WORD;
+    if (count % NVB_BASES_PER_WORD)
+        nvb_reference_add_bases(b, words[whole], count % NVB_BASES_PER_WORD);
+}
+
 void nvb_reference_add_n(nvb_reference_builder *b) {
     if (nvb_reference_follows_base(b)) end_stretch(b);
     b->stretch.gap++;

@@ -56,6 +56,8 @@ void nvb_reference_append(nvb_reference_builder *b, kstring_t *array, const void
 
 /* Up to 32 bases, with zeros after them. */
 void nvb_reference_add_bases(nvb_reference_builder *b, uint64_t packed, uint32_t count);
+void nvb_reference_add_words(nvb_reference_builder *b, uint64_t *words,
+                             uint64_t count); /* Spoils them. */
 void nvb_reference_add_n(nvb_reference_builder *b);
 void nvb_reference_end_contig(nvb_reference_builder *b);
 
