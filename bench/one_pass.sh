@@ -61,6 +61,7 @@ step() {
 }
 
 # It stops at a bedGraph, since Debian has no program that makes a bigWig of one.
+# shellcheck disable=SC2317 # Its functions are called through `step`.
 chain() {
     local cores trimmed=(-U tg_trimmed.fq) wanted=()
     need trim_galore PicardCommandLine bedtools bgzip

@@ -82,7 +82,9 @@ def calibration(series: dict[str, list[tuple[float, float, bool]]]) -> str:
 
     parts = page("MAPQ", "observed: -10 log10 of the share that is wrong")
     for phred in range(0, top + 1, 10):
-        grid = f"M{x_of(phred):.0f} {TOP}V{HEIGHT - BOTTOM}M{LEFT} {y_of(phred):.0f}H{WIDTH - RIGHT}"
+        grid = (
+            f"M{x_of(phred):.0f} {TOP}V{HEIGHT - BOTTOM}M{LEFT} {y_of(phred):.0f}H{WIDTH - RIGHT}"
+        )
         parts += [
             f'<path d="{grid}" stroke="#ddd"/>',
             text(x_of(phred), HEIGHT - BOTTOM + 18, str(phred)),

@@ -3,8 +3,8 @@
 
 It runs each mode on 100,000 fragments of each simulated profile against chrX, and on each SET: a
 folder of real reads with ref.fa.gz, r1.fq.gz and perhaps r2.fq.gz. Then it sorts, in ample memory
-and in little, and does so again with trimming, duplicates, filters and tracks. Exits 1 if any differ.
-"""
+and in little, and does so again with trimming, duplicates, filters and tracks. Exits 1 if any
+differ. """
 
 import argparse
 import gzip
@@ -44,8 +44,9 @@ def same(
         def align(device: str) -> str:
             (folder := Path(parent) / device).mkdir()
             return timed(
-                *(args.bin / "nvBowtie", "--device", device, "--no-hd", "-x", index),
-                *(*read_options(files), "-S", folder / "out.sam"),
+                args.bin / "nvBowtie",
+                *("--device", device, "--no-hd", "-x", str(index), *read_options(files)),
+                *("-S", f"{folder}/out.sam"),
                 *(option.format(folder) for option in options),
             ).messages
 
@@ -76,7 +77,9 @@ def verdicts(args: argparse.Namespace) -> Iterator[bool]:
     with workloads.reads(chrx.fasta, "wgs", 400_000) as files:  # Enough for a temporary file.
         for memory in ((), ("--memory", "110M", "--gpu-memory", "2G")):
             yield same(args, "chrX-wgs", chrx.index(), files, "--sort", *memory)
-            yield same(args, "chrX-wgs", chrx.index(), files, *memory, *ONE_PASS, "--variant-calling")
+            yield same(
+                args, "chrX-wgs", chrx.index(), files, *memory, *ONE_PASS, "--variant-calling"
+            )
     if args.big:
         big = Aligners(args, workloads.genome(BIG_BASES))
         with workloads.reads(big.fasta, "wgs", 1_000_000) as files:

@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Holds --variant-calling against BWA-MEM. Needs bwa, samtools, bcftools, freebayes and delly.
 
-  calls  plants variants in slices of chrX, and counts each caller's errors from each aligner
-  mapq   sets the share of wrong reads against their MAPQ, on chrX and, with --big, on big
-  real   counts proper pairs and true alleles in the reads of --real, audits them and runs Picard
-  speed  times both on wgs pairs against chrX, on the CPU
+calls  plants variants in slices of chrX, and counts each caller's errors from each aligner
+mapq   sets the share of wrong reads against their MAPQ, on chrX and, with --big, on big
+real   counts proper pairs and true alleles in the reads of --real, audits them and runs Picard
+speed  times both on wgs pairs against chrX, on the CPU
 """
 
 import argparse
@@ -121,10 +121,18 @@ def job_mapq(args: argparse.Namespace, workloads: Workloads) -> None:
                     genome.run("nvBowtie", files, sam, mode)
                     right.append(judge.accuracy_of(str(sam))["right%"])
                 bands = by_band(sam)
-            cells = [f"{wrong} / {claimed:.3g}" for low, (_, wrong, claimed) in bands.items() if low]
-            print(f"| {name}, {profile} | {right[1]:.3f} | {right[0]:.3f} |", " | ".join(cells), "|")
+            cells = [
+                f"{wrong} / {claimed:.3g}" for low, (_, wrong, claimed) in bands.items() if low
+            ]
+            print(
+                f"| {name}, {profile} | {right[1]:.3f} | {right[0]:.3f} |", " | ".join(cells), "|"
+            )
             series[f"{name}, {profile}"] = [
-                (10 * math.log10(reads / claimed), 10 * math.log10(reads / max(wrong, 1)), wrong > 0)
+                (
+                    10 * math.log10(reads / claimed),
+                    10 * math.log10(reads / max(wrong, 1)),
+                    wrong > 0,
+                )
                 for reads, wrong, claimed in bands.values()
             ]
     if args.plot:
@@ -158,17 +166,19 @@ def job_real(args: argparse.Namespace, workloads: Workloads) -> None:
                 print(f"{folder.name}, {aligner}: {100 * proper / reads:.2f}% proper", end="")
                 if (folder / "truth.vcf").exists():
                     truth = normalised(folder / "truth.vcf", fasta, log).keys()
-                    print(f", {len(truth & freebayes(path, fasta))} of {len(truth)} alleles", end="")
+                    print(
+                        f", {len(truth & freebayes(path, fasta))} of {len(truth)} alleles", end=""
+                    )
                 print(flush=True)
 
 
 def job_speed(args: argparse.Namespace, workloads: Workloads) -> None:
     chrx = Aligners(args, workloads.chrx())
     with workloads.reads(chrx.fasta, "wgs", args.pairs) as files:
-        bwa = ("bwa", "mem", "-t", THREADS, "-o", NOWHERE, bwa_index(chrx.fasta), *files)
+        bwa = ("bwa", "mem", "-t", THREADS, "-o", str(NOWHERE))
         for name, timing in (
             ("nvBowtie", chrx.run("nvBowtie, CPU", files, NOWHERE, MODE)),
-            ("BWA-MEM", timed(*bwa)),
+            ("BWA-MEM", timed(*bwa, bwa_index(chrx.fasta), *files)),
         ):
             print(f"{name}: {2 * args.pairs / timing.seconds:,.0f} reads/s on {THREADS} cores")
 

@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Times nvBowtie from gzipped reads to a sorted, indexed BAM. Standard library only.
 
-It makes 10x: 100 M distinct wgs pairs from big, one `pigz -1` stream for each mate. That takes a few
-minutes and 20 GB of the work folder, and stays there. The outputs need 17 GB more, and 30x needs
-50 GB in the folder of --output.
+It makes 10x: 100 M distinct wgs pairs from big, one `pigz -1` stream for each mate. That takes a
+few minutes and 20 GB of the work folder, and stays there. The outputs need 17 GB more, and 30x
+needs 50 GB in the folder of --output.
 
   cores     10x to the work folder, on all cores and on four
   small     the same under --gpu-memory 16G --memory 32G

@@ -26,7 +26,7 @@ Samples = dict[str, dict[str, Lane]]
 def read_rows(path: str) -> list[tuple[int, list[str]]]:
     """The rows that are not blank, with their line numbers."""
     try:
-        lines = Path(path).read_text(encoding="utf-8-sig").splitlines()
+        lines = Path(path).read_text(encoding="utf-8-sig").splitlines(keepends=True)
     except UnicodeDecodeError:
         sys.exit(f"{path}: this is not UTF-8; save it as CSV UTF-8")
     except OSError as error:
@@ -76,7 +76,9 @@ def read_lanes(path: str) -> Samples:
                 sys.exit(f"{where}: {file} is listed twice, or has a comma in its path")
             taken.add(file)
         lanes[lane] = Lane(
-            list(map(str, files)), cells.get("library") or sample, cells.get("platform") or "ILLUMINA"
+            list(map(str, files)),
+            cells.get("library") or sample,
+            cells.get("platform") or "ILLUMINA",
         )
     return samples
 

@@ -79,6 +79,14 @@ test_nvBowtie() {
     fail_in_turn "${align[@]}" -x index -b unaligned.bam -S out/a.sam --sort
 }
 
+test_nvBowtie_in_one_pass() {
+    plant 70
+    printf 'chr2\t1\t9\n' >regions.bed
+    fail_in_turn twin nvBowtie --device cpu --quiet -p 1 -x index -1 1.fq -2 2.fq -S out/a.sam --sort --trim \
+        --variant-calling --read-group '@RG\tID:a' --mark-duplicates --exclude regions.bed \
+        --coverage side/a.bw --fragments side/a.gz
+}
+
 # serve_once SERVER CLIENT: each is `twin` or `command`. Prints the client's records.
 serve_once() {
     local from_server server status=0 folder=$NVBIO_BIN

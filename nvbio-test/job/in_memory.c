@@ -169,6 +169,10 @@ static void learns_inserts_in_memory(test_run *t) {
     nvb_mapper *mapper = NULL;
     CHECK_OK(t, nvb_job_create(NVB_JOB_ALIGN, &job, err));
     test_defer(t, release_job, job);
+    CHECK_OK(t, nvb_job_set(job, "trim", NULL, err));
+    CHECK_REFUSED(t, nvb_job_open_mapper(job, target.stream, target.index, &mapper, err),
+                  "name their adapter");
+    CHECK_OK(t, nvb_job_set(job, "trim", "0", err));
     CHECK_OK(t, nvb_job_set(job, "variant-calling", NULL, err));
     CHECK_OK(t, nvb_job_open_mapper(job, target.stream, target.index, &mapper, err));
     test_defer(t, release_mapper, mapper);

@@ -205,7 +205,9 @@ void nvb_write_page(FILE *to, const nvb_figures *f) {
     fputs("</p>\n", to);
     nvb_put_tiles(to, f);
     fputs("<main>\n", to);
-    nvb_put_findings(to, &f->run.job->findings);
+    /* --variant-calling copes with what the checks look for. */
+    if (f->run.job->findings.count || !f->run.job->settings.map.calls_variants)
+        nvb_put_findings(to, &f->run.job->findings);
     nvb_put_accounts(to, &f->run);
     put_distribution(to, "Fragment length", "concordant pairs", f->fragment_length);
     put_contigs(to, f);

@@ -268,9 +268,9 @@ static nvb_status empty_sorter(nvb_writer *w, nvb_error *err) {
 
 static nvb_status finish(nvb_writer *w, nvb_error *err) {
     if (w->sorter) NVB_TRY(empty_sorter(w, err));
-    NVB_TRY(nvb_encoder_finish(w->encoder, err));
     if (w->fragments) NVB_TRY(nvb_encoder_finish(w->fragments, err));
-    return w->coverage ? nvb_pending_publish(&w->coverage, 1, err) : NVB_OK;
+    if (w->coverage) NVB_TRY(nvb_pending_publish(&w->coverage, 1, err));
+    return nvb_encoder_finish(w->encoder, err); /* Last, so that a failed run leaves no records. */
 }
 
 nvb_status nvb_writer_close(nvb_writer *w, nvb_error *err) {

@@ -69,7 +69,8 @@ static nvb_status prepare_gpu(const opening *o, nvb_admission *admission, nvb_er
     for (unsigned nth = 0; nth < o->set->count; nth++)
         if (o->set->devices[nth] == admission->gpu)
             NVB_TRY(nvb_admission_prepare(admission, o->preparation, nth, --later, err));
-    nvb_admission_settle(admission, admission->gpu == o->set->devices[0] ? admission->request->to_hold : 0);
+    nvb_admission_settle(admission,
+                         admission->gpu == o->set->devices[0] ? admission->request->to_hold : 0);
     return NVB_OK;
 }
 
