@@ -27,7 +27,7 @@ import judge
 import variants_check
 from variants_check import Allele, normalised, quoted, shell
 
-SLICES = ((5_000_000, 11), (15_000_000, 12), (33_000_000, 13), (51_500_000, 14), (65_000_000, 15))
+SLICES = ((5_000_000, 11), (15_000_000, 12), (33_000_000, 13), (45_000_000, 14), (65_000_000, 15))
 ROWS = {
     "small-variant errors": "bcftools: false and missed small variants",
     "false SNVs": "bcftools: false SNVs",

@@ -29,9 +29,9 @@ test_only_the_pool_starts_threads() {
 test_all_headers_compile_together() {
     local lanes
     need cc
-    for lanes in 'enum { LANES = 8 };\n#include "nvbio/align/lanes_vector.h"' '#include "nvbio/align/lanes_halves.h"'; do
+    for lanes in 'enum { LANES = 8 };\n#include "nvbio/align/lanes_vector.h"' '#include "nvbio/align/lanes_halves.h"\n#include "nvbio/align/band_halves.h"'; do
         printf '%b\n' "$lanes" >all.c
-        (cd "$NVBIO_ROOT" && find nvbio -name '*.h' ! -name lanes_vector.h ! -name lanes_halves.h ! -name banded_lanes.h -printf '#include "%p"\n') >>all.c
+        (cd "$NVBIO_ROOT" && find nvbio -name '*.h' ! -name lanes_vector.h ! -name '*_halves.h' ! -name banded_lanes.h -printf '#include "%p"\n') >>all.c
         cc -fsyntax-only -D_GNU_SOURCE -DNVB_CUDA=0 '-DNVB_VERSION=""' -I "$NVBIO_ROOT" -I "$NVBIO_ROOT/.deps/usr/include" all.c
     done
 }

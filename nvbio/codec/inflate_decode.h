@@ -300,6 +300,7 @@ NVB_HD void nvb_read_coded(const nvb_decode_args *args, nvb_span_decoder *d,
         return;
     }
     const uint32_t tokens_before = nvb_warp_sum_before(lane < lanes ? share.tokens : 0, &count);
+    (void)tokens_before; /* A lone lane has written its tokens already. */
     if (NVB_WARP_SIZE > 1) {
         if (!(tokens = nvb_reserve_piece(args, d, count))) return;
         if (lane < lanes) nvb_decode_share(args, codes, from, to, history, tokens + tokens_before);

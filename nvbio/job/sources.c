@@ -89,8 +89,8 @@ static nvb_status check_files(const nvb_job *job, nvb_job_files *files, nvb_erro
     for (size_t i = 0; i < files->source_count; i++) {
         const nvb_read_source *source = &files->sources[i];
         if (source->format == NVB_LITERAL) continue;
-        for (int mate = 0; mate < 2 && source->paths[mate]; mate++)
-            standard_inputs += is_standard_stream(source->paths[mate]);
+        standard_inputs += is_standard_stream(source->paths[0]) +
+                           (source->paths[1] && is_standard_stream(source->paths[1]));
         if (standard_inputs > 1)
             return nvb_fail(err, NVB_ERR_ARGUMENT, "standard input can be read only once");
         NVB_TRY(check_source(source, &files->outputs, &job->listener, err));

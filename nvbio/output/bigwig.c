@@ -59,7 +59,7 @@ nvb_status nvb_bigwig_open(const nvb_index *index, const char *folder, const nvb
     note(b, !(b->library = bwOpen(path.text, NULL, "w")) ||
                 bwCreateHdr(b->library, ZOOM_LEVELS) != 0 ||
                 !(b->library->cl = list_contigs(index)) || bwWriteHdr(b->library) != 0);
-    if (!b->error) b->library->hdr->bufSize = SECTION_BYTES;
+    if (b->library && !b->error) b->library->hdr->bufSize = SECTION_BYTES;
     return nvb_bigwig_check(b, err);
 }
 

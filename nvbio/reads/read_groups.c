@@ -55,7 +55,7 @@ static nvb_read_group *make_group(const char *line, uint16_t number) {
     nvb_read_group *group = calloc(1, sizeof *group + strlen(line) + 1);
     if (!group) return NULL;
     group->number = number;
-    char *rest = memcpy(group + 1, line, strlen(line));
+    char *rest = memcpy(group + 1, line, strlen(line) + 1);
     for (char *field; (field = strsep(&rest, "\t\n"));) {
         if (strncmp(field, "ID:", 3) == 0) group->id = field + 3;
         if (strncmp(field, "LB:", 3) == 0) group->library = field + 3;
