@@ -7,6 +7,10 @@ endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+if(SKBUILD) # pip has no `make` before it.
+  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/contrib/get-deps COMMAND_ERROR_IS_FATAL ANY)
+endif()
+include(cmake/Bundle.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/CompilerFlags.cmake)
 include(cmake/Dependencies.cmake)
@@ -44,9 +48,11 @@ target_link_options(nvbio_shared PRIVATE LINKER:-z,nodelete
 set_target_properties(nvbio_shared PROPERTIES OUTPUT_NAME nvbio VERSION ${PROJECT_VERSION}
                       SOVERSION 0)
 
-foreach(program nvBowtie nvBWT nvFM-server nvbio-test)
+set(NVBIO_PROGRAMS nvBowtie nvBWT nvFM-server nvbio-aln-diff nvSetBWT nvLighter)
+foreach(program IN ITEMS ${NVBIO_PROGRAMS} nvbio-test)
   add_executable(${program})
   nvbio_sources(${program} ${program})
+  nvbio_sources(${program} contrib/programs/${program})
   target_link_libraries(${program} PRIVATE nvbio)
 endforeach()
 target_link_libraries(nvbio-test PRIVATE nvbio_test_dependencies)
@@ -56,6 +62,11 @@ if(CMAKE_CUDA_COMPILER_LOADED)
 endif()
 set_property(SOURCE nvbio/device/cuda_gpus.cu nvbio/job/devices.c nvbio-test/printer.c
              PROPERTY COMPILE_DEFINITIONS NVB_ARCHITECTURES="${architectures}")
+
+if(SKBUILD)
+  include(cmake/Python.cmake)
+  return()
+endif()
 
 include(cmake/Faults.cmake)
 include(cmake/Install.cmake)

@@ -4,7 +4,7 @@
 It runs each mode on 100,000 fragments of each simulated profile against chrX, and on each SET: a
 folder of real reads with ref.fa.gz, r1.fq.gz and perhaps r2.fq.gz. Then it sorts, in ample memory
 and in little, and does so again with trimming, duplicates, filters and tracks. Exits 1 if any
-differ. """
+differ."""
 
 import argparse
 import gzip

@@ -14,7 +14,7 @@ endforeach()
 list(JOIN wraps "," wraps)
 target_link_options(nvbio-test PRIVATE LINKER:${wraps})
 
-foreach(program nvBowtie nvBWT nvFM-server)
+foreach(program IN LISTS NVBIO_PROGRAMS)
   add_executable(${program}-faults $<TARGET_OBJECTS:${program}>
                  $<FILTER:$<TARGET_OBJECTS:nvbio-test>,INCLUDE,nvbio-test/faults/[^/]*$>)
   add_dependencies(${program}-faults ${program} nvbio-test)

@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-set(programs nvBowtie nvBWT nvFM-server nvbio-test)
+set(programs ${NVBIO_PROGRAMS} nvbio-test)
 install(TARGETS ${programs} RUNTIME_DEPENDENCY_SET needed)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
@@ -13,18 +13,7 @@ install(DIRECTORY contrib/examples contrib/workflow DESTINATION ${CMAKE_INSTALL_
 if(NOT CMAKE_BUILD_RPATH)
   set(only_on_request EXCLUDE_FROM_ALL)
 endif()
-# CMake takes what a system library needs from the system, though the loader would take ours.
-set(overridden "^$")
-foreach(folder IN LISTS CMAKE_BUILD_RPATH)
-  file(GLOB own RELATIVE ${folder} ${folder}/lib*.so.*)
-  list(TRANSFORM own REPLACE "[.+]" "[\\0]")
-  list(TRANSFORM own REPLACE "^.+$" "^(/usr)?/lib(64|/[^/]+-gnu)?/\\0$")
-  list(APPEND overridden ${own})
-endforeach()
-install(RUNTIME_DEPENDENCY_SET needed DESTINATION ${CMAKE_INSTALL_LIBDIR}/nvbio
-        COMPONENT dependencies ${only_on_request} DIRECTORIES ${CMAKE_BUILD_RPATH}
-        POST_EXCLUDE_REGEXES ${overridden}
-        PRE_EXCLUDE_REGEXES "^(ld-.*|lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc[+][+]))[.]so")
+nvbio_bundle(${CMAKE_INSTALL_LIBDIR}/nvbio ${only_on_request})
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_property(TARGET ${programs} PROPERTY INSTALL_RPATH $ORIGIN/${to_libraries}/nvbio)
 set_property(TARGET nvbio_shared PROPERTY INSTALL_RPATH $ORIGIN/nvbio)
@@ -41,6 +30,9 @@ endfunction()
 nvbio_document(nvBowtie "align reads to a reference")
 nvbio_document(nvBWT "build, verify and inspect Bowtie 2 indexes")
 nvbio_document(nvFM-server "keep an index loaded for nvBowtie")
+nvbio_document(nvbio-aln-diff "compare two alignments of the same reads")
+nvbio_document(nvSetBWT "write the Burrows-Wheeler transform of a set of reads")
+nvbio_document(nvLighter "correct sequencing errors in reads")
 nvbio_document(nvbio-test "test and time the nvbio library")
 
 # Links under Bowtie 2's names, which the programs then answer to.

@@ -1,5 +1,5 @@
 /* nvBWT: builds, inspects and verifies Bowtie 2 indexes. */
-#include "programs/program.h"
+#include "programs/progress.h"
 
 static const char USAGE[] =
     "example: nvBWT genome.fa.gz genome\n"
@@ -7,29 +7,6 @@ static const char USAGE[] =
     "       nvBWT --inspect [OPTION...] PREFIX\n"
     "       nvBWT --verify [OPTION...] PREFIX\n"
     "Builds a Bowtie 2 index, shows what one holds, or proves that one is whole.\n";
-
-typedef struct {
-    double start, last_shown;
-    const char *stage;
-} progress_line;
-
-static void show(void *context, const char *stage, uint64_t done, uint64_t total) {
-    const double pause = 0.1, now = seconds_now();
-    progress_line *line = context;
-    if (stage == line->stage && now - line->last_shown < pause) return;
-    line->stage = stage;
-    line->last_shown = now;
-    if (total)
-        draw_status("%s: %.0f%% (%.0f s)", stage, 100.0 * (double)done / (double)total,
-                    now - line->start);
-    else
-        draw_status("%s: %.0f Mbp (%.0f s)", stage, (double)done / 1e6, now - line->start);
-}
-
-static void warn(void *line, const char *message) {
-    if (((progress_line *)line)->stage) erase_status();
-    fprintf(stderr, "nvBWT: warning: %s\n", message);
-}
 
 static nvb_status print_options(nvb_job_kind kind, nvb_error *err) {
     nvb_job *job = NULL;
@@ -65,14 +42,9 @@ static nvb_status run(nvb_job *job, nvb_error *err) {
         return print_version("nvBWT",
                              is_bowtie2_inspect() ? "bowtie2-inspect-s" : "bowtie2-build-s"),
                NVB_OK;
-    const bool is_quiet = nvb_job_get(job, "quiet");
-    progress_line line = {.start = seconds_now()};
-    nvb_job_listen(job, warn,
-                   is_quiet || stands_in_for_bowtie2() || !isatty(STDERR_FILENO) ? NULL : show,
-                   &line);
-    const nvb_status status = nvb_job_run(job, err);
-    if (line.stage) erase_status();
-    if (status == NVB_OK && !is_quiet) sum_up(job, seconds_now() - line.start);
+    const double start = seconds_now();
+    const nvb_status status = run_with_progress(job, "nvBWT", "Mbp", err);
+    if (status == NVB_OK && !nvb_job_get(job, "quiet")) sum_up(job, seconds_now() - start);
     return status;
 }
 

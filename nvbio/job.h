@@ -1,4 +1,4 @@
-/* Everything that nvBowtie, nvBWT and nvFM-server do, with the same options.
+/* Everything that the programs do, with the same options.
  *
  * One thread uses a job at a time, but any may cancel it. Text that a job returns is its own, and
  * lasts until it is freed. */
@@ -14,6 +14,9 @@ typedef enum {
     NVB_JOB_INDEX,   /* nvBWT: builds "index" from "reference", or with "verify" checks "index". */
     NVB_JOB_INSPECT, /* nvBWT --inspect, of "index". */
     NVB_JOB_SERVE,   /* nvFM-server: serves "index", also as "name", until it is cancelled. */
+    NVB_JOB_COMPARE, /* nvbio-aln-diff, of two "alignments". */
+    NVB_JOB_SET_BWT, /* nvSetBWT, of "reads". */
+    NVB_JOB_CORRECT, /* nvLighter, of "reads". */
 } nvb_job_kind;
 
 /* On failure *out is NULL. */
@@ -54,8 +57,9 @@ NVB_API const char *nvb_job_statistic_name(const nvb_job *job,
                                            size_t nth); /* NULL past the last. */
 
 /* Text for people: "help", "available-devices" or "servers"; the "devices" or the "index" that
- * the last run used; its "findings", a line for each thing that looks wrong; or its "inserts", a
- * line for each input whose insert size was learned. NULL on failure. */
+ * the last run used; its "findings", a line for each thing that looks wrong; its "inserts", a
+ * line for each input whose insert size was learned; or a comparison's "summary". NULL on failure.
+ */
 NVB_API const char *nvb_job_text(nvb_job *job, const char *topic, nvb_error *err);
 
 /* As nvb_mapper_open, with the options of an NVB_JOB_ALIGN, which may be freed before it.
@@ -63,6 +67,13 @@ NVB_API const char *nvb_job_text(nvb_job *job, const char *topic, nvb_error *err
 NVB_API NVB_NODISCARD nvb_status nvb_job_open_mapper(nvb_job *job, nvb_stream *stream,
                                                      const nvb_index *index, nvb_mapper **out,
                                                      nvb_error *err);
+
+/* Opens an NVB_JOB_ALIGN's first device, index and mapper as a run would, with the index of a
+ * server if there is one. All three are the job's, and a job is loaded only once. `expected_reads`
+ * is as in nvb_index_options. */
+NVB_API NVB_NODISCARD nvb_status nvb_job_load(nvb_job *job, uint64_t expected_reads,
+                                              nvb_device **device, const nvb_index **index,
+                                              const nvb_mapper **mapper, nvb_error *err);
 
 /* Optional, for a program that does nothing but run jobs; call it first. It sets malloc and the
  * threads' stacks to keep within memory limits, makes stdio wait on non-blocking descriptors, and

@@ -74,7 +74,8 @@ NVB_API NVB_NODISCARD nvb_status nvb_map_reads(nvb_stream *stream, const nvb_map
 /* Records as columns in host memory, with a row for each. */
 typedef struct nvb_table nvb_table;
 
-/* As nvb_map_reads. The caller frees *out, which on failure is NULL. */
+/* As nvb_map_reads, but many reads are shared among up to the stream's number of threads. The
+ * caller frees *out, which on failure is NULL. */
 NVB_API NVB_NODISCARD nvb_status nvb_map_to_table(nvb_stream *stream, const nvb_mapper *mapper,
                                                   const nvb_sequenced_read *reads, uint64_t count,
                                                   bool are_pairs, nvb_table **out, nvb_error *err);

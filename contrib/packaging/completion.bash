@@ -3,4 +3,4 @@ _nvbio() {
     [[ $2 == -* ]] || return 0
     mapfile -t COMPREPLY < <(compgen -W "$("$1" --help | grep -oE -- '--[a-z0-9][a-z0-9-]*' | sort -u)" -- "$2")
 }
-complete -o default -F _nvbio nvBowtie nvBWT nvFM-server nvbio-test
+complete -o default -F _nvbio nvBowtie nvBWT nvFM-server nvbio-aln-diff nvSetBWT nvLighter nvbio-test

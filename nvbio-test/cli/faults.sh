@@ -40,7 +40,7 @@ fail_in_turn() {
         NVBIO_FAULT_FILE=history "$@" >stdout 2>stderr || status=$?
         read -rd '' failure <history
         mapfile -t lines <stderr
-        if [[ ${lines[0]:-} == 'Warning: not sharing'* ]]; then lines=("${lines[@]:1}"); fi
+        if [[ ${lines[0]:-} =~ ^(Warning: not sharing|nvLighter: warning) ]]; then lines=("${lines[@]:1}"); fi
         files=(out/*) sides=(side/*)
         if ((status == 0)); then
             [[ $(digest stdout out/* side/*) == "$usual" ]] || fail "wrong output after $failure"
@@ -85,6 +85,16 @@ test_nvBowtie_in_one_pass() {
     fail_in_turn twin nvBowtie --device cpu --quiet -p 1 -x index -1 1.fq -2 2.fq -S out/a.sam --sort --trim \
         --variant-calling --read-group '@RG\tID:a' --mark-duplicates --exclude regions.bed \
         --coverage side/a.bw --fragments side/a.gz
+}
+
+test_smaller_programs() {
+    plant 10
+    fail_in_turn twin nvSetBWT --device cpu --quiet -p 1 1.fq -o out/a.bwt
+    for _ in {1..30}; do cat 1.fq; done | gzip >deep.fq.gz
+    fail_in_turn twin nvLighter --device cpu --quiet -p 2 -g 1k deep.fq.gz -o out
+    nvBowtie -x index --quiet -U 1.fq -S a.sam
+    nvBowtie -x index --quiet -U 1.fq --local -S b.bam
+    fail_in_turn twin nvbio-aln-diff -p 1 a.sam b.bam --report out/a.html --differences out/a.tsv
 }
 
 # serve_once SERVER CLIENT: each is `twin` or `command`. Prints the client's records.

@@ -75,9 +75,9 @@ read 1: TTGACCATG at second:0' "$(examples/mems)"
 test_the_programs_need_only_what_is_installed() {
     local program
     install_library
-    cp -r "$NVBIO_ROOT"/{programs,nvBowtie,nvBWT,nvFM-server} .
+    cp -r "$NVBIO_ROOT"/{programs,nvBowtie,nvBWT,nvFM-server,contrib/programs/*} .
     mkdir bin
-    for program in nvBowtie nvBWT nvFM-server; do
+    for program in nv*; do
         cc -D_GNU_SOURCE -Werror -I . -I usr/include "$program"/*.c "$LIBRARY" "-Wl,-rpath,${LIBRARY%/*}" -lm -pthread -o "bin/$program"
     done
     plant 1

@@ -192,7 +192,7 @@ static void builds_in_the_min_memory_it_accepts(test_run *t) {
     const nvb_build_options options = {.large = true, .sample_shift = 0, .prefix_length = 9};
     uint64_t budget = 1 << 20;
     for (; build_within(t, reference, options, budget) != NVB_OK; budget += 1 << 14)
-        CHECK_THAT(t, test_error_says(t, "this index needs"), "%s", test_error(t)->message);
+        CHECK_THAT(t, test_error_says(t, "this job needs"), "%s", test_error(t)->message);
     CHECK(t, budget > 1 << 20);
     check_files(t, &naive, options);
 }

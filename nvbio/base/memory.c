@@ -36,7 +36,7 @@ uint64_t nvb_available_memory(void) {
 nvb_status nvb_check_room(const char *kind, uint64_t needed, uint64_t limit, nvb_error *err) {
     if (needed <= limit) return NVB_OK;
     return nvb_fail(err, NVB_ERR_MEMORY,
-                    "too little %s: this index needs %" PRIu64 "M, and may use %" PRIu64 "M", kind,
+                    "too little %s: this job needs %" PRIu64 "M, and may use %" PRIu64 "M", kind,
                     nvb_divide_up(needed, 1 << 20), limit >> 20);
 }
 

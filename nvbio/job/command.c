@@ -153,6 +153,12 @@ static nvb_status read_operands(nvb_job *job, char **words, int count, nvb_error
     if (s->wants_help || s->wants_version) return NVB_OK;
     if (job->kind == NVB_JOB_ALIGN)
         return s->wants_list ? NVB_OK : read_align_operands(job, words, err);
+    if (!nvb_needs_index(job->kind)) {
+        for (; *words; words++)
+            NVB_TRY(nvb_job_set(job, job->kind == NVB_JOB_COMPARE ? "alignments" : "reads", *words,
+                                err));
+        return NVB_OK;
+    }
     const bool builds = job->kind == NVB_JOB_INDEX && !s->verifies,
                serves = job->kind == NVB_JOB_SERVE;
     const int max = s->wants_list ? 0 : 1 + (builds || serves);

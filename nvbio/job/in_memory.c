@@ -1,9 +1,11 @@
 /* Opens the mapper for a caller, and maps reads that are in memory. */
 #include <inttypes.h>
 
+#include "nvbio/device/backend.h"
 #include "nvbio/mapper/inserts.h"
 #include "nvbio/output/table.h"
 #include "nvbio/parallel/call.h"
+#include "nvbio/stages.h"
 
 nvb_status nvb_mapper_open(nvb_stream *stream, const nvb_index *index,
                            const nvb_mapper_options *options, nvb_mapper **out, nvb_error *err) {
@@ -23,6 +25,7 @@ nvb_status nvb_mapper_open(nvb_stream *stream, const nvb_index *index,
 }
 
 enum { GPU_BATCH_READS = 1 << 17, HOST_BATCH_READS = 1 << 14, MAX_BATCH_BYTES = 64 << 20 };
+enum { GPU_SHARE_READS = 1 << 16, HOST_SHARE_READS = 1 << 10, GPU_THREADS = 6 };
 
 typedef struct {
     const nvb_mapper *mapper;
@@ -90,13 +93,13 @@ static nvb_status map_batch(job *j, uint64_t first, uint64_t count, nvb_error *e
     return NVB_OK;
 }
 
-static nvb_status map_all(job *j, const nvb_sequenced_read *reads, uint64_t count, nvb_error *err) {
+/* Takes the reads from `from` up to `count`. */
+static nvb_status map_range(job *j, const nvb_sequenced_read *reads, uint64_t from, uint64_t count,
+                            nvb_error *err) {
     nvb_stream *stream = j->worker.stream;
-    if (count % j->mates) return nvb_fail(err, NVB_ERR_ARGUMENT, "the last read lacks its mate");
-    NVB_TRY(nvb_check_owner(stream, &j->mapper->by_length, "mapper", err));
     const uint64_t max = (nvb_stream_on_gpu(stream) ? GPU_BATCH_READS : HOST_BATCH_READS) /
                          nvb_mapper_weight(j->mapper);
-    for (uint64_t first = 0, end = 0; first < count; first = end) {
+    for (uint64_t first = from, end = from; first < count; first = end) {
         if (j->sample && nvb_has_enough_inserts(j->sample)) break;
         j->text.l = j->records.l = 0;
         for (; end % j->mates || (end < count && end - first < max && j->text.l < MAX_BATCH_BYTES);
@@ -110,28 +113,107 @@ static nvb_status map_all(job *j, const nvb_sequenced_read *reads, uint64_t coun
     return NVB_OK;
 }
 
+static void free_buffers(job *j) {
+    nvb_alignment_batch_free(&j->alignments);
+    ks_free(&j->records);
+    ks_free(&j->text);
+}
+
+/* A call that several threads share. */
+typedef struct {
+    job *whole;
+    const nvb_sequenced_read *reads;
+    uint64_t next, count, share_reads;
+} shared_call;
+
+typedef struct {
+    job own;
+    uint64_t first, end;
+} share;
+
+static nvb_status take_share(void *context, void *item, bool *has_ended, nvb_error *err) {
+    (void)err;
+    shared_call *call = context;
+    share *s = item;
+    *has_ended = call->next == call->count;
+    s->first = call->next;
+    s->end = call->next = NVB_MIN(call->next + call->share_reads, call->count);
+    return NVB_OK;
+}
+
+static nvb_status map_share(void *context, void *item, nvb_error *err) {
+    const shared_call *call = context;
+    share *s = item;
+    job *j = &s->own;
+    if (!j->table) {
+        *j = (job){call->whole->mapper, {.stats = &j->stats}, .mates = call->whole->mates};
+        if (!(j->table = calloc(1, sizeof *j->table))) return nvb_out_of_memory(err);
+        NVB_TRY(nvb_stream_create(j->mapper->device, 1, &j->worker.stream, err));
+    }
+    return map_range(j, call->reads, s->first, s->end, err);
+}
+
+static nvb_status keep_share(void *context, void *item, nvb_error *err) {
+    const bool fits =
+        nvb_table_take(((shared_call *)context)->whole->table, ((share *)item)->own.table);
+    return fits ? NVB_OK : nvb_out_of_memory(err);
+}
+
+static void release_share(void *context, void *item) {
+    (void)context;
+    job *j = &((share *)item)->own;
+    free_buffers(j);
+    nvb_table_free(j->table);
+    nvb_stream_free(j->worker.stream);
+}
+
+/* Threads that each take whole batches do better than threads that share each step. A callback
+ * must stay on the caller's thread, though. */
+static nvb_status map_all(job *j, const nvb_sequenced_read *reads, uint64_t count, nvb_error *err) {
+    static const nvb_host_stage stages[] = {{map_share, false}, {keep_share, true}};
+    const nvb_stream *stream = j->worker.stream;
+    const bool on_gpu = nvb_stream_on_gpu(stream);
+    shared_call call = {j, reads, 0, count, on_gpu ? GPU_SHARE_READS : HOST_SHARE_READS};
+    const uint64_t threads = NVB_MIN(NVB_MIN(stream->threads, count / call.share_reads),
+                                     on_gpu ? GPU_THREADS : UINT32_MAX);
+    if (j->take || j->sample || threads < 2) return map_range(j, reads, 0, count, err);
+    const nvb_host_pipeline pipeline = {sizeof pipeline,      &call,        (unsigned)threads,
+                                        sizeof(share),        take_share,   stages,
+                                        NVB_COUNT_OF(stages), release_share};
+    return nvb_run_stages(&pipeline, err);
+}
+
 static nvb_status learn_and_map(job *j, const nvb_sequenced_read *reads, uint64_t count,
                                 nvb_error *err) {
     if (j->mates == 1 || !nvb_learns_inserts(&j->mapper->options) ||
         count / 2 < NVB_MIN_INSERT_SAMPLES)
         return map_all(j, reads, count, err);
-    j->sample = &(nvb_insert_sample){0};
-    NVB_TRY(map_all(j, reads, count, err));
-    const nvb_inserts inserts = nvb_learn_inserts(j->mapper, j->sample);
+    nvb_insert_sample sample = {0};
+    job own = *j;
+    own.sample = &sample;
+    nvb_status status = map_all(&own, reads, count, err);
+    const nvb_inserts inserts = nvb_learn_inserts(j->mapper, &sample);
     const nvb_mapper mapper = nvb_mapper_for(j->mapper, &inserts);
-    j->mapper = &mapper;
-    j->sample = NULL;
-    return map_all(j, reads, count, err);
+    own.mapper = &mapper;
+    own.sample = NULL;
+    if (status == NVB_OK) status = map_all(&own, reads, count, err);
+    free_buffers(&own);
+    return status;
 }
 
 static nvb_status run(job *j, const nvb_sequenced_read *reads, uint64_t count, nvb_error *err) {
+    enum { READS_WORTH_WAKING = 64 };
+    nvb_stream *stream = j->worker.stream;
+    if (count % j->mates) return nvb_fail(err, NVB_ERR_ARGUMENT, "the last read lacks its mate");
+    NVB_TRY(nvb_check_owner(stream, &j->mapper->by_length, "mapper", err));
     j->worker.stats = &j->stats;
     if (!(j->table = calloc(1, sizeof *j->table))) return nvb_out_of_memory(err);
     j->table->omits_md = j->take != NULL;
+    const unsigned threads = stream->threads;
+    stream->threads = (unsigned)NVB_MIN(threads, 1 + count / READS_WORTH_WAKING);
     const nvb_status status = learn_and_map(j, reads, count, err);
-    nvb_alignment_batch_free(&j->alignments);
-    ks_free(&j->records);
-    ks_free(&j->text);
+    stream->threads = threads;
+    free_buffers(j);
     return status;
 }
 

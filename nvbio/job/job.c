@@ -26,7 +26,7 @@ nvb_status nvb_add_split(nvb_text_list *list, const char *text, const char *sepa
     return list->count > before ? NVB_OK : nvb_fail(err, NVB_ERR_ARGUMENT, "the value is empty");
 }
 
-static void free_texts(nvb_text_list *list) {
+void nvb_free_texts(nvb_text_list *list) {
     for (size_t i = 0; i < list->count; i++) free(list->items[i]);
     free((void *)list->items);
 }
@@ -44,27 +44,35 @@ static void free_settings(nvb_settings *s) {
                                     &s->references,
                                     &s->read_group_lines,
                                     &s->excluded};
-    for (size_t i = 0; i < NVB_COUNT_OF(lists); i++) free_texts(lists[i]);
+    for (size_t i = 0; i < NVB_COUNT_OF(lists); i++) nvb_free_texts(lists[i]);
     free(s->read_group_id);
     ks_free(&s->input_order);
 }
 
 nvb_status nvb_job_create(nvb_job_kind kind, nvb_job **out, nvb_error *err) {
     *out = NULL;
-    if ((unsigned)kind > NVB_JOB_SERVE)
+    if ((unsigned)kind > NVB_JOB_CORRECT)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "there is no such kind of job");
     if (!(*out = calloc(1, sizeof **out))) return nvb_out_of_memory(err);
     (*out)->kind = kind;
     return NVB_OK;
 }
 
+static void unload(nvb_job *job) {
+    if (job->loaded) nvb_loaded_devices_free(job->loaded);
+    free(job->loaded);
+    job->loaded = NULL;
+}
+
 void nvb_job_free(nvb_job *job) {
     if (!job) return;
+    unload(job);
     free_settings(&job->settings);
-    free_texts(&job->command);
-    free_texts(&job->config_files);
-    free_texts(&job->texts);
+    nvb_free_texts(&job->command);
+    nvb_free_texts(&job->config_files);
+    nvb_free_texts(&job->texts);
     ks_free(&job->inserts);
+    ks_free(&job->summary);
     free(job->given);
     free(job);
 }
@@ -110,7 +118,8 @@ nvb_status nvb_job_settle(nvb_job *job, nvb_error *err) {
                         .style.tags = calls_variants ? NVB_CALLERS_TAGS : NVB_USUAL_TAGS,
                         .optical_distance = 100,
                         .build = nvb_build_defaults(),
-                        .across = 60};
+                        .across = 60,
+                        .correction = {.k = 23, .max_corrections = 4}};
     for (const nvb_given_option *given = job->given; given < end; given++) {
         nvb_option option = *given->option;
         if (given->is_off && option.apply != nvb_set_flag) continue;
@@ -177,33 +186,78 @@ void nvb_job_cancel(nvb_job *job) {
     __atomic_store_n(&job->listener.is_cancelled, true, __ATOMIC_RELAXED);
 }
 
-nvb_status nvb_job_run(nvb_job *job, nvb_error *err) {
-    nvb_error unwanted;
-    if (!err) err = &unwanted; /* Some failures are explained further. */
+static nvb_status begin(nvb_job *job, nvb_error *err) {
     nvb_settings *s = &job->settings;
-    job->statistic_count = job->findings.count = job->inserts.l = 0;
+    job->statistic_count = job->findings.count = job->inserts.l = job->summary.l = 0;
     NVB_TRY(nvb_check_cancelled(&job->listener, err));
     NVB_TRY(nvb_job_settle(job, err));
-    if (!s->index)
+    if (!s->index && nvb_needs_index(job->kind))
         return nvb_fail(err, NVB_ERR_ARGUMENT, "no index: give %s PREFIX; see --help",
                         job->kind == NVB_JOB_ALIGN ? "-x" : "its");
     s->threads = s->threads ? nvb_affordable_threads(s->threads) : nvb_usable_cores();
-    snprintf(job->index, sizeof job->index, "%s", s->index);
+    snprintf(job->index, sizeof job->index, "%s", s->index ? s->index : "");
+    return NVB_OK;
+}
+
+nvb_status nvb_job_run(nvb_job *job, nvb_error *err) {
+    nvb_error unwanted;
+    if (!err) err = &unwanted; /* Some failures are explained further. */
+    const nvb_settings *s = &job->settings;
+    NVB_TRY(begin(job, err));
     switch (job->kind) {
     case NVB_JOB_ALIGN: return nvb_run_align(job, err);
     case NVB_JOB_INDEX: return nvb_run_index(job, err);
     case NVB_JOB_INSPECT: return nvb_run_inspect(job, err);
+    case NVB_JOB_COMPARE: return nvb_run_compare(job, err);
+    case NVB_JOB_SET_BWT: return nvb_run_set_bwt(job, err);
+    case NVB_JOB_CORRECT: return nvb_run_correct(job, err);
     default: return nvb_serve(s->index, s->server_name, &s->device, job->index, err);
     }
+}
+
+static nvb_status check_for_memory(const nvb_map_options *options, nvb_error *err) {
+    if (nvb_detects_kit(&options->trimming))
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "to trim reads in memory, name their adapter");
+    return nvb_map_options_check(options, err);
 }
 
 nvb_status nvb_job_open_mapper(nvb_job *job, nvb_stream *stream, const nvb_index *index,
                                nvb_mapper **out, nvb_error *err) {
     *out = NULL;
     NVB_TRY(nvb_job_settle(job, err));
-    if (nvb_detects_kit(&job->settings.map.trimming))
-        return nvb_fail(err, NVB_ERR_ARGUMENT, "to trim reads in memory, name their adapter");
+    NVB_TRY(check_for_memory(&job->settings.map, err));
     return nvb_mapper_create(index, &job->settings.map, stream, out, err);
+}
+
+/* The mapper has no use for the joins, but counting and locating need them. */
+static nvb_status load(nvb_job *job, uint64_t expected_reads, nvb_error *err) {
+    nvb_loaded_devices *loaded = job->loaded;
+    nvb_device_request *request = &job->settings.device;
+    const bool wants_all = request->count && request->which[0] == NVB_DEVICE_ALL;
+    request->needs_gpu |= wants_all;
+    request->count = request->count && !wants_all;
+    NVB_TRY(nvb_load_devices(job, expected_reads, loaded, err));
+    nvb_index *index = loaded->indexes[0];
+    nvb_warn(&job->listener, "%s", index->warning.message);
+    nvb_joins_init(&index->joins, loaded->streams[0], &index->fm.view, &index->genome.view);
+    return nvb_stream_finish(loaded->streams[0], err);
+}
+
+nvb_status nvb_job_load(nvb_job *job, uint64_t expected_reads, nvb_device **device,
+                        const nvb_index **index, const nvb_mapper **mapper, nvb_error *err) {
+    nvb_error unwanted;
+    if (!err) err = &unwanted;
+    if (job->kind != NVB_JOB_ALIGN || job->loaded)
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "only an aligning job can be loaded, and only once");
+    NVB_TRY(begin(job, err));
+    NVB_TRY(check_for_memory(&job->settings.map, err));
+    if (!(job->loaded = calloc(1, sizeof *job->loaded))) return nvb_out_of_memory(err);
+    const nvb_status status = load(job, expected_reads, err);
+    if (status != NVB_OK) return unload(job), status;
+    *mapper = job->loaded->mappers.items[0];
+    *index = (*mapper)->index;
+    *device = (*mapper)->device;
+    return NVB_OK;
 }
 
 void nvb_job_note(nvb_job *job, const char *group, const char *name, double value) {
@@ -242,6 +296,7 @@ const char *nvb_job_text(nvb_job *job, const char *topic, nvb_error *err) {
     if (strcmp(topic, "devices") == 0) return job->devices;
     if (strcmp(topic, "index") == 0) return job->index;
     if (strcmp(topic, "inserts") == 0) return job->inserts.l ? job->inserts.s : "";
+    if (strcmp(topic, "summary") == 0) return job->summary.l ? job->summary.s : "";
     char *text = NULL;
     size_t size = 0;
     FILE *to = open_memstream(&text, &size);

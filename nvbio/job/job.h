@@ -2,6 +2,7 @@
 #pragma once
 #include <stdio.h>
 
+#include "nvbio/correct/correction.h"
 #include "nvbio/index/build.h"
 #include "nvbio/job.h"
 #include "nvbio/job/destinations.h"
@@ -19,6 +20,8 @@ NVB_NODISCARD nvb_status nvb_add_text(nvb_text_list *list, const char *text, siz
                                       nvb_error *err);
 NVB_NODISCARD nvb_status nvb_add_split(nvb_text_list *list, const char *text, const char *separator,
                                        nvb_error *err);
+
+void nvb_free_texts(nvb_text_list *list);
 
 static inline char *nvb_last_text(const nvb_text_list *list) {
     return list->items[list->count - 1];
@@ -59,6 +62,12 @@ typedef struct {
     enum { NVB_SHOW_FASTA, NVB_SHOW_NAMES, NVB_SHOW_SUMMARY } inspection;
     uint32_t across;
     const char *server_name;
+
+    const char *differences;
+    bool allows_missing;
+    enum { NVB_FORWARD_STRAND, NVB_REVERSE_STRAND, NVB_BOTH_STRANDS } strands;
+    nvb_correction_options correction;
+    const char *output_folder;
 } nvb_settings;
 
 static inline bool nvb_wants_histograms(const nvb_settings *s) {
@@ -84,6 +93,8 @@ struct nvb_option {
     bool is_key; /* It is not for the command line. */
 };
 
+static inline bool nvb_needs_index(nvb_job_kind kind) { return kind <= NVB_JOB_SERVE; }
+
 /* By kind of job. Each ends in a row of zeros. */
 extern const nvb_option *const NVB_OPTIONS[];
 
@@ -91,7 +102,7 @@ extern const nvb_option *const NVB_OPTIONS[];
 int nvb_release_of(const char *name);
 
 nvb_option_fn nvb_set_flag, nvb_set_choice, nvb_set_text, nvb_set_paths, nvb_set_integer,
-    nvb_set_count, nvb_set_size, nvb_set_function;
+    nvb_set_count, nvb_set_size, nvb_set_bases, nvb_set_function;
 nvb_option_fn nvb_set_ceiling, nvb_set_spacing, nvb_set_two_costs, nvb_set_seed, nvb_set_any_seed,
     nvb_set_device;
 nvb_option_fn nvb_set_kmers, nvb_set_fasta, nvb_set_longest, nvb_set_side_file,
@@ -142,7 +153,9 @@ struct nvb_job {
     } statistics[96];
     size_t statistic_count;
     nvb_findings findings;
-    kstring_t inserts; /* A line on what was learned of each input's pairs. */
+    struct nvb_loaded_devices *loaded; /* By nvb_job_load. */
+    kstring_t inserts;                 /* A line on what was learned of each input's pairs. */
+    kstring_t summary;
 };
 
 /* Copies the option's value and origin. */
@@ -176,7 +189,7 @@ void nvb_describe_options(nvb_job_kind kind, FILE *to);
 
 /* An aligning job's devices, each with the index, a server's or its own, and a mapper. Start from
  * all zeros, and free it whatever fails. */
-typedef struct {
+typedef struct nvb_loaded_devices {
     nvb_device_set set;
     nvb_stream *streams[NVB_MAX_DEVICES];
     nvb_index *indexes[NVB_MAX_DEVICES];
@@ -210,6 +223,9 @@ uint64_t nvb_estimate_reads(const nvb_job_files *files);
 NVB_NODISCARD nvb_status nvb_run_align(nvb_job *job, nvb_error *err);
 NVB_NODISCARD nvb_status nvb_run_index(nvb_job *job, nvb_error *err);
 NVB_NODISCARD nvb_status nvb_run_inspect(nvb_job *job, nvb_error *err);
+NVB_NODISCARD nvb_status nvb_run_compare(nvb_job *job, nvb_error *err);
+NVB_NODISCARD nvb_status nvb_run_set_bwt(nvb_job *job, nvb_error *err);
+NVB_NODISCARD nvb_status nvb_run_correct(nvb_job *job, nvb_error *err);
 
 /* Sets the job's `index` to the prefix that its option names. */
 NVB_NODISCARD nvb_status nvb_job_find_index(nvb_job *job, bool *large, nvb_error *err);

@@ -265,12 +265,53 @@ static const nvb_option SERVE[] = {
     KEY("name", "NAME", nvb_set_text, server_name, 0),
     {0},
 };
+
+static const nvb_option COMPARE[] = {
+    HEADING("Options"),
+    VALUE("report", "FILE", "write a web page with plots", nvb_set_text, reports[NVB_REPORT_PAGE], 0),
+    VALUE("differences", "FILE", "list the reads that differ, in columns between tabs", nvb_set_text, differences, 0),
+    FLAG("allow-missing", "take a read that a file lacks as unaligned there, as after --no-unal", allows_missing, true),
+    VALUE("memory", "SIZE", "memory for records, beyond which they go to a temporary file (1G)", nvb_set_size, device.memory, 0),
+    VALUE("temp-directory", "DIR", "for that file (TMPDIR, or /tmp)", nvb_set_text, output.temporary_folder, 0),
+    NUMBER("p threads", "N", "threads that unpack BAM and CRAM (all the cores that it may use)", threads, 1, 4096),
+    FLAG("quiet", "print no summary, and no progress on a terminal", quiet, true),
+    HELP_AND_VERSION("h help"),
+    KEY("alignments", "FILE", nvb_add_line, unpaired, 0),
+    {0},
+};
+
+#define READS_AND_DEVICE CHOICE("f fasta", "the reads are FASTA, not FASTQ", format, NVB_FASTA), \
+    CHOICE("phred64", "their qualities are Phred+64", reading.quality_scale, NVB_PHRED64), \
+    VALUE("device", "DEVICE", "auto, cpu, gpu or a GPU's number (auto: a usable GPU, else the CPU)", nvb_set_device, device, 1), \
+    NUMBER("p threads", "N", "threads on the CPU (all the cores that it may use)", threads, 1, 4096), \
+    MEMORY_LIMITS, FLAG("quiet", "print only warnings and errors", quiet, true), \
+    HELP_AND_VERSION("h help"), KEY("reads", "FILE", nvb_add_line, unpaired, 0)
+
+static const nvb_option SET_BWT[] = {
+    HEADING("Options"),
+    VALUE("o output", "FILE", "write there instead of to standard output", nvb_set_text, output.path, 0),
+    CHOICE("forward", "take the reads as they are (the default)", strands, NVB_FORWARD_STRAND),
+    CHOICE("reverse", "or their reverse complements", strands, NVB_REVERSE_STRAND),
+    CHOICE("both", "or each read and then its reverse complement", strands, NVB_BOTH_STRANDS),
+    READS_AND_DEVICE,
+    {0},
+};
+
+static const nvb_option CORRECT[] = {
+    HEADING("Options"),
+    VALUE("g genome-size", "BASES", "such as 4.6M; a rough figure will do, but one is needed", nvb_set_bases, correction.genome_bases, 0),
+    NUMBER("k kmer-length", "N", "from 11 to 32 (23)", correction.k, NVB_MIN_KMER, NVB_MAX_KMER),
+    NUMBER("max-corrections", "N", "within any 20 bases; one of quality under 20 counts as half (4)", correction.max_corrections, 1, NVB_CORRECTION_WINDOW),
+    VALUE("o output-directory", "DIR", "where NAME.fq becomes NAME.cor.fq (the current one)", nvb_set_text, output_folder, 0),
+    READS_AND_DEVICE,
+    {0},
+};
 // clang-format on
 
-const nvb_option *const NVB_OPTIONS[] = {[NVB_JOB_ALIGN] = ALIGN,
-                                         [NVB_JOB_INDEX] = INDEX,
-                                         [NVB_JOB_INSPECT] = INSPECT,
-                                         [NVB_JOB_SERVE] = SERVE};
+const nvb_option *const NVB_OPTIONS[] = {
+    [NVB_JOB_ALIGN] = ALIGN,    [NVB_JOB_INDEX] = INDEX,     [NVB_JOB_INSPECT] = INSPECT,
+    [NVB_JOB_SERVE] = SERVE,    [NVB_JOB_COMPARE] = COMPARE, [NVB_JOB_SET_BWT] = SET_BWT,
+    [NVB_JOB_CORRECT] = CORRECT};
 
 /* Each release after the first has a line, so that its options take no earlier abbreviation. */
 int nvb_release_of(const char *name) {

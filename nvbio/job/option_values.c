@@ -216,6 +216,23 @@ OPTION_FN(nvb_set_size) {
     return nvb_fail(err, NVB_ERR_ARGUMENT, "'%s' is not a size such as 800M or 16G", text);
 }
 
+/* In powers of 1,000, as in 4.6M, 3.1Gbp or 5e6. */
+OPTION_FN(nvb_set_bases) {
+    static const char units[] = "KMG";
+    char *end = NULL;
+    double bases = strtod(text, &end);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    for (const char *u = units; unit && u <= unit; u++) bases *= 1000;
+    end += unit != NULL;
+    if (!isdigit((unsigned char)*text) ||
+        (*end && strcasecmp(end, "b") != 0 && strcasecmp(end, "bp") != 0) || bases < 1000 ||
+        bases > 3e10)
+        return nvb_fail(err, NVB_ERR_ARGUMENT,
+                        "'%s' is not a number of bases from 1k to 30G, such as 4.6M", text);
+    *(uint64_t *)field_of(option, s) = (uint64_t)(bases + 0.5);
+    return NVB_OK;
+}
+
 OPTION_FN(nvb_set_group_id) {
     (void)option;
     s->repeats_group_id |= s->read_group_id && strcmp(s->read_group_id, text) != 0;

@@ -244,22 +244,11 @@ static nvb_status read_second_file(void *context, void *item, nvb_error *err) {
     return NVB_OK;
 }
 
-static void warn_of_files(const nvb_listener *listener, nvb_input_batch *input) {
-    for (int mate = 0; mate < 2; mate++) {
-        nvb_warn(listener, "%s", input->chunks[mate].warning.message);
-        *input->chunks[mate].warning.message = '\0';
-        if (!input->closes_files || !input->files[mate]) continue;
-        nvb_error warnings[NVB_FILE_WARNINGS];
-        nvb_read_file_warnings(input->files[mate], warnings);
-        for (int i = 0; i < NVB_FILE_WARNINGS; i++) nvb_warn(listener, "%s", warnings[i].message);
-    }
-}
-
 /* Warnings come here, and so in the order of the input. */
 static nvb_status finish(void *context, void *item, nvb_error *err) {
     pipeline *p = context;
     batch *b = item;
-    warn_of_files(p->options->listener, &b->input);
+    nvb_input_batch_warn(&b->input, p->options->listener);
     nvb_map_stats_add(&p->stats, &b->stats);
     b->stats = (nvb_map_stats){0};
     const uint64_t reads = nvb_reads_in(&p->stats) + p->stats.fates[NVB_DROPPED];

@@ -197,6 +197,17 @@ nvb_status nvb_input_batch_name_pair(nvb_input_batch *input, const nvb_templates
     return NVB_OK;
 }
 
+void nvb_input_batch_warn(nvb_input_batch *input, const nvb_listener *listener) {
+    for (int mate = 0; mate < 2; mate++) {
+        nvb_warn(listener, "%s", input->chunks[mate].warning.message);
+        *input->chunks[mate].warning.message = '\0';
+        if (!input->closes_files || !input->files[mate]) continue;
+        nvb_error warnings[NVB_FILE_WARNINGS];
+        nvb_read_file_warnings(input->files[mate], warnings);
+        for (int i = 0; i < NVB_FILE_WARNINGS; i++) nvb_warn(listener, "%s", warnings[i].message);
+    }
+}
+
 void nvb_input_batch_finish(nvb_input_batch *input) {
     if (input->closes_files) close_files(input->files);
     if (input->stream) nvb_scratch_release(input->stream, (nvb_scratch_level){0});

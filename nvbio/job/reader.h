@@ -1,6 +1,7 @@
 /* Cuts a run's input into input batches, one for each batch. It takes no locks: callers take turns
  * at nvb_reader_first, and in the same order at nvb_reader_second. */
 #pragma once
+#include "nvbio/base/error.h"
 #include "nvbio/mapper/inserts.h"
 #include "nvbio/reads/read_file.h"
 
@@ -71,6 +72,9 @@ NVB_NODISCARD nvb_status nvb_input_batch_fetch(nvb_input_batch *input, nvb_error
 NVB_NODISCARD nvb_status nvb_input_batch_name_pair(nvb_input_batch *input,
                                                    const nvb_templates *pairs, uint64_t index,
                                                    nvb_error *warning, nvb_error *err);
+
+/* Gives, once, what its files have to warn of. */
+void nvb_input_batch_warn(nvb_input_batch *input, const nvb_listener *listener);
 
 /* Releases its scratch memory, and any files that no later input batch needs. */
 void nvb_input_batch_finish(nvb_input_batch *input);

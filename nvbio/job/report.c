@@ -185,15 +185,15 @@ static void read_histograms(nvb_figures *f, const nvb_index *index, uint64_t *hi
     list_contigs(f, index, histograms + nvb_bin_index(NVB_BY_CONTIG, 0));
 }
 
-static nvb_status fill(const nvb_pending_file *file, nvb_report_fn *write, const nvb_figures *f,
-                       nvb_error *err) {
+nvb_status nvb_fill_report(const nvb_pending_file *file, nvb_report_fn *write, const void *figures,
+                           nvb_error *err) {
     if (!file) return NVB_OK;
     char *text = NULL;
     size_t size = 0;
     FILE *to = open_memstream(&text, &size);
     if (!to) return nvb_out_of_memory(err);
     const locale_t utf8 = newlocale(LC_ALL_MASK, "C.UTF-8", 0), callers = uselocale(utf8);
-    write(to, f);
+    write(to, figures);
     uselocale(callers);
     if (utf8) freelocale(utf8);
     const bool failed = ferror(to);
@@ -216,6 +216,6 @@ nvb_status nvb_publish_reports(nvb_pending_file *const *files, const nvb_run_fac
     if (nvb_wants_histograms(&run->job->settings))
         read_histograms(&f, index, run->counts->histograms);
     for (int kind = 0; kind < NVB_REPORT_KINDS; kind++)
-        NVB_TRY(fill(files[kind], writers[kind], &f, err));
+        NVB_TRY(nvb_fill_report(files[kind], writers[kind], &f, err));
     return nvb_pending_publish(files, NVB_REPORT_KINDS, err);
 }

@@ -1,5 +1,6 @@
 /* What a run's statistics, --stats and --report say (docs/report.md). */
 #pragma once
+#include "nvbio/compare/comparison.h"
 #include "nvbio/file/pending_file.h"
 #include "nvbio/job/job.h"
 
@@ -88,11 +89,21 @@ NVB_NODISCARD nvb_status nvb_publish_reports(nvb_pending_file *const *files,
                                              const nvb_run_facts *run, const nvb_index *index,
                                              nvb_error *err);
 
-typedef void nvb_report_fn(FILE *to, const nvb_figures *f);
+/* Notes the statistics and the summary, and fills the page unless that is NULL. */
+NVB_NODISCARD nvb_status nvb_report_comparison(nvb_job *job, const nvb_comparison *c,
+                                               const nvb_pending_file *page, nvb_error *err);
+
+typedef void nvb_report_fn(FILE *to, const void *figures);
+
+/* Writes in UTF-8, whatever the caller's locale. The file may be NULL. */
+NVB_NODISCARD nvb_status nvb_fill_report(const nvb_pending_file *file, nvb_report_fn *write,
+                                         const void *figures, nvb_error *err);
+
+/* These take nvb_figures. */
 nvb_report_fn nvb_write_json, nvb_write_page, nvb_write_fastp_metrics, nvb_write_picard_metrics;
 
 /* Parts of the page. */
-nvb_report_fn nvb_put_tiles;
+void nvb_put_tiles(FILE *to, const nvb_figures *f);
 void nvb_put_findings(FILE *to, const nvb_findings *findings);
 void nvb_put_accounts(FILE *to, const nvb_run_facts *run);
 
@@ -114,7 +125,15 @@ void nvb_put_json_string(FILE *to, const char *text); /* With its quotes. */
 void nvb_put_html_text(FILE *to, const char *text);
 
 void nvb_put_code(FILE *to, const char *text);
+
+extern const char NVB_PAGE_HEAD[]; /* Up to the title. */
 void nvb_open_section(FILE *to, const char *title);
+void nvb_put_tile(FILE *to, const char *figure, const char *meaning);
+void nvb_put_share_tile(FILE *to, uint64_t part, uint64_t whole, const char *meaning);
+
+/* Rows of a table: a whole, and a part of it. */
+void nvb_put_heading(FILE *to, const char *name, uint64_t whole);
+void nvb_put_row(FILE *to, const char *name, uint64_t count, uint64_t whole, bool is_poor);
 
 /* Ends a table's row with a share, and a bar that is `length` percent of its room. */
 void nvb_put_meter(FILE *to, double share, double length, bool is_poor);

@@ -146,7 +146,8 @@ static void put_sample(FILE *to, const nvb_figures *f) {
     }
 }
 
-void nvb_write_json(FILE *to, const nvb_figures *f) {
+void nvb_write_json(FILE *to, const void *figures) {
+    const nvb_figures *f = figures;
     fprintf(to, "{\n  \"format\": \"nvBowtie-stats\",\n  \"version\": %d", FORMAT_VERSION);
     put_key(to, "nvbio");
     nvb_put_json_string(to, NVB_VERSION);

@@ -16,7 +16,8 @@ static word sample_word(const nvb_figures *f) {
     return w;
 }
 
-void nvb_write_picard_metrics(FILE *to, const nvb_figures *f) {
+void nvb_write_picard_metrics(FILE *to, const void *figures) {
+    const nvb_figures *f = figures;
     nvb_write_duplicate_metrics(to, f->run.duplicates, sample_word(f).text);
 }
 
@@ -40,7 +41,8 @@ static void put_reads(FILE *to, const char *key, const uint64_t *counts) {
     fputc('}', to);
 }
 
-void nvb_write_fastp_metrics(FILE *to, const nvb_figures *f) {
+void nvb_write_fastp_metrics(FILE *to, const void *figures) {
+    const nvb_figures *f = figures;
     const uint64_t *counts = f->run.counts->trimming;
     char command[NVB_SAMPLE_BYTES + 32];
     snprintf(command, sizeof command, "nvBowtie -i %s ", sample_word(f).text);

@@ -4,7 +4,7 @@
 
 #include "nvbio/job/report.h"
 
-static const char HEAD[] =
+const char NVB_PAGE_HEAD[] =
     "<!DOCTYPE html>\n<html lang='en'>\n<head>\n<meta charset='utf-8'/>\n"
     "<meta name='viewport' content='width=device-width, initial-scale=1'/>\n"
     "<meta http-equiv='Content-Security-Policy'"
@@ -194,8 +194,9 @@ static void put_run(FILE *to, const nvb_run_facts *run) {
     fputs("</dd>\n<dt>Version</dt><dd>nvBowtie " NVB_VERSION "</dd></dl></section>\n", to);
 }
 
-void nvb_write_page(FILE *to, const nvb_figures *f) {
-    fprintf(to, "%s<title>nvBowtie: ", HEAD);
+void nvb_write_page(FILE *to, const void *figures) {
+    const nvb_figures *f = figures;
+    fprintf(to, "%s<title>nvBowtie: ", NVB_PAGE_HEAD);
     nvb_put_html_text(to, f->sample);
     fputs("</title>\n</head>\n<body>\n<h1>", to);
     nvb_put_html_text(to, f->sample);

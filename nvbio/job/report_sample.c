@@ -1,10 +1,6 @@
 /* The start of the page: what a biologist wants to know of the sample. */
 #include "nvbio/job/report.h"
 
-static void put_tile(FILE *to, const char *figure, const char *meaning) {
-    fprintf(to, "<div><b>%s</b> %s</div>\n", figure, meaning);
-}
-
 static nvb_number_text rounded(double number, const char *unit) {
     nvb_number_text written;
     snprintf(written.text, sizeof written.text, "%.2f%s", number, unit);
@@ -17,28 +13,25 @@ void nvb_put_tiles(FILE *to, const nvb_figures *f) {
     const uint64_t pairs = nvb_sum_of(stats->concordant);
     const bool trims = f->run.job->settings.map.trimming.is_on;
     fputs("<header>\n", to);
-    put_tile(to, nvb_grouped(reads).text,
-             trims   ? "reads after trimming"
-             : pairs ? "reads, counting each mate"
-                     : "reads");
-    put_tile(to, rounded(nvb_percent(aligned, reads), "%").text, "aligned");
-    if (pairs)
-        put_tile(to, rounded(nvb_percent(pairs - stats->concordant[0], pairs), "%").text,
-                 "of pairs concordant");
-    put_tile(
+    nvb_put_tile(to, nvb_grouped(reads).text,
+                 trims   ? "reads after trimming"
+                 : pairs ? "reads, counting each mate"
+                         : "reads");
+    nvb_put_share_tile(to, aligned, reads, "aligned");
+    if (pairs) nvb_put_share_tile(to, pairs - stats->concordant[0], pairs, "of pairs concordant");
+    nvb_put_tile(
         to, f->depth > 0 && f->depth < 0.005 ? "&lt; 0.01&#215;" : rounded(f->depth, "&#215;").text,
         "mean depth");
     if (f->run.duplicates) {
         const nvb_library_counts all = nvb_all_libraries(f->run.duplicates);
-        put_tile(to, rounded(100 * nvb_duplicate_rate(&all), "%").text, "duplicates");
+        nvb_put_tile(to, rounded(100 * nvb_duplicate_rate(&all), "%").text, "duplicates");
     } else {
-        put_tile(to, "&#8211;", "duplicates were not marked");
+        nvb_put_tile(to, "&#8211;", "duplicates were not marked");
     }
     if (f->has_mitochondrion)
-        put_tile(to, rounded(nvb_percent(f->mitochondrial_reads, aligned), "%").text,
-                 "mitochondrial");
+        nvb_put_share_tile(to, f->mitochondrial_reads, aligned, "mitochondrial");
     else
-        put_tile(to, "&#8211;", "no mitochondrial contig");
+        nvb_put_tile(to, "&#8211;", "no mitochondrial contig");
     fputs("</header>\n", to);
 }
 
@@ -59,24 +52,14 @@ void nvb_put_findings(FILE *to, const nvb_findings *findings) {
     fputs("</ul></section>\n", to);
 }
 
-static void put_row(FILE *to, const char *name, uint64_t count, uint64_t whole, bool is_poor) {
-    fprintf(to, "<tr><td>%s</td><td>%s</td>", name, nvb_grouped(count).text);
-    nvb_put_meter(to, nvb_percent(count, whole), nvb_percent(count, whole), is_poor);
-}
-
-static void put_heading(FILE *to, const char *name, uint64_t whole) {
-    fprintf(to, "<tr><th>%s</th><th>%s</th><th colspan='2'></th></tr>\n", name,
-            nvb_grouped(whole).text);
-}
-
 /* The last outcome is the poor one. */
 static void put_outcome_rows(FILE *to, const char *heading, const char *const *names,
                              const uint64_t *counts, size_t count) {
     uint64_t total = 0;
     for (size_t i = 0; i < count; i++) total += counts[i];
     if (total == 0) return;
-    put_heading(to, heading, total);
-    for (size_t i = 0; i < count; i++) put_row(to, names[i], counts[i], total, i + 1 == count);
+    nvb_put_heading(to, heading, total);
+    for (size_t i = 0; i < count; i++) nvb_put_row(to, names[i], counts[i], total, i + 1 == count);
 }
 
 static void put_read_outcomes(FILE *to, const char *heading, const nvb_times times) {
@@ -104,9 +87,9 @@ static void put_fates(FILE *to, const nvb_run_facts *run) {
     if (fates->reads == all) return;
     nvb_open_section(to, "Where the reads went");
     fputs("<p>Each read counts once, for the first reason that it had to go.</p>\n<table>\n", to);
-    put_heading(to, "Reads in the input", all);
+    nvb_put_heading(to, "Reads in the input", all);
     for (const nvb_fate_count *f = fates; f < fates + NVB_FATE_COUNTS; f++)
-        if (f->reads || f == fates) put_row(to, f->words, f->reads, all, f > fates);
+        if (f->reads || f == fates) nvb_put_row(to, f->words, f->reads, all, f > fates);
     fputs("</table></section>\n", to);
 }
 
@@ -125,12 +108,12 @@ static void put_trimming(FILE *to, const nvb_run_facts *run) {
                 differ ? " and " : "", differ ? names.bases[1] : "");
     }
     fputs(". A read that only ends like its start counts too.</p>\n<table>\n", to);
-    put_heading(to, "Reads", reads);
-    put_row(to, "With adapter", counts[NVB_ADAPTER_READS], reads, false);
-    put_row(to, "Too short, or the mate is", run->stats->fates[NVB_DROPPED], reads, true);
-    put_heading(to, "Bases", bases);
-    put_row(to, "Of low quality", counts[NVB_POOR_BASES], bases, true);
-    put_row(to, "From the adapter on", counts[NVB_ADAPTER_BASES], bases, true);
+    nvb_put_heading(to, "Reads", reads);
+    nvb_put_row(to, "With adapter", counts[NVB_ADAPTER_READS], reads, false);
+    nvb_put_row(to, "Too short, or the mate is", run->stats->fates[NVB_DROPPED], reads, true);
+    nvb_put_heading(to, "Bases", bases);
+    nvb_put_row(to, "Of low quality", counts[NVB_POOR_BASES], bases, true);
+    nvb_put_row(to, "From the adapter on", counts[NVB_ADAPTER_BASES], bases, true);
     fputs("</table></section>\n", to);
 }
 
@@ -144,9 +127,9 @@ static void put_duplicates(FILE *to, const nvb_duplicates *d) {
         if (i) fputs(" of ", to), nvb_put_code(to, d->groups->items[i - 1]->library);
         const uint64_t reads = 2 * c->pairs + c->singles;
         fprintf(to, "</th><th>%s</th><th colspan='2'></th></tr>\n", nvb_grouped(reads).text);
-        put_row(to, "Duplicates", 2 * c->duplicate_pairs + c->duplicate_singles, reads, true);
+        nvb_put_row(to, "Duplicates", 2 * c->duplicate_pairs + c->duplicate_singles, reads, true);
         if (c->pairs)
-            put_row(to, "Optical duplicates among them", 2 * c->optical_pairs, reads, true);
+            nvb_put_row(to, "Optical duplicates among them", 2 * c->optical_pairs, reads, true);
         if (nvb_library_size(c))
             fprintf(to, "<tr><td>Fragments in the library, estimated</td><td>%s</td></tr>\n",
                     nvb_grouped(nvb_library_size(c)).text);

@@ -53,6 +53,26 @@ void nvb_put_meter(FILE *to, double share, double length, bool is_poor) {
             share, is_poor ? " poor" : "", length);
 }
 
+void nvb_put_tile(FILE *to, const char *figure, const char *meaning) {
+    fprintf(to, "<div><b>%s</b> %s</div>\n", figure, meaning);
+}
+
+void nvb_put_row(FILE *to, const char *name, uint64_t count, uint64_t whole, bool is_poor) {
+    fprintf(to, "<tr><td>%s</td><td>%s</td>", name, nvb_grouped(count).text);
+    nvb_put_meter(to, nvb_percent(count, whole), nvb_percent(count, whole), is_poor);
+}
+
+void nvb_put_heading(FILE *to, const char *name, uint64_t whole) {
+    fprintf(to, "<tr><th>%s</th><th>%s</th><th colspan='2'></th></tr>\n", name,
+            nvb_grouped(whole).text);
+}
+
+void nvb_put_share_tile(FILE *to, uint64_t part, uint64_t whole, const char *meaning) {
+    nvb_number_text share;
+    snprintf(share.text, sizeof share.text, "%.2f%%", nvb_percent(part, whole));
+    nvb_put_tile(to, share.text, meaning);
+}
+
 nvb_number_text nvb_grouped(uint64_t number) {
     nvb_number_text written = {""};
     char digits[24], *to = written.text;

@@ -185,7 +185,10 @@ nvb_status nvb_list_files(const nvb_job *job, nvb_job_files *files, nvb_error *e
     if (s->mates[0].count != s->mates[1].count)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "-1 names %zu files but -2 names %zu",
                         s->mates[0].count, s->mates[1].count);
-    if (total == 0) return nvb_fail(err, NVB_ERR_ARGUMENT, "no reads: give -U, or -1 and -2");
+    if (total == 0)
+        return nvb_fail(err, NVB_ERR_ARGUMENT, "no reads: %s",
+                        job->kind == NVB_JOB_ALIGN ? "give -U, or -1 and -2"
+                                                   : "name their files; see --help");
     if (!(files->sources = calloc(total, sizeof *files->sources))) return nvb_out_of_memory(err);
     size_t *given_as = calloc(total, sizeof *given_as);
     if (!given_as) return nvb_out_of_memory(err);

@@ -87,15 +87,15 @@ static nvb_status make_on_device(nvb_stream *stream, const task *t, nvb_error *e
     return NVB_OK;
 }
 
-nvb_status nvb_blocks_make(nvb_stream *stream, int level, unsigned threads, nvb_records records,
-                           nvb_blocks *blocks, nvb_error *err) {
+nvb_status nvb_blocks_make(nvb_stream *stream, int level, unsigned threads, const char *bytes,
+                           size_t size, bool is_on_device, nvb_blocks *blocks, nvb_error *err) {
     const bool on_device = level == NVB_DEVICE_LEVEL;
-    blocks->count = nvb_divide_up(records.size, BGZF_BLOCK_SIZE);
+    blocks->count = nvb_divide_up(size, BGZF_BLOCK_SIZE);
     blocks->size = 0;
     free(blocks->offsets);
     if (!(blocks->offsets = calloc(blocks->count + 1, sizeof *blocks->offsets)))
         return nvb_out_of_memory(err);
-    const task t = {records.bytes, records.size, records.d_sizes != NULL, level, blocks};
+    const task t = {bytes, size, is_on_device, level, blocks};
     NVB_TRY(on_device ? make_on_device(stream, &t, err) : make_on_host(stream, &t, threads, err));
     blocks->offsets[blocks->count] = blocks->size;
     return NVB_OK;

@@ -1,6 +1,6 @@
-/* Turns records into BGZF blocks on the host. */
+/* Turns bytes into BGZF blocks on the host. */
 #pragma once
-#include "nvbio/output/format.h"
+#include "nvbio/device/stream.h"
 
 /* Start from all zeros, and reuse it. */
 typedef struct {
@@ -11,7 +11,8 @@ typedef struct {
 
 enum { NVB_DEVICE_LEVEL = -1 }; /* Our kernel, on the stream. Levels 0 to 9 are htslib's. */
 
-/* `threads` serve htslib, which needs the records on the host. */
+/* `threads` serve htslib, which needs the bytes on the host. */
 NVB_NODISCARD nvb_status nvb_blocks_make(nvb_stream *stream, int level, unsigned threads,
-                                         nvb_records records, nvb_blocks *blocks, nvb_error *err);
+                                         const char *bytes, size_t size, bool is_on_device,
+                                         nvb_blocks *blocks, nvb_error *err);
 void nvb_blocks_free(nvb_blocks *blocks);

@@ -62,8 +62,7 @@ static nvb_status start_bam(nvb_encoder *e, nvb_device *device, sam_hdr_t *heade
                             : nvb_out_of_memory(err);
     const int level = e->level == NVB_DEVICE_LEVEL ? DEFAULT_BAM_LEVEL : e->level;
     if (status == NVB_OK)
-        status = nvb_blocks_make(stream, level, 1, (nvb_records){.bytes = plain.s, plain.l},
-                                 &blocks, err);
+        status = nvb_blocks_make(stream, level, 1, plain.s, plain.l, false, &blocks, err);
     if (status == NVB_OK) status = put_header(e, blocks.bytes.data, blocks.size, err);
     if (status == NVB_OK && e->index_file &&
         !(e->index = nvb_bam_index_create(header, e->has_csi, e->size)))
@@ -157,7 +156,8 @@ nvb_status nvb_encode(const nvb_encoder *e, nvb_stream *stream, nvb_records reco
         NVB_TRY(convert(e, &records, &encoded->converted, err));
     encoded->records = records;
     if (!is_bgzf(e)) return NVB_OK;
-    return nvb_blocks_make(stream, e->level, e->threads_per_batch, records, &encoded->blocks, err);
+    return nvb_blocks_make(stream, e->level, e->threads_per_batch, records.bytes, records.size,
+                           records.d_sizes != NULL, &encoded->blocks, err);
 }
 
 /* Returns 0 or the cause of failure, and then counts the lines that were written whole. */

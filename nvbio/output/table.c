@@ -39,6 +39,26 @@ void nvb_table_append(nvb_table *table, nvb_stream *stream, const nvb_record_con
     }
 }
 
+bool nvb_table_take(nvb_table *table, nvb_table *more) {
+    const uint64_t rows = nvb_table_rows(more);
+    if (rows == 0) return true;
+    for (int l = 0; l < NVB_TABLE_LISTS; l++) {
+        int64_t *offsets = (int64_t *)more->columns[NVB_COLUMN_CIGAR_OFFSETS + l].s;
+        const size_t earlier = table->lists[l].l / (l == NVB_LIST_CIGAR ? sizeof(uint32_t) : 1);
+        for (uint64_t r = 0; r <= rows; r++) offsets[r] += (int64_t)earlier;
+        if (kputsn_(more->lists[l].s, more->lists[l].l, &table->lists[l]) < 0) return false;
+        more->lists[l].l = 0;
+    }
+    for (int c = 0; c < NVB_COLUMNS; c++) {
+        const size_t spare = c >= NVB_COLUMN_CIGAR_OFFSETS ? sizeof(int64_t) : 0;
+        if (kputsn_(more->columns[c].s, more->columns[c].l + spare, &table->columns[c]) < 0)
+            return false;
+        table->columns[c].l -= spare;
+        more->columns[c].l = 0;
+    }
+    return true;
+}
+
 /* An empty table has no memory, but its arrays must not be NULL. */
 static const void *array_of(const kstring_t *array) {
     static const int64_t nothing = 0;

@@ -16,3 +16,6 @@ void nvb_table_append(nvb_table *table, nvb_stream *stream, const nvb_record_con
 
 /* Calls `take` for each row, and empties the table. */
 void nvb_table_drain(nvb_table *table, nvb_mapping_fn *take, void *context);
+
+/* Moves the rows of `more` to the table's end. Returns false if memory runs out. */
+bool nvb_table_take(nvb_table *table, nvb_table *more);

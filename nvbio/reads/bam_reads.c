@@ -1,11 +1,9 @@
 #include "nvbio/reads/bam_reads.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <htslib/bgzf.h>
 #include <htslib/sam.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "nvbio/base/error.h"
 #include "nvbio/file/htslib.h"
@@ -22,14 +20,11 @@ struct nvb_bam_reads {
 
 /* BGZF alone, since htslib's detection of formats would follow some of them to other files. */
 static nvb_status open_file(nvb_bam_reads *bam, const char *path, nvb_error *err) {
-    const int descriptor = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY);
-    hFILE *bytes = descriptor < 0 ? NULL : nvb_hts_adopt(descriptor, "r");
-    if (!bytes || !(bam->file = bgzf_hopen(bytes, "r"))) {
+    hFILE *bytes = NULL;
+    NVB_TRY(nvb_hts_open(path, &bytes, err));
+    if (!(bam->file = bgzf_hopen(bytes, "r"))) {
         const int cause = errno;
-        if (bytes)
-            hclose_abruptly(bytes);
-        else if (descriptor >= 0)
-            close(descriptor);
+        hclose_abruptly(bytes);
         return nvb_fail(err, NVB_ERR_IO, "%s: %s", path, strerror(cause));
     }
     if (bgzf_peek(bam->file) == -1) return NVB_OK; /* It is empty. */
@@ -52,7 +47,6 @@ nvb_status nvb_bam_reads_use_threads(nvb_bam_reads *bam, unsigned threads, nvb_e
 }
 
 nvb_status nvb_bam_reads_open(const char *path, nvb_bam_reads **out, nvb_error *err) {
-    hts_set_log_level(HTS_LOG_OFF); /* This library never prints. */
     nvb_bam_reads *bam = calloc(1, sizeof *bam);
     const bool has_memory = bam && (bam->record = bam_init1()) && (bam->waiting = bam_init1());
     const nvb_status status = has_memory ? open_file(bam, path, err) : nvb_out_of_memory(err);

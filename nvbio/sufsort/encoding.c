@@ -59,14 +59,28 @@ nvb_encoding nvb_encode_set(nvb_stream *stream, const nvb_strings *set) {
     return encoding;
 }
 
-void nvb_sort_encoding(nvb_stream *stream, const nvb_encoding *encoding, nvb_sorted_rows out) {
+static uint64_t rows_at_once(const nvb_encoding *encoding) {
     enum { FEWEST_ROWS = 1 << 14, MAX_ROWS = 1 << 23, PIECES = 32 };
+    return NVB_MIN(encoding->rows / PIECES + FEWEST_ROWS, MAX_ROWS);
+}
+
+/* A byte a row is for the result. Another lets the sorter make do with some 40 blocks. */
+uint64_t nvb_bwt_memory(nvb_alphabet alphabet, uint64_t symbols, uint64_t count) {
+    enum { SCRATCH_SLACK = 16 << 20 };
+    const nvb_encoding s =
+        plan_encoding((nvb_text){.length = symbols, .alphabet = alphabet}, count);
+    const uint64_t bases = s.length * s.width;
+    return (nvb_dna_words(bases) + 2 * count + rows_at_once(&s)) * sizeof(uint64_t) + 2 * s.rows +
+           nvb_sufsort_min_memory(bases) + SCRATCH_SLACK;
+}
+
+void nvb_sort_encoding(nvb_stream *stream, const nvb_encoding *encoding, nvb_sorted_rows out) {
     if (encoding->rows == 0) return;
     char letters[1 + 256] = "$";
     for (uint32_t symbol = 0; symbol + 1 < sizeof letters; symbol++)
         letters[symbol + 1] = nvb_letter_for(encoding->alphabet, symbol);
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
-    const uint64_t piece = NVB_MIN(encoding->rows / PIECES + FEWEST_ROWS, MAX_ROWS);
+    const uint64_t piece = rows_at_once(encoding);
     uint64_t *d_starts = NVB_SCRATCH(stream, uint64_t, piece);
     nvb_deliver_args args = {*encoding, out, d_starts, 0,
                              nvb_share(stream, letters, sizeof letters)};

@@ -38,6 +38,9 @@ NVB_HD uint64_t nvb_encoded_string(const uint64_t *starts, uint64_t count, uint6
 nvb_encoding nvb_encode_text(nvb_stream *stream, nvb_text text);
 nvb_encoding nvb_encode_set(nvb_stream *stream, const nvb_strings *set);
 
+/* The device memory that nvb_bwt needs beside the set, to go at a fair pace. */
+uint64_t nvb_bwt_memory(nvb_alphabet alphabet, uint64_t symbols, uint64_t count);
+
 enum { NVB_SAMPLED_POSITIONS = 16 };
 
 /* Where on the device to put what sorting finds. Any may be NULL. */

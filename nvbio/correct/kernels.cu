@@ -1,0 +1,2 @@
+#include "nvbio/correct/correct_kernels.h"
+#include "nvbio/correct/spectrum_kernels.h"
