@@ -56,6 +56,22 @@ test_a_mate_is_not_forced_into_a_worse_place() {
     done
 }
 
+# Halves of the read are so common on the other strand that its two whole copies are only sampled.
+test_a_tie_is_found_beyond_the_budget_of_hits() {
+    local read half copy
+    vary 3 1
+    read=$(sed -n '2s/^\(.\{150\}\).*/\1/p' ref.fa)
+    for copy in {1..28}; do
+        if ((copy % 14 == 0)); then echo "$read"; fi
+        for half in "${read:0:75}" "${read:75}"; do
+            echo "$half"
+            if ((copy < 16)); then rev <<<"$half" | tr ACGT TGCA; fi
+        done
+    done | awk '{ print ">" NR "\n" $0 }' >copies.fa
+    expect_equal 0 "$(for copy in {1..40}; do printf '>%s\n%s\n' "$copy" "$read"; done |
+        nvBowtie -x copies.fa --variant-calling --quiet --no-hd -f -U - | cut -f 5 | sort -u)"
+}
+
 test_the_insert_size_is_learned_for_each_input() {
     local layout
     for layout in rf:3000 ff:1000 fr:600; do

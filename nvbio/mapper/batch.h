@@ -61,7 +61,8 @@ typedef struct {
 typedef struct {
     uint32_t template_index;
     uint16_t round;
-    uint16_t seeks_perfect; /* Each whole read is a seed; in round 0, the only one. */
+    uint8_t seeks_perfect; /* Each whole read is a seed; in round 0, the only one. */
+    uint8_t seeks_ties;    /* Only to learn whether a perfect alignment has equals. */
 } nvb_unit;
 
 typedef struct {

@@ -9,7 +9,7 @@ typedef struct {
 } nvb_load_args;
 
 NVB_HD void nvb_load_unit(const nvb_load_args *args, uint64_t i) {
-    const nvb_unit unit = {(uint32_t)(args->first + i), 0, 0};
+    const nvb_unit unit = {(uint32_t)(args->first + i), 0, 0, 0};
     args->units[i] = unit;
 }
 NVB_KERNEL(nvb_load_unit, nvb_load_args)
@@ -46,7 +46,8 @@ NVB_HD void nvb_review_unit(const nvb_review_args *args, uint64_t u) {
     is_in_doubt |= is_cut_short && has_diverged;
     const bool was_first = unit->round == 0 && !unit->seeks_perfect;
     unit->round = is_in_doubt && batch->plan.rounds > 1;
-    unit->seeks_perfect = may_miss_perfect && !is_perfect;
+    unit->seeks_perfect = may_miss_perfect && (!is_perfect || batch->plan.calls_variants);
+    unit->seeks_ties = is_perfect;
     args->goes_on[u] = was_first && (unit->round || unit->seeks_perfect);
 }
 NVB_KERNEL(nvb_review_unit, nvb_review_args)

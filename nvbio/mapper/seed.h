@@ -249,11 +249,11 @@ NVB_HD uint64_t nvb_first_whole_seed(const nvb_seed_args *args, uint64_t slot) {
 /* A perfect pair may be the only one among thousands of perfect alignments of each mate. */
 NVB_HD uint32_t nvb_budget_for_whole(const nvb_seed_args *args, uint64_t slot, uint32_t usual) {
     enum { MAX_PERFECT_HITS = 1 << 14 };
-    if (args->pass.batch.mates == 1) return usual;
+    if (args->pass.batch.mates == 1 || nvb_slot_unit(&args->pass, slot)->seeks_ties) return usual;
     const uint64_t end = args->seeding.by_slot.offsets[(slot ^ 1) + 1];
     for (uint64_t s = nvb_first_whole_seed(args, slot ^ 1); s < end; s++)
         if (args->seeding.seeds[s].rows) return NVB_MAX(usual, (uint32_t)MAX_PERFECT_HITS);
-    return 0;
+    return args->pass.batch.plan.calls_variants ? usual : 0;
 }
 
 /* Where an exact seed was laid, or if it is given and has hits, where it was lengthened to. Where a
