@@ -141,9 +141,10 @@ static nvb_status make_entry(nvb_alignment_file *f, nvb_error *err) {
     const bool is_aligned = !(core->flag & BAM_FUNMAP) && core->tid >= 0;
     const uint8_t *score = bam_aux_get(record, "AS");
     const uint32_t ops = is_aligned ? core->n_cigar : 0;
-    const size_t bytes = nvb_round_up(sizeof(nvb_entry) + ops * sizeof(uint32_t) + length + 1, 8);
+    const size_t bytes =
+        nvb_round_up(sizeof(nvb_compared) + ops * sizeof(uint32_t) + length + 1, 8);
     if (ks_resize(&f->entry, bytes) < 0) return nvb_out_of_memory(err);
-    nvb_entry *e = memset(f->entry.s, 0, bytes);
+    nvb_compared *e = memset(f->entry.s, 0, bytes);
     e->hash = hash_name(name, length);
     e->bytes = (uint32_t)bytes;
     e->cigar_count = ops;
@@ -161,7 +162,7 @@ static nvb_status make_entry(nvb_alignment_file *f, nvb_error *err) {
     return NVB_OK;
 }
 
-nvb_status nvb_next_entry(nvb_alignment_file *f, const nvb_entry **entry, nvb_error *err) {
+nvb_status nvb_next_entry(nvb_alignment_file *f, const nvb_compared **entry, nvb_error *err) {
     *entry = NULL;
     int result = 0;
     errno = 0;
@@ -169,7 +170,7 @@ nvb_status nvb_next_entry(nvb_alignment_file *f, const nvb_entry **entry, nvb_er
         f->records++;
         if (f->record->core.flag & (BAM_FSECONDARY | BAM_FSUPPLEMENTARY)) continue;
         NVB_TRY(make_entry(f, err));
-        *entry = (const nvb_entry *)f->entry.s;
+        *entry = (const nvb_compared *)f->entry.s;
         return NVB_OK;
     }
     if (result == -1) return NVB_OK;

@@ -23,5 +23,5 @@ NVB_NODISCARD nvb_status nvb_match_contigs(const nvb_alignment_file *first,
                                            nvb_alignment_file *second, nvb_error *err);
 
 /* *entry lasts until the next call, and is NULL at the end. */
-NVB_NODISCARD nvb_status nvb_next_entry(nvb_alignment_file *f, const nvb_entry **entry,
+NVB_NODISCARD nvb_status nvb_next_entry(nvb_alignment_file *f, const nvb_compared **entry,
                                         nvb_error *err);

@@ -26,7 +26,7 @@ static nvb_status spill(nvb_buckets *b, nvb_error *err) {
 }
 
 /* Growing arrays have up to half again, and sorting takes the rest. */
-nvb_status nvb_buckets_add(nvb_buckets *b, const nvb_entry *entry, nvb_error *err) {
+nvb_status nvb_buckets_add(nvb_buckets *b, const nvb_compared *entry, nvb_error *err) {
     if (b->held > b->memory / 2) NVB_TRY(spill(b, err));
     __typeof__(*b->items) *bucket = &b->items[entry->hash >> (56 - 8 * b->level) & 0xff];
     if ((bucket->held.l == 0 &&
@@ -59,24 +59,25 @@ static nvb_status read_piece(const nvb_buckets *b, nvb_bucket_piece *piece, kstr
     return NVB_OK;
 }
 
-static int compare_names(const nvb_entry *a, const nvb_entry *b) {
+static int compare_names(const nvb_compared *a, const nvb_compared *b) {
     return a->hash != b->hash ? (a->hash < b->hash ? -1 : 1)
-                              : strcmp(nvb_entry_name(a), nvb_entry_name(b));
+                              : strcmp(nvb_compared_name(a), nvb_compared_name(b));
 }
 
 static int compare_entries(const void *first, const void *second) {
-    const nvb_entry *a = *(const nvb_entry *const *)first, *b = *(const nvb_entry *const *)second;
+    const nvb_compared *a = *(const nvb_compared *const *)first,
+                       *b = *(const nvb_compared *const *)second;
     const int by_name = compare_names(a, b);
     return by_name ? by_name : a->file != b->file ? a->file - b->file : a->slot - b->slot;
 }
 
 static nvb_status visit_entries(const char *bytes, uint64_t count, nvb_name_fn *visit,
                                 void *context, nvb_error *err) {
-    const nvb_entry **sorted = calloc(count, sizeof(nvb_entry *));
+    const nvb_compared **sorted = calloc(count, sizeof(nvb_compared *));
     if (!sorted) return nvb_out_of_memory(err);
     for (uint64_t i = 0; i < count; bytes += sorted[i++]->bytes)
-        sorted[i] = (const nvb_entry *)bytes;
-    qsort((void *)sorted, count, sizeof(nvb_entry *), compare_entries);
+        sorted[i] = (const nvb_compared *)bytes;
+    qsort((void *)sorted, count, sizeof(nvb_compared *), compare_entries);
     nvb_status status = NVB_OK;
     for (uint64_t first = 0, end = 0; first < count && status == NVB_OK; first = end) {
         while (end < count && compare_names(sorted[first], sorted[end]) == 0) end++;
@@ -86,20 +87,27 @@ static nvb_status visit_entries(const char *bytes, uint64_t count, nvb_name_fn *
     return status;
 }
 
-static nvb_status deal_again(const nvb_buckets *b, nvb_bucket_piece piece, nvb_buckets *finer,
-                             kstring_t *text, nvb_error *err) {
-    while (piece.bytes) {
-        NVB_TRY(read_piece(b, &piece, ks_clear(text), err));
-        for (size_t at = 0; at < text->l; at += ((const nvb_entry *)(text->s + at))->bytes) {
-            const nvb_entry *entry = (const nvb_entry *)(text->s + at);
-            if (finer->level == sizeof entry->hash)
-                return nvb_fail(err, NVB_ERR_FORMAT, "too many reads are called '%s'",
-                                nvb_entry_name(entry));
-            NVB_TRY(nvb_buckets_add(finer, entry, err));
-        }
+static nvb_status deal_piece(const kstring_t *text, nvb_buckets *finer, nvb_error *err) {
+    for (size_t at = 0; at < text->l; at += ((const nvb_compared *)(text->s + at))->bytes) {
+        const nvb_compared *entry = (const nvb_compared *)(text->s + at);
+        if (finer->level == sizeof entry->hash)
+            return nvb_fail(err, NVB_ERR_FORMAT, "too many reads are called '%s'",
+                            nvb_compared_name(entry));
+        NVB_TRY(nvb_buckets_add(finer, entry, err));
     }
-    ks_free(text);
     return NVB_OK;
+}
+
+static nvb_status deal_again(const nvb_buckets *b, nvb_bucket_piece piece, nvb_buckets *finer,
+                             nvb_error *err) {
+    kstring_t text = {0};
+    nvb_status status = NVB_OK;
+    while (piece.bytes && status == NVB_OK) {
+        status = read_piece(b, &piece, ks_clear(&text), err);
+        if (status == NVB_OK) status = deal_piece(&text, finer, err);
+    }
+    ks_free(&text);
+    return status;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): it goes no deeper than a hash has bytes.
@@ -119,7 +127,7 @@ nvb_status nvb_buckets_visit(nvb_buckets *b, nvb_name_fn *visit, void *context, 
                 status = visit_entries(text->s, bucket->entries, visit, context, err);
         } else {
             nvb_buckets finer = {b->memory, b->folder, .level = b->level + 1};
-            status = deal_again(b, bucket->latest, &finer, text, err);
+            status = deal_again(b, bucket->latest, &finer, err);
             if (status == NVB_OK) status = nvb_buckets_visit(&finer, visit, context, err);
             nvb_buckets_free(&finer);
         }

@@ -26,11 +26,11 @@ typedef struct {
     } items[NVB_BUCKETS];
 } nvb_buckets;
 
-NVB_NODISCARD nvb_status nvb_buckets_add(nvb_buckets *buckets, const nvb_entry *entry,
+NVB_NODISCARD nvb_status nvb_buckets_add(nvb_buckets *buckets, const nvb_compared *entry,
                                          nvb_error *err);
 
 /* Gets one name's entries, ordered by file and slot. */
-typedef nvb_status nvb_name_fn(void *context, const nvb_entry *const *entries, size_t count,
+typedef nvb_status nvb_name_fn(void *context, const nvb_compared *const *entries, size_t count,
                                nvb_error *err);
 
 /* The order of the names depends on nothing but the names. */

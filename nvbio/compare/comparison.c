@@ -7,35 +7,36 @@
 enum { TOLERANCE = 20 }; /* Bases by which two starts may differ at the same place. */
 enum { SLOTS = NVB_SINGLE_SLOTS + 2 };
 
-static const nvb_entry MISSING = {.flags = BAM_FUNMAP};
+static const nvb_compared MISSING = {.flags = BAM_FUNMAP};
 
 /* With its clipped bases. */
-static int64_t start_of(const nvb_entry *e) {
-    const uint32_t first = e->cigar_count ? *nvb_entry_cigar(e) : 0;
+static int64_t start_of(const nvb_compared *e) {
+    const uint32_t first = e->cigar_count ? *nvb_compared_cigar(e) : 0;
     return e->position - (bam_cigar_op(first) == BAM_CSOFT_CLIP ? bam_cigar_oplen(first) : 0);
 }
 
-static bool share_place(const nvb_entry *a, const nvb_entry *b) {
+static bool share_place(const nvb_compared *a, const nvb_compared *b) {
     return nvb_has_place(a) && nvb_has_place(b) && a->contig == b->contig &&
            llabs(start_of(a) - start_of(b)) <= TOLERANCE;
 }
 
-static bool share_alignment(const nvb_entry *a, const nvb_entry *b) {
+static bool share_alignment(const nvb_compared *a, const nvb_compared *b) {
     return share_place(a, b) && a->position == b->position && a->cigar_count == b->cigar_count &&
-           memcmp(nvb_entry_cigar(a), nvb_entry_cigar(b), a->cigar_count * sizeof(uint32_t)) == 0;
+           memcmp(nvb_compared_cigar(a), nvb_compared_cigar(b),
+                  a->cigar_count * sizeof(uint32_t)) == 0;
 }
 
-static bool is_sure(const nvb_entry *e) { return e->mapq >= NVB_SURE_MAPQ; }
+static bool is_sure(const nvb_compared *e) { return e->mapq >= NVB_SURE_MAPQ; }
 
 /* The offset from a count of "higher" to the one that applies. */
 static int order(int64_t a, int64_t b) { return a > b ? 0 : a == b ? 1 : 2; }
 
-static void count_read(nvb_comparison *c, const nvb_entry *a, const nvb_entry *b) {
+static void count_read(nvb_comparison *c, const nvb_compared *a, const nvb_compared *b) {
     uint64_t *n = c->counts;
     n[NVB_ALL_READS]++;
     n[NVB_ALIGNED_IN_BOTH + !nvb_has_place(b) + 2 * !nvb_has_place(a)]++;
     for (int file = 0; file < 2; file++) {
-        const nvb_entry *e = file ? b : a;
+        const nvb_compared *e = file ? b : a;
         c->mapqs[file][e->mapq] += nvb_has_place(e);
         c->disputed[file][e->mapq] += nvb_has_place(e) && !share_place(a, b);
     }
@@ -52,7 +53,7 @@ static void count_read(nvb_comparison *c, const nvb_entry *a, const nvb_entry *b
     if (lead) c->leads[lead < 0][NVB_MIN(llabs(lead), NVB_SCORE_LEADS - 1)]++;
 }
 
-static void count_agreement(uint64_t *n, const nvb_entry *a, const nvb_entry *b) {
+static void count_agreement(uint64_t *n, const nvb_compared *a, const nvb_compared *b) {
     n[NVB_NOT_BETTER]++;
     n[NVB_AGREE_IN_MAPQ] += a->mapq == b->mapq;
     n[NVB_AGREE_IN_XS] += a->has_rival == b->has_rival;
@@ -65,7 +66,7 @@ static void count_agreement(uint64_t *n, const nvb_entry *a, const nvb_entry *b)
 }
 
 /* Concordant comes first, then the number of mates aligned, and then the score. */
-static int64_t rank(const nvb_entry *const *mates, int count) {
+static int64_t rank(const nvb_compared *const *mates, int count) {
     int64_t sum = mates[0]->flags & BAM_FPROPER_PAIR ? INT64_C(1) << 50 : 0;
     for (int m = 0; m < count; m++)
         sum += nvb_has_place(mates[m]) ? (INT64_C(1) << 40) + mates[m]->score : 0;
@@ -73,7 +74,7 @@ static int64_t rank(const nvb_entry *const *mates, int count) {
 }
 
 /* The first that applies, or NULL. */
-static const char *name_difference(const nvb_entry *a, const nvb_entry *b) {
+static const char *name_difference(const nvb_compared *a, const nvb_compared *b) {
     if (!nvb_has_place(a)) return nvb_has_place(b) ? "only_B" : NULL;
     if (!nvb_has_place(b)) return "only_A";
     if (!share_place(a, b)) return "place";
@@ -83,40 +84,41 @@ static const char *name_difference(const nvb_entry *a, const nvb_entry *b) {
     return a->mapq != b->mapq ? "mapq" : NULL;
 }
 
-static void list_entry(const nvb_comparison *c, const nvb_entry *e) {
+static void list_entry(const nvb_comparison *c, const nvb_compared *e) {
     FILE *to = c->differences;
     const bool has_place = nvb_has_place(e);
     fprintf(to, "\t%u\t%s\t%" PRId64 "\t%u\t%s", e->flags,
             has_place ? sam_hdr_tid2name(c->files->header, e->contig) : "*",
             has_place ? e->position + 1 : 0, e->mapq, e->cigar_count ? "" : "*");
-    for (const uint32_t *op = nvb_entry_cigar(e); op < nvb_entry_cigar(e) + e->cigar_count; op++)
+    for (const uint32_t *op = nvb_compared_cigar(e); op < nvb_compared_cigar(e) + e->cigar_count;
+         op++)
         fprintf(to, "%u%c", bam_cigar_oplen(*op), bam_cigar_opchr(*op));
     e->has_score ? fprintf(to, "\t%d", e->score) : fputs("\t*", to);
 }
 
-static void list_read(const nvb_comparison *c, const nvb_entry *a, const nvb_entry *b) {
+static void list_read(const nvb_comparison *c, const nvb_compared *a, const nvb_compared *b) {
     const char *difference = c->differences ? name_difference(a, b) : NULL;
     if (!difference) return;
-    const nvb_entry *e = a == &MISSING ? b : a;
+    const nvb_compared *e = a == &MISSING ? b : a;
     const bool is_mate = e->slot >= NVB_SINGLE_SLOTS;
     const char *suffix = is_mate || !e->slot ? "" : e->slot == 1 ? "/1" : "/2";
-    fprintf(c->differences, "%s%s\t%d\t%s", nvb_entry_name(e), suffix,
+    fprintf(c->differences, "%s%s\t%d\t%s", nvb_compared_name(e), suffix,
             is_mate ? e->slot - NVB_SINGLE_SLOTS + 1 : 0, difference);
     list_entry(c, a);
     list_entry(c, b);
     fputc('\n', c->differences);
 }
 
-static nvb_status check_read(const nvb_comparison *c, const nvb_entry *a, const nvb_entry *b,
+static nvb_status check_read(const nvb_comparison *c, const nvb_compared *a, const nvb_compared *b,
                              nvb_error *err) {
-    const nvb_entry *e = a == &MISSING ? b : a;
+    const nvb_compared *e = a == &MISSING ? b : a;
     static const char *const kinds[SLOTS] = {"single read", "single read", "single read",
                                              "first mate of", "second mate of"};
     if ((a == &MISSING) != (b == &MISSING) && !c->allows_missing)
         return nvb_fail(err, NVB_ERR_FORMAT,
                         "the reads differ: %s has the %s '%s', and %s does not; if it only leaves "
                         "some out, give --allow-missing",
-                        c->files[e->file].path, kinds[e->slot], nvb_entry_name(e),
+                        c->files[e->file].path, kinds[e->slot], nvb_compared_name(e),
                         c->files[!e->file].path);
     for (int shift = 0; shift < 4 * NVB_COMPARED_BASES; shift += 4) {
         const uint64_t own = a->first_bases >> shift & 15, other = b->first_bases >> shift & 15;
@@ -124,13 +126,13 @@ static nvb_status check_read(const nvb_comparison *c, const nvb_entry *a, const 
             return nvb_fail(
                 err, NVB_ERR_FORMAT,
                 "the reads differ: the %s '%s' starts with other bases in %s than in %s",
-                kinds[e->slot], nvb_entry_name(e), c->files[0].path, c->files[1].path);
+                kinds[e->slot], nvb_compared_name(e), c->files[0].path, c->files[1].path);
     }
     return NVB_OK;
 }
 
-static nvb_status compare_template(nvb_comparison *c, const nvb_entry *const *a,
-                                   const nvb_entry *const *b, int mates, nvb_error *err) {
+static nvb_status compare_template(nvb_comparison *c, const nvb_compared *const *a,
+                                   const nvb_compared *const *b, int mates, nvb_error *err) {
     const int outcome = order(rank(a, mates), rank(b, mates));
     bool is_there = false;
     for (int m = 0; m < mates; m++) {
@@ -148,18 +150,18 @@ static nvb_status compare_template(nvb_comparison *c, const nvb_entry *const *a,
 }
 
 /* Single reads are paired off in turn, since only some aligners keep the /1 of their names. */
-nvb_status nvb_compare_name(nvb_comparison *c, const nvb_entry *const *entries, size_t count,
+nvb_status nvb_compare_name(nvb_comparison *c, const nvb_compared *const *entries, size_t count,
                             nvb_error *err) {
-    const nvb_entry *slots[2][SLOTS];
+    const nvb_compared *slots[2][SLOTS];
     int singles[2] = {0};
     for (int i = 0; i < 2 * SLOTS; i++) slots[i / SLOTS][i % SLOTS] = &MISSING;
     for (size_t i = 0; i < count; i++) {
-        const nvb_entry *e = entries[i];
+        const nvb_compared *e = entries[i];
         if (i > 0 && e->file == entries[i - 1]->file && e->slot == entries[i - 1]->slot)
             return nvb_fail(
                 err, NVB_ERR_FORMAT,
                 "%s: two reads are called '%s', so they cannot be matched with the other file's",
-                c->files[e->file].path, nvb_entry_name(e));
+                c->files[e->file].path, nvb_compared_name(e));
         slots[e->file][e->slot < NVB_SINGLE_SLOTS ? singles[e->file]++ : e->slot] = e;
     }
     for (int s = 0; s <= NVB_SINGLE_SLOTS; s++)

@@ -57,5 +57,5 @@ typedef struct {
     "B\tcontig_B\tposition_B\tmapq_B\tcigar_B\tscore_B\n"
 
 /* Takes one name's entries, ordered by file and slot. Fails if they are not of the same reads. */
-NVB_NODISCARD nvb_status nvb_compare_name(nvb_comparison *c, const nvb_entry *const *entries,
+NVB_NODISCARD nvb_status nvb_compare_name(nvb_comparison *c, const nvb_compared *const *entries,
                                           size_t count, nvb_error *err);

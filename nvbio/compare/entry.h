@@ -19,15 +19,15 @@ typedef struct {
     uint8_t file;
     uint8_t slot; /* For a single read, the number that followed its name, or 0. Mates come next. */
     bool has_score, has_rival;
-} nvb_entry;
+} nvb_compared;
 
-static inline const uint32_t *nvb_entry_cigar(const nvb_entry *e) {
+static inline const uint32_t *nvb_compared_cigar(const nvb_compared *e) {
     return (const uint32_t *)(e + 1);
 }
 
 /* Without /1 or /2. */
-static inline const char *nvb_entry_name(const nvb_entry *e) {
-    return (const char *)(nvb_entry_cigar(e) + e->cigar_count);
+static inline const char *nvb_compared_name(const nvb_compared *e) {
+    return (const char *)(nvb_compared_cigar(e) + e->cigar_count);
 }
 
-static inline bool nvb_has_place(const nvb_entry *e) { return !(e->flags & BAM_FUNMAP); }
+static inline bool nvb_has_place(const nvb_compared *e) { return !(e->flags & BAM_FUNMAP); }

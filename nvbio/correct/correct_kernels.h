@@ -67,7 +67,7 @@ NVB_HD nvb_substitute nvb_best_substitute(const nvb_spectrum *s, nvb_strand_lett
     return best;
 }
 
-NVB_HD bool nvb_is_poor(nvb_strand_letters read, uint32_t at) {
+NVB_HD bool nvb_is_poor_base(nvb_strand_letters read, uint32_t at) {
     return read.qualities[nvb_place_in(read, at)] < NVB_POOR_QUALITY;
 }
 
@@ -77,7 +77,7 @@ NVB_HD nvb_substitute nvb_choose_base(const nvb_spectrum *s, nvb_strand_letters 
     const uint32_t k = s->options.k;
     nvb_substitute best = {NVB_N, 0};
     if (follows_trusted) best = nvb_best_substitute(s, read, before, at, true);
-    if (best.support == k || (!follows_trusted && !nvb_is_poor(read, at))) return best;
+    if (best.support == k || (!follows_trusted && !nvb_is_poor_base(read, at))) return best;
     const uint32_t needed = best.support ? 1 : (uint32_t)NVB_FAIR_SUPPORT;
     if (best.support == 0) best = nvb_best_substitute(s, read, before, at, false);
     if (best.support < needed ||
@@ -119,7 +119,7 @@ NVB_HD_SHARED bool nvb_correct_onwards(const nvb_spectrum *s, nvb_strand_letters
             if (best.support == 0) continue;
             read.letters[nvb_place_in(read, at)] = nvb_letter_of(nvb_on_strand(read, best.base));
             changes |= 1;
-            of_good |= !nvb_is_poor(read, at);
+            of_good |= !nvb_is_poor_base(read, at);
             weak = best.support < NVB_STRONG_SUPPORT ? weak | 1 : 0;
             kmer = nvb_next_kmer(before, best.base, k);
             if (!nvb_has_kmer(s->trusted, kmer, k)) continue;
@@ -186,7 +186,7 @@ typedef struct {
 } nvb_correct_args;
 
 /* Returns where the letters start. */
-NVB_HD uint64_t nvb_put_read(const nvb_correct_args *args, uint64_t i, nvb_text_sink *sink) {
+NVB_HD uint64_t nvb_copy_read_out(const nvb_correct_args *args, uint64_t i, nvb_text_sink *sink) {
     const nvb_fastq_record record = args->reads.records[0][i];
     const char *text = args->reads.text[0];
     nvb_put_char(sink, args->as_fasta ? '>' : '@');
@@ -205,7 +205,7 @@ NVB_HD uint64_t nvb_put_read(const nvb_correct_args *args, uint64_t i, nvb_text_
 
 NVB_HD void nvb_measure_read(const nvb_correct_args *args, uint64_t i) {
     nvb_text_sink sink = nvb_sink_at(NULL);
-    nvb_put_read(args, i, &sink);
+    nvb_copy_read_out(args, i, &sink);
     args->sizes[i] = (uint32_t)sink.length;
 }
 NVB_KERNEL(nvb_measure_read, nvb_correct_args)
@@ -214,7 +214,7 @@ NVB_HD void nvb_correct_read(const nvb_correct_args *args, uint64_t i) {
     const nvb_fastq_record record = args->reads.records[0][i];
     const char *original = args->reads.text[0] + record.sequence;
     nvb_text_sink sink = nvb_sink_at(args->text + args->offsets[i]);
-    const nvb_strand_letters read = {sink.start + nvb_put_read(args, i, &sink), original,
+    const nvb_strand_letters read = {sink.start + nvb_copy_read_out(args, i, &sink), original,
                                      args->reads.text[0] + record.qualities, record.length, false};
     if (!nvb_correct_letters(&args->spectrum, read)) nvb_atomic_add(&args->counts->doubtful, 1);
     uint32_t changed = 0;

@@ -42,7 +42,7 @@ static nvb_status open_files(run *r, nvb_error *err) {
 }
 
 static nvb_status read_file(run *r, nvb_alignment_file *file, nvb_error *err) {
-    for (const nvb_entry *entry = NULL;; r->entries++) {
+    for (const nvb_compared *entry = NULL;; r->entries++) {
         if (r->entries % PROGRESS_STEP == 0)
             NVB_TRY(nvb_tell_progress(&r->job->listener, "reading", r->entries, 0, err));
         NVB_TRY(nvb_next_entry(file, &entry, err));
@@ -58,7 +58,7 @@ static nvb_status check_list(const run *r, bool flushes, nvb_error *err) {
                     strerror(errno));
 }
 
-static nvb_status compare_name(void *context, const nvb_entry *const *entries, size_t count,
+static nvb_status compare_name(void *context, const nvb_compared *const *entries, size_t count,
                                nvb_error *err) {
     run *r = context;
     if (r->names++ % PROGRESS_STEP == 0)

@@ -78,7 +78,7 @@ nvb_status nvb_pass_over_reads(nvb_read_passes *all, const char *stage, nvb_pass
                          s->reading,
                          NVB_MIN(on_gpu ? GPU_BATCH_READS : HOST_BATCH_READS,
                                  1 + all->memory / all->threads / BYTES_PER_READ),
-                         {{on_gpu ? s->threads : 1}},
+                         {{.threads = on_gpu ? s->threads : 1}},
                          .gauges = all->job->listener.progress != NULL}};
     if (on_gpu)
         p.reader.inputs->inflater =

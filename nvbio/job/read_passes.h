@@ -28,6 +28,6 @@ typedef struct {
 } nvb_read_passes;
 
 /* `work` gets several batches at once, and then `keep` gets them in order. Either may be NULL. */
-NVB_NODISCARD nvb_status nvb_pass_over_reads(nvb_read_passes *passes, const char *stage,
+NVB_NODISCARD nvb_status nvb_pass_over_reads(nvb_read_passes *all, const char *stage,
                                              nvb_pass_fn *work, nvb_pass_fn *keep, nvb_error *err);
-void nvb_read_passes_free(nvb_read_passes *passes);
+void nvb_read_passes_free(nvb_read_passes *all);
