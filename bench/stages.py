@@ -26,12 +26,12 @@ STAGES = {
     "pack": "trim_read|bound_strands|assess_read|_words?_kernel",
     "seed": "_seeds|share_hits",
     "gather": "locate|bound_hits|sort_groups|_diagonal|_candidate",
-    "score": "_bands?_kernel|bands_kernel<.*0>|size_workspace",
+    "score": "_bands?_kernel|bands_kernel<.*0>|halves|size_workspace",
     "trace": "trace|bands_kernel<.*1>|size_cigar",
     "pair": "choose_alignments|_unit",
     "collect": "_alignments|keep_distinct",
     "rescue": "anchors|window|_tile|rescued",
-    "report": "judge_template|_record|keep_cigar",
+    "report": "judge_template|_record|keep_cigar|symptoms",
     "scans between them": "Scan|claim_items|post_kernel",
 }
 

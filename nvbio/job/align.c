@@ -55,7 +55,7 @@ static nvb_status plan(nvb_job *job, run *r, nvb_error *err) {
     p->reading.dropped_tags = r->own_tags;
     for (size_t tag = 0; tag < NVB_TAGS; tag++)
         if (tag < NVB_TAG_ms || s->style.tags >> tag & 1)
-            strncat(r->own_tags, &NVB_TAG_NAMES[2 * tag], 2);
+            memcpy(strchr(r->own_tags, 0), &NVB_TAG_NAMES[2 * tag], 2);
     if (r->files.groups.text && !r->files.sources->group) p->reading.bam_groups = &r->files.groups;
     if (s->bam.count && s->reading.keeps_bam_tags) { /* They come as the comment. */
         s->style.appends_comments = true;
