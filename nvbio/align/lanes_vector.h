@@ -34,9 +34,13 @@ INLINE lanes larger(lanes a, lanes b) {
 }
 
 INLINE lanes smaller(lanes a, lanes b) {
+#ifdef __SANITIZE_ADDRESS__
+    return choose(a < b, a, b);
+#else
     lanes result;
     for (int l = 0; l < LANES; l++) result[l] = NVB_MIN(a[l], b[l]);
     return result;
+#endif
 }
 
 INLINE bool any(lanes mask) {
