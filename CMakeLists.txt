@@ -34,6 +34,10 @@ set_target_properties(nvbio_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64") # The library calls these only where they can run.
   set_property(SOURCE nvbio/align/lanes_avx2.c PROPERTY COMPILE_OPTIONS -mavx2)
   set_property(SOURCE nvbio/align/lanes_avx512.c PROPERTY COMPILE_OPTIONS -mavx512bw)
+  if(NVBIO_SANITIZE) # That check goes lane by lane. The tests run lanes_portable.c, which keeps it.
+    set_property(SOURCE nvbio/align/lanes_avx2.c nvbio/align/lanes_avx512.c APPEND
+                 PROPERTY COMPILE_OPTIONS -fno-sanitize=signed-integer-overflow)
+  endif()
 endif()
 target_include_directories(nvbio_objects PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(nvbio_objects PUBLIC nvbio_dependencies)

@@ -7,6 +7,7 @@
 
 #include "nvbio/base/memory.h"
 #include "nvbio/device/backend.h"
+#include "nvbio/device/kernel.h"
 
 static nvb_status identify(nvb_device *device, nvb_error *err) {
     (void)err;
@@ -88,7 +89,7 @@ static void prefix_sum(nvb_stream *stream, const uint32_t *counts, uint64_t n, u
     offsets[n] = sum;
 }
 
-/* Shell sort: groups hold tens of keys, where qsort's calls cost more than the sorting. */
+/* Shell sort, since qsort's calls would cost more than the sorting. */
 static void sort_keys(uint64_t *keys, uint64_t n) {
     uint64_t gap = 1;
     while (gap < n / 9) gap = 3 * gap + 1;
@@ -102,10 +103,31 @@ static void sort_keys(uint64_t *keys, uint64_t n) {
     }
 }
 
+/* Counting the smaller keys takes more comparisons, but in vectors and with no branch to guess. */
+enum { MAX_RANKED = 320 };
+NVB_HOST_TUNED static void rank_keys(uint64_t *keys, uint32_t n) {
+    enum { STEP = 8 };
+    int64_t own[MAX_RANKED + STEP];
+    uint16_t equals[MAX_RANKED];
+    for (uint32_t i = 0; i < n; i++) own[i] = (int64_t)(keys[i] + INT64_MIN), equals[i] = 0;
+    for (uint32_t i = n; i < n + STEP; i++) own[i] = INT64_MAX;
+    for (uint32_t i = 0; i < n; i += STEP) {
+        int64_t smaller[STEP] = {0};
+        for (uint32_t j = 0; j < n; j++)
+            for (uint32_t k = 0; k < STEP; k++) smaller[k] += own[j] < own[i + k];
+        for (uint32_t k = 0; k < STEP && i + k < n; k++)
+            keys[smaller[k] + equals[smaller[k]]++] = (uint64_t)own[i + k] - INT64_MIN;
+    }
+}
+
 static void sort_groups(nvb_stream *stream, uint64_t *keys, const uint64_t *offsets,
                         uint64_t groups) {
     (void)stream;
-    for (uint64_t g = 0; g < groups; g++) sort_keys(keys + offsets[g], offsets[g + 1] - offsets[g]);
+    for (uint64_t g = 0; g < groups; g++) {
+        const uint64_t n = offsets[g + 1] - offsets[g];
+        n > 4 && n <= MAX_RANKED ? rank_keys(keys + offsets[g], (uint32_t)n)
+                                 : sort_keys(keys + offsets[g], n);
+    }
 }
 
 const nvb_backend nvb_host_backend = {
