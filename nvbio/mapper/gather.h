@@ -184,13 +184,8 @@ NVB_HD int32_t nvb_partner_loss(const nvb_gather_args *args, const nvb_candidate
     const nvb_candidate *all = args->candidates.all;
     const uint64_t past = args->candidates.offsets[(slot ^ 1) + 1];
     uint64_t low = args->candidates.offsets[slot ^ 1];
-    for (uint64_t high = past; low < high;) {
-        const uint64_t middle = (low + high) / 2;
-        if (nvb_candidate_key(&all[middle]) < begin)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    for (uint64_t left = past - low; left > 0; left /= 2) /* With no branch for a core to guess. */
+        low += (left - left / 2) & -(uint64_t)(nvb_candidate_key(&all[low + left / 2]) < begin);
     int32_t loss = INT32_MAX;
     for (; low < past && nvb_candidate_key(&all[low]) < end; low++)
         loss = NVB_MIN(loss, all[low].loss);
