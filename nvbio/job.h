@@ -69,8 +69,8 @@ NVB_API NVB_NODISCARD nvb_status nvb_job_open_mapper(nvb_job *job, nvb_stream *s
                                                      nvb_error *err);
 
 /* Opens an NVB_JOB_ALIGN's first device, index and mapper as a run would, with the index of a
- * server if there is one. All three are the job's, and a job is loaded only once. `expected_reads`
- * is as in nvb_index_options. */
+ * server if there is one. All three are the job's, and a job is loaded only once. It refuses
+ * options for reading, filtering and writing files. `expected_reads` is as in nvb_index_options. */
 NVB_API NVB_NODISCARD nvb_status nvb_job_load(nvb_job *job, uint64_t expected_reads,
                                               nvb_device **device, const nvb_index **index,
                                               const nvb_mapper **mapper, nvb_error *err);

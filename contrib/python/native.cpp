@@ -4,6 +4,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
 #include <mutex>
@@ -80,8 +81,11 @@ std::vector<const char *> list_letters(nb::handle from) {
         const auto rows =
             nb::cast<nb::ndarray<const uint8_t, nb::ndim<2>, nb::c_contig>>(from, false);
         all.resize(rows.shape(0));
-        for (size_t i = 0; i < all.size(); i++)
-            all[i] = reinterpret_cast<const char *>(rows.data()) + i * rows.shape(1);
+        for (size_t i = 0, width = rows.shape(1); i < all.size(); i++) {
+            const char *row = all[i] = reinterpret_cast<const char *>(rows.data()) + i * width;
+            if (std::any_of(row + strnlen(row, width), row + width, [](char c) { return c != 0; }))
+                throw nb::value_error("a string holds a zero byte");
+        }
     }
     return all;
 }

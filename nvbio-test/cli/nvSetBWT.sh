@@ -37,6 +37,7 @@ test_each_strand_equals_a_plain_sort() {
         <(nvSetBWT --quiet --both - <a.fq)
     expect_equal 'AACCTTGAA$T$A' "$(printf '>a\r\nGATT\r\nACA\r\n>b\r\nTACA' | nvSetBWT --quiet -f -)"
     expect_equal 'C$A' "$(printf '>a\nAC\n' | nvSetBWT --quiet -f -)"
+    expect_equal '$C$A' "$(printf '>empty\n>a\nAC\n' | nvSetBWT --quiet -f -)"
     expect_equal 1 "$(nvSetBWT --quiet /dev/null | wc -c)"
 }
 

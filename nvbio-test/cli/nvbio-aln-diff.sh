@@ -68,6 +68,16 @@ test_single_reads_other_records_and_missing_ones() {
     expect_same_files <(figures a.sam a.sam) <(figures a.sam b.sam --allow-missing)
 }
 
+test_mates_as_single_reads_and_second_mates_alone() {
+    need samtools
+    align_twice 100
+    samtools view -h -f 128 a.sam >second.sam
+    expect_contains "$(figures second.sam second.sam | xargs)" 'Reads 100 '
+    nvBowtie -x index --quiet -U 1.fq,2.fq -S a.sam
+    grep -vP '^r\d+/1' a.sam >b.sam
+    expect_contains "$(figures a.sam b.sam --allow-missing | xargs)" 'Reads 200 aligned in both 90 ' 'the same position and CIGAR 90 '
+}
+
 test_the_page_is_well_formed_and_keeps_names_as_text() {
     need python3
     align_twice
@@ -94,6 +104,8 @@ test_bad_input() {
     refused absent.bam 'No such file'
     samtools view -b b.sam | head -c -28 >cut.bam
     refused cut.bam 'cut short'
+    refused <(cat cut.bam) 'cut short'
+    refused <(samtools view -C -T ref.fa b.sam | head -c -38) 'cut short'
     expect_empty "$(find . -name 'page*')"
     expect_failure 'two files' -- nvbio-aln-diff a.sam
     expect_failure b.sam -- nvbio-aln-diff a.sam b.sam --differences b.sam

@@ -39,6 +39,8 @@ ODD = [
         (lambda: nvbio.Aligner("absent"), OSError, "absent"),
         (lambda: nvbio.Aligner("index", locl=True), ValueError, "local"),
         (lambda: nvbio.Aligner("index", X="wide"), ValueError, "'wide' is not a whole number"),
+        (lambda: nvbio.Aligner("index", phred64=True), ValueError, "phred64 applies only"),
+        (lambda: nvbio.Aligner("index", min_mapq=30), ValueError, "min-mapq applies only"),
         (lambda: nvbio.Aligner("index", device=15), RuntimeError, "GPU"),
         (lambda: nvbio.Aligner("index", memory="1K", device="cpu"), MemoryError, "memory"),
         (lambda: nvbio.Aligner("index").map("ACGT", qualities="II"), ValueError, "quality"),
@@ -82,6 +84,12 @@ def test_no_argument_crashes(genome):
             with contextlib.suppress(nvbio.Error, TypeError, ValueError, KeyError):
                 function(**usual | {name: value})
     assert aligner.map(genome["chr1"][70:150])[0].position == 70
+
+
+@pytest.mark.parametrize("kind", [list, np.array])
+def test_a_zero_byte_does_not_cut_a_read_short(kind):
+    with pytest.raises(ValueError, match="zero byte"):
+        nvbio.Aligner("index").map_batch(kind(["AC\0GT"]))
 
 
 def test_a_table_outlives_its_aligner(genome):

@@ -1,5 +1,7 @@
 #include "nvbio/compare/alignment_file.h"
 
+#include <htslib/bgzf.h>
+#include <htslib/cram.h>
 #include <inttypes.h>
 #include <strings.h>
 #include <unistd.h>
@@ -26,6 +28,10 @@ static nvb_status open_file(nvb_alignment_file *f, nvb_error *err) {
                     format.format == empty_format ? "it is empty" : "this is not SAM, BAM or CRAM");
 }
 
+static nvb_status refuse_cut_file(const nvb_alignment_file *f, nvb_error *err) {
+    return nvb_fail(err, NVB_ERR_FORMAT, "%s: it is cut short: it has no end marker", f->path);
+}
+
 nvb_status nvb_alignment_file_open(nvb_alignment_file *f, const char *path, unsigned threads,
                                    nvb_error *err) {
     f->path = path;
@@ -34,8 +40,8 @@ nvb_status nvb_alignment_file_open(nvb_alignment_file *f, const char *path, unsi
     if (f->file->is_cram && (hts_set_opt(f->file, CRAM_OPT_REQUIRED_FIELDS, fields) != 0 ||
                              hts_set_opt(f->file, CRAM_OPT_DECODE_MD, 0) != 0))
         return nvb_out_of_memory(err);
-    if (hts_check_EOF(f->file) == 0)
-        return nvb_fail(err, NVB_ERR_FORMAT, "%s: it is cut short: it has no end marker", path);
+    const int marker = hts_check_EOF(f->file);
+    if (marker == 0) return refuse_cut_file(f, err);
     errno = 0;
     if (!(f->header = sam_hdr_read(f->file)) || sam_hdr_count_lines(f->header, "SQ") < 0) {
         NVB_TRY(nvb_check_shortage(path, err));
@@ -44,8 +50,10 @@ nvb_status nvb_alignment_file_open(nvb_alignment_file *f, const char *path, unsi
     if (sam_hdr_nref(f->header) == 0)
         return nvb_fail(err, NVB_ERR_FORMAT, "%s: it has no @SQ lines, which name the contigs",
                         path);
-    /* With threads, htslib would not say which line of SAM is faulty. */
-    const bool shares = threads > 1 && f->file->format.format != sam;
+    /* With threads, htslib would not say which line of SAM is faulty, or whether a pipe's CRAM has
+     * its end marker. */
+    const bool shares =
+        threads > 1 && f->file->format.format != sam && (!f->file->is_cram || marker == 1);
     if ((shares && hts_set_threads(f->file, (int)threads) != 0) || !(f->record = bam_init1()))
         return nvb_out_of_memory(err);
     return NVB_OK;
@@ -162,6 +170,12 @@ static nvb_status make_entry(nvb_alignment_file *f, nvb_error *err) {
     return NVB_OK;
 }
 
+/* For a pipe, which could not be checked before. */
+static bool lacks_end_marker(const htsFile *file) {
+    if (file->is_cram) return cram_eof(file->fp.cram) == 2;
+    return file->format.compression == bgzf && file->fp.bgzf->no_eof_block;
+}
+
 nvb_status nvb_next_entry(nvb_alignment_file *f, const nvb_compared **entry, nvb_error *err) {
     *entry = NULL;
     int result = 0;
@@ -173,7 +187,7 @@ nvb_status nvb_next_entry(nvb_alignment_file *f, const nvb_compared **entry, nvb
         *entry = (const nvb_compared *)f->entry.s;
         return NVB_OK;
     }
-    if (result == -1) return NVB_OK;
+    if (result == -1) return lacks_end_marker(f->file) ? refuse_cut_file(f, err) : NVB_OK;
     NVB_TRY(nvb_check_shortage(f->path, err));
     return nvb_fail(err, NVB_ERR_FORMAT, "%s: record %" PRIu64 " is damaged or cut short", f->path,
                     f->records + 1);

@@ -138,6 +138,7 @@ static nvb_status compare_template(nvb_comparison *c, const nvb_compared *const 
     for (int m = 0; m < mates; m++) {
         if (a[m] == &MISSING && b[m] == &MISSING) continue;
         is_there = true;
+        c->shared += a[m] != &MISSING && b[m] != &MISSING;
         NVB_TRY(check_read(c, a[m], b[m], err));
         count_read(c, a[m], b[m]);
         if (outcome > 0) count_agreement(c->counts, a[m], b[m]);
@@ -145,15 +146,21 @@ static nvb_status compare_template(nvb_comparison *c, const nvb_compared *const 
     }
     c->counts[NVB_TEMPLATES] += is_there;
     c->counts[NVB_RANK_HIGHER + outcome] += is_there;
-    c->shared += is_there && a[0] != &MISSING && b[0] != &MISSING;
     return NVB_OK;
 }
 
-/* Single reads are paired off in turn, since only some aligners keep the /1 of their names. */
+/* Only some aligners keep the /1 or /2 of a single read's name. */
+static void give_suffix(const nvb_compared **own, const nvb_compared *const *other) {
+    for (int slot = 1; slot < NVB_SINGLE_SLOTS && other[0] == &MISSING; slot++) {
+        if (own[slot] != &MISSING || other[slot] == &MISSING) continue;
+        own[slot] = own[0];
+        own[0] = &MISSING;
+    }
+}
+
 nvb_status nvb_compare_name(nvb_comparison *c, const nvb_compared *const *entries, size_t count,
                             nvb_error *err) {
     const nvb_compared *slots[2][SLOTS];
-    int singles[2] = {0};
     for (int i = 0; i < 2 * SLOTS; i++) slots[i / SLOTS][i % SLOTS] = &MISSING;
     for (size_t i = 0; i < count; i++) {
         const nvb_compared *e = entries[i];
@@ -162,8 +169,9 @@ nvb_status nvb_compare_name(nvb_comparison *c, const nvb_compared *const *entrie
                 err, NVB_ERR_FORMAT,
                 "%s: two reads are called '%s', so they cannot be matched with the other file's",
                 c->files[e->file].path, nvb_compared_name(e));
-        slots[e->file][e->slot < NVB_SINGLE_SLOTS ? singles[e->file]++ : e->slot] = e;
+        slots[e->file][e->slot] = e;
     }
+    for (int file = 0; file < 2; file++) give_suffix(slots[file], slots[!file]);
     for (int s = 0; s <= NVB_SINGLE_SLOTS; s++)
         NVB_TRY(compare_template(c, slots[0] + s, slots[1] + s, s < NVB_SINGLE_SLOTS ? 1 : 2, err));
     return NVB_OK;

@@ -45,7 +45,7 @@ typedef struct {
     bool allows_missing; /* A read that a file lacks is unaligned there. */
     FILE *differences;   /* Unless NULL, it gets a line for each read that differs. */
 
-    uint64_t shared; /* Reads and pairs that both files have. */
+    uint64_t shared; /* Reads that both files have. */
     uint64_t counts[NVB_COMPARISON_COUNTS];
     uint64_t mapqs[2][NVB_MAPQS],
         disputed[2][NVB_MAPQS];         /* The latter are not at the other's place. */

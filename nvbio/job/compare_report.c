@@ -71,7 +71,7 @@ static void put_plots(FILE *to, const char *title, const char *about, nvb_plot p
     const uint32_t length = NVB_MAX(plots[0].parts.length, plots[1].parts.length);
     plots[0].parts.length = plots[1].parts.length = length;
     for (int file = 0; file < 2 && length > 0; file++) {
-        plots[file].min_height = nvb_tallest_bar(&plots[!file]);
+        plots[file].min_height = plots->wholes ? 100 : nvb_tallest_bar(&plots[!file]);
         fprintf(to, "<section><h2>%s %c</h2>\n<p>%s</p>\n", title, 'A' + file, about);
         nvb_write_plot(to, &plots[file]);
         fputs("</section>\n", to);

@@ -229,6 +229,23 @@ nvb_status nvb_job_open_mapper(nvb_job *job, nvb_stream *stream, const nvb_index
     return nvb_mapper_create(index, &job->settings.map, stream, out, err);
 }
 
+/* A loaded job reads no reads and writes no records, so options for those would be ignored. */
+static nvb_status refuse_file_options(const nvb_job *job, nvb_error *err) {
+    const nvb_settings *s = &job->settings;
+    for (const nvb_given_option *given = job->given; given < job->given + job->given_count;
+         given++) {
+        const void *field = (const char *)s + given->option->field;
+        const bool applies =
+            field < (const void *)&s->output || field == &s->quiet ||
+            (field >= (const void *)&s->map && field <= (const void *)&s->reports_all);
+        if (!applies && !given->is_off)
+            return nvb_fail(err, NVB_ERR_ARGUMENT,
+                            "%s applies only to a job with files, not to reads in memory",
+                            given->origin);
+    }
+    return NVB_OK;
+}
+
 /* The mapper has no use for the joins, but counting and locating need them. */
 static nvb_status load(nvb_job *job, uint64_t expected_reads, nvb_error *err) {
     nvb_loaded_devices *loaded = job->loaded;
@@ -250,6 +267,7 @@ nvb_status nvb_job_load(nvb_job *job, uint64_t expected_reads, nvb_device **devi
     if (job->kind != NVB_JOB_ALIGN || job->loaded)
         return nvb_fail(err, NVB_ERR_ARGUMENT, "only an aligning job can be loaded, and only once");
     NVB_TRY(begin(job, err));
+    NVB_TRY(refuse_file_options(job, err));
     NVB_TRY(check_for_memory(&job->settings.map, err));
     if (!(job->loaded = calloc(1, sizeof *job->loaded))) return nvb_out_of_memory(err);
     const nvb_status status = load(job, expected_reads, err);

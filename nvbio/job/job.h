@@ -29,7 +29,8 @@ static inline char *nvb_last_text(const nvb_text_list *list) {
 
 enum { NVB_STATS_FILE, NVB_REPORT_PAGE, NVB_TRIM_METRICS, NVB_DUPLICATE_METRICS, NVB_REPORT_KINDS };
 
-/* What the options of any kind of job say. */
+/* What the options of any kind of job say. nvb_job_load takes those before `output`, and those from
+ * `map` to `reports_all`. */
 typedef struct {
     const char *index;
     nvb_device_request device;

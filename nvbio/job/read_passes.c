@@ -80,6 +80,7 @@ nvb_status nvb_pass_over_reads(nvb_read_passes *all, const char *stage, nvb_pass
                                  1 + all->memory / all->threads / BYTES_PER_READ),
                          {{.threads = on_gpu ? s->threads : 1}},
                          .gauges = all->job->listener.progress != NULL}};
+    p.reader.options.keeps_empty = true;
     if (on_gpu)
         p.reader.inputs->inflater =
             (nvb_inflater_options){all->device, NVB_MIN(all->memory / 4, MAX_INFLATING), 1, 0};

@@ -6,6 +6,7 @@
 #include "nvbio/sufsort/encoding.h"
 
 enum { SYMBOLS_PER_WORD = 16, SYMBOL_BITS = 4 };
+enum { FOR_READING = 24 << 20 }; /* And for the program itself. */
 
 typedef struct {
     nvb_job *job;
@@ -83,7 +84,8 @@ static void free_bwt(run *r) {
 static nvb_status sort_set(run *r, nvb_error *err) {
     nvb_device *device = nvb_stream_device(r->stream);
     NVB_TRY(nvb_device_check_room(
-        device, set_bytes(r) + nvb_bwt_memory(NVB_DNA_N, r->symbols, r->strings), err));
+        device, FOR_READING + set_bytes(r) + nvb_bwt_memory(NVB_DNA_N, r->symbols, r->strings),
+        err));
     NVB_TRY(nvb_check_room("memory", 2 * set_bytes(r), 2 * r->room, err));
     NVB_TRY(nvb_tell_progress(&r->job->listener, "sorting", 0, 0, err));
     nvb_buffer words = {0}, bounds = {0};

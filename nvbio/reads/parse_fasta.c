@@ -35,7 +35,7 @@ nvb_parsed nvb_parse_fasta(nvb_parser *p, nvb_lines *lines, nvb_error *err) {
     }
     if (lines->at == lines->end && !lines->is_whole) return NVB_PARSED_NOTHING;
     /* Bowtie 2 skips a record with no bases. For a mate, that would shift all later pairs. */
-    if (read->length > 0 || p->reads_mates)
+    if (read->length > 0 || p->reads_mates || p->options.keeps_empty)
         nvb_end_bare_read(p, read);
     else
         p->omitted[NVB_NO_BASES]++;

@@ -10,7 +10,7 @@ static nvb_parsed parse_name(nvb_parser *p, nvb_lines *lines, nvb_fastq_record *
     const bool holds_magic = lines->end - lines->at >= 4;
     if (!holds_magic && !lines->is_whole) return NVB_PARSED_NOTHING;
     if (holds_magic && memcmp(lines->at, "BAM\1", 4) == 0)
-        return nvb_fail(err, NVB_PARSED_FAULT, "this is BAM, not FASTQ; give -b");
+        return nvb_fail(err, NVB_PARSED_FAULT, "this is BAM, not FASTQ; for nvBowtie, give -b");
     if (*lines->at != '@')
         return nvb_fail(err, NVB_PARSED_FAULT, "a FASTQ record must start with '@'");
     nvb_line line;

@@ -43,6 +43,7 @@ typedef struct {
     bool has_integer_qualities;
     uint32_t kmer_length, kmer_step;
     uint32_t max_bases;   /* In a read, if trimming allows more than NVB_MAX_READ_BASES. */
+    bool keeps_empty;     /* FASTA records with no bases, which are otherwise kept only as mates. */
     bool takes_bam_pairs; /* Rather than its single reads. */
     bool keeps_bam_tags; /* They follow the name in the full name, as SAM text, each after a tab. */
     const char *dropped_tags; /* The names, end to end, of those that are not kept. May be NULL. */

@@ -44,8 +44,9 @@ class Hit(NamedTuple):
 class Aligner:
     """Loads an index's prefix, a FASTA file or an nvFM-server's index. Threads may share it.
 
-    Any option of nvBowtie is a keyword, with _ for -. If few reads will come, `expected_reads`
-    saves time and memory in loading. `contigs` maps names to lengths, in the index's order.
+    nvBowtie's options are keywords, with _ for -, except those that concern files. If few reads
+    will come, `expected_reads` saves time and memory in loading. `contigs` maps names to lengths,
+    in the index's order.
     """
 
     def __init__(
