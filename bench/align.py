@@ -3,7 +3,9 @@
 
   chrX      wgs pairs against 70 Mbp of human chrX
   cpu       the same with --device cpu, beside SNAP; the only job that needs no GPU
-  wgs       wgs pairs against big, a synthetic genome of 3.1 Gbp; also to a file, and --local
+  wgs       wgs pairs against big, a synthetic genome of 3.1 Gbp; also --local and --variant-calling
+  file      the same to a file in the folder of --output
+  atac      the real pairs of --atac, repeated to 20 M, with -X 2000 --very-sensitive
   chip      short single reads against big; then a billion of them
   diverged  diverged pairs against big
   small     wgs pairs against big under --gpu-memory 7G, and start-up with one pair
@@ -16,6 +18,7 @@ Each job makes its reads, of up to 35 GB, in the work folder and deletes them.
 """
 
 import argparse
+import gzip
 import shutil
 import sys
 import tempfile
@@ -117,9 +120,32 @@ class Jobs:
         with self.workloads.reads(aligners.fasta, "wgs", count) as files:
             self.compare("big, wgs", aligners, files, count)
             self.compare("big, wgs, `--local`", aligners, files, count, "--local")
-            with tempfile.TemporaryDirectory(dir=self.args.output) as folder:
-                figures = aligners.measure("nvBowtie", files, count, out=Path(folder) / "out.sam")
-                show("big, wgs, to a file", figures)
+            figures = aligners.measure("nvBowtie", files, count, ("--variant-calling",))
+            show("big, wgs, `--variant-calling`", figures)
+
+    def file(self) -> None:
+        aligners, count = self.on("big"), self.scaled(50e6)
+        with (
+            self.workloads.reads(aligners.fasta, "wgs", count) as files,
+            tempfile.TemporaryDirectory(dir=self.args.output) as folder,
+        ):
+            figures = aligners.measure("nvBowtie", files, count, out=Path(folder) / "out.sam")
+            show("big, wgs, to a file", figures)
+
+    def atac(self) -> None:
+        if not (real := self.args.atac):
+            return
+        with tempfile.TemporaryDirectory(dir=self.args.work) as folder:
+            fasta, *files = (Path(folder) / name for name in ("ref.fa", "r1.fq", "r2.fq"))
+            for file in (fasta, *files):
+                file.write_bytes(gzip.decompress((real / f"{file.name}.gz").read_bytes()))
+            pairs = files[0].read_bytes().count(b"\n") // 4
+            times = -(-self.scaled(20e6) // pairs)
+            for file in files:
+                file.write_bytes(file.read_bytes() * times)
+            options = ("-X", "2000", "--very-sensitive")
+            timing = Aligners(self.args, fasta).run("nvBowtie", files, NOWHERE, *options)
+            show_timing(real.name, " ".join(("nvBowtie", *options)), 2 * pairs * times, timing)
 
     def chip(self) -> None:
         aligners, count = self.on("big"), self.scaled(100e6)
@@ -231,6 +257,8 @@ def main() -> None:
         "chrX",
         "cpu",
         "wgs",
+        "file",
+        "atac",
         "chip",
         "diverged",
         "small",
@@ -247,6 +275,7 @@ def main() -> None:
     parser.add_argument("--snap", default=shutil.which("snap-aligner"), help="SNAP's program")
     parser.add_argument("--scale", type=float, default=1, help="multiplies every number of reads")
     parser.add_argument("--output", type=Path, help="a folder with 39 GB free (the temporary one)")
+    parser.add_argument("--atac", type=Path, metavar="DIR", help="with ref.fa.gz and r[12].fq.gz")
     parser.add_argument("--plot", type=Path, metavar="SVG")
     args = parser.parse_args()
     if unknown := set(args.jobs) - set(names):

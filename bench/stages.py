@@ -15,7 +15,7 @@ from pathlib import Path
 from aligners import NOWHERE, Aligners
 from workloads import BIG_BASES, Workloads, add_common_arguments
 
-PAIRS = 65_000  # One batch.
+PAIRS = 98_000  # One batch.
 
 # Per nanosecond, as measured on an H100: dependent random reads of 32 bytes, streamed bytes, and
 # cells of a bare banded kernel with two 16-bit alignments to a thread.
@@ -26,7 +26,7 @@ STAGES = {
     "pack": "trim_read|bound_strands|assess_read|_words?_kernel",
     "seed": "_seeds|share_hits",
     "gather": "locate|bound_hits|sort_groups|_diagonal|_candidate",
-    "score": "_bands?_kernel|bands_kernel<.*0>|halves|size_workspace",
+    "score": "_bands?(_short)?_kernel|bands_kernel<.*0>|halves|size_workspace",
     "trace": "trace|bands_kernel<.*1>|size_cigar",
     "pair": "choose_alignments|_unit",
     "collect": "_alignments|keep_distinct",

@@ -220,16 +220,16 @@ struct aligner {
         std::vector<std::vector<const char *>> parts;
         for (const nb::handle part : given) parts.push_back(list_letters(part));
         const size_t mates = parts.size() / 2, count = parts.at(1).size();
-        for (size_t p = 0; p < parts.size(); p++) {
-            if (given[p].is_none()) parts[p].resize(count);
-            if (parts[p].size() != count)
+        for (size_t p = 0; p < parts.size(); p++)
+            if (!given[p].is_none() && parts[p].size() != count)
                 throw nb::value_error(
                     "there must be as many mates, names and qualities as sequences");
-        }
-        std::vector<nvb_sequenced_read> reads(mates * count);
-        for (size_t r = 0; r < reads.size(); r++)
-            reads[r] = {parts[0][r / mates], parts[1 + r % mates * 2][r / mates],
-                        parts[2 + r % mates * 2][r / mates]};
+        const auto at = [&](size_t p, size_t t) { return parts[p].empty() ? nullptr : parts[p][t]; };
+        std::vector<nvb_sequenced_read> reads;
+        reads.reserve(mates * count);
+        for (size_t t = 0; t < count; t++)
+            for (size_t p = 1; p < parts.size(); p += 2)
+                reads.push_back({at(0, t), at(p, t), at(p + 1, t)});
         nvb_table *table = map_reads(reads.data(), reads.size(), mates == 2).release();
         const nb::capsule owner(
             table, [](void *t) noexcept { nvb_table_free(static_cast<nvb_table *>(t)); });

@@ -83,19 +83,15 @@ WRAP_MAKER(cudaHostRegister, AGAIN(memory), (void *memory, size_t size, unsigned
            (memory, size, flags))
 WRAP_MAKER(cudaStreamCreateWithPriority, *out, (cudaStream_t *out, unsigned flags, int priority),
            (out, flags, priority))
-WRAP_MAKER(cudaEventCreateWithFlags, *out, (cudaEvent_t *out, unsigned flags), (out, flags))
 
 WRAP_ENDING(cudaFree, memory, (void *memory), (memory))
 WRAP_ENDING(cudaFreeHost, memory, (void *memory), (memory))
 WRAP_ENDING(cudaHostUnregister, AGAIN(memory), (void *memory), (memory))
 WRAP_ENDING(cudaStreamDestroy, stream, (cudaStream_t stream), (stream))
-WRAP_ENDING(cudaEventDestroy, event, (cudaEvent_t event), (event))
-WRAP_ENDING(cudaEventSynchronize, 0, (cudaEvent_t event), (event))
 WRAP_ENDING(cudaStreamSynchronize, 0, (cudaStream_t stream), (stream))
 WRAP_ENDING(cudaDeviceSynchronize, 0, (), ())
 WRAP_ENDING(cudaSetDevice, 0, (int gpu), (gpu))
 
-WRAP_CALL(cudaEventRecord, (cudaEvent_t event, cudaStream_t stream), (event, stream))
 WRAP_CALL(cudaDriverGetVersion, (int *version), (version))
 WRAP_CALL(cudaGetDeviceCount, (int *count), (count))
 WRAP_CALL(cudaGetDevice, (int *gpu), (gpu))
@@ -126,6 +122,10 @@ WRAP_SURE(__cudaGetKernel, cudaError_t, (cudaKernel_t *out, const void *kernel),
 #endif
 WRAP_SURE(__cudaPushCallConfiguration, unsigned,
           (dim3 grid, dim3 block, size_t shared, cudaStream_t on), (grid, block, shared, on))
+WRAP_SURE(cudaStreamQuery, cudaError_t, (cudaStream_t stream), (stream))
+WRAP_SURE(cudaStreamSetAttribute, cudaError_t,
+          (cudaStream_t stream, cudaStreamAttrID which, const cudaStreamAttrValue *value),
+          (stream, which, value))
 WRAP_SURE(cudaGetErrorString, const char *, (cudaError_t error), (error))
 /* clang-format on */
 

@@ -21,6 +21,7 @@ typedef struct {
     uint64_t index, diagonal;
     nvb_string read;
     uint64_t text, pattern, unknown;
+    uint32_t quality; /* Loaded a row ahead. */
 } half_source;
 
 /* A pair's text from a column on, with any bases before and after it. */
@@ -48,25 +49,36 @@ INLINE lanes next_picks(const nvb_band_batch *batch, half_source s[2], uint32_t 
 }
 
 /* The row's score against each base, a byte each. Past the last row, nothing matches. */
-INLINE uint32_t next_scores(const nvb_band_batch *batch, half_source *s, uint32_t row,
-                            halves_variety v) {
+INLINE uint32_t next_pair_scores(const nvb_band_batch *batch, half_source *s, uint32_t row) {
     const nvb_scoring *scoring = &batch->problem.scoring;
     if (row >= s->frame.rows) return UINT32_MAX;
-    if (row % NVB_BASES_PER_WORD == 0) {
-        s->pattern = v.is_pair ? nvb_text_window(nvb_pattern_of(&batch->pairs, s->index), row)
-                               : s->read.bases[row / NVB_BASES_PER_WORD];
-        if (!v.is_pair) s->unknown = s->read.unknown[row / NVB_BASES_PER_WORD];
-    }
-    const bool is_unknown = !v.is_pair && s->unknown & 1;
-    const int32_t bonus = v.local ? nvb_end_bonus(scoring, row, s->frame.rows) : 0;
-    const int32_t other =
-        bonus - (v.is_pair    ? scoring->mismatch_max
-                 : is_unknown ? scoring->unknown
-                              : nvb_mismatch_cost(scoring, nvb_string_quality(&s->read, row)));
-    const uint32_t change = is_unknown ? 0 : (uint8_t)(other ^ (bonus + scoring->match));
-    const uint32_t scores = (uint8_t)other * 0x01010101U ^ change << 8 * (s->pattern & 3);
-    s->pattern >>= 2, s->unknown >>= 2;
+    if (row % NVB_BASES_PER_WORD == 0)
+        s->pattern = nvb_text_window(nvb_pattern_of(&batch->pairs, s->index), row);
+    const uint32_t change = (uint8_t)(-scoring->mismatch_max ^ scoring->match);
+    const uint32_t scores =
+        (uint8_t)-scoring->mismatch_max * 0x01010101U ^ change << 8 * (s->pattern & 3);
+    s->pattern >>= 2;
     return scores;
+}
+
+INLINE void load_read_words(half_source *s, uint32_t row) {
+    if (row >= s->frame.rows) return;
+    s->pattern = s->read.bases[row / NVB_BASES_PER_WORD];
+    s->unknown = s->read.unknown[row / NVB_BASES_PER_WORD];
+}
+
+/* The same for a read, with no branch, so that its load overlaps the row's cells. */
+INLINE uint32_t next_read_scores(const nvb_scoring *scoring, half_source *s, uint32_t row,
+                                 bool local) {
+    const int32_t bonus = local ? nvb_end_bonus(scoring, row, s->frame.rows) : 0;
+    const int32_t other = bonus - nvb_mismatch_cost(scoring, s->quality);
+    const uint32_t known = permute((lanes)other, (lanes)(bonus + scoring->match),
+                                   4U << 4 * ((uint32_t)s->pattern & 3));
+    const uint32_t scores =
+        (uint32_t)s->unknown & 1 ? permute((lanes)(bonus - scoring->unknown), 0, 0) : known;
+    s->quality = nvb_string_quality(&s->read, NVB_MIN(row + 1, s->frame.rows - 1));
+    s->pattern >>= 2, s->unknown >>= 2;
+    return row >= s->frame.rows ? UINT32_MAX : scores;
 }
 
 /* The cost of extending a gap in each half. A barred one is only made dear. */
@@ -118,7 +130,12 @@ INLINE lanes fill_halves(const nvb_band_batch *batch, half_source s[2], halves_r
     const lanes inserting = gap_extensions(scoring, s, scoring->insertion, row + 1, v.is_pair);
     const lanes deletion_opening = deleting + splat(scoring->deletion.open);
     const lanes insertion_opening = inserting + splat(scoring->insertion.open);
-    const lanes low = next_scores(batch, &s[0], row, v), high = next_scores(batch, &s[1], row, v);
+    if (!v.is_pair && row % NVB_BASES_PER_WORD == 0)
+        load_read_words(&s[0], row), load_read_words(&s[1], row);
+    const lanes low = v.is_pair ? next_pair_scores(batch, &s[0], row)
+                                : next_read_scores(scoring, &s[0], row, v.local);
+    const lanes high = v.is_pair ? next_pair_scores(batch, &s[1], row)
+                                 : next_read_scores(scoring, &s[1], row, v.local);
     const lanes entering = next_picks(batch, s, row + (uint32_t)v.width, v.is_pair);
     lanes deletion = splat(1000), highest = 0, key = 0;
     NVB_UNROLL
@@ -171,6 +188,7 @@ INLINE void score_in_halves(const nvb_band_batch *batch, uint64_t first, halves_
         if (v.is_pair) continue;
         s[h].diagonal = batch->bands[b].diagonal;
         s[h].read = nvb_string_at(&batch->problem.strings, batch->bands[b].string);
+        s[h].quality = nvb_string_quality(&s[h].read, 0);
     }
     halves_row r;
     start_row(batch, s, &r, v);

@@ -8,7 +8,8 @@
 #include "nvbio/base/threads.h"
 #include "nvbio/codec/inflate_round.h"
 
-enum { TEXTS = 2 }; /* One is read while the other is made. */
+/* One is read while another is made. Plain ones are small, since as much must be pinned. */
+enum { TEXTS = 2, PLAIN_TEXTS = 8, MAX_PLAIN_BYTES = 16 << 20 };
 
 typedef struct {
     nvb_buffer buffer;
@@ -19,13 +20,14 @@ typedef struct {
 struct nvb_inflater {
     nvb_device *own_device;
     nvb_backlog backlog; /* Texts that have yet to be read to their end. */
-    text texts[TEXTS];
+    text texts[PLAIN_TEXTS];
+    size_t text_count;
 
     /* The thread's, until it ends the backlog. */
     nvb_gzip_source *source;
     void *context;
     nvb_stream *stream;
-    nvb_inflate_rounds *rounds;
+    nvb_inflate_rounds *rounds; /* NULL for plain text. */
     nvb_buffer input;
     size_t first, held;
     bool has_all_input;
@@ -84,9 +86,28 @@ static nvb_status inflate_all(nvb_inflater *z, nvb_error *err) {
     return NVB_OK;
 }
 
+/* One half of the input is filled while the other is copied. */
+static nvb_status upload_all(nvb_inflater *z, nvb_error *err) {
+    const size_t half = z->texts->buffer.bytes;
+    char *input = z->input.data;
+    ssize_t got = z->source(z->context, input, half, true);
+    int cause = errno;
+    for (size_t texts = 0; got > 0 && nvb_backlog_await_room(&z->backlog, PLAIN_TEXTS); texts++) {
+        text *t = &z->texts[texts % PLAIN_TEXTS];
+        t->size = (size_t)got;
+        t->ratio = 1;
+        nvb_copy(z->stream, t->buffer.data, input + texts % 2 * half, t->size);
+        got = z->source(z->context, input + (texts + 1) % 2 * half, half, true);
+        cause = errno;
+        NVB_TRY(nvb_stream_finish(z->stream, err));
+        nvb_backlog_change(&z->backlog, 1);
+    }
+    return got < 0 ? nvb_fail(err, NVB_ERR_IO, "%s", strerror(cause)) : NVB_OK;
+}
+
 static void work(void *context) {
     nvb_inflater *z = context;
-    z->status = inflate_all(z, &z->error);
+    z->status = (z->rounds ? inflate_all : upload_all)(z, &z->error);
     nvb_backlog_end(&z->backlog, 0);
 }
 
@@ -96,10 +117,10 @@ static void release_memory(nvb_inflater *z) {
     nvb_rounds_free(z->rounds);
     z->rounds = NULL;
     nvb_buffer_free(&z->input);
-    for (int i = 0; i < TEXTS; i++) nvb_buffer_free(&z->texts[i].buffer);
+    for (size_t i = 0; i < z->text_count; i++) nvb_buffer_free(&z->texts[i].buffer);
 }
 
-static bool prepare(nvb_inflater *z, nvb_inflater_options o) {
+static bool prepare(nvb_inflater *z, nvb_inflater_options o, bool is_plain) {
     if (!o.device && nvb_device_open(NVB_DEVICE_CPU, o.memory, &z->own_device, NULL) != NVB_OK)
         return false;
     nvb_device *device = o.device ? o.device : z->own_device;
@@ -107,23 +128,28 @@ static bool prepare(nvb_inflater *z, nvb_inflater_options o) {
         nvb_stream_open(device, 1, NVB_STREAM_SLEEPS, &z->host_reader, NULL) != NVB_OK)
         return false;
     const uint64_t memory = NVB_MIN(o.memory, nvb_device_unspent(device));
-    const nvb_round_size size = nvb_size_rounds(z->stream, memory, TEXTS, o.min_span);
+    const size_t plain = NVB_MIN(memory / PLAIN_TEXTS, o.min_span ? o.min_span : MAX_PLAIN_BYTES);
+    const nvb_round_size size = is_plain ? (nvb_round_size){.input = 2 * plain, .text = plain}
+                                         : nvb_size_rounds(z->stream, memory, TEXTS, o.min_span);
     if (size.text == 0) return false;
-    z->rounds = nvb_rounds_create(z->stream, size);
+    z->text_count = is_plain ? PLAIN_TEXTS : TEXTS;
+    if (!is_plain) z->rounds = nvb_rounds_create(z->stream, size);
     nvb_stream_stage(z->stream, size.input, &z->input);
-    for (int i = 0; i < TEXTS; i++) nvb_stream_alloc(z->stream, size.text, &z->texts[i].buffer);
+    for (size_t i = 0; i < z->text_count; i++)
+        nvb_stream_alloc(z->stream, size.text, &z->texts[i].buffer);
     if (nvb_stream_finish(z->stream, NULL) != NVB_OK) return false;
-    nvb_debug("inflating on %s, %zuK of text at a time", nvb_device_name(device), size.text >> 10);
+    nvb_debug("%s %s, %zuK of text at a time", is_plain ? "uploading to" : "inflating on",
+              nvb_device_name(device), size.text >> 10);
     return true;
 }
 
-nvb_inflater *nvb_inflater_start(nvb_inflater_options options, nvb_gzip_source *source,
-                                 void *context) {
+nvb_inflater *nvb_inflater_start(nvb_inflater_options options, bool is_plain,
+                                 nvb_gzip_source *source, void *context) {
     nvb_inflater *z = calloc(1, sizeof *z);
     if (!z) return NULL;
     z->source = source;
     z->context = context;
-    if (prepare(z, options) && nvb_task_start(&z->backlog.task, work, z) == 0) return z;
+    if (prepare(z, options, is_plain) && nvb_task_start(&z->backlog.task, work, z) == 0) return z;
     nvb_inflater_stop(z);
     return NULL;
 }
@@ -145,7 +171,7 @@ nvb_status nvb_inflater_read(nvb_inflater *z, nvb_stream *stream, void *to, size
         release_memory(z);
         return z->status == NVB_OK ? NVB_OK : nvb_fail(err, z->status, "%s", z->error.message);
     }
-    const text *t = &z->texts[z->texts_read % TEXTS];
+    const text *t = &z->texts[z->texts_read % z->text_count];
     const size_t size = NVB_MIN(capacity, t->size - z->bytes_read);
     const bool ends_text = z->bytes_read + size == t->size;
     nvb_copy(stream ? stream : z->host_reader, to, (const char *)t->buffer.data + z->bytes_read,

@@ -1,4 +1,5 @@
-/* Inflates gzip on a device, ahead of its reader and on a thread of its own. */
+/* Inflates gzip on a device, ahead of its reader and on a thread of its own. Plain text can go the
+ * same way, so that the reader does not wait for the file either. */
 #pragma once
 #include <sys/types.h>
 
@@ -17,8 +18,8 @@ typedef struct {
 typedef ssize_t nvb_gzip_source(void *context, void *to, size_t capacity, bool waits);
 
 /* Returns NULL, having read nothing, if memory or a thread cannot be had. */
-nvb_inflater *nvb_inflater_start(nvb_inflater_options options, nvb_gzip_source *source,
-                                 void *context);
+nvb_inflater *nvb_inflater_start(nvb_inflater_options options, bool is_plain,
+                                 nvb_gzip_source *source, void *context);
 
 /* The source must not be left waiting. Accepts NULL. */
 void nvb_inflater_stop(nvb_inflater *z);

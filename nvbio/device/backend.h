@@ -29,7 +29,8 @@ typedef struct {
     void (*prefix_sum)(nvb_stream *stream, const uint32_t *counts, uint64_t n, uint64_t *offsets);
     void (*sort_groups)(nvb_stream *stream, uint64_t *keys, const uint64_t *offsets,
                         uint64_t groups);
-    void (*name_range)(const char *name); /* May be NULL. */
+    void (*name_range)(const char *name); /* These two may be NULL. */
+    void (*hurry)(nvb_stream *stream, bool is_urgent);
 } nvb_backend;
 
 struct nvb_device {
@@ -51,7 +52,7 @@ struct nvb_stream {
     nvb_device *device;
     unsigned threads;
     nvb_stream_kind kind;
-    void *cuda, *event; /* A cudaStream_t, and a cudaEvent_t to sleep on. */
+    void *cuda; /* A cudaStream_t. */
     void *mailbox;
     nvb_status status;
     nvb_error error;

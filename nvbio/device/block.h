@@ -59,14 +59,14 @@ NVB_HD void nvb_local_raise(uint32_t *target, uint32_t value) {
 /* The sum of *total and the earlier lanes' values. Adds all the values to *total. */
 NVB_HD uint32_t nvb_warp_sum_before(uint32_t value, uint32_t *total) {
     uint32_t sum = value;
-#ifdef __CUDA_ARCH__
+#if NVB_HAS_WARPS
     for (uint32_t step = 1; step < NVB_WARP_SIZE; step *= 2) {
         const uint32_t earlier = __shfl_up_sync(~0U, sum, step);
         if (nvb_warp_lane() >= step) sum += earlier;
     }
 #endif
     const uint32_t before = *total + sum - value;
-#ifdef __CUDA_ARCH__
+#if NVB_HAS_WARPS
     sum = __shfl_sync(~0U, sum, NVB_WARP_SIZE - 1);
 #endif
     *total += sum;
@@ -83,7 +83,7 @@ NVB_HD void nvb_warp_add_to(uint64_t *totals, const uint32_t *counts, uint32_t k
 }
 
 NVB_HD uint32_t nvb_warp_xor(uint32_t value) {
-#ifdef __CUDA_ARCH__
+#if NVB_HAS_WARPS
     for (uint32_t step = 1; step < NVB_WARP_SIZE; step *= 2)
         value ^= __shfl_xor_sync(~0U, value, step);
 #endif

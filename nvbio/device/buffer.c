@@ -48,7 +48,8 @@ nvb_status nvb_buffer_alloc(nvb_device *device, size_t bytes, nvb_buffer *out, n
 nvb_status nvb_buffer_stage(nvb_device *device, size_t bytes, size_t keep, nvb_buffer *buffer,
                             nvb_error *err) {
     if (buffer->data && bytes <= buffer->bytes) return NVB_OK;
-    bytes = NVB_MAX(bytes, buffer->bytes + buffer->bytes / 2);
+    /* The next batch may be a little larger, and to pin anew stalls a GPU. */
+    bytes = NVB_MAX(bytes + bytes / 32, buffer->bytes + buffer->bytes / 2);
     void *data = device->backend->alloc(device, bytes, true);
     if (!data) return nvb_out_of_memory(err);
     if (buffer->data) memcpy(data, buffer->data, keep);

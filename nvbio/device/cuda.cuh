@@ -25,6 +25,26 @@ inline __device__ uint64_t nvb_thread_index() {
 
 inline __device__ uint64_t nvb_thread_count() { return uint64_t{gridDim.x} * blockDim.x; }
 
+/* For nvb_for_each_wanted: as many as leave enough warps to fill a GPU. */
+inline uint32_t nvb_items_per_warp(uint64_t count) {
+    return static_cast<uint32_t>(NVB_MIN(1 + count / 16384, 8));
+}
+
+/* A warp looks at `share` items at once, one to a lane, and then works on the wanted ones in turn.
+ */
+template <typename Wants, typename Work>
+__device__ void nvb_for_each_wanted(uint64_t count, uint32_t share, Wants wants, Work work) {
+    const uint32_t lane = threadIdx.x % 32;
+    for (uint64_t first = nvb_thread_index() / 32 * share; first < count;
+         first += nvb_thread_count() / 32 * share)
+        for (uint32_t left =
+                 __ballot_sync(~0U, lane < share && first + lane < count && wants(first + lane));
+             left; left &= left - 1) {
+            work(first + __ffs(int(left)) - 1);
+            __syncwarp();
+        }
+}
+
 /* Runs a CUB algorithm, given as call(temporary, bytes, cuda_stream), on scratch memory. */
 template <typename Call> void nvb_cub_run(nvb_stream *stream, const char *doing, Call call) {
     size_t bytes = 0;

@@ -1,3 +1,4 @@
+#include <ctime>
 #include <cub/device/device_scan.cuh>
 #include <cub/version.cuh>
 #include <nvtx3/nvToolsExt.h>
@@ -16,7 +17,8 @@ cudaStream_t nvb_cuda_stream(const nvb_stream *stream) {
 
 namespace {
 
-constexpr size_t PAGE_BYTES = 4096, MAILBOX_BYTES = 64;
+constexpr size_t PAGE_BYTES = 4096;
+constexpr size_t MAILBOX_BYTES = 256; /* It holds whatever the mapper's stages wait for. */
 
 /* Staging is mapped first, on huge pages, so that the driver has few pages to pin. If it may pin no
  * more, copies are only slower. */
@@ -39,19 +41,16 @@ void release(const nvb_device *device, void *memory, bool staging) {
     free(memory);
 }
 
+int priority_of(const nvb_stream *stream, bool hurries) {
+    return hurries || stream->kind == NVB_STREAM_URGENT ? -1 : 0;
+}
+
 void open_stream(nvb_stream *stream) {
     cudaStream_t cuda = nvb_cuda_stream(stream);
-    const int priority = stream->kind == NVB_STREAM_URGENT ? -1 : 0;
+    const int priority = priority_of(stream, false);
     if (nvb_cuda_check(stream, cudaStreamCreateWithPriority(&cuda, cudaStreamNonBlocking, priority),
                        "creating a stream"))
         stream->cuda = cuda;
-    cudaEvent_t event = nullptr;
-    if (stream->kind != NVB_STREAM_SPINS &&
-        nvb_cuda_check(
-            stream,
-            cudaEventCreateWithFlags(&event, cudaEventBlockingSync | cudaEventDisableTiming),
-            "creating a stream"))
-        stream->event = event;
     if (cudaMallocHost(&stream->mailbox, MAILBOX_BYTES) == cudaSuccess) return;
     stream->mailbox = nullptr;
     cudaGetLastError();
@@ -62,7 +61,6 @@ void close_stream(nvb_stream *stream) {
         cudaStreamSynchronize(nvb_cuda_stream(stream));
         cudaStreamDestroy(nvb_cuda_stream(stream));
     }
-    if (stream->event) cudaEventDestroy(static_cast<cudaEvent_t>(stream->event));
     cudaFreeHost(stream->mailbox);
 }
 
@@ -91,12 +89,21 @@ void fill(nvb_stream *stream, void *to, uint8_t value, size_t bytes) {
     nvb_cuda_check(stream, cudaMemsetAsync(to, value, bytes, nvb_cuda_stream(stream)), "filling");
 }
 
+/* Short sleeps take less of a core than the driver's blocking wait, whose interrupts also slow all
+ * other streams. They grow with the wait. */
+void sleep_until_idle(cudaStream_t cuda) {
+    constexpr long shortest = 20000, longest = 500000, overshoot = 50000; /* Nanoseconds. */
+    for (long slept = 0; cudaStreamQuery(cuda) == cudaErrorNotReady;) {
+        const timespec pause = {0, NVB_MIN(NVB_MAX(slept / 8, shortest), longest)};
+        nanosleep(&pause, nullptr);
+        slept += pause.tv_nsec + overshoot;
+    }
+    cudaGetLastError();
+}
+
 void wait(nvb_stream *stream) {
     const cudaStream_t cuda = nvb_cuda_stream(stream);
-    const auto event = static_cast<cudaEvent_t>(stream->event);
-    if (event && nvb_cuda_check(stream, cudaEventRecord(event, cuda), "running kernels") &&
-        nvb_cuda_check(stream, cudaEventSynchronize(event), "running kernels"))
-        return;
+    if (stream->kind != NVB_STREAM_SPINS) sleep_until_idle(cuda);
     nvb_cuda_check(stream, cudaStreamSynchronize(cuda), "running kernels");
 }
 
@@ -134,38 +141,72 @@ __device__ void sort_in_warp(uint64_t *keys, uint32_t n) {
     }
 }
 
-/* A warp to a group: CUB's segmented sort spends a block on each group past a few hundred keys. */
-__global__ void sort_groups_kernel(uint64_t *all_keys, const uint64_t *offsets, uint64_t groups) {
-    constexpr uint32_t max_shared = 384;
-    __shared__ uint64_t shared[NVB_BLOCK_THREADS / 32][max_shared];
+/* The same network on KEYS neighbours in each lane's registers. */
+template <int KEYS> __device__ void sort_in_registers(uint64_t *keys, uint32_t n) {
     const uint32_t lane = threadIdx.x % 32;
-    for (uint64_t g = nvb_thread_index() / 32; g < groups; g += nvb_thread_count() / 32) {
+    uint64_t own[KEYS];
+#pragma unroll
+    for (int k = 0; k < KEYS; k++) own[k] = 32 * k + lane < n ? keys[32 * k + lane] : UINT64_MAX;
+#pragma unroll
+    for (int half = 1; half < 32 * KEYS; half *= 2) {
+#pragma unroll
+        for (int stride = half; stride > 0; stride /= 2) {
+            const int flip = stride == half ? 2 * half - 1 : stride;
+            uint64_t others[KEYS];
+#pragma unroll
+            for (int k = 0; k < KEYS; k++)
+                others[k] = flip < KEYS ? own[k ^ flip % KEYS]
+                                        : __shfl_xor_sync(~0U, own[k ^ flip % KEYS], flip / KEYS);
+#pragma unroll
+            for (int k = 0; k < KEYS; k++)
+                if ((others[k] < own[k]) != ((lane * KEYS + k & stride) != 0)) own[k] = others[k];
+        }
+    }
+#pragma unroll
+    for (int k = 0; k < KEYS; k++)
+        if (lane * KEYS + k < n) keys[lane * KEYS + k] = own[k];
+}
+
+/* A warp to a group: CUB's segmented sort spends a block on each group past a few hundred keys.
+ * Most short groups are in order already. */
+__global__ void sort_groups_kernel(uint64_t *all_keys, const uint64_t *offsets, uint64_t groups,
+                                   uint32_t share) {
+    constexpr uint32_t max_checked = 16, max_shared = 384;
+    __shared__ uint64_t shared[NVB_BLOCK_THREADS / 32][max_shared];
+    const auto may_be_unsorted = [&](uint64_t g) {
+        const uint64_t begin = offsets[g], end = offsets[g + 1];
+        if (end - begin > max_checked) return true;
+        bool descends = false;
+        for (uint64_t i = begin + 1; i < end; i++) descends |= all_keys[i] < all_keys[i - 1];
+        return descends;
+    };
+    nvb_for_each_wanted(groups, share, may_be_unsorted, [&](uint64_t g) {
         uint64_t *keys = all_keys + offsets[g], *copy = shared[threadIdx.x / 32];
         const auto n = static_cast<uint32_t>(offsets[g + 1] - offsets[g]);
-        if (n <= 32) {
-            const uint64_t key = lane < n ? keys[lane] : 0;
-            uint32_t rank = 0;
-            for (uint32_t i = 0; i < n; i++) {
-                const uint64_t other = __shfl_sync(~0U, key, i);
-                rank += other < key || (other == key && i < lane);
-            }
-            if (lane < n && rank != lane) keys[rank] = key;
-        } else if (n <= max_shared) {
-            for (uint32_t i = lane; i < n; i += 32) copy[i] = keys[i];
-            __syncwarp();
-            sort_in_warp(copy, n);
-            for (uint32_t i = lane; i < n; i += 32) keys[i] = copy[i];
-        } else {
-            sort_in_warp(keys, n);
-        }
+        if (n <= 32) return sort_in_registers<1>(keys, n);
+        if (n <= 64) return sort_in_registers<2>(keys, n);
+        if (n <= 128) return sort_in_registers<4>(keys, n);
+        if (n <= 256) return sort_in_registers<8>(keys, n);
+        if (n > max_shared) return sort_in_warp(keys, n);
+        for (uint32_t i = threadIdx.x % 32; i < n; i += 32) copy[i] = keys[i];
         __syncwarp();
-    }
+        sort_in_warp(copy, n);
+        for (uint32_t i = threadIdx.x % 32; i < n; i += 32) keys[i] = copy[i];
+    });
 }
 
 void sort_groups(nvb_stream *stream, uint64_t *keys, const uint64_t *offsets, uint64_t groups) {
-    sort_groups_kernel<<<nvb_grid_for(32 * groups), NVB_BLOCK_THREADS, 0,
-                         nvb_cuda_stream(stream)>>>(keys, offsets, groups);
+    const uint32_t share = nvb_items_per_warp(groups);
+    sort_groups_kernel<<<nvb_grid_for(32 * nvb_divide_up(groups, share)), NVB_BLOCK_THREADS, 0,
+                         nvb_cuda_stream(stream)>>>(keys, offsets, groups, share);
     nvb_cuda_check(stream, cudaGetLastError(), "sorting");
+}
+
+void hurry(nvb_stream *stream, bool is_urgent) {
+    cudaStreamAttrValue value{};
+    value.priority = priority_of(stream, is_urgent);
+    cudaStreamSetAttribute(nvb_cuda_stream(stream), cudaLaunchAttributePriority, &value);
+    cudaGetLastError(); /* It is only a hint. */
 }
 
 void name_range(const char *name) { name ? nvtxRangePushA(name) : nvtxRangePop(); }
@@ -190,6 +231,7 @@ extern "C" const nvb_backend *nvb_cuda_backend(void) {
                                         wait,
                                         prefix_sum,
                                         sort_groups,
-                                        name_range};
+                                        name_range,
+                                        hurry};
     return &backend;
 }

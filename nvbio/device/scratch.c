@@ -60,7 +60,11 @@ void *nvb_reserve(nvb_stream *stream, size_t bytes, nvb_buffer *buffer) {
 }
 
 static nvb_scratch_block *new_block(nvb_stream *stream, size_t bytes) {
-    nvb_scratch_trim(stream); /* They are all too small, and would pile up over a long run. */
+    /* The spare ones are all too small, and would pile up. But to free one stalls a GPU, so a
+     * stream with a share of its own keeps them while it uses little of that. */
+    if (!nvb_stream_on_gpu(stream) || stream->guarded || stream->scratch_limit == UINT64_MAX ||
+        stream->scratch_bytes + bytes > stream->scratch_limit / 2)
+        nvb_scratch_trim(stream);
     if (!has_room(stream, bytes)) return NULL;
     const uint64_t room = nvb_scratch_room(stream);
     if (!stream->guarded) {

@@ -53,11 +53,15 @@ void nvb_stream_fail(nvb_stream *stream, nvb_status status, const char *format, 
     va_end(arguments);
 }
 
-/* Even after a failure: work queued before it may still be using the caller's memory. */
+void nvb_hurry(nvb_stream *stream, bool is_urgent) {
+    if (stream->device->backend->hurry) stream->device->backend->hurry(stream, is_urgent);
+}
+
 void nvb_name_range(const nvb_stream *stream, const char *name) {
     if (stream->device->backend->name_range) stream->device->backend->name_range(name);
 }
 
+/* Even after a failure: work queued before it may still be using the caller's memory. */
 void nvb_stream_wait(nvb_stream *stream) { stream->device->backend->wait(stream); }
 
 nvb_status nvb_stream_finish(nvb_stream *stream, nvb_error *err) {
@@ -79,7 +83,7 @@ void nvb_fill(nvb_stream *stream, void *d_to, uint8_t value, size_t bytes) {
 void nvb_fetch(nvb_stream *stream, void *to, const void *d_from, size_t bytes) {
     if (bytes && nvb_stream_ok(stream)) stream->device->backend->fetch(stream, to, d_from, bytes);
     nvb_stream_wait(stream);
-    if (bytes && !nvb_stream_ok(stream)) memset(to, 0, bytes);
+    if (to && !nvb_stream_ok(stream)) memset(to, 0, bytes);
 }
 
 /* Kernels load whole words, so the rest of the last one is set too. */

@@ -24,6 +24,9 @@ NVB_PRINTF(3) void nvb_stream_fail(nvb_stream *stream, nvb_status status, const 
 
 void nvb_stream_wait(nvb_stream *stream);
 
+/* Makes a stream urgent for a while. */
+void nvb_hurry(nvb_stream *stream, bool is_urgent);
+
 /* Opens an NVTX range on this thread, or with NULL closes it. On the CPU it does nothing. */
 void nvb_name_range(const nvb_stream *stream, const char *name);
 
@@ -35,7 +38,7 @@ NVB_NODISCARD nvb_status nvb_stream_finish(nvb_stream *stream, nvb_error *err);
 void nvb_copy(nvb_stream *stream, void *to, const void *from, size_t bytes);
 void nvb_fill(nvb_stream *stream, void *d_to, uint8_t value, size_t bytes);
 
-/* Copies to the host and waits. */
+/* Copies to the host and waits. `to` may be NULL after a failure. */
 void nvb_fetch(nvb_stream *stream, void *to, const void *d_from, size_t bytes);
 
 /* Makes host bytes readable by kernels: a copy in scratch memory, or on the CPU the bytes

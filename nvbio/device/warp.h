@@ -2,14 +2,20 @@
  * where one thread on a long list would hold up the batch, and one thread on the CPU.
  *
  * NVB_WARP_KERNEL is NVB_KERNEL with a warp to an item. All of a warp must make the calls below
- * together. */
+ * together.
+ *
+ * NVB_LIST_KERNEL is the same where most lists are short: those get one thread each, as on the CPU.
+ * `length(args, i)` measures a list, and the step must not change what it says. A second .cu file
+ * must include the header, after defining NVB_FOR_SHORT_LISTS. */
 #pragma once
 #include "nvbio/base/bits.h"
 #include "nvbio/device/kernel.h"
 
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && !defined(NVB_FOR_SHORT_LISTS)
+#define NVB_HAS_WARPS 1
 #define NVB_WARP_SIZE 32U
 #else
+#define NVB_HAS_WARPS 0
 #define NVB_WARP_SIZE 1U
 #endif
 
@@ -19,8 +25,45 @@
 #define NVB_WARP_KERNEL(step, args_type) NVB_KERNEL(step, args_type)
 #endif
 
+enum { NVB_SHORT_LIST = 8 };
+
+#ifndef __CUDACC__
+#define NVB_LIST_KERNEL(step, args_type, length) NVB_KERNEL(step, args_type)
+#elif defined(NVB_FOR_SHORT_LISTS)
+#undef NVB_SHARED_KERNEL
+#define NVB_SHARED_KERNEL(step, args_type, threads)
+#define NVB_LIST_KERNEL(step, args_type, length)                                                   \
+    static __global__ void step##_short_kernel(const NVB_GRID_CONSTANT args_type args,             \
+                                               uint64_t count) {                                   \
+        for (uint64_t i = nvb_thread_index(); i < count; i += nvb_thread_count())                  \
+            if (length(&args, i) <= NVB_SHORT_LIST) step(&args, i);                                \
+    }                                                                                              \
+    void step##_launch_short(nvb_stream *stream, const args_type &args, uint64_t count) {          \
+        step##_short_kernel<<<nvb_grid_for(count), NVB_BLOCK_THREADS, 0,                           \
+                              nvb_cuda_stream(stream)>>>(args, count);                             \
+    }
+#else
+#define NVB_LIST_KERNEL(step, args_type, length)                                                   \
+    static __global__ void step##_kernel(const NVB_GRID_CONSTANT args_type args, uint64_t count,   \
+                                         uint32_t share) {                                         \
+        nvb_for_each_wanted(                                                                       \
+            count, share, [&](uint64_t i) { return length(&args, i) > NVB_SHORT_LIST; },           \
+            [&](uint64_t i) { step(&args, i); });                                                  \
+    }                                                                                              \
+    void step##_launch_short(nvb_stream *stream, const args_type &args, uint64_t count);           \
+    extern "C" void step##_launch(nvb_stream *stream, const void *args, uint64_t count) {          \
+        const uint32_t share = nvb_items_per_warp(count);                                          \
+        step##_launch_short(stream, *static_cast<const args_type *>(args), count);                 \
+        if (!nvb_cuda_check(stream, cudaGetLastError(), #step)) return;                            \
+        step##_kernel<<<nvb_grid_for(32 * nvb_divide_up(count, share)), NVB_BLOCK_THREADS, 0,      \
+                        nvb_cuda_stream(stream)>>>(*static_cast<const args_type *>(args), count,   \
+                                                   share);                                         \
+        nvb_cuda_check(stream, cudaGetLastError(), #step);                                         \
+    }
+#endif
+
 NVB_HD uint32_t nvb_warp_lane(void) {
-#ifdef __CUDA_ARCH__
+#if NVB_HAS_WARPS
     return threadIdx.x % NVB_WARP_SIZE;
 #else
     return 0;
@@ -29,14 +72,14 @@ NVB_HD uint32_t nvb_warp_lane(void) {
 
 /* Makes each lane's writes visible to the others. */
 NVB_HD void nvb_warp_sync(void) {
-#ifdef __CUDA_ARCH__
+#if NVB_HAS_WARPS
     __syncwarp();
 #endif
 }
 
 /* A bit for each lane that says yes. */
 NVB_HD uint32_t nvb_warp_ballot(bool yes) {
-#ifdef __CUDA_ARCH__
+#if NVB_HAS_WARPS
     return __ballot_sync(~0U, yes);
 #else
     return yes;
@@ -45,7 +88,7 @@ NVB_HD uint32_t nvb_warp_ballot(bool yes) {
 
 /* Another lane's value. Lanes count round. */
 NVB_HD uint32_t nvb_warp_read(uint32_t value, uint32_t lane) {
-#ifdef __CUDA_ARCH__
+#if NVB_HAS_WARPS
     return __shfl_sync(~0U, value, (int)(lane % NVB_WARP_SIZE));
 #else
     (void)lane;
@@ -54,9 +97,9 @@ NVB_HD uint32_t nvb_warp_read(uint32_t value, uint32_t lane) {
 }
 
 NVB_HD uint32_t nvb_warp_or(uint32_t bits) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if NVB_HAS_WARPS && __CUDA_ARCH__ >= 800
     bits = __reduce_or_sync(~0U, bits);
-#elif defined(__CUDA_ARCH__)
+#elif NVB_HAS_WARPS
     for (uint32_t step = 1; step < NVB_WARP_SIZE; step *= 2)
         bits |= __shfl_xor_sync(~0U, bits, step);
 #endif
@@ -64,9 +107,9 @@ NVB_HD uint32_t nvb_warp_or(uint32_t bits) {
 }
 
 NVB_HD uint32_t nvb_warp_min(uint32_t value) {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+#if NVB_HAS_WARPS && __CUDA_ARCH__ >= 800
     value = __reduce_min_sync(~0U, value);
-#elif defined(__CUDA_ARCH__)
+#elif NVB_HAS_WARPS
     for (uint32_t step = 1; step < NVB_WARP_SIZE; step *= 2)
         value = min(value, __shfl_xor_sync(~0U, value, step));
 #endif
@@ -84,7 +127,7 @@ NVB_HD int32_t nvb_warp_max_signed(int32_t value) {
 NVB_HD int32_t nvb_warp_max_before(int32_t value, int32_t *running) {
     int32_t before = *running;
     value = NVB_MAX(value, before);
-#ifdef __CUDA_ARCH__
+#if NVB_HAS_WARPS
     for (uint32_t step = 1; step < NVB_WARP_SIZE; step *= 2)
         value = max(value, __shfl_up_sync(~0U, value, step));
     const int32_t earlier = __shfl_up_sync(~0U, value, 1);
@@ -97,7 +140,7 @@ NVB_HD int32_t nvb_warp_max_before(int32_t value, int32_t *running) {
 
 /* The union of the bits of each four neighbouring lanes. */
 NVB_HD uint32_t nvb_warp_join_fours(uint32_t bits) {
-#ifdef __CUDA_ARCH__
+#if NVB_HAS_WARPS
     bits |= __shfl_xor_sync(~0U, bits, 1);
     bits |= __shfl_xor_sync(~0U, bits, 2);
 #endif

@@ -207,8 +207,17 @@ static nvb_status start_inflater(nvb_input *input, nvb_error *err) {
     if (!options->min_span) NVB_TRY(buffer_raw(input, RAW_BYTES, err));
     if (options->min_span ||
         (input->flow.in_size == RAW_BYTES && nvb_has_spans(input->raw, RAW_BYTES)))
-        input->inflater = nvb_inflater_start(*options, feed_inflater, input);
+        input->inflater = nvb_inflater_start(*options, false, feed_inflater, input);
     return NVB_OK;
+}
+
+static void start_uploader(nvb_input *input) {
+    enum { LARGE = 256 << 20 };
+    const nvb_inflater_options *options = &input->options.inflater;
+    struct stat info;
+    if (input->options.uploads && options->memory && fstat(input->descriptor, &info) == 0 &&
+        S_ISREG(info.st_mode) && (options->min_span || info.st_size >= LARGE))
+        input->inflater = nvb_inflater_start(*options, true, feed_inflater, input);
 }
 
 static nvb_status start_decoding(nvb_input *input, nvb_error *err) {
@@ -220,6 +229,7 @@ static nvb_status start_decoding(nvb_input *input, nvb_error *err) {
                         codec->name);
     if (codec && !(input->unpacker = calloc(1, codec->state_bytes))) return nvb_out_of_memory(err);
     input->codec = codec;
+    if (!codec) start_uploader(input);
     return codec == nvb_gzip_codec() ? start_inflater(input, err) : NVB_OK;
 }
 

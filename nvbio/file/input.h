@@ -13,6 +13,7 @@ typedef struct {
     /* With memory, it takes gzip that has spans: from a regular file, or a pipe that is read ahead.
      * With a `min_span` it takes any. ISA-L does the rest, on the caller's thread. */
     nvb_inflater_options inflater;
+    bool uploads; /* It takes a large, plain, regular file too, or with a `min_span` a small one. */
 
     /* Lets it be rewound once. Until then, what a pipe gives is copied to a temporary file there.
      */

@@ -14,7 +14,7 @@
 #include "nvbio/file/pending_file.h"
 
 /* Above one mate's share of the largest batch. In less memory, batches are smaller too. */
-enum { MAX_RING_BYTES = 64 << 20, MIN_RING_BYTES = 4 << 20, SHARE_OF_MEMORY = 16 };
+enum { MAX_RING_BYTES = 96 << 20, MIN_RING_BYTES = 4 << 20, SHARE_OF_MEMORY = 16 };
 enum { PIPE_BYTES = 1 << 20 };
 
 struct nvb_read_ahead {

@@ -126,6 +126,7 @@ nvb_fm_result nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_f
     args.fm.superblocks = nvb_stream_alloc(stream, superblock_bytes(n), &index->superblocks);
     const bool adds_up = build_ranks(stream, &args, source);
     const bool walks = source->samples && build_tables(index, stream, source, density, &args);
+    if (source->after_reading) source->after_reading(source->context);
 
     nvb_expand_findings found;
     nvb_fetch(stream, &found, args.findings, sizeof found);

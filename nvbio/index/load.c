@@ -149,6 +149,18 @@ static nvb_status choose_density(const nvb_fm_source *source, uint64_t others,
         device, nvb_fm_bytes(source->length, *density) + others + MIN_FOR_BATCHES, err);
 }
 
+typedef struct {
+    const nvb_bt2_image *images;
+    unsigned threads;
+} read_images;
+
+/* This is faster than munmap alone. */
+static void set_aside(const void *context) {
+    const read_images *read = context;
+    for (int file = NVB_BT2_1; file <= NVB_BT2_4; file++)
+        nvb_bt2_set_aside(&read->images[file], read->threads);
+}
+
 nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES], bool large,
                                  nvb_stream *stream, const nvb_fm_density *density, nvb_index **out,
                                  nvb_error *err) {
@@ -170,12 +182,11 @@ nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES], bool
     nvb_stream_alloc(stream, text_bytes, &text);
     if (text.data) nvb_fill(stream, (char *)text.data + packed->size, 0, text.bytes - packed->size);
     nvb_copy(stream, text.data, packed->bytes, packed->size);
-    /* The CPU needs the memory. For a GPU, this is faster than munmap alone. */
-    nvb_bt2_set_aside(packed, stream->threads);
+    if (!nvb_stream_on_gpu(stream)) nvb_bt2_set_aside(packed, stream->threads); /* To make room. */
+    source.after_reading = set_aside;
+    source.context = &(read_images){images, stream->threads};
     const nvb_fm_result result =
         nvb_fm_expand(&index->fm, stream, &source, form, text.data, !packed->bytes);
-    nvb_bt2_set_aside(&images[NVB_BT2_1], stream->threads);
-    nvb_bt2_set_aside(&images[NVB_BT2_2], stream->threads);
     if (result == NVB_FM_VALID) {
         load_genome(&header, stream, (nvb_dna_view){text.data, source.length}, index);
     } else if (result == NVB_FM_BAD_BWT) {

@@ -6,6 +6,7 @@
 
 /* More would not be faster. A run of the sort is a fifth of its working memory. */
 #define MAX_INFLATING (3200 * MIB)
+#define MAX_UPLOADING (256 * MIB)
 #define MAX_SORTING (1280 * MIB)
 #define MAX_HOST_BATCHES (2048 * MIB)
 
@@ -33,8 +34,9 @@ static bool may_have_gzip(const nvb_pipeline_options *pipeline) {
 static uint64_t divide_gpu(const nvb_settings *s, nvb_device *gpu, uint64_t host,
                            nvb_pipeline_options *pipeline, nvb_sort_memory *sort) {
     const uint64_t all = nvb_device_unspent(gpu);
-    if (may_have_gzip(pipeline))
-        pipeline->inflater = (nvb_inflater_options){gpu, NVB_MIN(all / 4, MAX_INFLATING), 1, 0};
+    const uint64_t ahead = may_have_gzip(pipeline) ? NVB_MIN(all / 4, MAX_INFLATING)
+                                                   : NVB_MIN(all / 16, MAX_UPLOADING);
+    pipeline->inflater = (nvb_inflater_options){gpu, ahead, 1, 0};
     pipeline->reserved = pipeline->inflater.memory;
     if (!nvb_needs_sorter(&s->output)) return 0;
     sort->working = NVB_MIN(all / 8, MAX_SORTING);

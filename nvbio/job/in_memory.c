@@ -209,6 +209,7 @@ static nvb_status run(job *j, const nvb_sequenced_read *reads, uint64_t count, n
     j->worker.stats = &j->stats;
     if (!(j->table = calloc(1, sizeof *j->table))) return nvb_out_of_memory(err);
     j->table->omits_md = j->take != NULL;
+    if (!j->take) nvb_table_expect(j->table, count);
     const unsigned threads = stream->threads;
     stream->threads = (unsigned)NVB_MIN(threads, 1 + count / READS_WORTH_WAKING);
     const nvb_status status = learn_and_map(j, reads, count, err);

@@ -12,19 +12,19 @@ typedef enum {
     NVB_BAND_REQUIRED, /* Outside the budget. */
 } nvb_band_need;
 
-typedef struct {
-    uint64_t diagonal;
+/* One 32-byte sector. Neighbours read the first word while the last is being changed. */
+typedef struct __attribute__((aligned(16))) {
+    uint64_t diagonal : NVB_POSITION_BITS, strand : 1, is_valid : 1;
+    uint64_t votes : 8; /* Seeds that hit this diagonal. */
     uint32_t contig;
     int32_t score; /* Without gaps. NVB_NO_SCORE if it is far from valid. */
+    uint16_t begin, end;
     int32_t loss;  /* Expected with gaps. */
     uint32_t cost; /* Candidates get bands in rising order of this. Before they are ranked, it is
                       the mismatches of one whose scoring is put off. */
-    uint16_t begin, end;
-    uint16_t band_before, band_width; /* The band starts this many diagonals lower. */
-    uint8_t strand, need;
-    uint8_t votes; /* Seeds that hit this diagonal. */
-    bool is_valid, has_partner;
-    bool is_leading; /* No candidate of the read looks better. */
+    uint32_t band_before : 14, band_width : 14; /* The band starts this many diagonals lower. */
+    uint32_t need : 2, has_partner : 1;
+    uint32_t is_leading : 1; /* No candidate of the read looks better. */
 } nvb_candidate;
 
 typedef struct {
@@ -34,8 +34,18 @@ typedef struct {
     uint64_t total;
 } nvb_candidates;
 
+/* For any arguments that have `candidates`. */
+#define NVB_CANDIDATES_IN(args, slot)                                                              \
+    ((args)->candidates.offsets[(slot) + 1] - (args)->candidates.offsets[slot])
+
 NVB_HD uint64_t nvb_candidate_key(const nvb_candidate *c) {
+#ifdef __CUDA_ARCH__
     return nvb_order_key(c->strand, c->diagonal);
+#else
+    uint64_t word; /* It starts with the key, which GCC would take apart and join again. */
+    memcpy(&word, c, sizeof word);
+    return word & nvb_low_mask(NVB_POSITION_BITS + 1);
+#endif
 }
 
 /* `run` names the contig, and may be empty. Most diagonals lie within the run that their seed has
@@ -60,20 +70,42 @@ NVB_HD nvb_diagonal_view nvb_view_diagonal(const nvb_pass *pass, uint32_t slot, 
     return view;
 }
 
+typedef struct {
+    nvb_prefilter prefilter;
+    nvb_ungapped found;
+    bool is_put_off;
+} nvb_look;
+
+NVB_HD nvb_look nvb_look_along(const nvb_align_problem *problem, const nvb_read *read,
+                               const nvb_diagonal_view *view, bool may_put_off) {
+    const nvb_scoring *scoring = &problem->scoring;
+    const nvb_prefilter prefilter = nvb_prefilter_diagonal(problem, view);
+    const int64_t min_loss =
+        (int64_t)prefilter.mismatches * (scoring->match + scoring->mismatch_min) +
+        (int64_t)prefilter.usual_mismatches * (view->usual_cost - scoring->mismatch_min);
+    nvb_look look = {prefilter,
+                     {NVB_NO_SCORE, 0, view->string.length, 0},
+                     may_put_off && 16 * prefilter.mismatches > view->string.length};
+    if (scoring->local ? !look.is_put_off : min_loss <= read->perfect_score - read->min_score)
+        look.found = nvb_score_ungapped(problem, view);
+    return look;
+}
+
 NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uint32_t strand,
                                         uint64_t diagonal, const nvb_run *run, bool may_put_off) {
     const nvb_align_problem *problem = &pass->batch.problem;
     const nvb_read *read = nvb_slot_read(pass, slot);
     const nvb_diagonal_view view = nvb_view_diagonal(pass, slot, strand, diagonal, run);
     const nvb_string string = view.string;
-    const nvb_prefilter prefilter = nvb_prefilter_diagonal(problem, &view);
-    const int64_t min_loss =
-        (int64_t)prefilter.mismatches * (problem->scoring.match + problem->scoring.mismatch_min) +
-        (int64_t)prefilter.usual_mismatches * (view.usual_cost - problem->scoring.mismatch_min);
-    nvb_ungapped found = {NVB_NO_SCORE, 0, string.length, 0};
-    const bool is_put_off = may_put_off && 16 * prefilter.mismatches > string.length;
-    if (problem->scoring.local ? !is_put_off : min_loss <= read->perfect_score - read->min_score)
-        found = nvb_score_ungapped(problem, &view);
+    /* Nearly all are whole, and constants let the compiler drop the shifts and the search for Ns.
+     */
+    const nvb_diagonal_view whole = {string,        view.unusual, view.usual_cost, diagonal, 0,
+                                     string.length, true};
+    const nvb_look look = view.first == 0 && view.last == string.length && view.known
+                              ? nvb_look_along(problem, read, &whole, may_put_off)
+                              : nvb_look_along(problem, read, &view, may_put_off);
+    const nvb_prefilter prefilter = look.prefilter;
+    nvb_ungapped found = look.found;
     const bool reaches = found.score >= read->min_score;
     if (reaches && found.unknown_columns > read->max_unknown && problem->scoring.local) {
         const nvb_alignment stretch = {diagonal + found.begin, NULL, found.end - found.begin, 0, 1,
@@ -92,7 +124,7 @@ NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uin
     c.contig = run->contig;
     c.score = found.score;
     c.loss = NVB_MIN(prefilter.loss, read->perfect_score - found.score);
-    c.cost = is_put_off ? prefilter.mismatches : 0;
+    c.cost = look.is_put_off ? prefilter.mismatches : 0;
     c.begin = (uint16_t)found.begin;
     c.end = (uint16_t)found.end;
     c.band_before = NVB_BAND_STEP / 2;

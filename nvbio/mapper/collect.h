@@ -43,7 +43,7 @@ NVB_HD nvb_alignment_sources nvb_sources_of(const nvb_collect_args *args, uint64
 NVB_HD bool nvb_source_is_valid(const nvb_alignment_sources *s, uint32_t i) {
     if (i < s->past_traced) return i < s->past_old || s->traced[i - s->past_old].is_valid;
     const nvb_candidate *c = &s->candidates[i - s->past_traced];
-    return i < s->count && c->is_valid && c->score >= s->min_useful;
+    return i < s->count && (c->is_valid & (c->score >= s->min_useful));
 }
 
 NVB_HD nvb_read_alignment nvb_source_alignment(const nvb_alignment_sources *s, uint32_t i) {
@@ -52,8 +52,8 @@ NVB_HD nvb_read_alignment nvb_source_alignment(const nvb_alignment_sources *s, u
     const nvb_alignment core = {
         c->diagonal + c->begin,        NULL, (uint32_t)(c->end - c->begin), c->score, 1, c->begin,
         (uint16_t)(s->length - c->end)};
-    const nvb_read_alignment alignment = {core,      c->diagonal, 0,    c->contig,
-                                          c->strand, false,       true, false};
+    const nvb_read_alignment alignment = {core,  c->diagonal, 0,    c->contig, (uint8_t)c->strand,
+                                          false, true,        false};
     return alignment;
 }
 
@@ -66,7 +66,7 @@ NVB_HD void nvb_size_alignments(const nvb_collect_args *args, uint64_t slot) {
     }
     if (nvb_warp_lane() == 0) args->room[slot] = fresh ? fresh + sources.past_old : 0;
 }
-NVB_WARP_KERNEL(nvb_size_alignments, nvb_collect_args)
+NVB_LIST_KERNEL(nvb_size_alignments, nvb_collect_args, NVB_CANDIDATES_IN)
 
 NVB_HD void nvb_list_alignments(const nvb_collect_args *args, uint64_t slot) {
     if (args->room[slot] == 0) return;
@@ -81,7 +81,11 @@ NVB_HD void nvb_list_alignments(const nvb_collect_args *args, uint64_t slot) {
         keys[at] = nvb_tag_key(nvb_alignment_key(&alignment), i);
     }
 }
-NVB_WARP_KERNEL(nvb_list_alignments, nvb_collect_args)
+
+NVB_HD uint64_t nvb_sources_to_list(const nvb_collect_args *args, uint64_t slot) {
+    return args->room[slot] ? NVB_MAX(NVB_CANDIDATES_IN(args, slot), args->room[slot]) : 0;
+}
+NVB_LIST_KERNEL(nvb_list_alignments, nvb_collect_args, nvb_sources_to_list)
 
 enum { NVB_VARIANT_REACH = 32 };
 
@@ -148,11 +152,17 @@ NVB_HD void nvb_keep_distinct(const nvb_collect_args *args, uint64_t slot) {
     read->alignments = alignments;
     read->alignment_count = kept;
 }
-NVB_WARP_KERNEL(nvb_keep_distinct, nvb_collect_args)
+
+NVB_HD uint32_t nvb_listed_count(const nvb_collect_args *args, uint64_t slot) {
+    return args->room[slot];
+}
+NVB_LIST_KERNEL(nvb_keep_distinct, nvb_collect_args, nvb_listed_count)
 
 #ifndef __CUDACC__
-static inline void nvb_collect(nvb_worker *worker, const nvb_pass *pass,
-                               const nvb_candidates *candidates, const nvb_traced *traced) {
+/* Returns a number for each slot, which is 0 if its read has nothing new. */
+static inline const uint32_t *nvb_collect(nvb_worker *worker, const nvb_pass *pass,
+                                          const nvb_candidates *candidates,
+                                          const nvb_traced *traced) {
     nvb_start_lap(worker, NVB_STAGE_COLLECT);
     nvb_stream *stream = worker->stream;
     nvb_collect_args args = {.pass = *pass,
@@ -167,5 +177,6 @@ static inline void nvb_collect(nvb_worker *worker, const nvb_pass *pass,
     nvb_list_alignments_each(stream, &args, pass->slot_count);
     nvb_sort_groups(stream, args.keys, room.offsets, pass->slot_count);
     nvb_keep_distinct_each(stream, &args, pass->slot_count);
+    return args.room;
 }
 #endif

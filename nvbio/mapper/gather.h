@@ -112,7 +112,7 @@ NVB_HD void nvb_raise_min_useful(const nvb_gather_args *args, uint64_t slot) {
     const uint64_t first = args->candidates.offsets[slot];
     nvb_read *read = nvb_slot_read(&args->pass, slot);
     int32_t top = NVB_NO_SCORE;
-    NVB_WARP_FOR(i, args->candidates.offsets[slot + 1] - first) {
+    NVB_WARP_FOR(i, NVB_CANDIDATES_IN(args, slot)) {
         const nvb_candidate *c = &args->candidates.all[first + i];
         if (c->is_valid && c->end - c->begin + (uint32_t)SHORTEST_PART > read->length)
             top = NVB_MAX(top, c->score);
@@ -120,7 +120,7 @@ NVB_HD void nvb_raise_min_useful(const nvb_gather_args *args, uint64_t slot) {
     top = nvb_warp_max_signed(top) - plan->horizon - plan->apart_cost;
     if (nvb_warp_lane() == 0) read->min_useful = NVB_MAX(read->min_useful, top);
 }
-NVB_WARP_KERNEL(nvb_raise_min_useful, nvb_gather_args)
+NVB_LIST_KERNEL(nvb_raise_min_useful, nvb_gather_args, NVB_CANDIDATES_IN)
 
 /* Scores a diagonal that was put off, unless it would not be useful even at half the cost. */
 NVB_HD void nvb_finish_diagonal(const nvb_gather_args *args, uint64_t i) {

@@ -69,11 +69,13 @@ typedef struct {
     const nvb_batch *batch;
 } batch_run;
 
-static void settle(nvb_worker *worker, const nvb_pass *pass, const nvb_candidates *candidates) {
+static void settle(nvb_worker *worker, const nvb_pass *pass, const nvb_candidates *candidates,
+                   bool has_choices) {
     const nvb_traced traced = nvb_score_candidates(worker, pass, candidates);
-    nvb_collect(worker, pass, candidates, &traced);
+    const uint32_t *d_has_changed = nvb_collect(worker, pass, candidates, &traced);
+    const nvb_choice_args args = {*pass, has_choices ? d_has_changed : NULL};
     nvb_start_lap(worker, NVB_STAGE_PAIR);
-    nvb_choose_alignments_each(worker->stream, pass, pass->unit_count);
+    nvb_choose_alignments_each(worker->stream, &args, pass->unit_count);
 }
 
 static void run_round(void *context, nvb_stream *stream, void *d_units, uint64_t count,
@@ -82,14 +84,14 @@ static void run_round(void *context, nvb_stream *stream, void *d_units, uint64_t
     const nvb_pass pass = {*run->batch, d_units, count, count * run->batch->mates};
     const nvb_seeding seeding = nvb_find_seeds(run->worker, &pass);
     const nvb_candidates seeded = nvb_gather(run->worker, &pass, &seeding);
-    settle(run->worker, &pass, &seeded);
+    settle(run->worker, &pass, &seeded, false);
     if (pass.batch.mates == 2) {
         const nvb_candidates rescued = nvb_rescue(run->worker, &pass);
-        if (rescued.total) settle(run->worker, &pass, &rescued);
+        if (rescued.total) settle(run->worker, &pass, &rescued, true);
     }
     if (pass.batch.plan.calls_variants) {
         const nvb_candidates joins = nvb_find_long_gaps(run->worker, &pass);
-        if (joins.total) settle(run->worker, &pass, &joins);
+        if (joins.total) settle(run->worker, &pass, &joins, true);
     }
     const nvb_review_args args = {pass, d_goes_on};
     nvb_review_unit_each(stream, &args, count);

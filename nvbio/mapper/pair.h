@@ -139,9 +139,28 @@ NVB_HD void nvb_choose_pair(const nvb_batch *batch, const nvb_read *reads, nvb_c
     choice->sacrifice = sacrifice;
 }
 
-NVB_HD void nvb_choose_alignments(const nvb_pass *pass, uint64_t unit) {
-    const nvb_batch *batch = &pass->batch;
-    const uint64_t index = pass->units[unit].template_index;
+typedef struct {
+    nvb_pass pass;
+    const uint32_t *has_changed; /* By slot. NULL if no choice has been made yet. */
+} nvb_choice_args;
+
+NVB_HD bool nvb_choice_stands(const nvb_choice_args *args, uint64_t unit) {
+    const uint32_t mates = args->pass.batch.mates;
+    return args->has_changed &&
+           !(args->has_changed[unit * mates] | args->has_changed[(unit + 1) * mates - 1]);
+}
+
+NVB_HD uint32_t nvb_alignments_to_weigh(const nvb_choice_args *args, uint64_t unit) {
+    const uint32_t mates = args->pass.batch.mates;
+    if (nvb_choice_stands(args, unit)) return 0;
+    const nvb_read *reads = nvb_slot_read(&args->pass, unit * mates);
+    return reads[0].alignment_count + (mates == 2 ? reads[1].alignment_count : 0);
+}
+
+NVB_HD void nvb_choose_alignments(const nvb_choice_args *args, uint64_t unit) {
+    if (nvb_choice_stands(args, unit)) return;
+    const nvb_batch *batch = &args->pass.batch;
+    const uint64_t index = args->pass.units[unit].template_index;
     const nvb_read *reads = &batch->reads[index * batch->mates];
     nvb_choice choice = {{NULL, NULL}, {NVB_NO_SCORE, NVB_NO_SCORE}, NVB_NO_SCORE, 0, false};
     if (batch->mates == 2 && reads[0].alignment_count && reads[1].alignment_count)
@@ -172,4 +191,4 @@ NVB_HD void nvb_choose_alignments(const nvb_pass *pass, uint64_t unit) {
     }
     if (nvb_warp_lane() == 0) batch->choices[index] = choice;
 }
-NVB_WARP_KERNEL(nvb_choose_alignments, nvb_pass)
+NVB_LIST_KERNEL(nvb_choose_alignments, nvb_choice_args, nvb_alignments_to_weigh)

@@ -180,4 +180,9 @@ NVB_HD void nvb_divide_read(const nvb_parts_args *args, uint64_t r) {
         nvb_warp_sync();
     }
 }
-NVB_WARP_KERNEL(nvb_divide_read, nvb_parts_args)
+
+NVB_HD uint32_t nvb_alignments_to_divide(const nvb_parts_args *args, uint64_t r) {
+    const nvb_read *reads = args->batch.reads;
+    return NVB_MAX(reads[r].alignment_count, reads[r ^ (args->batch.mates - 1)].alignment_count);
+}
+NVB_LIST_KERNEL(nvb_divide_read, nvb_parts_args, nvb_alignments_to_divide)

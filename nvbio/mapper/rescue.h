@@ -71,19 +71,26 @@ NVB_HD void nvb_find_anchors(const nvb_rescue_args *args, uint64_t slot) {
     const nvb_anchor_rule rule = nvb_anchor_rule_for(pass, slot);
     const uint32_t alignments = nvb_slot_read(pass, slot)->strands ? mate->alignment_count : 0;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < alignments; i++) {
-        const nvb_read_alignment *alignment = &mate->alignments[i];
-        if (!nvb_can_anchor(alignment, rule)) continue;
-        if (args->eligible)
-            args->eligible[args->eligible_offsets[slot] + count] =
+    NVB_WARP_ROUNDS(i, alignments) {
+        const nvb_read_alignment *alignment = &mate->alignments[NVB_MIN(i, alignments - 1)];
+        const bool is_eligible = i < alignments && nvb_can_anchor(alignment, rule);
+        const uint32_t at = nvb_warp_compact(is_eligible, &count);
+        if (is_eligible && args->eligible)
+            args->eligible[args->eligible_offsets[slot] + at] =
                 nvb_ranking_key((uint32_t)(mate->perfect_score - alignment->core.score),
                                 nvb_tie_hash(mate, nvb_alignment_key(alignment)), i);
-        count++;
     }
+    if (args->eligible || nvb_warp_lane() > 0) return;
     args->eligible_counts[slot] = count;
     args->anchor_counts[slot] = NVB_MIN(count, rule.max);
 }
-NVB_KERNEL(nvb_find_anchors, nvb_rescue_args)
+
+NVB_HD uint32_t nvb_anchors_to_weigh(const nvb_rescue_args *args, uint64_t slot) {
+    return args->eligible && args->eligible_counts[slot] == 0
+               ? 0
+               : nvb_slot_read(&args->pass, slot ^ 1)->alignment_count;
+}
+NVB_LIST_KERNEL(nvb_find_anchors, nvb_rescue_args, nvb_anchors_to_weigh)
 
 NVB_HD void nvb_open_window(const nvb_rescue_args *args, uint64_t a) {
     const nvb_pass *pass = &args->pass;

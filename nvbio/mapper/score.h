@@ -57,19 +57,21 @@ NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
     }
     looks = nvb_warp_top_two(looks);
 
-    nvb_candidate latest;
+    const uint32_t max_bands = effort->bands, max_partnerless = effort->partnerless_bands;
+    nvb_candidate latest = all[0];
     uint32_t partnerless = 0;
-    for (uint32_t spent = 0; spent < effort->bands; spent++) {
+    bool is_cut_short = false;
+    for (uint32_t spent = 0; spent < max_bands; spent++) {
         uint32_t pick = UINT32_MAX, lowest = UINT32_MAX;
         NVB_WARP_FOR(i, count) {
-            nvb_candidate *c = &all[i];
-            if (c->need == NVB_NO_BAND || c->need == NVB_BAND_REQUIRED) continue;
-            if ((c->need == NVB_BAND_IF_BEST && -c->loss < looks.second) ||
-                (!c->has_partner && partnerless == effort->partnerless_bands) ||
-                (spent > 0 && nvb_band_covers(&latest, c))) {
-                c->need = NVB_NO_BAND;
-            } else if (c->cost < lowest) {
-                lowest = c->cost;
+            const nvb_candidate c = all[i];
+            if (c.need == NVB_NO_BAND || c.need == NVB_BAND_REQUIRED) continue;
+            if ((c.need == NVB_BAND_IF_BEST && -c.loss < looks.second) ||
+                (!c.has_partner && partnerless == max_partnerless) ||
+                (spent > 0 && nvb_band_covers(&latest, &c))) {
+                all[i].need = NVB_NO_BAND;
+            } else if (c.cost < lowest) {
+                lowest = c.cost;
                 pick = i;
             }
         }
@@ -84,12 +86,11 @@ NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
         nvb_warp_sync();
         latest = all[pick];
         partnerless += !latest.has_partner;
-        if (nvb_warp_lane() == 0 &&
-            (spent + 1 == effort->bands || partnerless == effort->partnerless_bands))
-            nvb_slot_read(&args->pass, slot)->is_cut_short = true;
+        is_cut_short |= spent + 1 == max_bands || partnerless == max_partnerless;
     }
+    if (is_cut_short && nvb_warp_lane() == 0) nvb_slot_read(&args->pass, slot)->is_cut_short = true;
 }
-NVB_WARP_KERNEL(nvb_choose_bands, nvb_score_args)
+NVB_LIST_KERNEL(nvb_choose_bands, nvb_score_args, NVB_CANDIDATES_IN)
 
 /* The budgets of -k and -a are too large to spend one band at a time. Instead, a candidate gives
  * way to any cheaper neighbour that covers it, and the rest are sorted. */
@@ -163,7 +164,7 @@ NVB_HD void nvb_keep_trace(const nvb_score_args *args, uint64_t t) {
                                           counts.low_diagonal,
                                           (uint32_t)(counts.high_diagonal - counts.low_diagonal),
                                           c->contig,
-                                          c->strand,
+                                          (uint8_t)c->strand,
                                           true,
                                           counts.unknown_columns <=
                                               batch->reads[string_index / 2].max_unknown,

@@ -58,7 +58,12 @@ void nvb_format_batch(nvb_stream *stream, const nvb_record_context *context,
                            .form = request.model           ? NVB_SORT_ITEMS
                                    : context->style.is_bam ? NVB_BAM_RECORDS
                                                            : NVB_SAM_LINES};
-    (request.model ? nvb_write_packed_each : nvb_write_record_each)(stream, &args, count);
+    args.count = count;
+    args.per_warp = NVB_MIN(1 + sizeof(nvb_staged_text) / 8 * 7 * count / (size + 1), 32);
+    if (request.model)
+        nvb_write_packed_each(stream, &args, count);
+    else
+        nvb_write_records_each(stream, &args, nvb_divide_up(count, args.per_warp));
     if (request.stays_on_device) {
         records.bytes = args.text;
         records.d_sizes = (const uint32_t *)(args.text + padded);

@@ -1,5 +1,5 @@
 #pragma once
-#include "nvbio/device/kernel.h"
+#include "nvbio/device/block.h"
 #include "nvbio/output/bam.h"
 #include "nvbio/output/format.h"
 #include "nvbio/output/sam.h"
@@ -13,6 +13,7 @@ typedef struct {
     char *text;
     nvb_index_entry *entries;
     nvb_model_name model;
+    uint64_t count, per_warp;
 } nvb_format_args;
 
 NVB_HD const nvb_record *nvb_kept_record(const nvb_format_args *args, uint64_t r) {
@@ -32,10 +33,37 @@ NVB_HD void nvb_measure_record(const nvb_format_args *args, uint64_t r) {
 }
 NVB_KERNEL(nvb_measure_record, nvb_format_args)
 
-NVB_HD void nvb_write_record(const nvb_format_args *args, uint64_t r) {
-    nvb_format_record(args, r, args->sizes[r], args->text + args->offsets[r]);
+enum { NVB_STAGED_WORDS = 1000 };
+
+typedef struct {
+    uint64_t words[NVB_STAGED_WORDS];
+} nvb_staged_text;
+
+/* A GPU is slow to store a word here and a word there, so a warp gathers its records first. */
+NVB_HD void nvb_write_records(const nvb_format_args *args, uint64_t share) {
+    NVB_WARP_LOCAL(nvb_staged_text, staged);
+    const uint64_t first = share * args->per_warp;
+    const uint32_t count = (uint32_t)NVB_MIN(args->count - first, args->per_warp);
+    const uint64_t begin = args->offsets[first], start = begin / 8 * 8,
+                   size = args->offsets[first + count] - start;
+    const bool fits = size <= sizeof staged->words;
+    char *bytes = (char *)staged->words, *to = args->text + start;
+    NVB_WARP_FOR(i, count) {
+        nvb_format_record(args, first + i, args->sizes[first + i],
+                          (fits ? bytes : to) + (args->offsets[first + i] - start));
+    }
+    nvb_warp_sync();
+    if (!fits) return;
+    const uint32_t skipped = (uint32_t)(begin - start),
+                   head = skipped ? (uint32_t)NVB_MIN(size, 8) : 0;
+    const uint32_t tail = NVB_MAX((uint32_t)size / 8 * 8, head);
+    NVB_WARP_FOR(i, head - skipped) to[skipped + i] = bytes[skipped + i];
+    NVB_WARP_FOR(i, (tail - head) / 8)
+        ((uint64_t *)(void *)(to + head))[i] = staged->words[head / 8 + i];
+    NVB_WARP_FOR(i, size - tail) to[tail + i] = bytes[tail + i];
+    nvb_warp_sync();
 }
-NVB_KERNEL(nvb_write_record, nvb_format_args)
+NVB_WARP_KERNEL(nvb_write_records, nvb_format_args)
 
 NVB_HD void nvb_measure_packed(const nvb_format_args *args, uint64_t r) {
     args->sizes[r] =

@@ -1,6 +1,14 @@
 #include "nvbio/output/table.h"
 
+#include "nvbio/base/memory.h"
 #include "nvbio/parallel/groups.h"
+
+void nvb_table_expect(nvb_table *table, uint64_t rows) {
+    const size_t bytes = (rows + 1) * sizeof(int64_t);
+    for (kstring_t *c = table->columns; c < table->columns + NVB_COLUMNS && bytes >= NVB_HUGE_PAGE;
+         c++)
+        if ((c->s = nvb_aligned_alloc(bytes))) c->m = bytes;
+}
 
 /* Leaves room for one number more, and the length as it was. */
 static void fetch_after(nvb_stream *stream, kstring_t *to, const void *d_from, size_t bytes) {

@@ -10,6 +10,10 @@ struct nvb_table {
     bool omits_md;
 };
 
+/* Makes room in an empty table, if it can. Large columns are then on huge pages, and need not move.
+ */
+void nvb_table_expect(nvb_table *table, uint64_t rows);
+
 /* Failure is the stream's, and leaves the table's rows as they were. */
 void nvb_table_append(nvb_table *table, nvb_stream *stream, const nvb_record_context *context,
                       const nvb_alignment_batch *alignments);

@@ -29,7 +29,9 @@ struct nvb_read_file {
     double template_bytes; /* The mean in the last chunk. */
     char *unparsed;        /* Read beyond the last chunk. */
     size_t unparsed_bytes;
-    uint32_t unsampled; /* Reads whose qualities have yet to be looked at. */
+    nvb_buffer d_unparsed;
+    bool keeps_on_device; /* Those bytes are in this buffer instead. */
+    uint32_t unsampled;   /* Reads whose qualities have yet to be looked at. */
     char lowest_quality, highest_quality;
     nvb_parser parser;
 };
@@ -90,6 +92,11 @@ uint32_t nvb_reads_per_template(const nvb_read_source *source, const nvb_read_op
     return is_tabbed || source->is_interleaved ? 2 : 1;
 }
 
+static bool may_be_regular(const nvb_parser *p) {
+    return p->format == NVB_FASTQ && p->options.quality_scale == NVB_PHRED33 &&
+           !p->options.has_integer_qualities;
+}
+
 static nvb_status open_input(nvb_read_file *file, nvb_error *err) {
     const nvb_parser *p = &file->parser;
     nvb_input_options options = file->input_options;
@@ -110,6 +117,7 @@ static nvb_status open_input(nvb_read_file *file, nvb_error *err) {
         file->template_bytes = p->options.kmer_step;
     }
     options.reads_ahead = true;
+    options.uploads = may_be_regular(p);
     return file->input ? NVB_OK : nvb_input_open(file->path, options, &file->input, err);
 }
 
@@ -132,6 +140,7 @@ static nvb_status start(nvb_read_file *file, nvb_error *err) {
 static void stop(nvb_read_file *file) {
     if (file->owns_bam) nvb_bam_reads_close(file->bam);
     free(file->unparsed);
+    nvb_buffer_free(&file->d_unparsed);
 }
 
 nvb_status nvb_read_file_open(const nvb_read_source *source, int mate,
@@ -391,14 +400,28 @@ static nvb_status parse_on_host(filling *f, nvb_error *err) {
     return NVB_OK;
 }
 
+/* A copy to the host would queue behind other batches' records. */
+static bool keep_on_device(const filling *f, size_t size) {
+    enum { ROOM = 2 << 20, MIN_UNSPENT = 256 << 20 };
+    nvb_device *device = nvb_stream_device(f->stream);
+    nvb_buffer *kept = &f->file->d_unparsed;
+    if (!f->d_raw || size > ROOM ||
+        (!kept->data && (nvb_device_unspent(device) < MIN_UNSPENT ||
+                         nvb_buffer_alloc(device, ROOM, kept, NULL) != NVB_OK)))
+        return false;
+    nvb_copy(f->stream, kept->data, f->d_raw + f->parsed, size);
+    nvb_stream_wait(f->stream);
+    return true;
+}
+
 /* From a GPU, a copy to pinned memory lets the thread sleep. */
 static nvb_status keep_unparsed(const filling *f, nvb_error *err) {
     nvb_read_file *file = f->file;
-    const size_t size = f->size - f->parsed;
+    const size_t size = file->unparsed_bytes = f->size - f->parsed;
+    if ((file->keeps_on_device = keep_on_device(f, size))) return NVB_OK;
     char *kept = realloc(file->unparsed, size + 1);
     if (!kept) return nvb_out_of_memory(err);
     file->unparsed = kept;
-    file->unparsed_bytes = size;
     nvb_buffer *raw = &f->chunk->staged_raw;
     if (f->d_raw)
         nvb_fetch(f->stream, nvb_stream_stage(f->stream, size, raw), f->d_raw + f->parsed, size);
@@ -424,17 +447,16 @@ static nvb_status move_to_host(filling *f, nvb_scratch_level mark, nvb_error *er
 static nvb_status fill_chunk(filling *f, nvb_error *err) {
     nvb_read_file *file = f->file;
     nvb_read_chunk *chunk = f->chunk;
-    const nvb_parser *p = &file->parser;
-    const bool may_be_regular = p->format == NVB_FASTQ && p->options.quality_scale == NVB_PHRED33 &&
-                                !p->options.has_integer_qualities;
+    const bool tries_device = may_be_regular(&file->parser);
     const nvb_scratch_level mark = nvb_scratch_mark(f->stream);
     const size_t wanted = has_more(file) ? likely_size(f) : 1;
     f->size = file->unparsed_bytes;
-    NVB_TRY(may_be_regular && nvb_input_is_on_device(file->input)
-                ? gather_up_to(f, file->unparsed, wanted, err)
+    NVB_TRY(tries_device && nvb_input_is_on_device(file->input)
+                ? gather_up_to(f, file->keeps_on_device ? file->d_unparsed.data : file->unparsed,
+                               wanted, err)
                 : start_on_host(f, wanted, err));
 
-    if (may_be_regular) NVB_TRY(parse_on_device(f, err));
+    if (tries_device) NVB_TRY(parse_on_device(f, err));
     if (nvb_chunk_templates(chunk) == 0 && f->d_raw) NVB_TRY(move_to_host(f, mark, err));
     if (nvb_chunk_templates(chunk) == 0) NVB_TRY(parse_on_host(f, err));
     chunk->raw = f->d_raw ? NULL : chunk->staged_raw.data;
@@ -455,7 +477,9 @@ nvb_status nvb_read_file_next(nvb_read_file *file, nvb_stream *stream, nvb_chunk
     chunk->records = NULL;
     chunk->is_last = false;
     nvb_error cause;
+    nvb_hurry(stream, true); /* Other batches wait for the file meanwhile. */
     const nvb_status status = fill_chunk(&f, &cause);
+    nvb_hurry(stream, false);
     if (status == NVB_OK) return NVB_OK;
     if (file->parser.format == NVB_LITERAL)
         return nvb_fail(err, status, "%.*s: %s", MAX_QUOTED_BASES, file->path, cause.message);
