@@ -91,6 +91,17 @@ static void scratch_keeps_to_its_limit(test_run *t) {
     }
 }
 
+static void scratch_tells_when_it_was_nearly_full(test_run *t) {
+    nvb_stream *stream = test_stream(t);
+    nvb_scratch_limit(stream, 1 << 20);
+    static const int pieces[] = {4, 8, 4};
+    for (size_t turn = 0; turn < NVB_COUNT_OF(pieces); turn++) {
+        for (int i = 0; i < pieces[turn]; i++) CHECK(t, nvb_scratch(stream, 100000));
+        nvb_scratch_release(stream, (nvb_scratch_level){0});
+        CHECK_EQUAL(t, nvb_scratch_was_nearly_full(stream), pieces[turn] == 8);
+    }
+}
+
 static const test_case CASES[] = {
     {"expands groups", expands_groups, BOTH_BACK_ENDS},
     {"sums past 32 bits", sums_past_32_bits, BOTH_BACK_ENDS},
@@ -98,5 +109,6 @@ static const test_case CASES[] = {
     {"failure is sticky, then cleared", failure_is_sticky_then_cleared, BOTH_BACK_ENDS},
     {"scratch returns to the budget", scratch_returns_to_the_budget, BOTH_BACK_ENDS},
     {"scratch keeps to its limit", scratch_keeps_to_its_limit, BOTH_BACK_ENDS},
+    {"scratch tells when it was nearly full", scratch_tells_when_it_was_nearly_full, BOTH_BACK_ENDS},
 };
 TEST_SUITE(device_suite, "device", CASES);

@@ -215,7 +215,7 @@ static void jobs_that_start_together_all_finish(test_run *t) {
 }
 
 static void a_job_claims_what_it_is_to_hold(test_run *t) {
-    const uint64_t holds[] = {0, 10 * GIB, 100 * GIB, UINT64_MAX}, gib[] = {16, 26, 60, 30};
+    const uint64_t holds[] = {0, 10 * GIB, 100 * GIB, UINT64_MAX}, gib[] = {28, 26, 60, 30};
     for (size_t i = 0; i < NVB_COUNT_OF(holds); i++) {
         reset_machine(2, 80 * GIB);
         job j = {.request.to_hold = holds[i]};
@@ -225,7 +225,7 @@ static void a_job_claims_what_it_is_to_hold(test_run *t) {
         end_job(&j);
         CHECK_EQUAL(t, status, NVB_OK);
         CHECK_EQUAL(t, first, gib[i]);
-        CHECK_EQUAL(t, second, 16);
+        CHECK_EQUAL(t, second, 28);
     }
 }
 

@@ -58,7 +58,7 @@ struct nvb_stream {
     nvb_error error;
     nvb_scratch_block *blocks, *spare_blocks;
     uint64_t scratch_bytes, scratch_limit; /* The blocks of both lists count. */
-    bool guarded;
+    bool was_nearly_full, guarded;
 };
 
 extern const nvb_backend nvb_host_backend;

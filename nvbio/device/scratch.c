@@ -11,6 +11,7 @@ enum { BLOCKS_PER_BUDGET = 128, BLOCKS_PER_LIMIT = 8 };
 struct nvb_scratch_block {
     nvb_buffer memory;
     size_t used;
+    uint64_t below; /* The bytes of the blocks under it. */
     nvb_scratch_block *next;
 };
 
@@ -60,11 +61,7 @@ void *nvb_reserve(nvb_stream *stream, size_t bytes, nvb_buffer *buffer) {
 }
 
 static nvb_scratch_block *new_block(nvb_stream *stream, size_t bytes) {
-    /* The spare ones are all too small, and would pile up. But to free one stalls a GPU, so a
-     * stream with a share of its own keeps them while it uses little of that. */
-    if (!nvb_stream_on_gpu(stream) || stream->guarded || stream->scratch_limit == UINT64_MAX ||
-        stream->scratch_bytes + bytes > stream->scratch_limit / 2)
-        nvb_scratch_trim(stream);
+    nvb_scratch_trim(stream); /* They are all too small, and would pile up over a long run. */
     if (!has_room(stream, bytes)) return NULL;
     const uint64_t room = nvb_scratch_room(stream);
     if (!stream->guarded) {
@@ -92,7 +89,9 @@ void *nvb_scratch(nvb_stream *stream, size_t bytes) {
         if (!block && !(block = new_block(stream, bytes))) return NULL;
         block->used = 0;
         block->next = stream->blocks;
+        block->below = block->next ? block->next->below + block->next->memory.bytes : 0;
         stream->blocks = block;
+        stream->was_nearly_full |= block->below + bytes > stream->scratch_limit / 3 * 2;
     }
     void *piece = (char *)block->memory.data + block->used;
     block->used += nvb_round_up(bytes, ALIGNMENT);
@@ -125,6 +124,12 @@ void nvb_scratch_limit(nvb_stream *stream, uint64_t bytes) {
 
 uint64_t nvb_scratch_room(const nvb_stream *stream) {
     return stream->scratch_limit - stream->scratch_bytes;
+}
+
+bool nvb_scratch_was_nearly_full(nvb_stream *stream) {
+    const bool was = stream->was_nearly_full;
+    stream->was_nearly_full = false;
+    return was;
 }
 
 void nvb_scratch_trim(nvb_stream *stream) {

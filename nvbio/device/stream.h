@@ -81,6 +81,9 @@ void nvb_scratch_release(nvb_stream *stream, nvb_scratch_level mark);
 void nvb_scratch_limit(nvb_stream *stream, uint64_t bytes);
 uint64_t nvb_scratch_room(const nvb_stream *stream); /* What it has left of that. */
 
+/* Whether it has used over two thirds of its share since it was last asked. */
+bool nvb_scratch_was_nearly_full(nvb_stream *stream);
+
 /* Returns to the device's budget the scratch memory that is kept for reuse. */
 void nvb_scratch_trim(nvb_stream *stream);
 

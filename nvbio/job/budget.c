@@ -40,7 +40,7 @@ static uint64_t divide_gpu(const nvb_settings *s, nvb_device *gpu, uint64_t host
     pipeline->reserved = pipeline->inflater.memory;
     if (!nvb_needs_sorter(&s->output)) return 0;
     sort->working = NVB_MIN(all / 8, MAX_SORTING);
-    sort->on_device = all - NVB_MIN(all, NVB_MAX_FOR_BATCHES);
+    sort->on_device = all - NVB_MIN(all, NVB_MAX_BESIDE_SORT);
     pipeline->reserved += sort->on_device;
     const uint64_t others = NVB_MAX(host / 16, MAX_HOST_BATCHES)
                             << (s->output.format == NVB_OUTPUT_CRAM);

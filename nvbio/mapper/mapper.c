@@ -150,8 +150,9 @@ nvb_status nvb_map_some(const nvb_mapper *mapper, nvb_worker *worker, nvb_templa
         if (nvb_stream_ok(stream)) next(context, &reads, out);
         nvb_end_lap(worker);
         const nvb_status status = nvb_end_call(stream, mark, err);
-        /* The next reads may need less. */
-        if (status == NVB_OK && part.count == worker->part_size)
+        /* The next reads may need less. But to run out again and again would stall a GPU. */
+        const bool has_room = !nvb_scratch_was_nearly_full(stream);
+        if (status == NVB_OK && has_room && part.count == worker->part_size)
             worker->part_size += part.count / 4 + 1;
         if (status != NVB_ERR_MEMORY) return status;
         *worker->stats = before;

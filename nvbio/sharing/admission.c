@@ -114,7 +114,8 @@ nvb_status nvb_admission_prepare(nvb_admission *a, nvb_preparation preparation, 
 void nvb_admission_settle(const nvb_admission *a, uint64_t to_hold) {
     nvb_device *gpu = a->gpu;
     const uint64_t half = less(a->room, gpu->spent) / 2;
-    const uint64_t batches = NVB_MIN(NVB_MAX(half, ENOUGH_FOR_BATCHES), NVB_MAX_FOR_BATCHES);
+    const uint64_t batches = NVB_MIN(NVB_MAX(half, ENOUGH_FOR_BATCHES),
+                                     to_hold ? NVB_MAX_BESIDE_SORT : NVB_MAX_FOR_BATCHES);
     const uint64_t wanted = to_hold == UINT64_MAX ? NVB_MAX(batches, half) : batches + to_hold;
     nvb_device_set_budget(gpu, NVB_MIN(gpu->budget, gpu->spent + wanted), a->request->gpu_memory);
     nvb_gpu_lock_promise(gpu);

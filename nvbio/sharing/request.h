@@ -4,7 +4,9 @@
 #include "nvbio/device/backend.h"
 NVB_BEGIN_DECLS
 
-#define NVB_MAX_FOR_BATCHES (UINT64_C(16) << 30) /* More of a GPU would not be faster. */
+/* More of a GPU would not be faster. A sort's records are a better use for the difference. */
+#define NVB_MAX_FOR_BATCHES (UINT64_C(28) << 30)
+#define NVB_MAX_BESIDE_SORT (UINT64_C(16) << 30)
 
 enum { NVB_MAX_DEVICES = 16, NVB_DEVICE_ALL = -3 };
 
