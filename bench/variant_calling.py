@@ -115,7 +115,7 @@ def job_mapq(args: argparse.Namespace, workloads: Workloads) -> None:
     for name in ("chrX", "big")[: 1 + args.big]:
         genome = Aligners(args, workloads.genome(BIG_BASES) if name == "big" else workloads.chrx())
         for profile in ("wgs", "diverged"):
-            with workloads.reads(genome.fasta, profile, args.pairs, seed=21) as files:
+            with workloads.reads(genome.fasta, profile, args.pairs, seed=22) as files:
                 sam, right = files[0].with_name("out.sam"), []
                 for mode in ("--end-to-end", MODE):
                     genome.run("nvBowtie", files, sam, mode)
