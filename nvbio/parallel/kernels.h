@@ -1,4 +1,5 @@
 #pragma once
+#include "nvbio/base/bits.h"
 #include "nvbio/device/kernel.h"
 
 typedef struct {
@@ -37,8 +38,14 @@ typedef struct {
     uint64_t unit_words;
 } nvb_move_args;
 
-NVB_HD void nvb_move_unit(const nvb_move_args *args, uint64_t slot) {
-    const uint32_t *from = args->from + args->old_slots[slot] * args->unit_words;
-    for (uint64_t w = 0; w < args->unit_words; w++) args->to[slot * args->unit_words + w] = from[w];
+/* A thread moves one sector, so that a warp's accesses to large units coalesce. */
+enum { NVB_MOVED_WORDS = 8 };
+
+NVB_HD void nvb_move_unit(const nvb_move_args *args, uint64_t i) {
+    const uint64_t words = args->unit_words, sectors = nvb_divide_up(words, NVB_MOVED_WORDS);
+    const uint64_t slot = i / sectors, first = i % sectors * NVB_MOVED_WORDS;
+    const uint32_t *from = args->from + args->old_slots[slot] * words;
+    for (uint64_t w = first; w < NVB_MIN(first + NVB_MOVED_WORDS, words); w++)
+        args->to[slot * words + w] = from[w];
 }
 NVB_KERNEL(nvb_move_unit, nvb_move_args)

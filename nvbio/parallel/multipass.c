@@ -27,7 +27,7 @@ nvb_queue_counts nvb_queue_multipass(nvb_stream *stream, const nvb_multipass_wor
         const nvb_groups survivors = nvb_expand(stream, d_goes_on, held);
         held = survivors.total;
         const nvb_move_args args = {d_queue, survivors.owners, d_spare, words};
-        nvb_move_unit_each(stream, &args, held);
+        nvb_move_unit_each(stream, &args, held * nvb_divide_up(words, NVB_MOVED_WORDS));
         if (work->move && held) work->move(work->context, stream, survivors.owners, held);
         nvb_scratch_release(stream, mark);
         d_spare = d_queue;
