@@ -224,7 +224,9 @@ struct aligner {
             if (!given[p].is_none() && parts[p].size() != count)
                 throw nb::value_error(
                     "there must be as many mates, names and qualities as sequences");
-        const auto at = [&](size_t p, size_t t) { return parts[p].empty() ? nullptr : parts[p][t]; };
+        const auto at = [&](size_t p, size_t t) {
+            return parts[p].empty() ? nullptr : parts[p][t];
+        };
         std::vector<nvb_sequenced_read> reads;
         reads.reserve(mates * count);
         for (size_t t = 0; t < count; t++)

@@ -109,6 +109,7 @@ static const test_case CASES[] = {
     {"failure is sticky, then cleared", failure_is_sticky_then_cleared, BOTH_BACK_ENDS},
     {"scratch returns to the budget", scratch_returns_to_the_budget, BOTH_BACK_ENDS},
     {"scratch keeps to its limit", scratch_keeps_to_its_limit, BOTH_BACK_ENDS},
-    {"scratch tells when it was nearly full", scratch_tells_when_it_was_nearly_full, BOTH_BACK_ENDS},
+    {"scratch tells when it was nearly full", scratch_tells_when_it_was_nearly_full,
+     BOTH_BACK_ENDS},
 };
 TEST_SUITE(device_suite, "device", CASES);
