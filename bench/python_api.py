@@ -49,7 +49,6 @@ def main() -> None:
     add_common_arguments(parser)
     parser.add_argument("--reads", type=int, default=100_000)
     args = parser.parse_args()
-    args.work.mkdir(parents=True, exist_ok=True)
     workloads = Workloads(args.work, args.chrx)
     chrx = Aligners(args, workloads.chrx())
     with workloads.reads(chrx.fasta, "wgs", args.reads) as files:

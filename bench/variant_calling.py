@@ -202,7 +202,6 @@ def main() -> None:
         help="with r[12].fq.gz, and perhaps ref.fa.gz and truth.vcf; else the last one's reference",
     )
     args = parser.parse_args()
-    args.work.mkdir(parents=True, exist_ok=True)
     for job in args.jobs:
         jobs[job](args, Workloads(args.work, args.chrx))
 

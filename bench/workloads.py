@@ -68,10 +68,12 @@ class Workloads:
     work: Path
     source: Path
 
+    def __post_init__(self) -> None:
+        self.work.mkdir(parents=True, exist_ok=True)
+
     def made(self, name: str, write: Callable[[BinaryIO], object]) -> Path:
         path, partial = self.work / name, self.work / f"{name}.partial"
         if not path.exists():
-            self.work.mkdir(parents=True, exist_ok=True)
             with partial.open("wb") as out:
                 write(out)
             partial.rename(path)
@@ -80,7 +82,6 @@ class Workloads:
     def simulate(self) -> Path:
         program = self.work / "simulate"
         if not program.exists():
-            self.work.mkdir(parents=True, exist_ok=True)
             run("cc", "-O2", "-fopenmp", HERE / "yardstick/simulate.c", "-o", program)
         return program
 
