@@ -4,7 +4,7 @@
 #include "nvbio/device/backend.h"
 NVB_BEGIN_DECLS
 
-/* More of a GPU would not be faster. A sort's records are a better use for the difference. */
+/* The rest of a GPU is for other jobs. A sort's records are a better use for the difference. */
 #define NVB_MAX_FOR_BATCHES (UINT64_C(28) << 30)
 #define NVB_MAX_BESIDE_SORT (UINT64_C(16) << 30)
 
