@@ -105,6 +105,39 @@ for contig, size in bins.chroms().items():
 END
 }
 
+# Enough intervals for an index of two levels.
+test_a_long_track_and_its_zoom_levels() {
+    need bedtools samtools
+    "$PYTHON" - <<'END'
+import random
+random.seed(1)
+contigs = {name: "".join(random.choices("ACGT", k=size)) for name, size in (("b", 1 << 21), ("c", 99), ("a", 1 << 16))}
+open("ref.fa", "w").writelines(f">{name}\n{bases}\n" for name, bases in contigs.items())
+with open("reads.fa", "w") as out:
+    for n in range(120000):
+        bases = contigs["b" if n % 100 else "a"]
+        at = random.randrange(len(bases) - 45)
+        out.write(f">{n}\n{bases[at : at + 45]}\n")
+END
+    nvBowtie -x ref.fa -f -U reads.fa --quiet -p 2 --sort -S out.bam --coverage out.bw
+    bedgraph_of out.bw >ours.bedgraph
+    expect_same_files <(bedtools_depth out.bam) ours.bedgraph
+    "$PYTHON" - <<'END'
+import math, pyBigWig
+track = pyBigWig.open("out.bw")
+runs = [(int(end) - int(begin), int(depth)) for _, begin, end, depth in map(str.split, open("ours.bedgraph"))]
+assert len(runs) > 64 * 2729
+bases, total, squares = (sum(span * depth**power for span, depth in runs) for power in range(3))
+assert track.header() == {"version": 4, "nLevels": 7, "nBasesCovered": bases, "minVal": 1,
+                          "maxVal": max(depth for _, depth in runs), "sumData": total, "sumSquared": squares}, track.header()
+for contig in "ab":
+    for shift in range(12, track.chroms(contig).bit_length(), 2):
+        for kind in ("mean", "min", "max", "coverage", "std"):
+            zoomed, exact = (track.stats(contig, type=kind, nBins=track.chroms(contig) >> shift, exact=e) for e in (False, True))
+            assert all(math.isclose(*both, rel_tol=1e-5) for both in zip(zoomed, exact)), (contig, shift, kind)
+END
+}
+
 test_tracks_of_nothing_are_valid() {
     need tabix
     crowd 9 20

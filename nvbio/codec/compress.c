@@ -13,7 +13,7 @@ nvb_bytes *nvb_bytes_alloc(size_t size) {
 }
 
 /* Each of these returns the size that it wrote, or 0. */
-static size_t to_gzip(nvb_bytes *text, nvb_bytes *out) {
+static size_t deflate_as(uint16_t wrapper, nvb_bytes *text, nvb_bytes *out) {
     struct {
         struct isal_zstream stream;
         uint8_t tables[ISAL_DEF_LVL2_DEFAULT];
@@ -24,7 +24,7 @@ static size_t to_gzip(nvb_bytes *text, nvb_bytes *out) {
     z->level = 2;
     z->level_buf = state->tables;
     z->level_buf_size = sizeof state->tables;
-    z->gzip_flag = IGZIP_GZIP;
+    z->gzip_flag = wrapper;
     z->end_of_stream = 1;
     z->next_in = (uint8_t *)text->bytes;
     z->avail_in = (uint32_t)text->size;
@@ -35,6 +35,9 @@ static size_t to_gzip(nvb_bytes *text, nvb_bytes *out) {
     free(state);
     return size;
 }
+
+static size_t to_gzip(nvb_bytes *text, nvb_bytes *out) { return deflate_as(IGZIP_GZIP, text, out); }
+static size_t to_zlib(nvb_bytes *text, nvb_bytes *out) { return deflate_as(IGZIP_ZLIB, text, out); }
 
 static size_t to_bzip2(nvb_bytes *text, nvb_bytes *out) {
     unsigned size = (unsigned)out->size;
@@ -61,8 +64,11 @@ static size_t to_zstd(nvb_bytes *text, nvb_bytes *out) {
 }
 
 nvb_bytes *nvb_compress(nvb_bytes *text, nvb_compression compression) {
-    static size_t (*const codecs[])(nvb_bytes *, nvb_bytes *) = {
-        [NVB_GZIP] = to_gzip, [NVB_BZIP2] = to_bzip2, [NVB_LZ4] = to_lz4, [NVB_ZSTD] = to_zstd};
+    static size_t (*const codecs[])(nvb_bytes *, nvb_bytes *) = {[NVB_GZIP] = to_gzip,
+                                                                 [NVB_BZIP2] = to_bzip2,
+                                                                 [NVB_LZ4] = to_lz4,
+                                                                 [NVB_ZSTD] = to_zstd,
+                                                                 [NVB_ZLIB] = to_zlib};
     if (!text || compression == NVB_PLAIN) return text;
     nvb_bytes *out = nvb_bytes_alloc(text->size + text->size / 8 + 1024); /* Above every bound. */
     if (out) out->size = codecs[compression](text, out);

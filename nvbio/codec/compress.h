@@ -2,7 +2,7 @@
 #pragma once
 #include "nvbio/base.h"
 
-typedef enum { NVB_PLAIN, NVB_GZIP, NVB_BZIP2, NVB_LZ4, NVB_ZSTD } nvb_compression;
+typedef enum { NVB_PLAIN, NVB_GZIP, NVB_BZIP2, NVB_LZ4, NVB_ZSTD, NVB_ZLIB } nvb_compression;
 
 /* Bytes, and a link for lists of them. Release it with free(). */
 typedef struct nvb_bytes {

@@ -60,6 +60,13 @@ static void add_stretch(adding *a, uint64_t until) {
     }
 }
 
+/* Beside the records, their progress is the one to show. */
+static nvb_status tell_progress(const adding *a, nvb_error *err) {
+    const nvb_slicing *slicing = a->source->slicing;
+    if (slicing->overlaps_tracks) return NVB_OK;
+    return nvb_tell_progress(slicing->listener, "coverage", a->spans, a->all_spans, err);
+}
+
 static nvb_status add_steps(void *context, nvb_slice_worker *w, nvb_error *err) {
     adding *a = context;
     const uint64_t *keys = w->results.data;
@@ -72,13 +79,13 @@ static nvb_status add_steps(void *context, nvb_slice_worker *w, nvb_error *err) 
         a->spans += keys[i] & 1;
     }
     NVB_TRY(nvb_bigwig_check(a->file, err));
-    return nvb_tell_progress(a->source->slicing->listener, "coverage", a->spans, a->all_spans, err);
+    return tell_progress(a, err);
 }
 
 static nvb_status write_runs(adding *a, bool is_per_million, nvb_error *err) {
     const nvb_slicing *slicing = a->source->slicing;
     nvb_slice_work work = {NVB_DEPTH_STEPS, false, a, fetch_steps, count_spans, NULL};
-    NVB_TRY(nvb_tell_progress(slicing->listener, "coverage", 0, 0, err));
+    NVB_TRY(tell_progress(a, err));
     if (is_per_million) {
         NVB_TRY(nvb_run_slices(slicing, &work, err));
         a->scale = 1e6 / (double)NVB_MAX(a->all_spans, 1);
@@ -100,7 +107,8 @@ nvb_status nvb_write_coverage(const nvb_track_source *source, const nvb_track_op
     adding a = {source, NULL, contigs, NVB_MAX(options->bin_bases, 1),
                 .scale = options->scale > 0 ? options->scale : 1};
     nvb_status status = nvb_stream_finish(stream, err);
-    if (status == NVB_OK) status = nvb_bigwig_open(index, folder, file, &a.file, err);
+    const nvb_bigwig_options writing = {folder, a.bin_bases, source->cores};
+    if (status == NVB_OK) status = nvb_bigwig_open(index, writing, file, &a.file, err);
     if (status == NVB_OK) status = write_runs(&a, options->scale == NVB_PER_MILLION, err);
     nvb_bigwig_free(a.file);
     nvb_stream_free(stream);

@@ -27,8 +27,11 @@ nvb_status nvb_plan_slices(nvb_sorter *sorter, uint64_t host_memory, nvb_slicing
     const uint64_t all =
         NVB_MIN(nvb_device_unspent(s->device), NVB_MAX(host_memory << on_gpu, least));
     s->threads = (unsigned)NVB_MAX(NVB_MIN(on_gpu ? GPU_THREADS : s->threads, all / least), 1);
-    const uint64_t memory = NVB_MIN(all / s->threads, on_gpu ? GPU_THREAD_MEMORY : CORE_MEMORY);
-    s->scratch = all / s->threads / 4 * 3;
+    const uint64_t ample = on_gpu ? GPU_THREAD_MEMORY : CORE_MEMORY;
+    s->overlaps_tracks &= s->threads > 1 && all / s->threads >= ample;
+    const uint64_t share = all / s->threads >> s->overlaps_tracks;
+    const uint64_t memory = NVB_MIN(share, ample);
+    s->scratch = share / 4 * 3;
     s->record_bytes = NVB_MAX(memory / 8, MIN_RECORD_BYTES);
     NVB_TRY(nvb_sorter_merger(sorter, NVB_MIN(memory, host_memory), s->listener, &s->merger, err));
     nvb_debug("merging %zu runs on %u threads, with %" PRIu64 "M each", s->merger.count, s->threads,

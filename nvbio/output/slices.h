@@ -8,10 +8,12 @@ typedef struct nvb_slicing {
     nvb_device *device;
     const nvb_listener *listener;
     unsigned threads;
+    bool overlaps_tracks; /* There is memory for each of two tracks to run half as many more. */
     uint64_t scratch, record_bytes; /* For each thread. */
 } nvb_slicing;
 
-/* For a sorter that has ended. Set the device, the listener and the most threads. */
+/* For a sorter that has ended. Set the device, the listener, the most threads, and whether
+ * tracks should overlap. */
 NVB_NODISCARD nvb_status nvb_plan_slices(nvb_sorter *sorter, uint64_t host_memory,
                                          nvb_slicing *slicing, nvb_error *err);
 

@@ -6,9 +6,10 @@ typedef struct {
     const nvb_slicing *slicing;
     const nvb_index *index;
     const uint64_t *d_removed; /* A mark for each template that is left out, or NULL. */
+    unsigned cores;
 } nvb_track_source;
 
-/* libBigWig goes back and reads what it wrote, so it works in a temporary file in `folder`. */
+/* A bigWig file is not written from start to end, so it is made in `folder`. */
 NVB_NODISCARD nvb_status nvb_write_coverage(const nvb_track_source *source,
                                             const nvb_track_options *options, const char *folder,
                                             const nvb_pending_file *file, nvb_error *err);

@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "nvbio/base/error.h"
+#include "nvbio/base/threads.h"
 #include "nvbio/file/htslib.h"
 #include "nvbio/output/signature.h"
 #include "nvbio/output/sorted.h"
@@ -219,11 +220,62 @@ nvb_status nvb_writer_take_items(nvb_writer *w, nvb_stream *stream, nvb_formatte
     return items.count ? nvb_sorter_add(w->sorter, stream, items, err) : NVB_OK;
 }
 
+typedef struct {
+    nvb_writer *writer;
+    const nvb_track_source *source;
+    nvb_task task;
+    nvb_status status;
+    nvb_error error;
+} track;
+
+static void write_fragments(void *context) {
+    track *t = context;
+    const nvb_writer *w = t->writer;
+    const char *sample = w->setup.groups ? nvb_only_sample(w->setup.groups) : NULL;
+    if (w->fragments)
+        t->status = nvb_write_fragments(t->source, sample ? sample : "N", w->fragments, &t->error);
+}
+
+static void write_coverage(void *context) {
+    track *t = context;
+    const nvb_writer *w = t->writer;
+    if (w->coverage)
+        t->status =
+            nvb_write_coverage(t->source, &w->options.tracks, w->folder, w->coverage, &t->error);
+}
+
+/* Each file has a step that takes one thread, so they are written side by side if they can be. */
+static nvb_status write_files(nvb_writer *w, const nvb_slicing *slicing,
+                              const nvb_sorted_output *output, nvb_error *err) {
+    static void (*const writers[])(void *) = {write_fragments, write_coverage};
+    nvb_slicing for_tracks = *slicing;
+    for_tracks.threads >>= slicing->overlaps_tracks;
+    const nvb_track_source source = {&for_tracks, w->setup.index,
+                                     output->removes_duplicates ? output->d_duplicates : NULL,
+                                     w->setup.threads};
+    track tracks[] = {{w, .source = &source}, {w, .source = &source}};
+    bool has_started[NVB_COUNT_OF(tracks)];
+    for (size_t i = 0; i < NVB_COUNT_OF(tracks); i++)
+        has_started[i] = slicing->overlaps_tracks &&
+                         nvb_task_start(&tracks[i].task, writers[i], &tracks[i]) == 0;
+    nvb_status status = w->options.sorts ? nvb_write_sorted(slicing, output, err) : NVB_OK;
+    for (size_t i = 0; i < NVB_COUNT_OF(tracks); i++) {
+        if (!has_started[i] && status == NVB_OK) writers[i](&tracks[i]);
+        nvb_task_wait(&tracks[i].task);
+        if (status == NVB_OK && tracks[i].status != NVB_OK)
+            status = nvb_fail(err, tracks[i].status, "%s", tracks[i].error.message);
+    }
+    return status;
+}
+
 /* Duplicates come first, since all the rest depends on them. */
 static nvb_status write_slices(nvb_writer *w, nvb_sorted_output output, uint64_t *d_marks,
                                nvb_error *err) {
     const nvb_writer_setup *setup = &w->setup;
-    nvb_slicing slicing = {.device = setup->device, setup->listener, setup->threads};
+    nvb_slicing slicing = {.device = setup->device,
+                           setup->listener,
+                           setup->threads,
+                           .overlaps_tracks = w->options.sorts && (w->fragments || w->coverage)};
     NVB_TRY(nvb_plan_slices(w->sorter, setup->sort_memory.finishing, &slicing, err));
     if (setup->duplicates) {
         NVB_TRY(
@@ -232,14 +284,7 @@ static nvb_status write_slices(nvb_writer *w, nvb_sorted_output output, uint64_t
         output.duplicate_reads = &setup->duplicates->reads;
         output.removes_duplicates = w->options.removes_duplicates;
     }
-    if (w->options.sorts) NVB_TRY(nvb_write_sorted(&slicing, &output, err));
-    const nvb_track_source source = {&slicing, setup->index,
-                                     output.removes_duplicates ? d_marks : NULL};
-    const char *sample = setup->groups ? nvb_only_sample(setup->groups) : NULL;
-    if (w->fragments)
-        NVB_TRY(nvb_write_fragments(&source, sample ? sample : "N", w->fragments, err));
-    if (!w->coverage) return NVB_OK;
-    return nvb_write_coverage(&source, &w->options.tracks, w->folder, w->coverage, err);
+    return write_files(w, &slicing, &output, err);
 }
 
 static nvb_status empty_sorter(nvb_writer *w, nvb_error *err) {
