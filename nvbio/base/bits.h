@@ -19,6 +19,15 @@ NVB_HD uint32_t nvb_lowest_bit(uint64_t x) {
 #endif
 }
 
+/* The 32 bits of two words from `bit` on, which is under 32. A CPU's vectors can do it too. */
+NVB_HD uint32_t nvb_bits_from(uint32_t low, uint32_t high, uint32_t bit) {
+#ifdef __CUDA_ARCH__
+    return __funnelshift_r(low, high, bit);
+#else
+    return low >> bit | high << 1 << (31 - bit);
+#endif
+}
+
 /* How many bits a number takes: none for 0. */
 NVB_HD uint32_t nvb_bit_width(uint64_t x) {
 #ifdef __CUDA_ARCH__
@@ -72,6 +81,15 @@ NVB_HD void nvb_atomic_xor(uint64_t *target, uint64_t bits) {
     atomicXor((unsigned long long *)target, (unsigned long long)bits);
 #else
     __atomic_fetch_xor(target, bits, __ATOMIC_RELAXED);
+#endif
+}
+
+/* For a GPU's thread that has other loads to wait for first. */
+NVB_HD void nvb_prefetch_on_gpu(const void *address) {
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+#else
+    (void)address;
 #endif
 }
 

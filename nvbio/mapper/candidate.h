@@ -48,6 +48,14 @@ NVB_HD uint64_t nvb_candidate_key(const nvb_candidate *c) {
 #endif
 }
 
+/* Stores only what ranking changes, which is the last word. */
+NVB_HD void nvb_store_rank(nvb_candidate *to, const nvb_candidate *from) {
+    uint64_t word;
+    memcpy(&word, (const char *)from + offsetof(nvb_candidate, cost), sizeof word);
+    memcpy(__builtin_assume_aligned((char *)to + offsetof(nvb_candidate, cost), sizeof word), &word,
+           sizeof word);
+}
+
 /* `run` names the contig, and may be empty. Most diagonals lie within the run that their seed has
  * hit. */
 NVB_HD nvb_diagonal_view nvb_view_diagonal(const nvb_pass *pass, uint32_t slot, uint32_t strand,

@@ -15,10 +15,10 @@ typedef struct {
     nvb_groups hits_by_seed;
     uint64_t *hit_offsets; /* By slot. */
     uint64_t *hits;
-    uint32_t *starts_diagonal;
-    nvb_groups firsts; /* The hits that do. */
-    uint64_t *candidate_offsets;
+    uint32_t *firsts; /* See nvb_firsts_of. */
+    uint32_t *candidate_counts;
     nvb_candidates candidates;
+    uint64_t *keys; /* The candidates' again, for searching. */
 } nvb_gather_args;
 
 /* A seed with more rows than its quota is sampled evenly, from a start that the read draws. */
@@ -55,54 +55,66 @@ NVB_HD void nvb_bound_hits(const nvb_gather_args *args, uint64_t slot) {
 }
 NVB_KERNEL(nvb_bound_hits, nvb_gather_args)
 
-/* Sorting keeps each hit among its slot's. */
-NVB_HD uint32_t nvb_hit_slot(const nvb_gather_args *args, uint64_t i) {
-    return args->seeding.by_slot.owners[args->hits_by_seed.owners[i]];
-}
-
 NVB_HD bool nvb_same_diagonal(uint64_t a, uint64_t b) { return nvb_untagged(a ^ b) == 0; }
 
 NVB_HD uint64_t nvb_hit_diagonal(uint64_t hit) {
     return nvb_untagged(hit) & nvb_low_mask(NVB_POSITION_BITS);
 }
 
-NVB_HD void nvb_flag_diagonal(const nvb_gather_args *args, uint64_t i) {
-    const uint64_t hit = args->hits[i];
-    args->starts_diagonal[i] =
-        hit != NVB_NO_HIT && (i == args->hit_offsets[nvb_hit_slot(args, i)] ||
-                              !nvb_same_diagonal(hit, args->hits[i - 1]));
+NVB_HD uint32_t nvb_hits_in(const nvb_gather_args *args, uint64_t slot) {
+    return (uint32_t)(args->hit_offsets[slot + 1] - args->hit_offsets[slot]);
 }
-NVB_KERNEL(nvb_flag_diagonal, nvb_gather_args)
 
-NVB_HD void nvb_bound_candidates(const nvb_gather_args *args, uint64_t slot) {
-    args->candidate_offsets[slot] = args->firsts.offsets[args->hit_offsets[slot]];
+/* Where each of a slot's diagonals starts among its sorted hits, and then where the last ends. */
+NVB_HD uint32_t *nvb_firsts_of(const nvb_gather_args *args, uint64_t slot) {
+    return args->firsts + args->hit_offsets[slot] + slot;
 }
-NVB_KERNEL(nvb_bound_candidates, nvb_gather_args)
 
-NVB_HD void nvb_check_diagonal(const nvb_gather_args *args, uint64_t c) {
-    const uint64_t first = args->firsts.owners[c], hit = args->hits[first];
-    const uint32_t slot = nvb_hit_slot(args, first);
-    uint64_t past = first + 1;
-    while (past < args->hit_offsets[slot + 1] && nvb_same_diagonal(hit, args->hits[past])) past++;
-
-    enum { AHEAD = 8 };
-    if (NVB_PREFETCH_BATCH > 1 && c + AHEAD < args->candidates.total) {
-        const uint64_t *soon =
-            args->pass.batch.problem.genome.bases +
-            nvb_hit_diagonal(args->hits[args->firsts.owners[c + AHEAD]]) / NVB_BASES_PER_WORD;
-        nvb_prefetch(soon);
-        nvb_prefetch(soon + 6);
+NVB_HD void nvb_list_diagonals(const nvb_gather_args *args, uint64_t slot) {
+    const uint64_t *hits = args->hits + args->hit_offsets[slot];
+    const uint32_t count = nvb_hits_in(args, slot);
+    uint32_t *firsts = nvb_firsts_of(args, slot), listed = 0;
+    NVB_WARP_ROUNDS(i, count) {
+        const bool starts = i < count && (i == 0 || !nvb_same_diagonal(hits[i], hits[i - 1]));
+        const uint32_t at = nvb_warp_compact(starts, &listed);
+        if (starts || NVB_WARP_SIZE == 1) firsts[at] = i; /* A core would guess that wrong. */
     }
-
-    const uint64_t diagonal = nvb_hit_diagonal(hit);
-    const nvb_run *run = nvb_run_at(&args->pass.batch.problem.genome, diagonal + nvb_tag_of(hit));
-    nvb_candidate candidate = nvb_make_candidate(&args->pass, slot, (uint32_t)(hit >> 63), diagonal,
-                                                 run, args->pass.batch.plan.calls_variants);
-    candidate.votes = (uint8_t)(past - first);
-    args->candidates.all[c] = candidate;
-    args->candidates.slots[c] = slot;
+    if (nvb_warp_lane() > 0) return;
+    firsts[listed] = count;
+    args->candidate_counts[slot] = listed - (count > 0 && hits[count - 1] == NVB_NO_HIT);
 }
-NVB_KERNEL(nvb_check_diagonal, nvb_gather_args)
+NVB_LIST_KERNEL(nvb_list_diagonals, nvb_gather_args, nvb_hits_in)
+
+/* The candidates of an item, which a GPU has one of. */
+#define NVB_FOR_CANDIDATES(c, args, item)                                                          \
+    for (uint64_t c = (item)*NVB_PREFETCH_BATCH,                                                   \
+                  past = NVB_MIN((c) + NVB_PREFETCH_BATCH, (args)->candidates.total);              \
+         (c) < past; (c)++)
+
+NVB_HD void nvb_check_diagonals(const nvb_gather_args *args, uint64_t item) {
+    const nvb_genome_view *genome = &args->pass.batch.problem.genome;
+    uint64_t hits[NVB_PREFETCH_BATCH];
+    uint8_t votes[NVB_PREFETCH_BATCH];
+    NVB_FOR_CANDIDATES(c, args, item) {
+        const uint32_t slot = args->candidates.slots[c], k = c % NVB_PREFETCH_BATCH;
+        const uint32_t *first = nvb_firsts_of(args, slot) + (c - args->candidates.offsets[slot]);
+        hits[k] = args->hits[args->hit_offsets[slot] + first[0]];
+        votes[k] = (uint8_t)(first[1] - first[0]);
+        const uint64_t *bases = genome->bases + nvb_hit_diagonal(hits[k]) / NVB_BASES_PER_WORD;
+        nvb_prefetch(bases), nvb_prefetch(bases + 5);
+        nvb_prefetch_on_gpu(bases), nvb_prefetch_on_gpu(bases + 4);
+    }
+    NVB_FOR_CANDIDATES(c, args, item) {
+        const uint64_t hit = hits[c % NVB_PREFETCH_BATCH], diagonal = nvb_hit_diagonal(hit);
+        nvb_candidate candidate = nvb_make_candidate(
+            &args->pass, args->candidates.slots[c], (uint32_t)(hit >> 63), diagonal,
+            nvb_run_at(genome, diagonal + nvb_tag_of(hit)), args->pass.batch.plan.calls_variants);
+        candidate.votes = votes[c % NVB_PREFETCH_BATCH];
+        args->candidates.all[c] = candidate;
+        args->keys[c] = nvb_untagged(hit);
+    }
+}
+NVB_KERNEL(nvb_check_diagonals, nvb_gather_args)
 
 /* For variant calling. Once a nearly whole alignment is known, a far worse one can be neither a
  * part nor a rival. */
@@ -142,75 +154,105 @@ NVB_HD void nvb_finish_diagonal(const nvb_gather_args *args, uint64_t i) {
 }
 NVB_KERNEL(nvb_finish_diagonal, nvb_gather_args)
 
+/* What a slot's candidates are ranked against. */
+typedef struct {
+    uint32_t slot;
+    const nvb_read *read;
+    uint64_t first, past, mate_first, mate_past; /* Its candidates, and its mate's. */
+    uint32_t mate_length;
+    int32_t mate_range;       /* The most that the mate may lose. */
+    uint64_t sought, reached; /* The latest search among the mate's keys, and where it ended. */
+} nvb_ranking;
+
+NVB_HD nvb_ranking nvb_start_ranking(const nvb_gather_args *args, uint32_t slot) {
+    const uint32_t other = slot ^ (args->pass.batch.mates - 1);
+    const uint64_t *offsets = args->candidates.offsets;
+    const nvb_read *mate = nvb_slot_read(&args->pass, other);
+    const nvb_ranking r = {slot,           nvb_slot_read(&args->pass, slot),
+                           offsets[slot],  offsets[slot + 1],
+                           offsets[other], offsets[other + 1],
+                           mate->length,   mate->perfect_score - mate->min_score,
+                           UINT64_MAX,     0};
+    return r;
+}
+
 /* Fits the band round the candidates close enough to be one alignment with it. Returns how many
  * seeds hit those others. */
-NVB_HD uint32_t nvb_fit_band(const nvb_gather_args *args, uint64_t i, uint32_t length) {
+NVB_HD uint32_t nvb_fit_band(const nvb_gather_args *args, const nvb_ranking *r, uint64_t i,
+                             nvb_candidate *c) {
     enum { EDGE = 4 };
-    nvb_candidate *all = args->candidates.all, *c = &all[i];
-    const uint32_t slot = args->candidates.slots[i];
-    const uint64_t key = nvb_candidate_key(c), reach = NVB_MAX(30, length / 32);
+    const nvb_candidate *all = args->candidates.all;
+    const uint64_t *keys = args->keys, key = keys[i], reach = NVB_MAX(30, r->read->length / 32);
     uint64_t first = i, last = i;
     uint32_t votes = 0;
-    while (first > args->candidates.offsets[slot] &&
-           nvb_candidate_key(&all[first - 1]) + reach >= key)
-        votes += all[--first].votes;
-    while (last + 1 < args->candidates.offsets[slot + 1] &&
-           nvb_candidate_key(&all[last + 1]) <= key + reach)
-        votes += all[++last].votes;
+    while (first > r->first && keys[first - 1] + reach >= key) votes += all[--first].votes;
+    while (last + 1 < r->past && keys[last + 1] <= key + reach) votes += all[++last].votes;
 
-    const uint32_t spread = (uint32_t)(all[last].diagonal - all[first].diagonal);
-    const uint32_t padding = length > 400 ? (uint32_t)NVB_BAND_STEP : (uint32_t)EDGE;
-    c->band_width = (uint16_t)NVB_MAX(nvb_round_up(spread + padding, NVB_BAND_STEP),
-                                      args->pass.batch.plan.band_width);
-    c->band_before = (uint16_t)(c->diagonal - all[first].diagonal + (c->band_width - spread) / 2);
+    const uint32_t spread = (uint32_t)(keys[last] - keys[first]);
+    const uint32_t padding = r->read->length > 400 ? (uint32_t)NVB_BAND_STEP : (uint32_t)EDGE;
+    const uint32_t width = (uint32_t)NVB_MAX(nvb_round_up(spread + padding, NVB_BAND_STEP),
+                                             args->pass.batch.plan.band_width);
+    c->band_width = (uint16_t)width;
+    c->band_before = (uint16_t)(key - keys[first] + (width - spread) / 2);
     return votes;
 }
 
+/* The mate's first candidate from a key on. It is most often near the last one found. */
+NVB_HD uint64_t nvb_seek_partner(const uint64_t *keys, nvb_ranking *r, uint64_t key) {
+    enum { NEAR = 4 };
+    uint64_t low = r->reached;
+    if (key >= r->sought && low + NEAR <= r->mate_past && keys[low + NEAR - 1] >= key) {
+        for (uint32_t k = 0; k < NEAR - 1; k++) low += keys[r->reached + k] < key;
+    } else {
+        low = r->mate_first;
+        for (uint64_t left = r->mate_past - low; left > 0; left /= 2) /* No branch to guess. */
+            low += (left - left / 2) & -(uint64_t)(keys[low + left / 2] < key);
+    }
+    r->sought = key;
+    return r->reached = low;
+}
+
 /* The lowest loss among the mate's candidates that could pair with this one, or INT32_MAX. */
-NVB_HD int32_t nvb_partner_loss(const nvb_gather_args *args, const nvb_candidate *c,
-                                uint32_t slot) {
+NVB_HD int32_t nvb_partner_loss(const nvb_gather_args *args, nvb_ranking *r,
+                                const nvb_candidate *c) {
     const nvb_pass *pass = &args->pass;
     const nvb_pair_rules *rules = &pass->batch.plan.pairs;
-    const uint32_t partner_length = nvb_slot_read(pass, slot ^ 1)->length;
     const nvb_window window =
-        nvb_partner_window(rules, nvb_is_upstream(rules, nvb_slot_mate(pass, slot), c->strand),
-                           c->diagonal + c->begin, c->diagonal + c->end, partner_length);
+        nvb_partner_window(rules, nvb_is_upstream(rules, nvb_slot_mate(pass, r->slot), c->strand),
+                           c->diagonal + c->begin, c->diagonal + c->end, r->mate_length);
     const nvb_window diagonals =
-        nvb_window_diagonals(window, partner_length, pass->batch.problem.scoring.local);
+        nvb_window_diagonals(window, r->mate_length, pass->batch.problem.scoring.local);
     const uint32_t strand = nvb_partner_strand(rules, c->strand);
     const uint64_t begin = nvb_order_key(strand, (uint64_t)NVB_MAX(diagonals.begin, 0));
     const uint64_t end = nvb_order_key(strand, (uint64_t)NVB_MAX(diagonals.end, 0));
-
-    const nvb_candidate *all = args->candidates.all;
-    const uint64_t past = args->candidates.offsets[(slot ^ 1) + 1];
-    uint64_t low = args->candidates.offsets[slot ^ 1];
-    for (uint64_t left = past - low; left > 0; left /= 2) /* With no branch for a core to guess. */
-        low += (left - left / 2) & -(uint64_t)(nvb_candidate_key(&all[low + left / 2]) < begin);
     int32_t loss = INT32_MAX;
-    for (; low < past && nvb_candidate_key(&all[low]) < end; low++)
-        loss = NVB_MIN(loss, all[low].loss);
+    for (uint64_t i = nvb_seek_partner(args->keys, r, begin);
+         i < r->mate_past && args->keys[i] < end; i++)
+        loss = NVB_MIN(loss, args->candidates.all[i].loss);
     return loss;
 }
 
-NVB_HD void nvb_rank_candidate(const nvb_gather_args *args, uint64_t i) {
-    const nvb_pass *pass = &args->pass;
-    nvb_candidate *c = &args->candidates.all[i];
-    if (c->need == NVB_NO_BAND) return;
-    const uint32_t slot = args->candidates.slots[i];
-    const nvb_read *read = nvb_slot_read(pass, slot);
-    const nvb_scoring *scoring = &pass->batch.problem.scoring;
-    const uint32_t votes = NVB_MIN(nvb_fit_band(args, i, read->length), 8U) + c->votes;
-    int32_t loss =
-        c->loss - (int32_t)votes * (nvb_guessed_cost(scoring->mismatch_max) + scoring->match) / 2;
-    if (pass->batch.mates == 2) {
-        const nvb_read *mate = nvb_slot_read(pass, slot ^ 1);
-        const int32_t partner = nvb_partner_loss(args, c, slot);
-        c->has_partner = partner != INT32_MAX;
-        loss += NVB_MIN(partner, mate->perfect_score - mate->min_score);
+NVB_HD void nvb_rank_candidates(const nvb_gather_args *args, uint64_t item) {
+    const nvb_scoring *scoring = &args->pass.batch.problem.scoring;
+    const int32_t two_votes = nvb_guessed_cost(scoring->mismatch_max) + scoring->match;
+    nvb_ranking r = nvb_start_ranking(args, args->candidates.slots[item * NVB_PREFETCH_BATCH]);
+    NVB_FOR_CANDIDATES(i, args, item) {
+        nvb_candidate c = args->candidates.all[i];
+        if (c.need == NVB_NO_BAND) continue;
+        if (NVB_PREFETCH_BATCH > 1 && i >= r.past)
+            r = nvb_start_ranking(args, args->candidates.slots[i]);
+        const uint32_t votes = nvb_fit_band(args, &r, i, &c);
+        int32_t loss = c.loss - (int32_t)(NVB_MIN(votes, 8U) + c.votes) * two_votes / 2;
+        if (args->pass.batch.mates == 2) {
+            const int32_t partner = nvb_partner_loss(args, &r, &c);
+            c.has_partner = partner != INT32_MAX;
+            loss += NVB_MIN(partner, r.mate_range);
+        }
+        c.cost = nvb_candidate_cost(r.read, &c, loss);
+        nvb_store_rank(&args->candidates.all[i], &c);
     }
-    c->cost = nvb_candidate_cost(read, c, loss);
 }
-NVB_KERNEL(nvb_rank_candidate, nvb_gather_args)
+NVB_KERNEL(nvb_rank_candidates, nvb_gather_args)
 
 #ifndef __CUDACC__
 /* Each slot's candidates are ordered by strand and diagonal. */
@@ -229,20 +271,20 @@ static inline nvb_candidates nvb_gather(nvb_worker *worker, const nvb_pass *pass
     nvb_bound_hits_each(stream, &args, slots + 1);
     nvb_sort_groups(stream, args.hits, args.hit_offsets, slots);
 
-    args.starts_diagonal = NVB_SCRATCH(stream, uint32_t, hits);
-    nvb_flag_diagonal_each(stream, &args, hits);
-    args.firsts = nvb_expand(stream, args.starts_diagonal, hits);
-    const uint64_t total = args.firsts.total;
-    args.candidate_offsets = NVB_SCRATCH(stream, uint64_t, slots + 1);
-    args.candidates = (nvb_candidates){args.candidate_offsets, NVB_SCRATCH(stream, uint32_t, total),
+    args.firsts = NVB_SCRATCH(stream, uint32_t, hits + slots);
+    args.candidate_counts = NVB_SCRATCH(stream, uint32_t, slots);
+    nvb_list_diagonals_each(stream, &args, slots);
+    const nvb_groups by_slot = nvb_expand(stream, args.candidate_counts, slots);
+    const uint64_t total = by_slot.total;
+    args.candidates = (nvb_candidates){by_slot.offsets, (uint32_t *)by_slot.owners,
                                        NVB_SCRATCH(stream, nvb_candidate, total), total};
-    nvb_bound_candidates_each(stream, &args, slots + 1);
-    nvb_check_diagonal_each(stream, &args, total);
+    args.keys = NVB_SCRATCH(stream, uint64_t, total);
+    nvb_check_diagonals_each(stream, &args, nvb_prefetch_batches(stream, total));
     if (pass->batch.plan.calls_variants) {
         nvb_raise_min_useful_each(stream, &args, slots);
         nvb_finish_diagonal_each(stream, &args, total);
     }
-    nvb_rank_candidate_each(stream, &args, total);
+    nvb_rank_candidates_each(stream, &args, nvb_prefetch_batches(stream, total));
 
     worker->stats->hits += hits;
     worker->stats->candidates += total;

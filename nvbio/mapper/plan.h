@@ -9,6 +9,8 @@ enum { NVB_ROUNDS = 2 };
 /* The range of fragments, where it is to be learned and has not been. */
 enum { NVB_WIDE_RANGE = 2000 };
 
+enum { NVB_MAX_BANDS = 64 }; /* No preset has more, unless for -k or -a. */
+
 /* Budgets for one read in one round. */
 typedef struct {
     uint32_t seed_length;

@@ -125,15 +125,7 @@ NVB_HD void nvb_open_window(const nvb_rescue_args *args, uint64_t a) {
 }
 NVB_KERNEL(nvb_open_window, nvb_rescue_args)
 
-/* These two keep to the 32-bit operations that a CPU's vectors have. */
-NVB_HD uint32_t nvb_bits_from(uint64_t word, uint32_t bit) {
-#ifdef __CUDA_ARCH__
-    return (uint32_t)(word >> bit);
-#else
-    return (uint32_t)word >> bit | (uint32_t)(word >> 32) << 1 << (31 - bit);
-#endif
-}
-
+/* It keeps to the 32-bit operations that a CPU's vectors have. */
 NVB_HD uint32_t nvb_vector_popcount(uint32_t x) {
 #ifdef __CUDA_ARCH__
     return nvb_popcount32(x);
@@ -152,21 +144,20 @@ NVB_HD void nvb_count_votes(const nvb_genome_view *genome, const nvb_string *str
                             uint64_t diagonal, uint32_t votes[NVB_TILE]) {
     enum { K = 8, STARTS_PER_WORD = NVB_BASES_PER_WORD - K + 1 };
     for (uint32_t row = 0; row + K <= string->length; row += STARTS_PER_WORD) {
-        const uint64_t bases = nvb_dna_window(string->bases, row);
-        const uint32_t low = nvb_dna_plane(bases), high = nvb_dna_plane(bases >> 1);
-        const uint32_t usable = nvb_dna_plane(nvb_first_bases(string->length - row) &
-                                              ~nvb_dna_window(string->unknown, row));
-        const uint64_t near = nvb_dna_window(genome->bases, diagonal + row);
-        const uint64_t far = nvb_dna_window(genome->bases, diagonal + row + NVB_BASES_PER_WORD);
-        const uint64_t lows = nvb_dna_plane(near) | (uint64_t)nvb_dna_plane(far) << 32;
-        const uint64_t highs = nvb_dna_plane(near >> 1) | (uint64_t)nvb_dna_plane(far >> 1) << 32;
+        const nvb_planes read = nvb_dna_planes(nvb_dna_window(string->bases, row));
+        const uint64_t unknown = nvb_dna_window(string->unknown, row);
+        const uint32_t usable = (uint32_t)nvb_low_mask(NVB_MIN(string->length - row, 32)) &
+                                ~(unknown ? nvb_dna_plane(unknown) : 0);
+        const nvb_planes near = nvb_dna_planes(nvb_dna_window(genome->bases, diagonal + row));
+        const nvb_planes far =
+            nvb_dna_planes(nvb_dna_window(genome->bases, diagonal + row + NVB_BASES_PER_WORD));
         NVB_UNROLL
         for (uint32_t d = 0; d < NVB_TILE; d++) {
-            uint32_t runs =
-                usable & ~((nvb_bits_from(lows, d) ^ low) | (nvb_bits_from(highs, d) ^ high));
-            runs &= runs >> 1;
-            runs &= runs >> 2;
-            votes[d] += nvb_vector_popcount(runs & runs >> 4);
+            const uint32_t ones = usable & ~(nvb_bits_from(near.low, far.low, d) ^ read.low) &
+                                  ~(nvb_bits_from(near.high, far.high, d) ^ read.high);
+            /* Leftwards, since a GPU can do that with its idle multipliers. */
+            const uint32_t threes = ones & ones << 1 & ones << 2;
+            votes[d] += nvb_vector_popcount(threes & threes << 3 & threes << 5);
         }
     }
 }

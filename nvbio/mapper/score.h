@@ -14,6 +14,7 @@ typedef struct {
     nvb_pass pass;
     nvb_candidates candidates;
     uint64_t *costs; /* For -k and -a: each with the number of its candidate. */
+    uint32_t *bids;  /* Otherwise: the cost of each candidate that may yet get a band. */
     uint32_t *gets_band;
     nvb_groups banded; /* The candidates that do. */
     nvb_band *bands;
@@ -27,12 +28,21 @@ typedef struct {
     uint64_t *alignment_offsets;
 } nvb_score_args;
 
-/* Whether a band will find whatever a band of the other candidate's own would. */
-NVB_HD bool nvb_band_covers(const nvb_candidate *c, const nvb_candidate *other) {
+/* The candidates whose bands would find nothing that one band does not. */
+typedef struct {
+    uint64_t first_key;
+    uint32_t keys, contig;
+} nvb_cover;
+
+NVB_HD nvb_cover nvb_cover_of(const nvb_candidate *c) {
     enum { EDGE = 2 };
-    return other->contig == c->contig &&
-           nvb_candidate_key(other) - (nvb_candidate_key(c) - c->band_before + EDGE) <
-               (uint64_t)c->band_width - 2 * EDGE;
+    const nvb_cover cover = {nvb_candidate_key(c) - c->band_before + EDGE,
+                             (uint32_t)c->band_width - 2 * EDGE, c->contig};
+    return cover;
+}
+
+NVB_HD bool nvb_covers(nvb_cover cover, const nvb_candidate *c) {
+    return (nvb_candidate_key(c) - cover.first_key < cover.keys) & (c->contig == cover.contig);
 }
 
 NVB_HD void nvb_widen_band(nvb_candidate *c) {
@@ -41,54 +51,67 @@ NVB_HD void nvb_widen_band(nvb_candidate *c) {
     c->band_before += NVB_BAND_STEP / 2;
 }
 
-/* Takes the cheapest candidate each time, and with it drops those that its band covers. */
+#define NVB_NO_BID UINT32_MAX
+
+/* Returns the lowest loss of all. */
+NVB_HD int32_t nvb_open_bids(const nvb_candidate *all, uint32_t count, uint32_t *bids,
+                             uint32_t *gets_band) {
+    nvb_top_two looks = nvb_empty_top_two(); /* Of negated losses. */
+    NVB_WARP_FOR(i, count) nvb_add_to_top_two(&looks, -all[i].loss, 0, i);
+    looks = nvb_warp_top_two(looks);
+    NVB_WARP_FOR(i, count) {
+        const uint32_t need = all[i].need;
+        const bool wants = (need == NVB_BAND_WANTED) |
+                           ((need == NVB_BAND_IF_BEST) & (-all[i].loss >= looks.second));
+        bids[i] = all[i].cost | (NVB_NO_BID * !wants);
+        gets_band[i] = need == NVB_BAND_REQUIRED;
+    }
+    return -looks.best;
+}
+
+/* The first of the lowest, or `count`. Each lane reads only the bids that it writes. */
+NVB_HD uint32_t nvb_lowest_bid(const uint32_t *bids, uint32_t count) {
+    uint32_t lowest = NVB_NO_BID, first = count;
+    NVB_WARP_FOR(i, count) {
+        if (NVB_HAS_WARPS && bids[i] < lowest) first = i;
+        lowest = NVB_MIN(lowest, bids[i]);
+    }
+    if (NVB_HAS_WARPS) return nvb_warp_min(lowest == nvb_warp_min(lowest) ? first : count);
+    for (uint32_t i = 0; i < count; i++) /* Two passes suit a core's vectors. */
+        first = NVB_MIN(first, i | -(uint32_t)(bids[i] != lowest));
+    return lowest == NVB_NO_BID ? count : first;
+}
+
+/* Takes the cheapest candidate each time, unless an earlier band covers it. */
 NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
     const uint64_t first = args->candidates.offsets[slot];
     const uint32_t count = (uint32_t)(args->candidates.offsets[slot + 1] - first);
     nvb_candidate *all = args->candidates.all + first;
-    uint32_t *gets_band = args->gets_band + first;
+    uint32_t *gets_band = args->gets_band + first, *bids = args->bids + first;
     if (count == 0) return;
-    const nvb_effort *effort = nvb_slot_effort(&args->pass, slot);
+    const nvb_effort effort = *nvb_slot_effort(&args->pass, slot);
+    const int32_t lowest_loss = nvb_open_bids(all, count, bids, gets_band);
 
-    nvb_top_two looks = nvb_empty_top_two(); /* Of negated losses. */
-    NVB_WARP_FOR(i, count) {
-        gets_band[i] = all[i].need == NVB_BAND_REQUIRED;
-        nvb_add_to_top_two(&looks, -all[i].loss, 0, i);
+    nvb_cover covers[NVB_MAX_BANDS / NVB_WARP_SIZE]; /* The lanes take turns to keep one. */
+    uint32_t spent = 0, partnerless = 0;
+    for (uint32_t pick; spent < effort.bands && (pick = nvb_lowest_bid(bids, count)) < count;) {
+        const bool is_own = pick % NVB_WARP_SIZE == nvb_warp_lane();
+        if (is_own) bids[pick] = NVB_NO_BID;
+        nvb_candidate c = all[pick];
+        bool is_covered = false;
+        NVB_WARP_FOR(b, spent) is_covered |= nvb_covers(covers[b / NVB_WARP_SIZE], &c);
+        if (nvb_warp_ballot(is_covered)) continue;
+        if (spent == 0 && effort.is_thorough) nvb_widen_band(&c);
+        c.is_leading = c.loss == lowest_loss;
+        if (is_own) nvb_store_rank(&all[pick], &c), gets_band[pick] = 1;
+        if (spent % NVB_WARP_SIZE == nvb_warp_lane())
+            covers[spent / NVB_WARP_SIZE] = nvb_cover_of(&c);
+        spent++;
+        if (c.has_partner || ++partnerless < effort.partnerless_bands) continue;
+        NVB_WARP_FOR(i, count) bids[i] |= NVB_NO_BID * !all[i].has_partner;
     }
-    looks = nvb_warp_top_two(looks);
-
-    const uint32_t max_bands = effort->bands, max_partnerless = effort->partnerless_bands;
-    nvb_candidate latest = all[0];
-    uint32_t partnerless = 0;
-    bool is_cut_short = false;
-    for (uint32_t spent = 0; spent < max_bands; spent++) {
-        uint32_t pick = UINT32_MAX, lowest = UINT32_MAX;
-        NVB_WARP_FOR(i, count) {
-            const nvb_candidate c = all[i];
-            if (c.need == NVB_NO_BAND || c.need == NVB_BAND_REQUIRED) continue;
-            if ((c.need == NVB_BAND_IF_BEST && -c.loss < looks.second) ||
-                (!c.has_partner && partnerless == max_partnerless) ||
-                (spent > 0 && nvb_band_covers(&latest, &c))) {
-                all[i].need = NVB_NO_BAND;
-            } else if (c.cost < lowest) {
-                lowest = c.cost;
-                pick = i;
-            }
-        }
-        pick = nvb_warp_min(lowest == nvb_warp_min(lowest) ? pick : UINT32_MAX);
-        if (pick == UINT32_MAX) break;
-        if (pick % NVB_WARP_SIZE == nvb_warp_lane()) {
-            if (spent == 0 && effort->is_thorough) nvb_widen_band(&all[pick]);
-            all[pick].need = NVB_BAND_REQUIRED;
-            all[pick].is_leading = -all[pick].loss == looks.best;
-            gets_band[pick] = 1;
-        }
-        nvb_warp_sync();
-        latest = all[pick];
-        partnerless += !latest.has_partner;
-        is_cut_short |= spent + 1 == max_bands || partnerless == max_partnerless;
-    }
-    if (is_cut_short && nvb_warp_lane() == 0) nvb_slot_read(&args->pass, slot)->is_cut_short = true;
+    if ((spent == effort.bands || partnerless == effort.partnerless_bands) && nvb_warp_lane() == 0)
+        nvb_slot_read(&args->pass, slot)->is_cut_short = true;
 }
 NVB_LIST_KERNEL(nvb_choose_bands, nvb_score_args, NVB_CANDIDATES_IN)
 
@@ -101,7 +124,7 @@ NVB_HD void nvb_key_band(const nvb_score_args *args, uint64_t i) {
     bool is_wanted = c->need == NVB_BAND_WANTED || c->need == NVB_BAND_IF_BEST;
     for (int step = -1; step <= 1; step += 2) {
         for (uint64_t j = i + step; is_wanted && j - bounds[0] < bounds[1] - bounds[0] &&
-                                    nvb_band_covers(&candidates->all[j], c);
+                                    nvb_covers(nvb_cover_of(&candidates->all[j]), c);
              j += step) {
             const nvb_candidate *other = &candidates->all[j];
             is_wanted = other->need == NVB_NO_BAND || other->cost >= c->cost;
@@ -200,10 +223,12 @@ static inline void choose_many_bands(nvb_stream *stream, nvb_score_args *args) {
 
 static inline void score_bands(nvb_stream *stream, nvb_score_args *args) {
     args->gets_band = NVB_SCRATCH(stream, uint32_t, args->candidates.total);
-    if (args->pass.batch.plan.max_reported > 1)
+    if (args->pass.batch.plan.max_reported > 1) {
         choose_many_bands(stream, args);
-    else
+    } else {
+        args->bids = NVB_SCRATCH(stream, uint32_t, args->candidates.total);
         nvb_choose_bands_each(stream, args, args->pass.slot_count);
+    }
     args->banded = nvb_expand(stream, args->gets_band, args->candidates.total);
     const uint64_t count = args->banded.total;
     args->bands = NVB_SCRATCH(stream, nvb_band, count);

@@ -207,37 +207,45 @@ NVB_HD void nvb_search_seeds(const nvb_seed_args *args, uint64_t item) {
 NVB_KERNEL(nvb_search_seeds, nvb_seed_args)
 
 /* The hits of the seeds that have at most `max` each. */
-NVB_HD uint32_t nvb_hits_up_to(const nvb_seed *seeds, uint32_t count, uint32_t max) {
+NVB_HD uint32_t nvb_hits_up_to(const uint32_t *rows, uint32_t count, uint32_t max) {
     uint64_t hits = 0;
-    for (uint32_t s = 0; s < count; s++) hits += seeds[s].rows <= max ? seeds[s].rows : 0;
+    for (uint32_t s = 0; s < count; s++) hits += rows[s] <= max ? rows[s] : 0;
     return (uint32_t)NVB_MIN(hits, UINT32_MAX);
 }
 
-/* The rarest seeds are located in full, and the next rarest is sampled with what remains. */
-NVB_HD void nvb_share_budget(const nvb_seed *seeds, uint32_t count, uint32_t budget,
-                             uint32_t *quotas) {
-    uint32_t max = budget, spent = nvb_hits_up_to(seeds, count, max);
+/* The rarest seeds are located in full, and the next rarest is sampled with what remains. `rows`
+ * may be `quotas`. */
+NVB_HD void nvb_share_among(const uint32_t *rows, uint32_t count, uint32_t budget,
+                            uint32_t *quotas) {
+    uint32_t max = budget, spent = nvb_hits_up_to(rows, count, max);
     if (spent > budget) {
         max = 0;
         for (uint32_t too_high = budget; too_high - max > 1;) {
             const uint32_t middle = (max + too_high) / 2;
-            if (nvb_hits_up_to(seeds, count, middle) <= budget)
+            if (nvb_hits_up_to(rows, count, middle) <= budget)
                 max = middle;
             else
                 too_high = middle;
         }
-        spent = nvb_hits_up_to(seeds, count, max);
+        spent = nvb_hits_up_to(rows, count, max);
     }
     uint32_t next_rarest = UINT32_MAX;
+    for (uint32_t s = 0; s < count; s++)
+        next_rarest = NVB_MIN(next_rarest, rows[s] > max ? rows[s] : UINT32_MAX);
     for (uint32_t s = 0; s < count; s++) {
-        quotas[s] = seeds[s].rows <= max ? seeds[s].rows : 0;
-        if (seeds[s].rows > max) next_rarest = NVB_MIN(next_rarest, seeds[s].rows);
+        const uint32_t sampled = rows[s] == next_rarest ? NVB_MIN(rows[s], budget - spent) : 0;
+        quotas[s] = rows[s] <= max ? rows[s] : sampled;
+        spent += sampled;
     }
-    for (uint32_t s = 0; s < count && spent < budget; s++) {
-        if (seeds[s].rows != next_rarest) continue;
-        quotas[s] = NVB_MIN(next_rarest, budget - spent);
-        spent += quotas[s];
-    }
+}
+
+/* A thread's own array is the one that a warp can read again and again in step. */
+NVB_HD void nvb_share_budget(const nvb_seed *seeds, uint32_t count, uint32_t budget,
+                             uint32_t *quotas) {
+    uint32_t own[NVB_MAX_SEEDS_PER_STRAND];
+    uint32_t *rows = count <= NVB_COUNT_OF(own) ? own : quotas;
+    for (uint32_t s = 0; s < count; s++) rows[s] = seeds[s].rows;
+    nvb_share_among(rows, count, budget, quotas);
 }
 
 /* The seed of each strand that is a slot's whole read. */

@@ -16,8 +16,8 @@ nvb_groups nvb_scan(nvb_stream *stream, const uint32_t *d_sizes, uint64_t n) {
 
 nvb_groups nvb_expand(nvb_stream *stream, const uint32_t *d_sizes, uint64_t n) {
     nvb_groups groups = nvb_scan(stream, d_sizes, n);
-    const nvb_owner_args args = {groups.offsets, NVB_SCRATCH(stream, uint32_t, groups.total)};
-    if (groups.total) nvb_claim_items_each(stream, &args, n);
+    const nvb_owner_args args = {groups.offsets, NVB_SCRATCH(stream, uint32_t, groups.total), n};
+    if (groups.total) nvb_claim_items_each(stream, &args, nvb_divide_up(n, NVB_CLAIMED_GROUPS));
     groups.owners = args.owners;
     return groups;
 }

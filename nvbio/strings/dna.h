@@ -43,6 +43,34 @@ NVB_HD uint32_t nvb_dna_plane(uint64_t word) {
     return (uint32_t)(word | word >> 16);
 }
 
+/* The same for both bits, in fewer steps. */
+typedef struct {
+    uint32_t low, high;
+} nvb_planes;
+
+/* Moves the even bits of each half to its low byte, and the odd bits to its high one. */
+NVB_HD uint32_t nvb_unshuffle_halves(uint32_t x) {
+    uint32_t swapped = (x ^ x >> 1) & 0x22222222;
+    x ^= swapped ^ swapped << 1;
+    swapped = (x ^ x >> 2) & 0x0c0c0c0c;
+    x ^= swapped ^ swapped << 2;
+    swapped = (x ^ x >> 4) & 0x00f000f0;
+    return x ^ swapped ^ swapped << 4;
+}
+
+NVB_HD nvb_planes nvb_dna_planes(uint64_t word) {
+    const uint32_t a = nvb_unshuffle_halves((uint32_t)word);
+    const uint32_t b = nvb_unshuffle_halves((uint32_t)(word >> 32));
+#ifdef __CUDA_ARCH__
+    const nvb_planes planes = {__byte_perm(a, b, 0x6420), __byte_perm(a, b, 0x7531)};
+#else
+    const nvb_planes planes = {
+        (a & 0xff) | (a >> 8 & 0xff00) | (b & 0xff) << 16 | (b << 8 & 0xff000000),
+        (a >> 8 & 0xff) | (a >> 16 & 0xff00) | (b & 0xff00) << 8 | (b & 0xff000000)};
+#endif
+    return planes;
+}
+
 /* Eight letters from eight bases, one to a byte. A 1 in a byte of `unknown` makes it N. */
 NVB_HD uint64_t nvb_letters_of(uint64_t bases, uint64_t unknown) {
     const uint64_t ones = UINT64_C(0x0101010101010101);
