@@ -35,7 +35,8 @@ nvb_fm_density nvb_fm_choose_density(const nvb_fm_source *source, uint64_t bytes
     nvb_fm_density density = {.prefix_length = 1, .wide = n + 1 > UINT32_MAX};
     /* A table with more entries than the text has bases mostly answers "none". A core takes far
      * longer to fill one, so it stops sooner. */
-    const uint64_t max_entries = NVB_MIN(on_gpu ? 4 * n : n, ENTRIES_PER_READ * NVB_MIN(reads, n));
+    const uint64_t max_entries =
+        NVB_MIN(on_gpu ? 4 * n : 2 * n, ENTRIES_PER_READ * NVB_MIN(reads, n));
     while (density.prefix_length < (on_gpu ? 15 : 14) &&
            UINT64_C(4) << (2 * density.prefix_length) <= max_entries)
         density.prefix_length++;

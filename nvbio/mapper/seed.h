@@ -153,9 +153,77 @@ NVB_HD bool nvb_search_step(const nvb_fm_view *fm, nvb_seed_search *s) {
     return nvb_search_goes_on(s);
 }
 
-NVB_HD void nvb_prefetch_search(const nvb_fm_view *fm, const nvb_seed_search *s) {
-    nvb_prefetch(nvb_block_of(fm, s->rows.begin));
-    nvb_prefetch(nvb_block_of(fm, s->rows.end));
+NVB_HD void nvb_prefetch_rows(const nvb_fm_view *fm, nvb_rows rows) {
+    nvb_prefetch(nvb_block_of(fm, rows.begin));
+    nvb_prefetch(nvb_block_of(fm, rows.end));
+}
+
+/* The steps that a seed has left, which are most of all steps and need little state. */
+typedef struct {
+    nvb_rows rows;
+    uint64_t bases; /* The next is lowest. */
+    uint32_t left;
+} nvb_seed_rest;
+
+NVB_HD nvb_seed_rest nvb_rest_of(const nvb_seed_search *s) {
+    const uint32_t left = NVB_MIN(s->at - s->offset, (uint32_t)NVB_BASES_PER_WORD);
+    const uint32_t behind = s->at - 1 - s->changed;
+    nvb_seed_rest rest = {s->rows, 0, left};
+    if (left) rest.bases = nvb_kmer_before(s->bases, s->at, left);
+    if (behind < left) rest.bases ^= (uint64_t)s->change << (2 * behind);
+    return rest;
+}
+
+NVB_HD void nvb_finish_seeds(const nvb_fm_view *index, nvb_seed_search *searches, uint32_t count) {
+    const nvb_fm_view fm = *index;
+    nvb_seed_rest rests[NVB_PREFETCH_BATCH];
+    uint8_t active[NVB_PREFETCH_BATCH];
+    uint32_t live = 0;
+    for (uint32_t k = 0; k < count; k++) {
+        rests[k] = nvb_rest_of(&searches[k]);
+        searches[k].at -= rests[k].left;
+        active[live % NVB_PREFETCH_BATCH] = (uint8_t)k;
+        live += (rests[k].left > 0) & (rests[k].rows.begin < rests[k].rows.end);
+    }
+    for (uint32_t kept = 0; live > 0; live = kept) {
+        kept = 0;
+        for (uint32_t a = 0; a < live; a++) {
+            const uint8_t k = active[a % NVB_PREFETCH_BATCH];
+            nvb_seed_rest *rest = &rests[k % NVB_PREFETCH_BATCH];
+            const nvb_rows rows = rest->rows = nvb_fm_extend(&fm, rest->rows, rest->bases & 3);
+            rest->bases >>= 2;
+            const bool goes_on = (--rest->left > 0) & (rows.begin < rows.end);
+            const nvb_rows next = {rows.begin * goes_on, rows.end * goes_on}; /* Or block 0. */
+            nvb_prefetch_rows(&fm, next);
+            active[kept % NVB_PREFETCH_BATCH] = k;
+            kept += goes_on;
+        }
+    }
+    for (uint32_t k = 0; k < count; k++) {
+        searches[k].rows = rests[k].rows;
+        searches[k].at += rests[k].left;
+    }
+}
+
+/* Lengthens seeds, and goes on with whole reads. */
+NVB_HD void nvb_go_past_seeds(const nvb_fm_view *fm, nvb_seed_search *searches, uint32_t count) {
+    uint8_t active[NVB_PREFETCH_BATCH];
+    uint32_t live = 0;
+    for (uint32_t k = 0; k < count; k++) {
+        active[live % NVB_PREFETCH_BATCH] = (uint8_t)k;
+        live += nvb_search_goes_on(&searches[k]);
+    }
+    for (uint32_t a = 0; a < live; a++)
+        nvb_prefetch_rows(fm, searches[active[a % NVB_PREFETCH_BATCH] % NVB_PREFETCH_BATCH].rows);
+    for (uint32_t kept = 0; live > 0; live = kept) {
+        kept = 0;
+        for (uint32_t a = 0; a < live; a++) {
+            const uint8_t k = active[a % NVB_PREFETCH_BATCH];
+            active[kept % NVB_PREFETCH_BATCH] = k;
+            kept += nvb_search_step(fm, &searches[k % NVB_PREFETCH_BATCH]);
+            nvb_prefetch_rows(fm, searches[k % NVB_PREFETCH_BATCH].rows);
+        }
+    }
 }
 
 NVB_HD void nvb_search_seeds(const nvb_seed_args *args, uint64_t item) {
@@ -168,34 +236,25 @@ NVB_HD void nvb_search_seeds(const nvb_seed_args *args, uint64_t item) {
     uint64_t kmers[NVB_PREFETCH_BATCH];
     for (uint32_t k = 0; k < count; k++) {
         searches[k] = nvb_start_search(args, first + k, &seeds[k]);
+        kmers[k] = 0;
         if (seeds[k].length < fm->prefix_length) continue;
         kmers[k] = nvb_kmer_before(searches[k].bases, searches[k].at, fm->prefix_length);
         const uint32_t behind = searches[k].at - 1 - searches[k].changed;
         if (behind < fm->prefix_length) kmers[k] ^= (uint64_t)searches[k].change << (2 * behind);
-        nvb_number_prefetch(fm->prefix_rows, kmers[k]);
     }
+    /* Close together, so that their page walks overlap. */
+    for (uint32_t k = 0; k < count; k++) nvb_number_prefetch(fm->prefix_rows, kmers[k]);
 
-    uint8_t active[NVB_PREFETCH_BATCH];
-    uint32_t live = 0;
     for (uint32_t k = 0; k < count; k++) {
         nvb_seed_search *s = &searches[k];
         if (seeds[k].length >= fm->prefix_length && s->rows.end > 0) {
             s->rows = nvb_fm_prefix_rows(fm, kmers[k]);
             s->at -= fm->prefix_length;
         }
-        active[live % NVB_PREFETCH_BATCH] = (uint8_t)k;
-        live += nvb_search_goes_on(s);
-        nvb_prefetch_search(fm, s);
+        nvb_prefetch_rows(fm, s->rows);
     }
-    for (uint32_t kept = 0; live > 0; live = kept) {
-        kept = 0;
-        for (uint32_t a = 0; a < live; a++) {
-            const uint8_t k = active[a % NVB_PREFETCH_BATCH];
-            active[kept % NVB_PREFETCH_BATCH] = k;
-            kept += nvb_search_step(fm, &searches[k % NVB_PREFETCH_BATCH]);
-            nvb_prefetch_search(fm, &searches[k % NVB_PREFETCH_BATCH]);
-        }
-    }
+    nvb_finish_seeds(fm, searches, count);
+    nvb_go_past_seeds(fm, searches, count);
 
     for (uint32_t k = 0; k < count; k++) {
         seeds[k].first_row = searches[k].rows.begin;
