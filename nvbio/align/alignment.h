@@ -1,5 +1,6 @@
 /* Where and how a string lies on a genome. */
 #pragma once
+#include "nvbio/align/losses.h"
 #include "nvbio/align/trace.h"
 #include "nvbio/strings/genome.h"
 #include "nvbio/strings/strands.h"
@@ -9,7 +10,12 @@ typedef struct {
     nvb_scoring scoring;
     nvb_strands strings;
     nvb_genome_view genome;
+    const nvb_losses *losses; /* From nvb_list_losses, or NULL. They only save time. */
 } nvb_align_problem;
+
+NVB_HD const nvb_losses *nvb_losses_of(const nvb_align_problem *problem, const nvb_string *string) {
+    return problem->losses + (string->bases - problem->strings.bases.d_words);
+}
 
 typedef struct {
     uint64_t begin;

@@ -13,7 +13,7 @@ typedef struct {
     uint64_t diagonal;
     uint64_t low, high; /* Only positions in [low, high) may be used. */
     uint32_t string;    /* Not empty, and under 2^16 bases. */
-    uint32_t width;     /* A multiple of NVB_BAND_STEP. */
+    uint32_t width;     /* A multiple of NVB_BAND_STEP. Nothing fits in a width of 0. */
 } nvb_band;
 
 typedef struct {

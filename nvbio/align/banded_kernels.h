@@ -29,6 +29,11 @@ typedef struct {
 
 NVB_HD void nvb_sort_band(const nvb_banded_args *args, uint64_t b) {
     const nvb_band *band = &args->batch.bands[b];
+    if (band->width == 0) {
+        const nvb_band_end none = {NVB_NO_SCORE, 0, 0};
+        args->batch.ends[b] = none;
+        return;
+    }
     const uint32_t rows = nvb_band_frame(&args->batch, b, false).rows;
     uint32_t kind = band->width / NVB_BAND_STEP - 1;
     const uint64_t end = band->diagonal + rows + band->width - 1;

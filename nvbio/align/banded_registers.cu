@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "nvbio/align/banded_kernels.h"
+#include "nvbio/align/losses_kernels.h"
 
 namespace {
 

@@ -1,7 +1,6 @@
-/* Scores a string along one diagonal, visiting only its mismatches. */
+/* Scores a string along one diagonal. */
 #pragma once
 #include "nvbio/align/alignment.h"
-#include "nvbio/base/bytes.h"
 
 typedef struct {
     int32_t score;       /* NVB_NO_SCORE if the string overhangs its bounds end to end. */
@@ -22,48 +21,14 @@ NVB_HD void nvb_consider_stretch(nvb_ungapped *best, int32_t score, uint32_t beg
     best->end = end;
 }
 
-/* A string against one diagonal. Most of a read's bases have one cost for a mismatch, so that their
- * mismatches need only be counted. */
 typedef struct {
     nvb_string string;
-    const uint64_t *unusual; /* Marks the bases that have another cost. */
-    int32_t usual_cost;
     uint64_t diagonal;    /* The position that row 0 faces. */
     uint32_t first, last; /* Only these rows, less the last, may be used. */
     bool known;           /* The genome has no N there. */
 } nvb_diagonal_view;
 
-/* Takes a read as sequenced. Writes its marks and then its other strand's, and returns its usual
- * cost. */
-NVB_HD int32_t nvb_mark_unusual(const nvb_scoring *scoring, const nvb_string *string,
-                                uint64_t *marks) {
-    if (string->length == 0) return 0;
-    uint32_t low = NVB_MAX(nvb_string_quality(string, string->length / 4),
-                           nvb_string_quality(string, string->length / 2));
-    const int32_t cost = nvb_mismatch_cost(scoring, low);
-    uint32_t high = low = NVB_MIN(low, 40);
-    while (low > 0 && nvb_mismatch_cost(scoring, low - 1) == cost) low--;
-    while (high < 40 && nvb_mismatch_cost(scoring, high + 1) == cost) high++;
-    for (uint32_t first = 0; first < string->length; first += NVB_BASES_PER_WORD) {
-        const uint32_t count = NVB_MIN(string->length - first, (uint32_t)NVB_BASES_PER_WORD);
-        uint64_t usual = 0;
-        for (uint32_t at = 0; at < count; at += 8) {
-            const uint64_t qualities =
-                nvb_load_bytes(string->qualities + first + at, NVB_MIN(count - at, 8));
-            usual |= nvb_join_pairs(nvb_bytes_within(qualities, NVB_PHRED_OFFSET + low,
-                                                     high < 40 ? NVB_PHRED_OFFSET + high : '~') >>
-                                    7)
-                     << (2 * at);
-        }
-        marks[first / NVB_BASES_PER_WORD] = ~usual & NVB_EACH_BASE;
-    }
-    uint64_t *mirrored = marks + nvb_divide_up(string->length, NVB_BASES_PER_WORD);
-    for (int32_t end = (int32_t)string->length; end > 0; end -= NVB_BASES_PER_WORD)
-        *mirrored++ =
-            nvb_reversed_before(marks, (uint32_t)end, (uint32_t)NVB_MIN(end, NVB_BASES_PER_WORD));
-    return cost;
-}
-
+/* Takes any view, and visits only its mismatches. */
 NVB_HD nvb_ungapped nvb_score_ungapped(const nvb_align_problem *problem,
                                        const nvb_diagonal_view *view) {
     const nvb_scoring *scoring = &problem->scoring;
@@ -84,17 +49,9 @@ NVB_HD nvb_ungapped nvb_score_ungapped(const nvb_align_problem *problem,
         const nvb_columns columns =
             nvb_compare_columns(&problem->genome, string, at, diagonal + at, last - at, known);
         best.unknown_columns += nvb_popcount64(columns.unknown);
-        const uint64_t unusual = nvb_dna_window(view->unusual, at) | columns.unknown;
-        uint64_t marks = columns.mismatches;
-        if (!scoring->local) {
-            const int32_t usual = (int32_t)nvb_popcount64(marks & ~unusual);
-            score = NVB_MAX(score - usual * (view->usual_cost + scoring->match), NVB_NO_SCORE);
-            marks &= unusual;
-        }
-        for (; marks; marks &= marks - 1) {
+        for (uint64_t marks = columns.mismatches; marks; marks &= marks - 1) {
             const uint32_t bit = nvb_lowest_bit(marks), row = at + bit / 2;
-            const int32_t cost = !(unusual >> bit & 1) ? view->usual_cost
-                                 : columns.unknown >> bit & 1
+            const int32_t cost = columns.unknown >> bit & 1
                                      ? scoring->unknown
                                      : nvb_mismatch_cost(scoring, nvb_string_quality(string, row));
             score = NVB_MAX(score + (int32_t)(row - done) * scoring->match - cost, NVB_NO_SCORE);
@@ -116,4 +73,64 @@ NVB_HD nvb_ungapped nvb_score_ungapped(const nvb_align_problem *problem,
         best.end = string->length;
     }
     return best;
+}
+
+/* A stretch as one number, which orders by score, then by end, then by begin. */
+enum { NVB_ROW_BITS = 9, NVB_STRETCH_SHIFT = 2 * NVB_ROW_BITS };
+
+typedef struct {
+    int32_t open, best; /* The best that ends here, without its end, and the best so far. */
+} nvb_stretches;
+
+NVB_HD bool nvb_stretches_fit(const nvb_scoring *scoring, uint32_t length) {
+    return length >> NVB_ROW_BITS == 0 && scoring->match > 0 &&
+           ((int32_t)length * scoring->match + 2 * scoring->clip) >> (31 - NVB_STRETCH_SHIFT) == 0;
+}
+
+NVB_HD void nvb_extend_stretch(nvb_stretches *s, int32_t gain, int32_t end) {
+    s->open = NVB_MAX(s->open + gain * (1 << NVB_STRETCH_SHIFT), end);
+    s->best = NVB_MAX(s->best, s->open + (end << NVB_ROW_BITS));
+}
+
+/* As nvb_score_ungapped in local mode, for a whole string with losses, on a genome with no N, if
+ * nvb_stretches_fit. It takes every base alike, so a warp's threads keep in step. */
+NVB_HD nvb_ungapped nvb_score_stretches(const nvb_align_problem *problem,
+                                        const nvb_diagonal_view *view) {
+    enum { BLOCK = 8 };
+    const nvb_scoring *scoring = &problem->scoring;
+    const nvb_losses *losses = nvb_losses_of(problem, &view->string);
+    const uint32_t last = view->string.length - 1, pairs = 0x33333333;
+    nvb_stretches s = {scoring->clip << NVB_STRETCH_SHIFT, scoring->clip << NVB_STRETCH_SHIFT};
+    uint32_t unknown = 0, row = 0, low = 0, high = 0;
+    for (uint64_t lows = 0, highs = 0;; row += BLOCK, lows >>= 2 * BLOCK, highs >>= 2 * BLOCK) {
+        if (row % NVB_BASES_PER_WORD == 0) {
+            const nvb_columns columns = nvb_compare_columns(
+                &problem->genome, &view->string, row & -(uint32_t)NVB_BASES_PER_WORD,
+                view->diagonal + row, NVB_BASES_PER_WORD, true);
+            const nvb_losses word = losses[row / NVB_BASES_PER_WORD];
+            unknown += nvb_count_marks(columns.unknown & nvb_first_bases(last + 1 - row));
+            lows = word.low & 3 * columns.mismatches, highs = word.high & 3 * columns.mismatches;
+        }
+        low = (uint32_t)lows, high = (uint32_t)highs;
+        if (row + BLOCK > last) break;
+        const uint32_t even = (low & pairs) | (high << 2 & ~pairs);
+        const uint32_t odd = (low >> 2 & pairs) | (high & ~pairs);
+        /* Rows count from the block's start meanwhile, which makes them constants. */
+        s.open -= (int32_t)row, s.best -= (int32_t)(row + (row << NVB_ROW_BITS));
+        NVB_UNROLL_EVERYWHERE
+        for (int32_t k = 0; k < BLOCK; k++)
+            nvb_extend_stretch(
+                &s, scoring->match - (int32_t)((k % 2 ? odd : even) >> k / 2 * 4 & 15), k + 1);
+        s.open += (int32_t)row, s.best += (int32_t)(row + (row << NVB_ROW_BITS));
+    }
+    for (; row < last; low >>= 2, high >>= 2)
+        nvb_extend_stretch(&s, scoring->match - (int32_t)((low & 3) + 4 * (high & 3)),
+                           (int32_t)++row);
+    const int32_t gain = scoring->match - (int32_t)((low & 3) + 4 * (high & 3)) + scoring->clip;
+    const int32_t best = NVB_MAX(s.best, s.open + gain * (1 << NVB_STRETCH_SHIFT) +
+                                             (int32_t)((last + 1) << NVB_ROW_BITS));
+    const nvb_ungapped found = {NVB_MAX((best >> NVB_STRETCH_SHIFT) - 2 * scoring->clip, 0),
+                                (uint32_t)best % (1 << NVB_ROW_BITS),
+                                (uint32_t)(best >> NVB_ROW_BITS) % (1 << NVB_ROW_BITS), unknown};
+    return found;
 }

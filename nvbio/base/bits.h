@@ -2,6 +2,12 @@
 #pragma once
 #include "nvbio/dna.h"
 
+#ifdef __CUDACC__
+#define NVB_UNROLL_EVERYWHERE NVB_UNROLL
+#else
+#define NVB_UNROLL_EVERYWHERE _Pragma("GCC unroll 32")
+#endif
+
 NVB_HD uint32_t nvb_popcount32(uint32_t x) {
 #ifdef __CUDA_ARCH__
     return __popc(x);

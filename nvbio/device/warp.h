@@ -86,6 +86,15 @@ NVB_HD uint32_t nvb_warp_ballot(bool yes) {
 #endif
 }
 
+/* How many say yes of the threads that happen to be at this call together. */
+NVB_HD uint32_t nvb_count_in_step(bool yes) {
+#ifdef __CUDA_ARCH__
+    return nvb_popcount32(__ballot_sync(__activemask(), yes));
+#else
+    return yes;
+#endif
+}
+
 /* Another lane's value. Lanes count round. */
 NVB_HD uint32_t nvb_warp_read(uint32_t value, uint32_t lane) {
 #if NVB_HAS_WARPS

@@ -26,9 +26,11 @@ typedef struct {
     uint64_t hash;                  /* Of the name, the bases and the random seed. */
     nvb_read_alignment *alignments; /* Distinct, and ordered by strand and low diagonal. */
     uint32_t alignment_count;
-    uint32_t length, max_unknown;
+    uint32_t length;
+    uint16_t unknown, max_unknown; /* Its Ns, and the most that an alignment may have. */
     uint32_t name_hash; /* Of the first word less any mate's number: mates should agree in it. */
-    int32_t min_score, perfect_score, usual_cost;
+    int32_t min_score, perfect_score;
+    int32_t usual_cost; /* For variant calling: of a mismatch at most of its bases. */
     int32_t min_useful; /* A lower score is invalid, or too far behind to matter. */
     uint8_t sure_seeds; /* That had hits, all located, and that do not overlap. */
     bool is_cut_short;  /* A budget of hits or bands has run out, or a seed was lengthened. */
@@ -54,7 +56,6 @@ typedef struct {
     uint64_t first_number;
     uint32_t mates;
     nvb_read *reads;
-    uint64_t *unusual; /* As in nvb_diagonal_view, laid out like the strings. */
     nvb_choice *choices;
 } nvb_batch;
 

@@ -17,7 +17,8 @@ typedef struct __attribute__((aligned(16))) {
     uint64_t diagonal : NVB_POSITION_BITS, strand : 1, is_valid : 1;
     uint64_t votes : 8; /* Seeds that hit this diagonal. */
     uint32_t contig;
-    int32_t score; /* Without gaps. NVB_NO_SCORE if it is far from valid. */
+    /* Without gaps. NVB_NO_SCORE if it is put off, or too low end to end. */
+    int32_t score;
     uint16_t begin, end;
     int32_t loss;  /* Expected with gaps. */
     uint32_t cost; /* Candidates get bands in rising order of this. Before they are ranked, it is
@@ -62,14 +63,7 @@ NVB_HD nvb_diagonal_view nvb_view_diagonal(const nvb_pass *pass, uint32_t slot, 
                                            uint64_t diagonal, const nvb_run *run) {
     const nvb_batch *batch = &pass->batch;
     const nvb_string string = nvb_slot_string(pass, slot, strand);
-    nvb_diagonal_view view = {string,
-                              batch->unusual +
-                                  (string.bases - batch->problem.strings.bases.d_words),
-                              nvb_slot_read(pass, slot)->usual_cost,
-                              diagonal,
-                              0,
-                              string.length,
-                              true};
+    nvb_diagonal_view view = {string, diagonal, 0, string.length, true};
     if (run->begin <= diagonal && diagonal + string.length <= run->end) return view;
     const nvb_genome_view *genome = &batch->problem.genome;
     view.first = nvb_rows_before(genome->contigs[run->contig].begin, diagonal, string.length);
@@ -84,18 +78,30 @@ typedef struct {
     bool is_put_off;
 } nvb_look;
 
+/* `is_plain` promises a whole string with losses, and no N in the genome. */
 NVB_HD nvb_look nvb_look_along(const nvb_align_problem *problem, const nvb_read *read,
-                               const nvb_diagonal_view *view, bool may_put_off) {
+                               const nvb_diagonal_view *view, bool may_put_off, bool is_plain) {
     const nvb_scoring *scoring = &problem->scoring;
-    const nvb_prefilter prefilter = nvb_prefilter_diagonal(problem, view);
-    const int64_t min_loss =
-        (int64_t)prefilter.mismatches * (scoring->match + scoring->mismatch_min) +
-        (int64_t)prefilter.usual_mismatches * (view->usual_cost - scoring->mismatch_min);
+    const uint32_t length = view->string.length;
+    const nvb_prefilter prefilter = is_plain && !scoring->local
+                                        ? nvb_prefilter_diagonal(problem, view, true)
+                                        : nvb_prefilter_diagonal(problem, view, false);
     nvb_look look = {prefilter,
-                     {NVB_NO_SCORE, 0, view->string.length, 0},
-                     may_put_off && 16 * prefilter.mismatches > view->string.length};
-    if (scoring->local ? !look.is_put_off : min_loss <= read->perfect_score - read->min_score)
+                     {NVB_NO_SCORE, 0, length, read->unknown},
+                     may_put_off && 16 * prefilter.mismatches > length};
+    if (scoring->local) {
+        if (look.is_put_off) return look;
+        look.found = is_plain && nvb_stretches_fit(scoring, length)
+                         ? nvb_score_stretches(problem, view)
+                         : nvb_score_ungapped(problem, view);
+        return look;
+    }
+    if (is_plain)
+        look.found.score = read->perfect_score - (int32_t)prefilter.ungapped_loss;
+    else if ((int64_t)prefilter.mismatches * (scoring->match + scoring->mismatch_min) <=
+             read->perfect_score - read->min_score)
         look.found = nvb_score_ungapped(problem, view);
+    if (look.found.score < read->min_score) look.found.score = NVB_NO_SCORE;
     return look;
 }
 
@@ -107,11 +113,11 @@ NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uin
     const nvb_string string = view.string;
     /* Nearly all are whole, and constants let the compiler drop the shifts and the search for Ns.
      */
-    const nvb_diagonal_view whole = {string,        view.unusual, view.usual_cost, diagonal, 0,
-                                     string.length, true};
-    const nvb_look look = view.first == 0 && view.last == string.length && view.known
-                              ? nvb_look_along(problem, read, &whole, may_put_off)
-                              : nvb_look_along(problem, read, &view, may_put_off);
+    const nvb_diagonal_view whole = {string, diagonal, 0, string.length, true};
+    const nvb_look look =
+        view.first == 0 && view.last == string.length && view.known && problem->losses
+            ? nvb_look_along(problem, read, &whole, may_put_off, true)
+            : nvb_look_along(problem, read, &view, may_put_off, false);
     const nvb_prefilter prefilter = look.prefilter;
     nvb_ungapped found = look.found;
     const bool reaches = found.score >= read->min_score;

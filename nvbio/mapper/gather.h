@@ -91,7 +91,14 @@ NVB_LIST_KERNEL(nvb_list_diagonals, nvb_gather_args, nvb_hits_in)
                   past = NVB_MIN((c) + NVB_PREFETCH_BATCH, (args)->candidates.total);              \
          (c) < past; (c)++)
 
+NVB_HD void nvb_prefetch_diagonal(const nvb_genome_view *genome, uint64_t hit) {
+    const uint64_t *bases = genome->bases + nvb_hit_diagonal(hit) / NVB_BASES_PER_WORD;
+    nvb_prefetch(bases), nvb_prefetch(bases + 5);
+    nvb_prefetch_on_gpu(bases), nvb_prefetch_on_gpu(bases + 4);
+}
+
 NVB_HD void nvb_check_diagonals(const nvb_gather_args *args, uint64_t item) {
+    enum { AHEAD = 6 };
     const nvb_genome_view *genome = &args->pass.batch.problem.genome;
     uint64_t hits[NVB_PREFETCH_BATCH];
     uint8_t votes[NVB_PREFETCH_BATCH];
@@ -100,12 +107,11 @@ NVB_HD void nvb_check_diagonals(const nvb_gather_args *args, uint64_t item) {
         const uint32_t *first = nvb_firsts_of(args, slot) + (c - args->candidates.offsets[slot]);
         hits[k] = args->hits[args->hit_offsets[slot] + first[0]];
         votes[k] = (uint8_t)(first[1] - first[0]);
-        const uint64_t *bases = genome->bases + nvb_hit_diagonal(hits[k]) / NVB_BASES_PER_WORD;
-        nvb_prefetch(bases), nvb_prefetch(bases + 5);
-        nvb_prefetch_on_gpu(bases), nvb_prefetch_on_gpu(bases + 4);
+        if (k < AHEAD) nvb_prefetch_diagonal(genome, hits[k]);
     }
     NVB_FOR_CANDIDATES(c, args, item) {
         const uint64_t hit = hits[c % NVB_PREFETCH_BATCH], diagonal = nvb_hit_diagonal(hit);
+        if (c + AHEAD < past) nvb_prefetch_diagonal(genome, hits[(c + AHEAD) % NVB_PREFETCH_BATCH]);
         nvb_candidate candidate = nvb_make_candidate(
             &args->pass, args->candidates.slots[c], (uint32_t)(hit >> 63), diagonal,
             nvb_run_at(genome, diagonal + nvb_tag_of(hit)), args->pass.batch.plan.calls_variants);

@@ -115,9 +115,7 @@ void nvb_map_batch(const nvb_mapper *mapper, nvb_worker *worker, const nvb_read_
     batch.first_number = reads->first_number;
     batch.mates = reads->mates;
     batch.reads = NVB_SCRATCH(stream, nvb_read, templates * reads->mates);
-    batch.unusual = NVB_SCRATCH(stream, uint64_t, reads->strings.words + 1);
-    if (batch.unusual)
-        nvb_fill(stream, batch.unusual + reads->strings.words, 0, sizeof *batch.unusual);
+    batch.problem.losses = nvb_list_losses(stream, batch.problem.scoring, reads->strings);
     batch.choices = NVB_SCRATCH(stream, nvb_choice, templates);
     nvb_assess_read_each(stream, &batch, templates * reads->mates);
 

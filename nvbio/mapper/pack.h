@@ -1,6 +1,6 @@
 /* Ends stage pack, which reads/ begins: gives each read its hash, its limits and its filter. */
 #pragma once
-#include "nvbio/align/ungapped.h"
+#include "nvbio/base/bytes.h"
 #include "nvbio/mapper/batch.h"
 
 NVB_HD uint64_t nvb_hash_name(uint64_t seed, const char *name, uint32_t length) {
@@ -16,6 +16,12 @@ NVB_HD uint8_t nvb_allowed_strands(const nvb_map_plan *plan, uint32_t mates, uin
     const bool is_flipped = mates == 2 && orientation != NVB_FORWARD_FORWARD &&
                             (mate == 1) == (orientation == NVB_FORWARD_REVERSE);
     return (uint8_t)(!plan->no_forward << is_flipped | !plan->no_reverse << !is_flipped);
+}
+
+NVB_HD int32_t nvb_usual_cost(const nvb_scoring *scoring, const nvb_string *string) {
+    if (string->length == 0) return 0;
+    return nvb_mismatch_cost(scoring, NVB_MAX(nvb_string_quality(string, string->length / 4),
+                                              nvb_string_quality(string, string->length / 2)));
 }
 
 NVB_HD void nvb_assess_read(const nvb_batch *batch, uint64_t r) {
@@ -39,9 +45,9 @@ NVB_HD void nvb_assess_read(const nvb_batch *batch, uint64_t r) {
     }
     const nvb_length_rules rules = batch->plan.by_length[read->length];
     read->hash = hash;
+    read->unknown = (uint16_t)unknown;
     read->usual_cost =
-        nvb_mark_unusual(&batch->problem.scoring, &string,
-                         batch->unusual + (string.bases - batch->problem.strings.bases.d_words));
+        batch->plan.calls_variants ? nvb_usual_cost(&batch->problem.scoring, &string) : 0;
     read->alignments = NULL;
     read->alignment_count = 0;
     read->max_unknown = rules.max_unknown;

@@ -4,7 +4,8 @@
 #include "nvbio/align/ungapped.h"
 
 typedef struct {
-    uint32_t mismatches, usual_mismatches; /* Not counting Ns. */
+    uint32_t mismatches;    /* Not counting Ns. */
+    uint32_t ungapped_loss; /* Of all rows, if it is asked for. */
     /* The expected loss against a perfect alignment: that of the stretch of rows that matches well,
      * and for each side left over, a gap and a little for every base. */
     int32_t loss;
@@ -14,8 +15,9 @@ typedef struct {
 /* A guess needs no more of a penalty than this, and its sums then fit in 32 bits. */
 NVB_HD int32_t nvb_guessed_cost(int32_t cost) { return NVB_MIN(cost, NVB_MAX_COST); }
 
+/* `sums_losses` requires a view from row 0 with no N in the genome, and losses. */
 NVB_HD nvb_prefilter nvb_prefilter_diagonal(const nvb_align_problem *problem,
-                                            const nvb_diagonal_view *view) {
+                                            const nvb_diagonal_view *view, bool sums_losses) {
     enum { BLOCK = 8 }; /* Losses are reckoned in eighths, too. */
     const nvb_scoring *scoring = &problem->scoring;
     const nvb_string *string = &view->string;
@@ -33,15 +35,17 @@ NVB_HD nvb_prefilter nvb_prefilter_diagonal(const nvb_align_problem *problem,
         const nvb_columns columns = nvb_compare_columns(
             &problem->genome, string, at, view->diagonal + at, last - at, view->known);
         const uint64_t marks = columns.mismatches & ~columns.unknown;
-        prefilter.mismatches += nvb_popcount64(marks);
-        prefilter.usual_mismatches += nvb_popcount64(marks & ~nvb_dna_window(view->unusual, at));
+        if (sums_losses)
+            prefilter.ungapped_loss += nvb_sum_losses(
+                nvb_losses_of(problem, string)[at / NVB_BASES_PER_WORD], columns.mismatches);
 
-        NVB_UNROLL
+        NVB_UNROLL_EVERYWHERE
         for (uint32_t block = 0; block < NVB_BASES_PER_WORD; block += BLOCK) {
             if (at + block >= last) break;
+            const uint32_t mismatches = nvb_popcount32((uint16_t)(marks >> (2 * block)));
             if (block > 0 || at > first) earlier = NVB_MAX(earlier, gain);
-            gain = NVB_MAX(gain, -gap) + BLOCK * per_base -
-                   (int32_t)nvb_popcount32((uint16_t)(marks >> (2 * block))) * per_mismatch;
+            gain = NVB_MAX(gain, -gap) + BLOCK * per_base - (int32_t)mismatches * per_mismatch;
+            prefilter.mismatches += mismatches;
         }
     }
     gain -= (int32_t)((first - last) % BLOCK) * per_base; /* The last block may be short. */

@@ -1,6 +1,7 @@
 /* Stage: spends each read's budget of gapped alignments on its best candidates, and traces those
  * that come out valid and differ from the ungapped one. */
 #pragma once
+#include "nvbio/align/edit_bound.h"
 #include "nvbio/mapper/candidate.h"
 #include "nvbio/mapper/top_two.h"
 
@@ -146,27 +147,47 @@ NVB_HD void nvb_grant_band(const nvb_score_args *args, uint64_t rank) {
 }
 NVB_KERNEL(nvb_grant_band, nvb_score_args)
 
-NVB_HD void nvb_lay_band(const nvb_score_args *args, uint64_t b) {
+NVB_HD nvb_band nvb_band_of(const nvb_score_args *args, uint64_t b) {
     const uint32_t i = args->banded.owners[b];
     const nvb_candidate *c = &args->candidates.all[i];
     const nvb_contig *contig = &args->pass.batch.problem.genome.contigs[c->contig];
     const nvb_band band = {
         c->diagonal - c->band_before, contig->begin, contig->end,
         2 * nvb_slot_read_index(&args->pass, args->candidates.slots[i]) + c->strand, c->band_width};
-    args->bands[b] = band;
+    return band;
 }
-NVB_KERNEL(nvb_lay_band, nvb_score_args)
+
+/* Bands that work in step share one width for their bound. The choice changes only the time. */
+NVB_HD void nvb_lay_bands(const nvb_score_args *args, uint64_t item) {
+    const nvb_batch *batch = &args->pass.batch;
+    const uint64_t first = item * NVB_BOUND_LANES, last = args->banded.total - 1;
+    nvb_band bands[NVB_BOUND_LANES];
+    int32_t min_scores[NVB_BOUND_LANES];
+    uint32_t wide = 0;
+    for (uint32_t l = 0; l < NVB_BOUND_LANES; l++) {
+        bands[l] = nvb_band_of(args, NVB_MIN(first + l, last));
+        min_scores[l] = batch->reads[bands[l].string / 2].min_useful;
+        wide += bands[l].width == 2 * NVB_BAND_STEP;
+    }
+    const bool is_wide = NVB_BOUND_LANES > 1 ? wide > 0 : nvb_count_in_step(wide) >= 4;
+    if (batch->problem.losses && !batch->problem.scoring.local)
+        nvb_rule_out_bands(&batch->problem, bands, min_scores, is_wide);
+    for (uint32_t l = 0; l < NVB_BOUND_LANES && first + l <= last; l++)
+        args->bands[first + l] = bands[l];
+}
+NVB_KERNEL(nvb_lay_bands, nvb_score_args)
 
 NVB_HD void nvb_flag_trace(const nvb_score_args *args, uint64_t b) {
-    const nvb_candidate *c = &args->candidates.all[args->banded.owners[b]];
     const nvb_band_end end = args->ends[b];
+    args->gets_trace[b] = 0;
+    if (end.score < args->pass.batch.reads[args->bands[b].string / 2].min_useful) return;
+    const nvb_candidate *c = &args->candidates.all[args->banded.owners[b]];
     /* The same end and score can hide a gap in place of a clip, which matters only if printed. */
     const bool may_hide_gap =
         c->is_leading && c->begin >= args->pass.batch.problem.scoring.gap_barrier;
     const bool is_ungapped = end.score == c->score && end.column == c->band_before &&
                              end.row + 1 == c->end && !may_hide_gap;
-    args->gets_trace[b] =
-        !is_ungapped && end.score >= args->pass.batch.reads[args->bands[b].string / 2].min_useful;
+    args->gets_trace[b] = !is_ungapped;
 }
 NVB_KERNEL(nvb_flag_trace, nvb_score_args)
 
@@ -233,7 +254,7 @@ static inline void score_bands(nvb_stream *stream, nvb_score_args *args) {
     const uint64_t count = args->banded.total;
     args->bands = NVB_SCRATCH(stream, nvb_band, count);
     args->ends = NVB_SCRATCH(stream, nvb_band_end, count);
-    nvb_lay_band_each(stream, args, count);
+    nvb_lay_bands_each(stream, args, nvb_bound_items(stream, count));
     nvb_banded_score(stream, &args->pass.batch.problem, args->bands, count, args->ends);
 }
 

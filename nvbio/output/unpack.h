@@ -105,7 +105,8 @@ static inline nvb_record *nvb_unpack_records(nvb_stream *stream, const uint32_t 
     const nvb_strands strands = {{args.bases, args.bounds, 2 * count, 0, NVB_DNA, NVB_SPARSE},
                                  args.unknown,
                                  args.qualities,
-                                 bases.total};
+                                 bases.total,
+                                 NULL};
     context->reads = (nvb_read_batch){
         strands,         args.info, 1, count, .numbers = args.numbers, args.mate_quality_sums,
         args.other_parts};

@@ -33,6 +33,15 @@ NVB_HD uint64_t nvb_dna_differences(uint64_t a, uint64_t b) {
     return ((a ^ b) | (a ^ b) >> 1) & NVB_EACH_BASE;
 }
 
+/* A GPU counts 32 bits at a time, and slowly. */
+NVB_HD uint32_t nvb_count_marks(uint64_t marks) {
+#ifdef __CUDA_ARCH__
+    return nvb_popcount32((uint32_t)marks + 2 * (uint32_t)(marks >> 32));
+#else
+    return nvb_popcount64(marks);
+#endif
+}
+
 /* Gathers the low bit of each base into 32 adjacent bits. */
 NVB_HD uint32_t nvb_dna_plane(uint64_t word) {
     word &= NVB_EACH_BASE;

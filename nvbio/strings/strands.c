@@ -24,5 +24,6 @@ nvb_strands nvb_pack_strands(nvb_stream *stream, const nvb_text_span *d_spans, u
     return (nvb_strands){{args.bases, args.bounds, 2 * count, 0, NVB_DNA, NVB_SPARSE},
                          args.unknown,
                          args.qualities,
-                         2 * args.words.total};
+                         2 * args.words.total,
+                         args.words.owners};
 }

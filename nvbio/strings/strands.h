@@ -20,6 +20,7 @@ typedef struct {
     const uint64_t *unknown;      /* Words laid out alike, which mark each N. */
     const char *const *qualities; /* Of each read. */
     uint64_t words;               /* That the strings take. */
+    const uint32_t *owners;       /* The read of each word of one strand, if it was packed here. */
 } nvb_strands;
 
 typedef struct {
