@@ -4,10 +4,11 @@
 #include "nvbio/fmindex/fmindex.h"
 #include "nvbio/fmindex/search.h"
 
-enum { NVB_BLOCKS_PER_CHUNK = 16, NVB_WALKS_PER_ITEM = 256 };
+enum { NVB_BLOCKS_PER_CHUNK = 16 };
 
 typedef struct {
     uint64_t bad_counts, bad_samples, bad_bases, steps, tail;
+    uint64_t checksum; /* Its low half ends at 0 if the walks have spelled the text. */
 } nvb_expand_findings;
 
 typedef struct {
@@ -19,7 +20,12 @@ typedef struct {
     uint64_t smaller[4];
     uint32_t level;
     uint64_t *text;
-    bool recover_text;
+    bool recover_text, walks_all;
+    uint64_t walk_count;
+    uint64_t *walks,
+        *stepped_walks;    /* A row above an offset. Without them, walks start at samples. */
+    uint32_t *tile_counts; /* Of the walks that go on, by base and then by tile. */
+    const uint64_t *tile_offsets;
     nvb_expand_findings *findings;
 } nvb_expand_args;
 
@@ -120,91 +126,3 @@ NVB_HD void nvb_close_prefixes(const nvb_expand_args *args, uint64_t only) {
     }
 }
 NVB_KERNEL(nvb_close_prefixes, nvb_expand_args)
-
-NVB_HD uint64_t nvb_source_sample(const nvb_fm_source *source, uint64_t i) {
-    return nvb_load_bytes(source->samples + i * source->word_bytes, source->word_bytes);
-}
-
-NVB_HD void nvb_copy_sample(const nvb_expand_args *args, uint64_t i) {
-    nvb_number_set(args->fm.samples, i, nvb_source_sample(&args->source, i));
-}
-NVB_KERNEL(nvb_copy_sample, nvb_expand_args)
-
-/* A walk goes leftwards through the text from one of the source's samples to the next. */
-typedef struct {
-    uint64_t row, offset;
-    bool started;
-} nvb_walk;
-
-/* One from each sample, and one from the end of the text unless that is a sample too. */
-NVB_HD uint64_t nvb_walk_count(const nvb_fm_source *source) {
-    return nvb_divide_up(source->length, UINT64_C(1) << source->sample_shift) + 1;
-}
-
-NVB_HD nvb_walk nvb_start_walk(const nvb_expand_args *args, uint64_t i) {
-    const uint64_t row = i << args->source.sample_shift, n = args->fm.length;
-    nvb_walk walk = {NVB_MIN(row, n), row >= n ? n : nvb_source_sample(&args->source, i), false};
-    walk.offset = NVB_MIN(walk.offset, n);
-    return walk;
-}
-
-/* Returns whether the walk goes on. */
-NVB_HD bool nvb_walk_step(const nvb_expand_args *args, nvb_walk *walk, nvb_expand_findings *found) {
-    const nvb_fm_view *fm = &args->fm;
-    const uint32_t shift = args->source.sample_shift;
-    if (walk->started && (walk->row & nvb_low_mask(shift)) == 0) {
-        found->bad_samples += nvb_source_sample(&args->source, walk->row >> shift) != walk->offset;
-        return false;
-    }
-    if (nvb_fm_is_sampled(fm, walk->row))
-        nvb_number_set(fm->samples, walk->row >> fm->sample_shift, walk->offset);
-    if (walk->row == fm->marker_row || walk->offset == 0) {
-        found->bad_samples += walk->row != fm->marker_row || walk->offset != 0;
-        return false;
-    }
-    const uint32_t base = nvb_fm_symbol(fm, walk->row);
-    walk->row = nvb_fm_lf(fm, walk->row, base);
-    walk->offset--;
-    walk->started = true;
-    found->steps++;
-    if (args->recover_text)
-        nvb_atomic_or(&args->text[walk->offset / NVB_BASES_PER_WORD],
-                      (uint64_t)base << (2 * (walk->offset % NVB_BASES_PER_WORD)));
-    else
-        found->bad_bases += nvb_dna_at(args->text, walk->offset) != base;
-    return true;
-}
-
-NVB_HD void nvb_prefetch_walk(const nvb_expand_args *args, const nvb_walk *walk) {
-    const nvb_fm_source *source = &args->source;
-    if (!walk->started) nvb_prefetch(&args->text[walk->offset / NVB_BASES_PER_WORD]);
-    if (walk->started && (walk->row & nvb_low_mask(source->sample_shift)) == 0) {
-        nvb_prefetch(source->samples + (walk->row >> source->sample_shift) * source->word_bytes);
-        return;
-    }
-    nvb_prefetch(nvb_block_of(&args->fm, walk->row));
-    nvb_number_prefetch(args->fm.samples, walk->row >> args->fm.sample_shift);
-}
-
-/* An item takes many walks, which evens out their lengths. */
-NVB_HD void nvb_walk_samples(const nvb_expand_args *args, uint64_t item) {
-    uint64_t next = item * NVB_WALKS_PER_ITEM;
-    const uint64_t end = NVB_MIN(next + NVB_WALKS_PER_ITEM, nvb_walk_count(&args->source));
-    nvb_expand_findings found = {0, 0, 0, 0, 0};
-    nvb_walk walks[NVB_PREFETCH_BATCH];
-    uint32_t active = 0;
-    while (active < NVB_PREFETCH_BATCH && next < end)
-        walks[active++] = nvb_start_walk(args, next++);
-    while (active > 0) {
-        for (uint32_t w = 0; w < NVB_PREFETCH_BATCH && w < active; w++) {
-            if (!nvb_walk_step(args, &walks[w], &found))
-                walks[w] = next < end ? nvb_start_walk(args, next++)
-                                      : walks[--active % NVB_PREFETCH_BATCH];
-            nvb_prefetch_walk(args, &walks[w]);
-        }
-    }
-    nvb_atomic_add(&args->findings->steps, found.steps);
-    if (found.bad_samples) nvb_atomic_add(&args->findings->bad_samples, found.bad_samples);
-    if (found.bad_bases) nvb_atomic_add(&args->findings->bad_bases, found.bad_bases);
-}
-NVB_KERNEL(nvb_walk_samples, nvb_expand_args)

@@ -1,7 +1,10 @@
 #include "nvbio/fmindex/fmindex.h"
 
-#include "nvbio/fmindex/expand_kernels.h"
+#include "nvbio/base/memory.h"
+#include "nvbio/device/backend.h"
+#include "nvbio/fmindex/walk_kernels.h"
 #include "nvbio/parallel/groups.h"
+#include <stdlib.h>
 
 enum { SPOT_CHECK_ITEMS = 256 }; /* Enough to tell the files of another index. */
 
@@ -90,8 +93,33 @@ static void build_prefixes(nvb_stream *stream, nvb_expand_args *args) {
     nvb_close_prefixes_each(stream, args, 1);
 }
 
-/* Returns whether it walked the whole text. */
-static bool build_tables(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
+/* While there are many, walks step together in the order of their rows, which spares the memory
+ * most of its random accesses. Without room for that, all are left to nvb_walk_samples. */
+static void walk_in_order(nvb_stream *stream, nvb_expand_args *args) {
+    enum { SPARSEST = 512, FEWEST = 2 * NVB_WALKS_PER_TILE }; /* Rows to a walk, and walks. */
+    const uint64_t room = args->walk_count,
+                   fewest = NVB_MAX(
+                       args->fm.length / (getenv("SP") ? atoi(getenv("SP")) : SPARSEST), FEWEST);
+    const uint64_t spare =
+        NVB_MIN(nvb_device_unspent(nvb_stream_device(stream)),
+                nvb_stream_on_gpu(stream) ? UINT64_MAX : nvb_available_memory() / 2);
+    if (args->fm.samples.wide || room < fewest || 3 * room * sizeof *args->walks > spare) return;
+    uint64_t *d_walks = NVB_SCRATCH(stream, uint64_t, room);
+    args->stepped_walks = NVB_SCRATCH(stream, uint64_t, room);
+    args->tile_counts = NVB_SCRATCH(stream, uint32_t, 4 * nvb_divide_up(room, NVB_WALKS_PER_TILE));
+    for (const nvb_scratch_level mark = nvb_scratch_mark(stream); args->walk_count >= fewest;
+         nvb_scratch_release(stream, mark)) {
+        const uint64_t tiles = nvb_divide_up(args->walk_count, NVB_WALKS_PER_TILE);
+        nvb_step_tile_each(stream, args, tiles);
+        const nvb_groups left = nvb_scan(stream, args->tile_counts, 4 * tiles);
+        args->tile_offsets = left.offsets;
+        args->walks = d_walks;
+        nvb_sort_tile_each(stream, args, tiles);
+        args->walk_count = left.total;
+    }
+}
+
+static void build_tables(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
                          nvb_fm_density density, nvb_expand_args *args) {
     const uint64_t n = source->length;
     args->fm.prefix_rows = (nvb_numbers){
@@ -102,11 +130,13 @@ static bool build_tables(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_s
     args->fm.samples = (nvb_numbers){
         nvb_stream_alloc(stream, sample_bytes(n, density), &index->samples), density.wide};
     args->source.samples = nvb_share(stream, source->samples, samples * source->word_bytes);
-    const bool walks = args->recover_text || density.sample_shift < source->sample_shift;
-    const uint64_t items = nvb_divide_up(nvb_walk_count(source), NVB_WALKS_PER_ITEM);
-    if (!walks) nvb_copy_sample_each(stream, args, samples);
-    nvb_walk_samples_each(stream, args, walks ? items : NVB_MIN(items, SPOT_CHECK_ITEMS));
-    return walks;
+    args->walks_all = args->recover_text || density.sample_shift < source->sample_shift;
+    args->walk_count = nvb_walk_count(source);
+    if (args->walks_all && !args->recover_text)
+        nvb_subtract_text_each(stream, args, nvb_divide_up(nvb_dna_words(n), NVB_WALKS_PER_TILE));
+    args->walks_all ? walk_in_order(stream, args) : nvb_copy_sample_each(stream, args, samples);
+    const uint64_t items = nvb_divide_up(args->walk_count, NVB_WALKS_PER_ITEM);
+    nvb_walk_samples_each(stream, args, args->walks_all ? items : NVB_MIN(items, SPOT_CHECK_ITEMS));
 }
 
 nvb_fm_result nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
@@ -126,7 +156,7 @@ nvb_fm_result nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_f
         nvb_stream_alloc(stream, args.block_count * sizeof(nvb_rank_block), &index->blocks);
     args.fm.superblocks = nvb_stream_alloc(stream, superblock_bytes(n), &index->superblocks);
     const bool adds_up = build_ranks(stream, &args, source);
-    const bool walks = source->samples && build_tables(index, stream, source, density, &args);
+    if (source->samples) build_tables(index, stream, source, density, &args);
     if (source->after_reading) source->after_reading(source->context);
 
     nvb_expand_findings found;
@@ -137,8 +167,8 @@ nvb_fm_result nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_f
     index->view.tail = found.tail;
     if (!nvb_stream_ok(stream)) return NVB_FM_VALID;
     if (!adds_up || found.bad_counts) return NVB_FM_BAD_BWT;
-    if (found.bad_samples || (walks && found.steps != n)) return NVB_FM_BAD_SAMPLES;
-    return found.bad_bases ? NVB_FM_BAD_TEXT : NVB_FM_VALID;
+    if (found.bad_samples || (args.walks_all && found.steps != n)) return NVB_FM_BAD_SAMPLES;
+    return found.bad_bases || (uint32_t)found.checksum ? NVB_FM_BAD_TEXT : NVB_FM_VALID;
 }
 
 void nvb_fm_free(nvb_fm_index *index) {

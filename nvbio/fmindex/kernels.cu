@@ -1,6 +1,6 @@
-#include "nvbio/fmindex/expand_kernels.h"
 #include "nvbio/fmindex/find_kernels.h"
 #include "nvbio/fmindex/joins_kernels.h"
 #include "nvbio/fmindex/locate_kernels.h"
 #include "nvbio/fmindex/matrix_kernels.h"
 #include "nvbio/fmindex/mem_kernels.h"
+#include "nvbio/fmindex/walk_kernels.h"

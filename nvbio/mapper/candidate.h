@@ -83,9 +83,7 @@ NVB_HD nvb_look nvb_look_along(const nvb_align_problem *problem, const nvb_read 
                                const nvb_diagonal_view *view, bool may_put_off, bool is_plain) {
     const nvb_scoring *scoring = &problem->scoring;
     const uint32_t length = view->string.length;
-    const nvb_prefilter prefilter = is_plain && !scoring->local
-                                        ? nvb_prefilter_diagonal(problem, view, true)
-                                        : nvb_prefilter_diagonal(problem, view, false);
+    const nvb_prefilter prefilter = nvb_prefilter_diagonal(problem, view, is_plain);
     nvb_look look = {prefilter,
                      {NVB_NO_SCORE, 0, length, read->unknown},
                      may_put_off && 16 * prefilter.mismatches > length};

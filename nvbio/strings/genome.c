@@ -22,6 +22,9 @@ static uint64_t lay_out(const nvb_genome_layout *layout, nvb_contig *contigs, nv
     return position + NVB_GENOME_MARGIN;
 }
 
+/* So many that a search seldom has two runs to choose from. */
+static uint64_t guide_steps(uint64_t runs) { return 4 * runs + 2048; }
+
 static void fill_guide(const nvb_genome_view *view, const nvb_run *runs, bool in_text,
                        uint32_t *guide, uint64_t entries) {
     uint32_t r = 0;
@@ -36,7 +39,7 @@ static void fill_guide(const nvb_genome_view *view, const nvb_run *runs, bool in
 static void make_guides(nvb_genome *genome, nvb_stream *stream, const nvb_run *runs,
                         uint64_t positions) {
     nvb_genome_view *view = &genome->view;
-    while (positions >> view->guide_shift > 4 * view->run_count) view->guide_shift++;
+    while (positions >> view->guide_shift > guide_steps(view->run_count)) view->guide_shift++;
     const uint64_t entries = (positions >> view->guide_shift) + 2;
     uint32_t *guides = nvb_host_alloc(stream, 2 * entries * sizeof *guides);
     if (!guides) return;
@@ -51,7 +54,7 @@ static void make_guides(nvb_genome *genome, nvb_stream *stream, const nvb_run *r
 uint64_t nvb_genome_bytes(uint64_t bases, uint64_t contigs, uint64_t runs, uint64_t name_bytes) {
     const uint64_t positions =
         bases + contigs * NVB_CONTIG_SPACING + UINT64_C(2) * NVB_GENOME_MARGIN;
-    const uint64_t guides = 2 * (4 * runs + 2) * sizeof(uint32_t);
+    const uint64_t guides = 2 * (guide_steps(runs) + 2) * sizeof(uint32_t);
     return positions / 4 + contigs * sizeof(nvb_contig) + runs * sizeof(nvb_run) + guides +
            name_bytes;
 }

@@ -2,10 +2,9 @@
 
 #include "nvbio/strings/strands_kernels.h"
 
-/* With one word more, for windows that reach past the last string. */
 static uint64_t *padded_words(nvb_stream *stream, uint64_t count) {
-    uint64_t *d_words = NVB_SCRATCH(stream, uint64_t, count + 1);
-    if (d_words) nvb_fill(stream, d_words + count, 0, sizeof *d_words);
+    uint64_t *d_words = NVB_SCRATCH(stream, uint64_t, count + NVB_SPARE_WORDS);
+    if (d_words) nvb_fill(stream, d_words + count, 0, NVB_SPARE_WORDS * sizeof *d_words);
     return d_words;
 }
 

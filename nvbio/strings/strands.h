@@ -6,6 +6,7 @@
 NVB_BEGIN_DECLS
 
 enum { NVB_PHRED_OFFSET = 33 };
+enum { NVB_SPARE_WORDS = 3 }; /* May be read past the last string that was packed here. */
 
 /* A string as text, on the device. */
 typedef struct {
