@@ -86,6 +86,19 @@ static void check_counts(test_run *t, nvb_alignment_counts got, nvb_alignment_co
     CHECK_EQUAL(t, got.high_diagonal, wanted.high_diagonal);
 }
 
+static const char *cigar_of(test_run *t, const nvb_alignment *a) {
+    const char *cigar = a->clip_left ? test_format(t, "%uS", a->clip_left) : "";
+    for (uint32_t e = 0; e < a->cigar_count; e++)
+        cigar = test_format(t, "%s%u%c", cigar, nvb_edit_length(nvb_cigar_op_at(a, e)),
+                            "MID"[nvb_edit_operation(nvb_cigar_op_at(a, e))]);
+    return a->clip_right ? test_format(t, "%s%uS", cigar, a->clip_right) : cigar;
+}
+
+static void check_cigar(test_run *t, const nvb_alignment *a, const char *wanted) {
+    const char *cigar = cigar_of(t, a);
+    CHECK_THAT(t, strcmp(cigar, wanted) == 0, "aligned as %s, not %s", cigar, wanted);
+}
+
 /* Scores, traces and checks every band. Returns the alignments, all zeros where nothing fits. */
 static const nvb_alignment *check_banded(test_run *t, band_batch *batch, nvb_scoring scoring) {
     nvb_stream *stream = test_stream(t);
@@ -93,13 +106,14 @@ static const nvb_alignment *check_banded(test_run *t, band_batch *batch, nvb_sco
     const size_t count = batch->count;
     batch->problem.scoring = scoring;
     nvb_band_end *d_ends = NVB_SCRATCH(stream, nvb_band_end, count);
-    nvb_banded_score(stream, &batch->problem,
+    const nvb_aligners *in_halves =
+        nvb_stream_on_gpu(stream) ? nvb_pick_aligners(stream, count) : &IMITATED_GPU;
+    nvb_banded_score(NULL, stream, &batch->problem,
                      nvb_share(stream, batch->bands, count * sizeof(nvb_band)), count, d_ends);
     nvb_band_end *ends = test_fetch(t, d_ends, count * sizeof *ends);
     nvb_fill(stream, d_ends, 0, count * sizeof *ends);
-    nvb_banded_score_with(
-        nvb_stream_on_gpu(stream) ? nvb_pick_aligners(stream, count) : &IMITATED_GPU, stream,
-        &batch->problem, nvb_share(stream, batch->bands, count * sizeof(nvb_band)), count, d_ends);
+    nvb_banded_score(in_halves, stream, &batch->problem,
+                     nvb_share(stream, batch->bands, count * sizeof(nvb_band)), count, d_ends);
     CHECK(t, memcmp(test_fetch(t, d_ends, count * sizeof *ends), ends, count * sizeof *ends) == 0);
 
     nvb_band *bands = TEST_ARRAY(t, nvb_band, count);
@@ -117,32 +131,38 @@ static const nvb_alignment *check_banded(test_run *t, band_batch *batch, nvb_sco
     const band_query_args args = {batch->problem, nvb_share(stream, bands, scored * sizeof *bands),
                                   .alignments = d_alignments,
                                   .counts = NVB_SCRATCH(stream, nvb_alignment_counts, scored)};
-    nvb_banded_trace(stream, &batch->problem, args.bands,
-                     nvb_share(stream, ends, scored * sizeof *ends), scored, d_alignments);
-    count_traced_each(stream, &args, scored);
-    const nvb_alignment *traced = test_fetch(t, d_alignments, scored * sizeof *traced);
-    const nvb_alignment_counts *counts = test_fetch(t, args.counts, scored * sizeof *counts);
-
     nvb_alignment *alignments = TEST_ARRAY(t, nvb_alignment, count);
-    for (size_t i = 0; i < scored; i++) {
-        const naive_task task = task_of(batch, bands[i].string / 2);
-        nvb_alignment *a = &alignments[bands[i].string / 2];
-        *a = traced[i];
-        if (a->cigar) a->cigar = test_fetch(t, a->cigar, a->cigar_count * sizeof *a->cigar);
-        check_counts(t, counts[i], check_alignment(t, &task, ends[i], a));
+    for (int again = 0; again < 2; again++) {
+        nvb_banded_trace(again ? in_halves : NULL, stream, &batch->problem, args.bands,
+                         nvb_share(stream, ends, scored * sizeof *ends), scored, d_alignments);
+        count_traced_each(stream, &args, scored);
+        const nvb_alignment *traced = test_fetch(t, d_alignments, scored * sizeof *traced);
+        const nvb_alignment_counts *counts = test_fetch(t, args.counts, scored * sizeof *counts);
+        for (size_t i = 0; i < scored; i++) {
+            const naive_task task = task_of(batch, bands[i].string / 2);
+            nvb_alignment *a = &alignments[bands[i].string / 2], before = *a;
+            *a = traced[i];
+            if (a->cigar) a->cigar = test_fetch(t, a->cigar, a->cigar_count * sizeof *a->cigar);
+            if (again) {
+                CHECK_EQUAL(t, a->begin, before.begin);
+                check_cigar(t, a, cigar_of(t, &before));
+            } else {
+                check_counts(t, counts[i], check_alignment(t, &task, ends[i], a));
+            }
+        }
     }
     nvb_scratch_release(stream, mark);
     return alignments;
 }
 
 /* An ungapped alignment is the best one in a band of one diagonal. */
-static void check_ungapped(test_run *t, band_batch *batch, nvb_scoring scoring) {
+static void check_one_way(test_run *t, band_batch *batch, nvb_scoring scoring, bool uses_losses) {
     nvb_stream *stream = test_stream(t);
     batch->problem.scoring = scoring;
-    const band_query_args args = {batch->problem,
-                                  nvb_share(stream, batch->bands, batch->count * sizeof(nvb_band)),
-                                  .ungapped = NVB_SCRATCH(stream, nvb_ungapped, batch->count),
-                                  NVB_ZEROED(stream, uint64_t, batch->problem.strings.words + 1)};
+    batch->problem.losses = nvb_list_losses(stream, scoring, batch->problem.strings);
+    const band_query_args args = {
+        batch->problem, nvb_share(stream, batch->bands, batch->count * sizeof(nvb_band)),
+        .ungapped = NVB_SCRATCH(stream, nvb_ungapped, batch->count), .uses_losses = uses_losses};
     score_first_diagonal_each(stream, &args, batch->count);
     const nvb_ungapped *results = test_fetch(t, args.ungapped, batch->count * sizeof *results);
     for (size_t i = 0; i < batch->count; i++) {
@@ -168,6 +188,11 @@ static void check_ungapped(test_run *t, band_batch *batch, nvb_scoring scoring) 
                                  .clip_right = length - got.end};
         check_alignment(t, &task, best, &a);
     }
+}
+
+static void check_ungapped(test_run *t, band_batch *batch, nvb_scoring scoring) {
+    check_one_way(t, batch, scoring, false);
+    check_one_way(t, batch, scoring, true);
 }
 
 /* Unique sequence, tandem repeats and Ns, in contigs both longer and shorter than a read. */
@@ -257,6 +282,44 @@ static void scores_ungapped(test_run *t) {
         check_ungapped(t, &batch, scheme_in_mode(i));
 }
 
+/* Returns how many bands it rules out, when each must reach its best score plus `excess`. */
+static size_t ruled_out(test_run *t, const band_batch *batch, int32_t excess, bool is_wide) {
+    nvb_stream *stream = test_stream(t);
+    int32_t *min_scores = TEST_ARRAY(t, int32_t, batch->count);
+    for (size_t i = 0; i < batch->count; i++) {
+        const naive_task task = task_of(batch, i);
+        const int32_t score = naive_best_end(t, &task).score;
+        min_scores[i] = score == NVB_NO_SCORE ? score : score + excess;
+    }
+    const size_t bytes = batch->count * sizeof(nvb_band);
+    const bound_args args = {batch->problem, nvb_scratch(stream, bytes),
+                             nvb_share(stream, min_scores, batch->count * sizeof *min_scores),
+                             is_wide};
+    nvb_copy(stream, args.bands, batch->bands, bytes);
+    bound_bands_each(stream, &args, nvb_bound_items(stream, batch->count));
+    const nvb_band *bands = test_fetch(t, args.bands, bytes);
+    size_t count = 0;
+    for (size_t i = 0; i < batch->count; i++) count += bands[i].width == 0;
+    return count;
+}
+
+/* Where every edit costs what the bound counts it as, it is nearly always the score. */
+static void bounds_scores_by_edits(test_run *t) {
+    static const nvb_scoring schemes[] = {{0, 6, 2, 1, {5, 3}, {5, 3}, 4, false, 0},
+                                          {2, 5, 0, 9, {0, 2}, {3, 1}, 2, false, 0},
+                                          {0, 4, 4, 4, {0, 4}, {0, 4}, 1, false, 0}};
+    band_batch batch = random_batch(t, 100 * NVB_HOST_BOUND_LANES, true, ANY_QUALITIES);
+    for (size_t i = 0; i < NVB_COUNT_OF(schemes); i++) {
+        batch.problem.scoring = schemes[i];
+        batch.problem.losses = nvb_list_losses(test_stream(t), schemes[i], batch.problem.strings);
+        for (int is_wide = 0; is_wide < 2; is_wide++)
+            CHECK_EQUAL(t, ruled_out(t, &batch, 0, is_wide), 0);
+    }
+    const size_t narrow = ruled_out(t, &batch, 1, false), all = ruled_out(t, &batch, 1, true);
+    CHECK_THAT(t, narrow > batch.count / 20 && all > narrow, "%zu and %zu are ruled out", narrow,
+               all);
+}
+
 static void aligns_end_to_end(test_run *t) {
     band_batch batch = random_batch(t, 1001, true, ANY_QUALITIES);
     check_banded(t, &batch, END_TO_END);
@@ -339,19 +402,6 @@ static void reaches_extreme_scores(test_run *t) {
     CHECK_EQUAL(t, check_banded(t, &batch, LOCAL)->clip_left, LONGEST - 9);
 }
 
-static const char *cigar_of(test_run *t, const nvb_alignment *a) {
-    const char *cigar = a->clip_left ? test_format(t, "%uS", a->clip_left) : "";
-    for (uint32_t e = 0; e < a->cigar_count; e++)
-        cigar = test_format(t, "%s%u%c", cigar, nvb_edit_length(nvb_cigar_op_at(a, e)),
-                            "MID"[nvb_edit_operation(nvb_cigar_op_at(a, e))]);
-    return a->clip_right ? test_format(t, "%s%uS", cigar, a->clip_right) : cigar;
-}
-
-static void check_cigar(test_run *t, const nvb_alignment *a, const char *wanted) {
-    const char *cigar = cigar_of(t, a);
-    CHECK_THAT(t, strcmp(cigar, wanted) == 0, "aligned as %s, not %s", cigar, wanted);
-}
-
 /* Costs too large for the vector paths, in the same proportions, must give the same alignments. */
 static void vector_and_general_paths_agree(test_run *t) {
     enum { SCALE = 150 };
@@ -420,6 +470,7 @@ static void breaks_ties_as_bowtie2_does(test_run *t) {
 
 static const test_case CASES[] = {
     {"scores one diagonal", scores_ungapped, BOTH_BACK_ENDS},
+    {"rules out only bands that fall short", bounds_scores_by_edits, BOTH_BACK_ENDS},
     {"aligns end to end in a band", aligns_end_to_end, BOTH_BACK_ENDS},
     {"aligns locally in a band", aligns_locally, BOTH_BACK_ENDS},
     {"charges for each clipped end", charges_for_clips, BOTH_BACK_ENDS},

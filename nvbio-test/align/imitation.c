@@ -10,12 +10,14 @@ static void align_other_bands(nvb_stream *stream, const nvb_band_batch *batch) {
 }
 
 static void score_bands(nvb_stream *stream, const nvb_band_batch *batch) {
-    (void)stream;
     const uint64_t width =
         nvb_round_up(batch->width, batch->bands ? NVB_BAND_STEP : NVB_THREAD_DIAGONALS);
-    for (uint64_t first = 0; first < batch->count; first += 2)
-        score_in_halves(batch, first,
-                        (halves_variety){(int)width, !batch->bands, batch->problem.scoring.local});
+    const size_t stride = width / HALVES_PART_CELLS;
+    halves_line_part *lines = NVB_SCRATCH(stream, halves_line_part, batch->rows * stride);
+    const halves_variety v = {(int)width, !batch->bands, batch->problem.scoring.local};
+    for (uint64_t first = 0; lines && first < batch->count; first += 2)
+        batch->tracing ? trace_in_halves(batch, first, v.width, lines, stride)
+                       : score_in_halves(batch, first, v);
 }
 
 const nvb_aligners IMITATED_GPU = {align_other_bands, align_in_strips, score_bands};

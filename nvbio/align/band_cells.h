@@ -156,22 +156,19 @@ NVB_HD void nvb_trace_back(const nvb_band_batch *batch, uint64_t b, nvb_trace tr
 
 /* The fast paths of a back end or an instruction set. Each leaves its scratch memory for the caller
  * to release. */
-typedef struct nvb_aligners {
+struct nvb_aligners {
     void (*bands)(nvb_stream *stream, const nvb_band_batch *batch);
     nvb_pair_aligner *pairs;
     void (*halves)(nvb_stream *stream, const nvb_band_batch *batch); /* May be NULL. */
-} nvb_aligners;
+};
 
 /* The best that can run on the stream, for `count` alignments. */
 const nvb_aligners *nvb_pick_aligners(const nvb_stream *stream, uint64_t count);
 
-/* These take those if `aligners` is NULL. `fits_fast_path` promises what nvb_vector_rows or
+/* It takes those if `aligners` is NULL. `fits_fast_path` promises what nvb_vector_rows or
  * NVB_STRIP_RANGE asks. */
 void nvb_align_bands(nvb_stream *stream, const nvb_aligners *aligners, const nvb_band_batch *batch,
                      bool fits_fast_path);
-void nvb_banded_score_with(const nvb_aligners *aligners, nvb_stream *stream,
-                           const nvb_align_problem *problem, const nvb_band *d_bands,
-                           uint64_t count, nvb_band_end *d_ends);
 
 /* On x86, 16 lanes need AVX2 and 32 need AVX-512. */
 extern const nvb_aligners nvb_aligners_of_8_lanes, nvb_aligners_of_16_lanes,

@@ -1,4 +1,4 @@
-/* Scores two bands in the halves of a GPU's registers. Include it after lanes_halves.h.
+/* Scores or traces two bands in the halves of a GPU's registers. Include it after lanes_halves.h.
  *
  * It takes reads whose bands meet no N and no wall, and pairs of DNA that are not local. Scores are
  * held above a bias, so that a cost can be taken off both halves by one plain subtraction. */
@@ -122,6 +122,13 @@ INLINE void start_row(const nvb_band_batch *batch, half_source s[2], halves_row 
     }
 }
 
+/* Moving two picks on by one brings the odd column's into the low half. */
+INLINE lanes picks_for(halves_row *r, int k, lanes entering, int width) {
+    lanes *picks = &r->picks[k / 2];
+    if (k % 2) *picks = *picks >> 16 | (k + 1 < width ? picks[1] : entering) << 16;
+    return *picks;
+}
+
 /* For a local band, returns each half's highest score times the width, plus its last column. */
 INLINE lanes fill_halves(const nvb_band_batch *batch, half_source s[2], halves_row *r, uint32_t row,
                          halves_variety v) {
@@ -140,11 +147,9 @@ INLINE lanes fill_halves(const nvb_band_batch *batch, half_source s[2], halves_r
     lanes deletion = splat(1000), highest = 0, key = 0;
     NVB_UNROLL
     for (int k = 0; k < v.width; k++) {
-        /* Moving two picks on by one brings the odd column's into the low half. */
-        lanes *picks = &r->picks[k / 2];
-        if (k % 2) *picks = *picks >> 16 | (k + 1 < v.width ? picks[1] : entering) << 16;
+        const lanes picks = picks_for(r, k, entering, v.width);
         const lanes insertion = k + 1 < v.width ? r->insertions[k + 1] : splat(1000);
-        const lanes undeleted = sum_or(r->best[k], permute(low, high, *picks), insertion);
+        const lanes undeleted = sum_or(r->best[k], permute(low, high, picks), insertion);
         const lanes best = v.local ? largest(undeleted, deletion, splat(HALVES_BIAS))
                                    : larger(undeleted, deletion);
         const bool is_last = v.is_pair && k >= v.width - NVB_THREAD_DIAGONALS;
@@ -176,20 +181,25 @@ INLINE nvb_band_end end_in_row(const nvb_band_batch *batch, const half_source *s
     return end;
 }
 
-/* Scores the chosen bands `first` and the next, if there is one. */
-INLINE void score_in_halves(const nvb_band_batch *batch, uint64_t first, halves_variety v) {
-    half_source s[2];
-    nvb_band_end ends[2] = {{NVB_NO_SCORE, 0, 0}, {NVB_NO_SCORE, 0, 0}};
-    memset(s, 0, sizeof s);
+/* Takes the chosen bands `first` and the next, or if there is none, the first twice. */
+INLINE void open_sources(const nvb_band_batch *batch, uint64_t first, half_source s[2],
+                         bool is_pair) {
+    memset(s, 0, 2 * sizeof *s);
     NVB_UNROLL
     for (int h = 0; h < 2; h++) {
         const uint64_t b = s[h].index = batch->chosen[NVB_MIN(first + h, batch->count - 1)];
-        s[h].frame = nvb_band_frame(batch, b, v.is_pair);
-        if (v.is_pair) continue;
+        s[h].frame = nvb_band_frame(batch, b, is_pair);
+        if (is_pair) continue;
         s[h].diagonal = batch->bands[b].diagonal;
         s[h].read = nvb_string_at(&batch->problem.strings, batch->bands[b].string);
         s[h].quality = nvb_string_quality(&s[h].read, 0);
     }
+}
+
+INLINE void score_in_halves(const nvb_band_batch *batch, uint64_t first, halves_variety v) {
+    half_source s[2];
+    nvb_band_end ends[2] = {{NVB_NO_SCORE, 0, 0}, {NVB_NO_SCORE, 0, 0}};
+    open_sources(batch, first, s, v.is_pair);
     halves_row r;
     start_row(batch, s, &r, v);
     for (uint32_t row = 0; row < NVB_MAX(s[0].frame.rows, s[1].frame.rows); row++) {
@@ -207,4 +217,71 @@ INLINE void score_in_halves(const nvb_band_batch *batch, uint64_t first, halves_
     for (int h = 0; h < 2; h++)
         if (first + h < batch->count)
             nvb_keep_end(batch, s[h].index, ends[h], NVB_NO_SCORE, v.is_pair);
+}
+
+/* Four units of both bands' traces. */
+typedef struct __attribute__((aligned(16))) {
+    lanes units[4];
+} halves_line_part;
+
+enum { HALVES_PART_CELLS = 4 * NVB_CELLS_PER_UNIT };
+
+/* Turns each cell's first two flags, "a gap" and "an insertion rather", into its origin. */
+INLINE lanes with_origins(lanes flags) {
+    const lanes gaps = flags & 0x11111111;
+    return (flags & 0xcccccccc) + gaps + (flags >> 1 & gaps);
+}
+
+/* As fill_halves, for reads end to end. */
+INLINE void trace_row(const nvb_band_batch *batch, half_source s[2], halves_row *r, uint32_t row,
+                      int width, halves_line_part *line) {
+    const nvb_scoring *scoring = &batch->problem.scoring;
+    const lanes deleting = gap_extensions(scoring, s, scoring->deletion, row, false);
+    const lanes inserting = gap_extensions(scoring, s, scoring->insertion, row + 1, false);
+    const lanes deletion_open = splat(scoring->deletion.open);
+    const lanes insertion_open = splat(scoring->insertion.open);
+    if (row % NVB_BASES_PER_WORD == 0) load_read_words(&s[0], row), load_read_words(&s[1], row);
+    const lanes low = next_read_scores(scoring, &s[0], row, false);
+    const lanes high = next_read_scores(scoring, &s[1], row, false);
+    const lanes entering = next_picks(batch, s, row + (uint32_t)width, false);
+    lanes deletion = splat(1000), flags = 0;
+    halves_line_part part;
+    NVB_UNROLL
+    for (int k = 0; k < width; k++) {
+        const int shift = 4 * (k % NVB_CELLS_PER_UNIT);
+        const lanes insertion = k + 1 < width ? r->insertions[k + 1] : splat(1000);
+        const lanes diagonal =
+            plus(r->best[k], permute(low, high, picks_for(r, k, entering, width)));
+        const lanes gap = larger_noting(deletion, insertion, 2U << shift, &flags);
+        const lanes best = r->best[k] = larger_noting(diagonal, gap, 1U << shift, &flags);
+        deletion =
+            larger_noting(best - deletion_open, deletion, NVB_DELETION_EXTENDS << shift, &flags) -
+            deleting;
+        r->insertions[k] = larger_noting(best - insertion_open, insertion,
+                                         NVB_INSERTION_EXTENDS << shift, &flags) -
+                           inserting;
+        if ((k + 1) % NVB_CELLS_PER_UNIT) continue;
+        part.units[k % HALVES_PART_CELLS / NVB_CELLS_PER_UNIT] = with_origins(flags);
+        flags = 0;
+        if ((k + 1) % HALVES_PART_CELLS == 0) line[k / HALVES_PART_CELLS] = part;
+    }
+}
+
+/* Each row's line starts `stride` parts after the last. */
+INLINE void trace_in_halves(const nvb_band_batch *batch, uint64_t first, int width,
+                            halves_line_part *lines, size_t stride) {
+    const halves_variety v = {width, false, false};
+    half_source s[2];
+    open_sources(batch, first, s, false);
+    halves_row r;
+    start_row(batch, s, &r, v);
+    for (uint32_t row = 0; row < NVB_MAX(s[0].frame.rows, s[1].frame.rows); row++)
+        trace_row(batch, s, &r, row, width, lines + row * stride);
+    __asm__ volatile("" ::: "memory"); /* The trace is written in parts and read in units. */
+    for (uint64_t h = 0; h < 2 && first + h < batch->count; h++) {
+        const nvb_trace trace = {(uint16_t *)lines + h, stride * sizeof *lines / sizeof(uint16_t),
+                                 2, NVB_BY_DIAGONAL, 0};
+        nvb_trace_back(batch, batch->chosen[first + h], trace, false);
+    }
+    __asm__ volatile("" ::: "memory");
 }

@@ -46,10 +46,10 @@ static void align_all(nvb_stream *stream, const nvb_aligners *aligners, nvb_band
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
     const nvb_scoring *scoring = &args->batch.problem.scoring;
     /* A few bands take as long as one, so a second launch would cost more than it saves. */
-    enum { MIN_FOR_HALVES = 1 << 15 };
-    const bool has_halves =
-        !args->batch.tracing && (aligners ? aligners->halves != NULL
-                                          : nvb_stream_on_gpu(stream) && count >= MIN_FOR_HALVES);
+    enum { MIN_FOR_HALVES = 1 << 13 };
+    const bool has_halves = !(args->batch.tracing && scoring->local) &&
+                            (aligners ? aligners->halves != NULL
+                                      : nvb_stream_on_gpu(stream) && count >= MIN_FOR_HALVES);
     for (uint32_t kind = 0; kind < (nvb_stream_on_gpu(stream) ? NVB_GPU_WIDTHS : NVB_HOST_WIDTHS);
          kind++)
         args->max_rows[kind] = nvb_vector_rows(scoring, width_of(kind));
@@ -75,19 +75,15 @@ static void align_all(nvb_stream *stream, const nvb_aligners *aligners, nvb_band
     nvb_scratch_release(stream, mark);
 }
 
-void nvb_banded_score_with(const nvb_aligners *aligners, nvb_stream *stream,
-                           const nvb_align_problem *problem, const nvb_band *d_bands,
-                           uint64_t count, nvb_band_end *d_ends) {
+void nvb_banded_score(const nvb_aligners *aligners, nvb_stream *stream,
+                      const nvb_align_problem *problem, const nvb_band *d_bands, uint64_t count,
+                      nvb_band_end *d_ends) {
     nvb_banded_args args = {.batch = {.problem = *problem, .bands = d_bands, .ends = d_ends}};
     if (count) align_all(stream, aligners, &args, count);
 }
 
-void nvb_banded_score(nvb_stream *stream, const nvb_align_problem *problem, const nvb_band *d_bands,
-                      uint64_t count, nvb_band_end *d_ends) {
-    nvb_banded_score_with(NULL, stream, problem, d_bands, count, d_ends);
-}
-
-void nvb_banded_trace(nvb_stream *stream, const nvb_align_problem *problem, const nvb_band *d_bands,
+void nvb_banded_trace(const nvb_aligners *aligners, nvb_stream *stream,
+                      const nvb_align_problem *problem, const nvb_band *d_bands,
                       const nvb_band_end *d_ends, uint64_t count, nvb_alignment *d_alignments) {
     if (count == 0) return;
     nvb_banded_args args = {.batch = {.problem = *problem,
@@ -100,5 +96,5 @@ void nvb_banded_trace(nvb_stream *stream, const nvb_align_problem *problem, cons
     const nvb_groups cigar = nvb_scan(stream, args.sizes, count);
     args.batch.cigar = NVB_SCRATCH(stream, uint32_t, cigar.total);
     args.batch.room_offsets = cigar.offsets;
-    align_all(stream, NULL, &args, count);
+    align_all(stream, aligners, &args, count);
 }

@@ -21,12 +21,17 @@ typedef struct {
     uint32_t row, column;
 } nvb_band_end;
 
+/* A choice of fast paths, for tests. With NULL, the calls below pick the best. */
+typedef struct nvb_aligners nvb_aligners;
+
 /* Finds the best alignment's score and last cell in each band. */
-void nvb_banded_score(nvb_stream *stream, const nvb_align_problem *problem, const nvb_band *d_bands,
-                      uint64_t count, nvb_band_end *d_ends);
+void nvb_banded_score(const nvb_aligners *aligners, nvb_stream *stream,
+                      const nvb_align_problem *problem, const nvb_band *d_bands, uint64_t count,
+                      nvb_band_end *d_ends);
 
 /* Finds those alignments, given ends that all have a score. Their CIGARs are in scratch memory. */
-void nvb_banded_trace(nvb_stream *stream, const nvb_align_problem *problem, const nvb_band *d_bands,
+void nvb_banded_trace(const nvb_aligners *aligners, nvb_stream *stream,
+                      const nvb_align_problem *problem, const nvb_band *d_bands,
                       const nvb_band_end *d_ends, uint64_t count, nvb_alignment *d_alignments);
 
 NVB_END_DECLS

@@ -77,10 +77,10 @@ NVB_HD uint32_t nvb_lowest_bid(const uint32_t *bids, uint32_t count) {
         if (NVB_HAS_WARPS && bids[i] < lowest) first = i;
         lowest = NVB_MIN(lowest, bids[i]);
     }
-    if (NVB_HAS_WARPS) return nvb_warp_min(lowest == nvb_warp_min(lowest) ? first : count);
-    for (uint32_t i = 0; i < count; i++) /* Two passes suit a core's vectors. */
-        first = NVB_MIN(first, i | -(uint32_t)(bids[i] != lowest));
-    return lowest == NVB_NO_BID ? count : first;
+#if !NVB_HAS_WARPS /* Two passes suit a core's vectors. */
+    for (uint32_t i = 0; i < count; i++) first = NVB_MIN(first, i | -(uint32_t)(bids[i] != lowest));
+#endif
+    return nvb_warp_min(lowest == nvb_warp_min(lowest) && lowest != NVB_NO_BID ? first : count);
 }
 
 /* Takes the cheapest candidate each time, unless an earlier band covers it. */
@@ -255,7 +255,7 @@ static inline void score_bands(nvb_stream *stream, nvb_score_args *args) {
     args->bands = NVB_SCRATCH(stream, nvb_band, count);
     args->ends = NVB_SCRATCH(stream, nvb_band_end, count);
     nvb_lay_bands_each(stream, args, nvb_bound_items(stream, count));
-    nvb_banded_score(stream, &args->pass.batch.problem, args->bands, count, args->ends);
+    nvb_banded_score(NULL, stream, &args->pass.batch.problem, args->bands, count, args->ends);
 }
 
 static inline void trace_bands(nvb_stream *stream, nvb_score_args *args) {
@@ -269,7 +269,7 @@ static inline void trace_bands(nvb_stream *stream, nvb_score_args *args) {
     args->alignments = NVB_SCRATCH(stream, nvb_read_alignment, count);
     args->alignment_offsets = NVB_SCRATCH(stream, uint64_t, args->pass.slot_count + 1);
     nvb_pick_trace_each(stream, args, count);
-    nvb_banded_trace(stream, &args->pass.batch.problem, args->traced_bands, args->traced_ends,
+    nvb_banded_trace(NULL, stream, &args->pass.batch.problem, args->traced_bands, args->traced_ends,
                      count, args->paths);
     nvb_keep_trace_each(stream, args, count);
     nvb_bound_traces_each(stream, args, args->pass.slot_count + 1);

@@ -6,6 +6,7 @@ nvb_regular_records nvb_find_regular_records(nvb_stream *stream, const char *d_t
     nvb_regular_args args = {.text = d_text,
                              .size = size,
                              .max_bases = max_bases,
+                             .sharer_bits = nvb_stream_on_gpu(stream) ? 2 : 0,
                              .newlines = NVB_SCRATCH(stream, uint64_t, segments),
                              .newline_counts = NVB_SCRATCH(stream, uint32_t, segments),
                              .result = NVB_ZEROED(stream, nvb_regular_result, 1)};
@@ -18,6 +19,7 @@ nvb_regular_records nvb_find_regular_records(nvb_stream *stream, const char *d_t
     args.records = NVB_SCRATCH(stream, nvb_fastq_record, args.count);
     nvb_list_line_ends_each(stream, &args, segments);
     nvb_check_record_each(stream, &args, args.count);
+    nvb_check_bytes_each(stream, &args, args.count << args.sharer_bits);
     nvb_regular_result result;
     nvb_fetch(stream, &result, args.result, sizeof result);
     const bool is_valid = nvb_stream_ok(stream) && !result.irregular;

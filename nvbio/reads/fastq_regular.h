@@ -29,7 +29,8 @@ typedef struct {
     const char *text;
     uint64_t size, count;
     uint32_t max_bases;
-    uint64_t *newlines; /* A bit for each byte of a segment. */
+    uint32_t sharer_bits; /* 2 to this power of items check the bytes of each record. */
+    uint64_t *newlines;   /* A bit for each byte of a segment. */
     uint32_t *newline_counts;
     const uint64_t *lines_before;
     uint32_t *line_ends;
@@ -64,20 +65,6 @@ NVB_HD uint32_t nvb_line_length(const char *text, uint32_t start, uint32_t end) 
     return end - start - (end > start && text[end - 1] == '\r');
 }
 
-NVB_HD bool nvb_has_valid_bytes(const char *text, const nvb_fastq_record *record) {
-    uint64_t faults = 0;
-    for (uint32_t at = 0; at < record->length; at += 8) {
-        const uint32_t count = NVB_MIN(record->length - at, 8);
-        const uint64_t sequence = nvb_load_bytes(text + record->sequence + at, count);
-        const uint64_t qualities = nvb_load_bytes(text + record->qualities + at, count);
-        const uint64_t valid = (nvb_bytes_within(sequence | 0x20 * NVB_EACH_BYTE, 'a', 'z') |
-                                nvb_bytes_within(sequence, '.', '.')) &
-                               nvb_bytes_within(qualities, '!', '~');
-        faults |= ~valid & NVB_HIGH_BITS & nvb_low_mask(8 * count);
-    }
-    return faults == 0;
-}
-
 NVB_HD void nvb_check_record(const nvb_regular_args *args, uint64_t r) {
     const char *text = args->text;
     const uint32_t *ends = &args->line_ends[4 * r], start = r ? ends[-1] + 1 : 0;
@@ -92,10 +79,28 @@ NVB_HD void nvb_check_record(const nvb_regular_args *args, uint64_t r) {
     const bool is_regular = text[start] == '@' && text[ends[1] + 1] == '+' &&
                             NVB_MAX(full_name_bytes, plus_bytes) <= NVB_MAX_NAME_BYTES &&
                             record.length <= args->max_bases &&
-                            record.length == nvb_line_length(text, record.qualities, ends[3]) &&
-                            nvb_has_valid_bytes(text, &record);
+                            record.length == nvb_line_length(text, record.qualities, ends[3]);
     args->records[r] = record;
+    if (!is_regular) args->records[r].length = 0;
     if (!is_regular) nvb_atomic_or(&args->result->irregular, 1);
     if (r + 1 == args->count) args->result->bytes = ends[3] + 1;
 }
 NVB_KERNEL(nvb_check_record, nvb_regular_args)
+
+/* With a thread to a record, a GPU would lose each from its cache before it had read it all. */
+NVB_HD void nvb_check_bytes(const nvb_regular_args *args, uint64_t item) {
+    const nvb_fastq_record *record = &args->records[item >> args->sharer_bits];
+    uint64_t faults = 0;
+    for (uint32_t at = 8 * (uint32_t)(item & nvb_low_mask(args->sharer_bits)); at < record->length;
+         at += 8U << args->sharer_bits) {
+        const uint32_t count = NVB_MIN(record->length - at, 8);
+        const uint64_t sequence = nvb_load_bytes(args->text + record->sequence + at, count);
+        const uint64_t qualities = nvb_load_bytes(args->text + record->qualities + at, count);
+        const uint64_t valid = (nvb_bytes_within(sequence | 0x20 * NVB_EACH_BYTE, 'a', 'z') |
+                                nvb_bytes_within(sequence, '.', '.')) &
+                               nvb_bytes_within(qualities, '!', '~');
+        faults |= ~valid & NVB_HIGH_BITS & nvb_low_mask(8 * count);
+    }
+    if (faults) nvb_atomic_or(&args->result->irregular, 1);
+}
+NVB_KERNEL(nvb_check_bytes, nvb_regular_args)
