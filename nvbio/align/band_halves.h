@@ -226,6 +226,14 @@ typedef struct __attribute__((aligned(16))) {
 
 enum { HALVES_PART_CELLS = 4 * NVB_CELLS_PER_UNIT };
 
+/* As `larger`, and sets a flag in each half in which `b` is strictly the larger. A comparison's own
+ * result would take more instructions to keep. */
+INLINE lanes larger_noting(lanes a, lanes b, uint32_t flag, lanes *flags) {
+    const lanes result = larger(a, b);
+    *flags += smaller(result - a, splat(1)) * flag;
+    return result;
+}
+
 /* Turns each cell's first two flags, "a gap" and "an insertion rather", into its origin. */
 INLINE lanes with_origins(lanes flags) {
     const lanes gaps = flags & 0x11111111;

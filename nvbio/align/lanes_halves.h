@@ -29,19 +29,11 @@ INLINE void set_lane(lanes *a, int l, int32_t value) {
 #ifdef __CUDACC__
 INLINE lanes plus(lanes a, lanes b) { return __vadd2(a, b); }
 INLINE lanes larger(lanes a, lanes b) { return __vmaxs2(a, b); }
+INLINE lanes smaller(lanes a, lanes b) { return __vmins2(a, b); }
 INLINE lanes largest(lanes a, lanes b, lanes c) { return __vimax3_s16x2(a, b, c); }
 INLINE lanes sum_or(lanes a, lanes b, lanes min) { return __viaddmax_s16x2(a, b, min); }
 INLINE lanes largest_or_zero(lanes a, lanes b, lanes c) { return __vimax3_s16x2_relu(a, b, c); }
 INLINE lanes largest_unsigned(lanes a, lanes b, lanes c) { return __vimax3_u16x2(a, b, c); }
-
-/* As `larger`, and adds `bits` to each half of *flags in which `b` is strictly the larger. */
-INLINE lanes larger_noting(lanes a, lanes b, uint32_t bits, lanes *flags) {
-    bool keeps_high, keeps_low;
-    const lanes result = __vibmax_s16x2(a, b, &keeps_high, &keeps_low);
-    if (!keeps_low) *flags += bits;
-    if (!keeps_high) *flags += bits << 16;
-    return result;
-}
 
 /* Each of the low four nibbles of `picks` picks a byte of the eight, or with 8 added its sign.
  * __byte_perm lacks the signs. */
@@ -57,17 +49,13 @@ INLINE lanes plus(lanes a, lanes b) {
 INLINE lanes larger(lanes a, lanes b) {
     return halves(NVB_MAX(lane_at(a, 0), lane_at(b, 0)), NVB_MAX(lane_at(a, 1), lane_at(b, 1)));
 }
+INLINE lanes smaller(lanes a, lanes b) { return a ^ b ^ larger(a, b); }
 INLINE lanes largest(lanes a, lanes b, lanes c) { return larger(a, larger(b, c)); }
 INLINE lanes sum_or(lanes a, lanes b, lanes min) { return larger(plus(a, b), min); }
 INLINE lanes largest_or_zero(lanes a, lanes b, lanes c) { return larger(largest(a, b, c), 0); }
 INLINE lanes largest_unsigned(lanes a, lanes b, lanes c) {
     const lanes signs = 0x80008000;
     return largest(a ^ signs, b ^ signs, c ^ signs) ^ signs;
-}
-
-INLINE lanes larger_noting(lanes a, lanes b, uint32_t bits, lanes *flags) {
-    for (int l = 0; l < LANES; l++) *flags += lane_at(b, l) > lane_at(a, l) ? bits << 16 * l : 0;
-    return larger(a, b);
 }
 
 INLINE lanes permute(lanes low, lanes high, lanes picks) {

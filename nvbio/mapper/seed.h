@@ -166,7 +166,7 @@ typedef struct {
 } nvb_seed_rest;
 
 NVB_HD nvb_seed_rest nvb_rest_of(const nvb_seed_search *s) {
-    const uint32_t left = NVB_MIN(s->at - s->offset, (uint32_t)NVB_BASES_PER_WORD);
+    const uint32_t left = NVB_MIN(s->at - s->offset, NVB_BASES_PER_WORD - 1U);
     const uint32_t behind = s->at - 1 - s->changed;
     nvb_seed_rest rest = {s->rows, 0, left};
     if (left) rest.bases = nvb_kmer_before(s->bases, s->at, left);
@@ -302,9 +302,13 @@ NVB_HD void nvb_share_among(const uint32_t *rows, uint32_t count, uint32_t budge
 NVB_HD void nvb_share_budget(const nvb_seed *seeds, uint32_t count, uint32_t budget,
                              uint32_t *quotas) {
     uint32_t own[NVB_MAX_SEEDS_PER_STRAND];
-    uint32_t *rows = count <= NVB_COUNT_OF(own) ? own : quotas;
-    for (uint32_t s = 0; s < count; s++) rows[s] = seeds[s].rows;
-    nvb_share_among(rows, count, budget, quotas);
+    if (count <= NVB_COUNT_OF(own)) {
+        for (uint32_t s = 0; s < count; s++) own[s] = seeds[s].rows;
+        nvb_share_among(own, count, budget, quotas);
+    } else {
+        for (uint32_t s = 0; s < count; s++) quotas[s] = seeds[s].rows;
+        nvb_share_among(quotas, count, budget, quotas);
+    }
 }
 
 /* The seed of each strand that is a slot's whole read. */
