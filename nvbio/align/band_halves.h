@@ -226,11 +226,14 @@ typedef struct __attribute__((aligned(16))) {
 
 enum { HALVES_PART_CELLS = 4 * NVB_CELLS_PER_UNIT };
 
+/* 1 in each half in which `a` is the larger; it is never the smaller. */
+INLINE lanes surpasses(lanes a, lanes b) { return smaller(a - b, splat(1)); }
+
 /* As `larger`, and sets a flag in each half in which `b` is strictly the larger. A comparison's own
  * result would take more instructions to keep. */
 INLINE lanes larger_noting(lanes a, lanes b, uint32_t flag, lanes *flags) {
     const lanes result = larger(a, b);
-    *flags += smaller(result - a, splat(1)) * flag;
+    *flags += surpasses(result, a) * flag;
     return result;
 }
 
@@ -240,19 +243,20 @@ INLINE lanes with_origins(lanes flags) {
     return (flags & 0xcccccccc) + gaps + (flags >> 1 & gaps);
 }
 
-/* As fill_halves, for reads end to end. */
+/* As fill_halves, for reads. Ties go as in nvb_cell_origin. */
 INLINE void trace_row(const nvb_band_batch *batch, half_source s[2], halves_row *r, uint32_t row,
-                      int width, halves_line_part *line) {
+                      halves_variety v, halves_line_part *line) {
+    const int width = v.width;
     const nvb_scoring *scoring = &batch->problem.scoring;
     const lanes deleting = gap_extensions(scoring, s, scoring->deletion, row, false);
     const lanes inserting = gap_extensions(scoring, s, scoring->insertion, row + 1, false);
     const lanes deletion_open = splat(scoring->deletion.open);
     const lanes insertion_open = splat(scoring->insertion.open);
     if (row % NVB_BASES_PER_WORD == 0) load_read_words(&s[0], row), load_read_words(&s[1], row);
-    const lanes low = next_read_scores(scoring, &s[0], row, false);
-    const lanes high = next_read_scores(scoring, &s[1], row, false);
+    const lanes low = next_read_scores(scoring, &s[0], row, v.local);
+    const lanes high = next_read_scores(scoring, &s[1], row, v.local);
     const lanes entering = next_picks(batch, s, row + (uint32_t)width, false);
-    lanes deletion = splat(1000), flags = 0;
+    lanes deletion = splat(1000), flags = 0, begun = 0;
     halves_line_part part;
     NVB_UNROLL
     for (int k = 0; k < width; k++) {
@@ -261,7 +265,11 @@ INLINE void trace_row(const nvb_band_batch *batch, half_source s[2], halves_row 
         const lanes diagonal =
             plus(r->best[k], permute(low, high, picks_for(r, k, entering, width)));
         const lanes gap = larger_noting(deletion, insertion, 2U << shift, &flags);
-        const lanes best = r->best[k] = larger_noting(diagonal, gap, 1U << shift, &flags);
+        const lanes zero = splat(HALVES_BIAS);
+        const lanes afresh = v.local ? splat(1) - surpasses(r->best[k], zero) : 0;
+        lanes best = larger_noting(diagonal - afresh, gap, 1U << shift, &flags);
+        if (v.local) best = largest(diagonal, gap, zero), begun += surpasses(best, zero) << shift;
+        r->best[k] = best;
         deletion =
             larger_noting(best - deletion_open, deletion, NVB_DELETION_EXTENDS << shift, &flags) -
             deleting;
@@ -269,22 +277,23 @@ INLINE void trace_row(const nvb_band_batch *batch, half_source s[2], halves_row 
                                          NVB_INSERTION_EXTENDS << shift, &flags) -
                            inserting;
         if ((k + 1) % NVB_CELLS_PER_UNIT) continue;
-        part.units[k % HALVES_PART_CELLS / NVB_CELLS_PER_UNIT] = with_origins(flags);
-        flags = 0;
+        part.units[k % HALVES_PART_CELLS / NVB_CELLS_PER_UNIT] =
+            with_origins(flags) | (v.local ? (0x11111111 - begun) * NVB_FROM_NOTHING : 0);
+        flags = begun = 0;
         if ((k + 1) % HALVES_PART_CELLS == 0) line[k / HALVES_PART_CELLS] = part;
     }
 }
 
 /* Each row's line starts `stride` parts after the last. */
-INLINE void trace_in_halves(const nvb_band_batch *batch, uint64_t first, int width,
+INLINE void trace_in_halves(const nvb_band_batch *batch, uint64_t first, halves_variety v,
                             halves_line_part *lines, size_t stride) {
-    const halves_variety v = {width, false, false};
     half_source s[2];
     open_sources(batch, first, s, false);
     halves_row r;
     start_row(batch, s, &r, v);
-    for (uint32_t row = 0; row < NVB_MAX(s[0].frame.rows, s[1].frame.rows); row++)
-        trace_row(batch, s, &r, row, width, lines + row * stride);
+    const uint32_t last = NVB_MAX(batch->ends[s[0].index].row, batch->ends[s[1].index].row);
+    for (uint32_t row = 0; row <= last; row++)
+        trace_row(batch, s, &r, row, v, lines + row * stride);
     __asm__ volatile("" ::: "memory"); /* The trace is written in parts and read in units. */
     for (uint64_t h = 0; h < 2 && first + h < batch->count; h++) {
         const nvb_trace trace = {(uint16_t *)lines + h, stride * sizeof *lines / sizeof(uint16_t),

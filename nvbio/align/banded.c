@@ -47,9 +47,8 @@ static void align_all(nvb_stream *stream, const nvb_aligners *aligners, nvb_band
     const nvb_scoring *scoring = &args->batch.problem.scoring;
     /* A few bands take as long as one, so a second launch would cost more than it saves. */
     enum { MIN_FOR_HALVES = 1 << 13 };
-    const bool has_halves = !(args->batch.tracing && scoring->local) &&
-                            (aligners ? aligners->halves != NULL
-                                      : nvb_stream_on_gpu(stream) && count >= MIN_FOR_HALVES);
+    const bool has_halves =
+        aligners ? aligners->halves != NULL : nvb_stream_on_gpu(stream) && count >= MIN_FOR_HALVES;
     for (uint32_t kind = 0; kind < (nvb_stream_on_gpu(stream) ? NVB_GPU_WIDTHS : NVB_HOST_WIDTHS);
          kind++)
         args->max_rows[kind] = nvb_vector_rows(scoring, width_of(kind));

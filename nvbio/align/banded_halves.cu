@@ -15,14 +15,18 @@ __global__ void __launch_bounds__(NVB_BLOCK_THREADS, WIDTH <= 32 ? 3 : 2)
 }
 
 /* Each thread of the grid has room for two traces, interleaved row by row. */
-template <int WIDTH>
+template <int WIDTH, bool LOCAL>
 __global__ void __launch_bounds__(NVB_BLOCK_THREADS, WIDTH <= 32 ? 3 : 2)
     trace_halves_kernel(const NVB_GRID_CONSTANT nvb_band_batch batch, halves_line_part *lines) {
     constexpr int PARTS = WIDTH / HALVES_PART_CELLS;
     for (uint64_t first = 2 * nvb_thread_index(); first < batch.count;
          first += 2 * nvb_thread_count())
-        trace_in_halves(&batch, first, WIDTH, lines + nvb_thread_index() * PARTS,
+        trace_in_halves(&batch, first, {WIDTH, false, LOCAL}, lines + nvb_thread_index() * PARTS,
                         nvb_thread_count() * PARTS);
+}
+
+template <int WIDTH> auto for_traces(bool local) {
+    return local ? trace_halves_kernel<WIDTH, true> : trace_halves_kernel<WIDTH, false>;
 }
 
 void trace(nvb_stream *stream, const nvb_band_batch &batch) {
@@ -32,8 +36,9 @@ void trace(nvb_stream *stream, const nvb_band_batch &batch) {
         NVB_MIN(nvb_grid_for(nvb_divide_up(batch.count, 2)), nvb_divide_up(room, block_bytes));
     auto *d_lines = static_cast<halves_line_part *>(nvb_scratch(stream, blocks * block_bytes));
     if (!d_lines) return;
-    const auto kernel = batch.width == NVB_BAND_STEP ? trace_halves_kernel<NVB_BAND_STEP>
-                                                     : trace_halves_kernel<2 * NVB_BAND_STEP>;
+    const bool local = batch.problem.scoring.local;
+    const auto kernel = batch.width == NVB_BAND_STEP ? for_traces<NVB_BAND_STEP>(local)
+                                                     : for_traces<2 * NVB_BAND_STEP>(local);
     kernel<<<unsigned(blocks), NVB_BLOCK_THREADS, 0, nvb_cuda_stream(stream)>>>(batch, d_lines);
     nvb_cuda_check(stream, cudaGetLastError(), "tracing bands");
 }

@@ -32,21 +32,29 @@ NVB_HD void nvb_filter_block(nvb_filtering *f, uint32_t mismatches) {
     f->result.mismatches += mismatches;
 }
 
+/* Takes `count` rows from `at` on, or a word's worth. */
+NVB_HD void nvb_filter_word(const nvb_align_problem *problem, const nvb_diagonal_view *view,
+                            uint32_t at, uint32_t count, bool sums_losses, nvb_filtering *f) {
+    const nvb_columns columns = nvb_compare_columns(&problem->genome, &view->string, at,
+                                                    view->diagonal + at, count, view->known);
+    const uint64_t marks = columns.mismatches & ~columns.unknown;
+    if (sums_losses)
+        f->result.ungapped_loss += nvb_sum_losses(
+            nvb_losses_of(problem, &view->string)[at / NVB_BASES_PER_WORD], columns.mismatches);
+    NVB_UNROLL
+    for (uint32_t block = 0; block < NVB_BASES_PER_WORD; block += NVB_FILTER_BLOCK) {
+        if (block >= count) break;
+        nvb_filter_block(f, nvb_popcount32((uint16_t)(marks >> (2 * block))));
+    }
+}
+
+/* Whole words have a loop of their own, in which their masks and tests fall away. */
 NVB_HD void nvb_filter_words(const nvb_align_problem *problem, const nvb_diagonal_view *view,
                              bool sums_losses, nvb_filtering *f) {
-    for (uint32_t at = view->first; at < view->last; at += NVB_BASES_PER_WORD) {
-        const nvb_columns columns = nvb_compare_columns(
-            &problem->genome, &view->string, at, view->diagonal + at, view->last - at, view->known);
-        const uint64_t marks = columns.mismatches & ~columns.unknown;
-        if (sums_losses)
-            f->result.ungapped_loss += nvb_sum_losses(
-                nvb_losses_of(problem, &view->string)[at / NVB_BASES_PER_WORD], columns.mismatches);
-        NVB_UNROLL
-        for (uint32_t block = 0; block < NVB_BASES_PER_WORD; block += NVB_FILTER_BLOCK) {
-            if (at + block >= view->last) break;
-            nvb_filter_block(f, nvb_popcount32((uint16_t)(marks >> (2 * block))));
-        }
-    }
+    uint32_t at = view->first;
+    for (; at + NVB_BASES_PER_WORD <= view->last; at += NVB_BASES_PER_WORD)
+        nvb_filter_word(problem, view, at, NVB_BASES_PER_WORD, sums_losses, f);
+    if (at < view->last) nvb_filter_word(problem, view, at, view->last - at, sums_losses, f);
 }
 
 #ifdef __CUDACC__
