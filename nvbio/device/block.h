@@ -20,7 +20,7 @@
 #define NVB_BLOCK_LOCAL(type, name) NVB_LOCAL(type, name, NVB_BLOCK_SIZE)
 
 #ifdef __CUDACC__
-#define NVB_BLOCK_KERNEL(step, args_type) NVB_SHARED_KERNEL(step, args_type, NVB_BLOCK_THREADS)
+#define NVB_BLOCK_KERNEL(step, args_type) NVB_SHARED_KERNEL(step, args_type, NVB_BLOCK_THREADS, )
 #else
 #define NVB_BLOCK_KERNEL(step, args_type) NVB_KERNEL(step, args_type)
 #endif

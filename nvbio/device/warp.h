@@ -20,7 +20,7 @@
 #endif
 
 #ifdef __CUDACC__
-#define NVB_WARP_KERNEL(step, args_type) NVB_SHARED_KERNEL(step, args_type, 32)
+#define NVB_WARP_KERNEL(step, args_type) NVB_SHARED_KERNEL(step, args_type, 32, )
 #else
 #define NVB_WARP_KERNEL(step, args_type) NVB_KERNEL(step, args_type)
 #endif
@@ -31,7 +31,7 @@ enum { NVB_SHORT_LIST = 8 };
 #define NVB_LIST_KERNEL(step, args_type, length) NVB_KERNEL(step, args_type)
 #elif defined(NVB_FOR_SHORT_LISTS)
 #undef NVB_SHARED_KERNEL
-#define NVB_SHARED_KERNEL(step, args_type, threads)
+#define NVB_SHARED_KERNEL(step, args_type, threads, bounds)
 #define NVB_LIST_KERNEL(step, args_type, length)                                                   \
     static __global__ void step##_short_kernel(const NVB_GRID_CONSTANT args_type args,             \
                                                uint64_t count) {                                   \

@@ -120,7 +120,7 @@ NVB_HD void nvb_check_diagonals(const nvb_gather_args *args, uint64_t item) {
         args->keys[c] = nvb_untagged(hit);
     }
 }
-NVB_KERNEL(nvb_check_diagonals, nvb_gather_args)
+NVB_LEAN_KERNEL(nvb_check_diagonals, nvb_gather_args)
 
 /* For variant calling. Once a nearly whole alignment is known, a far worse one can be neither a
  * part nor a rival. */

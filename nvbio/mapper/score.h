@@ -70,17 +70,39 @@ NVB_HD int32_t nvb_open_bids(const nvb_candidate *all, uint32_t count, uint32_t 
     return -looks.best;
 }
 
-/* The first of the lowest, or `count`. Each lane reads only the bids that it writes. */
-NVB_HD uint32_t nvb_lowest_bid(const uint32_t *bids, uint32_t count) {
-    uint32_t lowest = NVB_NO_BID, first = count;
-    NVB_WARP_FOR(i, count) {
-        if (NVB_HAS_WARPS && bids[i] < lowest) first = i;
-        lowest = NVB_MIN(lowest, bids[i]);
-    }
-#if !NVB_HAS_WARPS /* Two passes suit a core's vectors. */
-    for (uint32_t i = 0; i < count; i++) first = NVB_MIN(first, i | -(uint32_t)(bids[i] != lowest));
+/* The first of the lowest among some bids. */
+typedef struct {
+    uint32_t cost, index;
+} nvb_bid;
+
+NVB_HD nvb_bid nvb_lowest_bid(const uint32_t *bids, uint32_t first, uint32_t count, uint32_t step) {
+    nvb_bid lowest = {NVB_NO_BID, UINT32_MAX};
+#if NVB_HAS_WARPS
+#pragma unroll 1
+    for (uint32_t i = first; i < count; i += step)
+        if (bids[i] < lowest.cost) lowest.cost = bids[i], lowest.index = i;
+#else /* Two passes suit a core's vectors. */
+    for (uint32_t i = first; i < count; i += step) lowest.cost = NVB_MIN(lowest.cost, bids[i]);
+    for (uint32_t i = first; i < count; i += step)
+        lowest.index = NVB_MIN(lowest.index, i | -(uint32_t)(bids[i] != lowest.cost));
 #endif
-    return nvb_warp_min(lowest == nvb_warp_min(lowest) && lowest != NVB_NO_BID ? first : count);
+    return lowest;
+}
+
+NVB_HD nvb_bid nvb_warp_lowest_bid(nvb_bid own) {
+    const uint32_t cost = nvb_warp_min(own.cost);
+    const nvb_bid lowest = {cost, nvb_warp_min(own.cost == cost ? own.index : UINT32_MAX)};
+    return lowest;
+}
+
+/* Each lane keeps the lowest of its share. When that is taken, the whole warp finds the next. */
+NVB_HD void nvb_withdraw_bid(uint32_t *bids, uint32_t count, uint32_t taken, nvb_bid *own) {
+    const uint32_t owner = taken % NVB_WARP_SIZE;
+    if (owner == nvb_warp_lane()) bids[taken] = NVB_NO_BID;
+    nvb_warp_sync();
+    const nvb_bid next = nvb_warp_lowest_bid(nvb_lowest_bid(
+        bids, owner + NVB_WARP_SIZE * nvb_warp_lane(), count, NVB_WARP_SIZE * NVB_WARP_SIZE));
+    if (owner == nvb_warp_lane()) *own = next;
 }
 
 /* Takes the cheapest candidate each time, unless an earlier band covers it. */
@@ -95,10 +117,13 @@ NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
 
     nvb_cover covers[NVB_MAX_BANDS / NVB_WARP_SIZE]; /* The lanes take turns to keep one. */
     uint32_t spent = 0, partnerless = 0;
-    for (uint32_t pick; spent < effort.bands && (pick = nvb_lowest_bid(bids, count)) < count;) {
+    nvb_bid own = nvb_lowest_bid(bids, nvb_warp_lane(), count, NVB_WARP_SIZE);
+    for (nvb_bid lowest;
+         spent < effort.bands && (lowest = nvb_warp_lowest_bid(own)).cost != NVB_NO_BID;) {
+        const uint32_t pick = lowest.index;
         const bool is_own = pick % NVB_WARP_SIZE == nvb_warp_lane();
-        if (is_own) bids[pick] = NVB_NO_BID;
         nvb_candidate c = all[pick];
+        nvb_withdraw_bid(bids, count, pick, &own);
         bool is_covered = false;
         NVB_WARP_FOR(b, spent) is_covered |= nvb_covers(covers[b / NVB_WARP_SIZE], &c);
         if (nvb_warp_ballot(is_covered)) continue;
@@ -110,6 +135,7 @@ NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
         spent++;
         if (c.has_partner || ++partnerless < effort.partnerless_bands) continue;
         NVB_WARP_FOR(i, count) bids[i] |= NVB_NO_BID * !all[i].has_partner;
+        own = nvb_lowest_bid(bids, nvb_warp_lane(), count, NVB_WARP_SIZE);
     }
     if ((spent == effort.bands || partnerless == effort.partnerless_bands) && nvb_warp_lane() == 0)
         nvb_slot_read(&args->pass, slot)->is_cut_short = true;

@@ -33,17 +33,6 @@ NVB_HD void nvb_measure_record(const nvb_format_args *args, uint64_t r) {
 }
 NVB_KERNEL(nvb_measure_record, nvb_format_args)
 
-/* Or formatting would wait for each of these in turn. */
-NVB_HD void nvb_prefetch_record(const nvb_record_context *context, const nvb_record *record) {
-    const nvb_string string = nvb_string_of(context, record);
-    const uint64_t *genome = context->genome.bases + record->core.begin / NVB_BASES_PER_WORD;
-    for (uint32_t at = 0; at < string.length + 63; at += 64)
-        nvb_prefetch_on_gpu(string.qualities + NVB_MIN(at, string.length));
-    nvb_prefetch_on_gpu(context->reads.info[record->read].full_name);
-    nvb_prefetch_on_gpu(string.bases), nvb_prefetch_on_gpu(string.unknown);
-    nvb_prefetch_on_gpu(genome), nvb_prefetch_on_gpu(genome + 4);
-}
-
 enum { NVB_STAGED_WORDS = 1000 };
 
 typedef struct {
@@ -60,7 +49,6 @@ NVB_HD void nvb_write_records(const nvb_format_args *args, uint64_t share) {
     const bool fits = size <= sizeof staged->words;
     char *bytes = (char *)staged->words, *to = args->text + start;
     NVB_WARP_FOR(i, count) {
-        nvb_prefetch_record(&args->context, nvb_kept_record(args, first + i));
         nvb_format_record(args, first + i, args->sizes[first + i],
                           (fits ? bytes : to) + (args->offsets[first + i] - start));
     }
