@@ -49,13 +49,6 @@ NVB_END_DECLS
 #define NVB_GRID_CONSTANT __grid_constant__
 #endif
 
-/* Leaves room for 1,280 threads on a multiprocessor, or all 1,024 of Turing's. */
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 750
-#define NVB_FEW_REGISTERS __launch_bounds__(NVB_BLOCK_THREADS, 8)
-#else
-#define NVB_FEW_REGISTERS __launch_bounds__(NVB_BLOCK_THREADS, 10)
-#endif
-
 /* `threads` neighbours call the step for each item. */
 #define NVB_SHARED_KERNEL(step, args_type, threads, bounds)                                        \
     static __global__ void bounds step##_kernel(const NVB_GRID_CONSTANT args_type args,            \
@@ -70,7 +63,8 @@ NVB_END_DECLS
         nvb_cuda_check(stream, cudaGetLastError(), #step);                                         \
     }
 #define NVB_KERNEL(step, args_type) NVB_SHARED_KERNEL(step, args_type, 1, )
-#define NVB_LEAN_KERNEL(step, args_type) NVB_SHARED_KERNEL(step, args_type, 1, NVB_FEW_REGISTERS)
+#define NVB_LEAN_KERNEL(step, args_type)                                                           \
+    NVB_SHARED_KERNEL(step, args_type, 1, __launch_bounds__(NVB_BLOCK_THREADS, 8))
 #else
 
 /* For a step that mostly waits for memory, and so gains more from threads than from registers. */

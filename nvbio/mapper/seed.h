@@ -263,7 +263,7 @@ NVB_HD void nvb_search_seeds(const nvb_seed_args *args, uint64_t item) {
         args->seeding.seeds[first + k] = seeds[k];
     }
 }
-NVB_LEAN_KERNEL(nvb_search_seeds, nvb_seed_args)
+NVB_KERNEL(nvb_search_seeds, nvb_seed_args)
 
 /* The hits of the seeds that have at most `max` each. */
 NVB_HD uint32_t nvb_hits_up_to(const uint32_t *rows, uint32_t count, uint32_t max) {
