@@ -105,6 +105,8 @@ static const nvb_alignment *check_banded(test_run *t, band_batch *batch, nvb_sco
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
     const size_t count = batch->count;
     batch->problem.scoring = scoring;
+    batch->problem.losses =
+        count % 2 ? nvb_list_losses(stream, scoring, batch->problem.strings) : NULL;
     nvb_band_end *d_ends = NVB_SCRATCH(stream, nvb_band_end, count);
     const nvb_aligners *in_halves =
         nvb_stream_on_gpu(stream) ? nvb_pick_aligners(stream, count) : &IMITATED_GPU;

@@ -10,6 +10,7 @@ enum { FORBIDDEN = 2 * NVB_VECTOR_SCORE_RANGE + 1, OUT_OF_BAND = -NVB_STRIP_RANG
 /* Constants where a band is filled, so that each variety is compiled on its own. */
 typedef struct {
     bool is_pair, has_matrix, local;
+    bool has_specials; /* Some read's band meets an N or a wall. */
 } band_variety;
 
 /* A symbol of the text. A read's score is held to [min, max], which is how Ns and walls count. */
@@ -31,6 +32,7 @@ typedef struct {
     uint64_t index[LANES];
     lanes lengths, first_ends, past_last_ends;
     uint32_t rows, width;
+    bool has_specials;
     pattern_row *patterns;
     text_column *texts;
     diagonal_state *diagonals;
@@ -50,29 +52,38 @@ INLINE lanes base_in(const lane_words *words, uint32_t i) {
     return (lanes)(words->parts[i / 8] >> (2 * (i % 8)) & 3);
 }
 
-INLINE void load_reads(const nvb_scoring *scoring, const nvb_string *strings, lane_group *group) {
-    for (uint32_t row = 0; row < group->rows; row++) group->patterns[row].cost = splat(0);
-    for (int l = 0; l < LANES; l++)
-        for (uint32_t row = 0; row < strings[l].length; row++)
-            group->patterns[row].cost[l] = (int16_t)nvb_string_quality(&strings[l], row);
+/* Without losses, a read's costs come from its qualities, a base at a time. */
+SELDOM void load_costs(const nvb_scoring *scoring, const nvb_string *string, lane_group *group,
+                       int l) {
+    for (uint32_t row = 0; row < string->length; row++)
+        group->patterns[row].cost[l] =
+            (int16_t)(nvb_dna_at(string->unknown, row)
+                          ? scoring->unknown
+                          : nvb_mismatch_cost(scoring, nvb_string_quality(string, row)));
+}
 
-    const lanes range = splat(scoring->mismatch_max - scoring->mismatch_min);
+INLINE void load_reads(const nvb_align_problem *problem, const nvb_string *strings,
+                       lane_group *group) {
+    const lanes match = splat(problem->scoring.match);
     for (uint32_t first = 0; first < group->rows; first += NVB_BASES_PER_WORD) {
-        lane_words bases = {0}, unknown = {0};
+        lane_words bases = {0}, unknown = {0}, low = {0}, high = {0};
         for (int l = 0; l < LANES; l++) {
             if (first >= strings[l].length) continue;
             set_word(&bases, l, strings[l].bases[first / NVB_BASES_PER_WORD]);
             set_word(&unknown, l, strings[l].unknown[first / NVB_BASES_PER_WORD]);
+            if (!problem->losses) continue;
+            const nvb_losses losses =
+                nvb_losses_of(problem, &strings[l])[first / NVB_BASES_PER_WORD];
+            set_word(&low, l, losses.low);
+            set_word(&high, l, losses.high);
         }
-        for (uint32_t i = 0; i < NVB_MIN(group->rows - first, NVB_BASES_PER_WORD); i++) {
-            pattern_row *row = &group->patterns[first + i];
-            const lanes is_unknown = base_in(&unknown, i) != 0;
-            const lanes mismatch =
-                splat(scoring->mismatch_min) + range * smaller(row->cost, splat(40)) / 40;
-            row->base = choose(is_unknown, splat(NVB_N), base_in(&bases, i));
-            row->cost = choose(is_unknown, splat(scoring->unknown), mismatch);
-        }
+        for (uint32_t i = 0; i < NVB_MIN(group->rows - first, NVB_BASES_PER_WORD); i++)
+            group->patterns[first + i] =
+                (pattern_row){choose(base_in(&unknown, i) != 0, splat(NVB_N), base_in(&bases, i)),
+                              larger(base_in(&low, i) + 4 * base_in(&high, i) - match, splat(0))};
     }
+    for (int l = 0; l < LANES && !problem->losses; l++)
+        load_costs(&problem->scoring, &strings[l], group, l);
 }
 
 INLINE void load_genome(const nvb_band_batch *batch, lane_group *group) {
@@ -80,27 +91,32 @@ INLINE void load_genome(const nvb_band_batch *batch, lane_group *group) {
     const lanes unknown_score = splat(-batch->problem.scoring.unknown);
     const uint32_t columns = group->rows + batch->width;
     bool known[LANES];
+    group->has_specials = false;
     for (int l = 0; l < LANES; l++) {
-        const uint64_t diagonal = batch->bands[group->index[l]].diagonal;
-        known[l] = nvb_genome_is_known(genome, diagonal, diagonal + columns);
+        const nvb_band *band = &batch->bands[group->index[l]];
+        known[l] = nvb_genome_is_known(genome, band->diagonal, band->diagonal + columns);
+        group->has_specials |=
+            !known[l] || band->diagonal < band->low || band->diagonal + columns > band->high;
     }
     for (uint32_t first = 0; first < columns; first += NVB_BASES_PER_WORD) {
-        lane_words bases, specials; /* A special is 1 for an N, and 2 or 3 for a wall. */
+        lane_words bases, specials = {0}; /* A special is 1 for an N, and 2 or 3 for a wall. */
         for (int l = 0; l < LANES; l++) {
             const nvb_band *band = &batch->bands[group->index[l]];
             const uint64_t position = band->diagonal + first;
+            set_word(&bases, l, nvb_dna_window(genome->bases, position));
+            if (!group->has_specials) continue;
             const nvb_run bounds = {.begin = band->low, .end = band->high};
             const uint64_t walls = NVB_EACH_BASE & ~nvb_run_marks(&bounds, position);
-            set_word(&bases, l, nvb_dna_window(genome->bases, position));
             set_word(&specials, l,
                      walls << 1 | (known[l] ? 0 : nvb_genome_unknown(genome, position)));
         }
         for (uint32_t i = 0; i < NVB_BASES_PER_WORD; i++) {
+            group->texts[first + i].base = base_in(&bases, i);
+            if (!group->has_specials) continue;
             const lanes special = base_in(&specials, i);
             const lanes fixed = choose(special == 1, unknown_score, splat(-NVB_WALL_COST));
-            group->texts[first + i] =
-                (text_column){base_in(&bases, i), choose(special == 0, splat(INT8_MIN), fixed),
-                              choose(special == 0, splat(INT8_MAX), fixed)};
+            group->texts[first + i].min = choose(special == 0, splat(INT8_MIN), fixed);
+            group->texts[first + i].max = choose(special == 0, splat(INT8_MAX), fixed);
         }
     }
 }
@@ -151,7 +167,7 @@ INLINE void load_group(const nvb_band_batch *batch, uint64_t first, lane_group *
     if (batch->tracing) group->width = (uint32_t)nvb_round_up(group->width, NVB_CELLS_PER_UNIT);
     for (int l = 0; l < LANES && is_pair; l++) load_pair(&batch->pairs, group, l);
     if (is_pair) return;
-    load_reads(&batch->problem.scoring, strings, group);
+    load_reads(&batch->problem, strings, group);
     load_genome(batch, group);
     const lanes barred = splat(batch->problem.scoring.local ? 0 : -FORBIDDEN);
     for (uint32_t k = 0; k <= group->width; k++)
@@ -192,7 +208,7 @@ INLINE lanes fill_row(const nvb_band_batch *batch, const lane_group *group, uint
     for (uint32_t k = 0; k < width; k++) {
         lanes score = v.has_matrix ? gather(matrix, pattern.base + text[k].base)
                                    : ((text[k].base == pattern.base) & reward) - pattern.cost;
-        if (!v.is_pair) score = smaller(larger(score, text[k].min), text[k].max);
+        if (v.has_specials) score = smaller(larger(score, text[k].min), text[k].max);
         const lanes diagonal = state[k].best + score, insertion = state[k + 1].insertion;
         lanes best = larger(diagonal, insertion);
         if (v.local || v.is_pair) best = larger(best, splat(v.local ? 0 : OUT_OF_BAND));
@@ -281,8 +297,9 @@ typedef struct {
 } band_job;
 
 INLINE void fill_group(const nvb_band_batch *batch, const lane_group *group, uint64_t used,
-                       bool is_pair, bool has_matrix) {
-    const band_variety local = {is_pair, has_matrix, true}, whole = {is_pair, has_matrix, false};
+                       bool is_pair, bool has_matrix, bool has_specials) {
+    const band_variety local = {is_pair, has_matrix, true, has_specials},
+                       whole = {is_pair, has_matrix, false, has_specials};
     if (batch->problem.scoring.local)
         batch->tracing ? trace_group(batch, group, used, local)
                        : score_group(batch, group, used, local);
@@ -303,10 +320,11 @@ static inline void work_on_bands(void *context) {
         const uint64_t used = NVB_MIN(batch.count - first, LANES);
         load_group(&batch, first, &group, !batch.bands);
         if (batch.bands)
-            fill_group(&batch, &group, used, false, false);
+            group.has_specials ? fill_group(&batch, &group, used, false, false, true)
+                               : fill_group(&batch, &group, used, false, false, false);
         else
-            batch.pairs.matrix ? fill_group(&batch, &group, used, true, true)
-                               : fill_group(&batch, &group, used, true, false);
+            batch.pairs.matrix ? fill_group(&batch, &group, used, true, true, false)
+                               : fill_group(&batch, &group, used, true, false, false);
     }
 }
 

@@ -51,10 +51,12 @@ NVB_HD uint64_t nvb_candidate_key(const nvb_candidate *c) {
 
 /* Stores only what ranking changes, which is the last word. */
 NVB_HD void nvb_store_rank(nvb_candidate *to, const nvb_candidate *from) {
-    uint64_t word;
-    memcpy(&word, (const char *)from + offsetof(nvb_candidate, cost), sizeof word);
-    memcpy(__builtin_assume_aligned((char *)to + offsetof(nvb_candidate, cost), sizeof word), &word,
-           sizeof word);
+    to->cost = from->cost;
+    to->band_before = from->band_before;
+    to->band_width = from->band_width;
+    to->need = from->need;
+    to->has_partner = from->has_partner;
+    to->is_leading = from->is_leading;
 }
 
 /* `run` names the contig, and may be empty. Most diagonals lie within the run that their seed has

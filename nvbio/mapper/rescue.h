@@ -125,19 +125,6 @@ NVB_HD void nvb_open_window(const nvb_rescue_args *args, uint64_t a) {
 }
 NVB_KERNEL(nvb_open_window, nvb_rescue_args)
 
-/* It keeps to the 32-bit operations that a CPU's vectors have. */
-NVB_HD uint32_t nvb_vector_popcount(uint32_t x) {
-#ifdef __CUDA_ARCH__
-    return nvb_popcount32(x);
-#else
-    x -= x >> 1 & 0x55555555;
-    x = (x & 0x33333333) + (x >> 2 & 0x33333333);
-    x = (x + (x >> 4)) & 0x0f0f0f0f;
-    x += x >> 8;
-    return (x + (x >> 16)) & 0x3f;
-#endif
-}
-
 /* Counts, for 32 diagonals at once, the 8-mers that the string shares with the genome. Ns in the
  * genome pass for As, which can only add votes. */
 NVB_HD void nvb_count_votes(const nvb_genome_view *genome, const nvb_string *string,
@@ -151,14 +138,18 @@ NVB_HD void nvb_count_votes(const nvb_genome_view *genome, const nvb_string *str
         const nvb_planes near = nvb_dna_planes(nvb_dna_window(genome->bases, diagonal + row));
         const nvb_planes far =
             nvb_dna_planes(nvb_dna_window(genome->bases, diagonal + row + NVB_BASES_PER_WORD));
+        uint32_t runs[NVB_TILE], any = 0;
         NVB_UNROLL
         for (uint32_t d = 0; d < NVB_TILE; d++) {
             const uint32_t ones = usable & ~(nvb_bits_from(near.low, far.low, d) ^ read.low) &
                                   ~(nvb_bits_from(near.high, far.high, d) ^ read.high);
             /* Leftwards, since a GPU can do that with its idle multipliers. */
             const uint32_t threes = ones & ones << 1 & ones << 2;
-            votes[d] += nvb_vector_popcount(threes & threes << 3 & threes << 5);
+            any |= runs[d] = threes & threes << 3 & threes << 5;
         }
+        if (!NVB_HAS_WARPS && !any) continue; /* A core's vectors cannot count bits. */
+        NVB_UNROLL
+        for (uint32_t d = 0; d < NVB_TILE; d++) votes[d] += nvb_popcount32(runs[d]);
     }
 }
 
