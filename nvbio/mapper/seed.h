@@ -82,28 +82,23 @@ typedef struct {
     bool is_last;             /* On its strand. */
 } nvb_seed_search;
 
-NVB_HD nvb_seed_search nvb_start_whole_search(const nvb_pass *pass, const nvb_string *string) {
+NVB_HD void nvb_start_whole_search(const nvb_pass *pass, const nvb_string *string,
+                                   nvb_seed_search *search) {
     uint64_t ns = 0;
     for (uint32_t at = 0; at < string->length; at += NVB_BASES_PER_WORD)
         ns |= string->unknown[at / NVB_BASES_PER_WORD];
-    const nvb_seed_search search = {string->bases,
-                                    string->unknown,
-                                    {0, ns ? 0 : pass->batch.fm.length + 1},
-                                    string->length,
-                                    0,
-                                    0,
-                                    0,
-                                    0,
-                                    false};
-    return search;
+    search->rows.end = ns ? 0 : pass->batch.fm.length + 1;
+    search->at = string->length;
+    search->offset = search->lengthen_above = search->changed = 0;
+    search->is_last = false;
 }
 
 /* Lays the seed down, with no rows if it holds an N. Where seeds vary, an N may be the change: its
  * arbitrary base and the three variants make all four. */
-NVB_HD nvb_seed_search nvb_start_search(const nvb_seed_args *args, uint64_t i, nvb_seed *seed) {
+NVB_HD void nvb_start_search(const nvb_seed_args *args, uint64_t i, nvb_seed_layout layout,
+                             nvb_seed *seed, nvb_seed_search *search) {
     const nvb_pass *pass = &args->pass;
     const uint32_t slot = args->seeding.by_slot.owners[i];
-    const nvb_seed_layout layout = nvb_seed_layout_of(pass, slot);
     uint32_t nth = (uint32_t)(i - args->seeding.by_slot.offsets[slot]), changed = 0, change = 0;
     const bool is_whole = nth >= layout.strands * (layout.exact + layout.variants);
     const bool is_variant = !is_whole && nth >= layout.strands * layout.exact;
@@ -119,17 +114,25 @@ NVB_HD nvb_seed_search nvb_start_search(const nvb_seed_args *args, uint64_t i, n
         nth = nth / (3 * (layout.length - layout.fixed)) * 2 + nvb_slot_unit(pass, slot)->round;
     }
     const nvb_string string = nvb_slot_string(pass, slot, seed->strand);
-    if (is_whole) return nvb_start_whole_search(pass, &string);
+    search->bases = string.bases;
+    search->unknown = string.unknown;
+    search->rows.begin = 0;
+    search->change = change;
+    if (is_whole) {
+        nvb_start_whole_search(pass, &string, search);
+        return;
+    }
     const uint32_t seed_count = is_variant ? layout.varied_seeds : layout.exact;
     const uint32_t offset =
         (uint32_t)nvb_seed_offset(nvb_spread_seeds(string.length, layout.length, seed_count), nth);
     uint64_t ns = nvb_dna_window(string.unknown, offset) & nvb_first_bases(layout.length);
     if (layout.variants) ns &= is_variant ? ~(UINT64_C(1) << (2 * changed)) : ns - 1;
-    const nvb_seed_search search = {
-        string.bases,           string.unknown, {0, ns ? 0 : pass->batch.fm.length + 1},
-        offset + layout.length, offset,         nvb_slot_effort(pass, slot)->lengthen_above,
-        offset + changed,       change,         nth + 1 == seed_count};
-    return search;
+    search->rows.end = ns ? 0 : pass->batch.fm.length + 1;
+    search->at = offset + layout.length;
+    search->offset = offset;
+    search->lengthen_above = nvb_slot_effort(pass, slot)->lengthen_above;
+    search->changed = offset + changed;
+    search->is_last = nth + 1 == seed_count;
 }
 
 /* Past the seed's start, a search goes on while it has too many rows. */
@@ -234,8 +237,11 @@ NVB_HD void nvb_search_seeds(const nvb_seed_args *args, uint64_t item) {
     nvb_seed seeds[NVB_PREFETCH_BATCH];
     nvb_seed_search searches[NVB_PREFETCH_BATCH];
     uint64_t kmers[NVB_PREFETCH_BATCH];
+    const uint32_t *slots = args->seeding.by_slot.owners + first;
+    nvb_seed_layout layout = nvb_seed_layout_of(&args->pass, slots[0]);
     for (uint32_t k = 0; k < count; k++) {
-        searches[k] = nvb_start_search(args, first + k, &seeds[k]);
+        if (k > 0 && slots[k] != slots[k - 1]) layout = nvb_seed_layout_of(&args->pass, slots[k]);
+        nvb_start_search(args, first + k, layout, &seeds[k], &searches[k]);
         kmers[k] = 0;
         if (seeds[k].length < fm->prefix_length) continue;
         kmers[k] = nvb_kmer_before(searches[k].bases, searches[k].at, fm->prefix_length);
