@@ -4,7 +4,6 @@
 #include "nvbio/device/backend.h"
 #include "nvbio/fmindex/walk_kernels.h"
 #include "nvbio/parallel/groups.h"
-#include <stdlib.h>
 
 enum { SPOT_CHECK_ITEMS = 256 }; /* Enough to tell the files of another index. */
 
@@ -97,9 +96,7 @@ static void build_prefixes(nvb_stream *stream, nvb_expand_args *args) {
  * most of its random accesses. Without room for that, all are left to nvb_walk_samples. */
 static void walk_in_order(nvb_stream *stream, nvb_expand_args *args) {
     enum { SPARSEST = 512, FEWEST = 2 * NVB_WALKS_PER_TILE }; /* Rows to a walk, and walks. */
-    const uint64_t room = args->walk_count,
-                   fewest = NVB_MAX(
-                       args->fm.length / (getenv("SP") ? atoi(getenv("SP")) : SPARSEST), FEWEST);
+    const uint64_t room = args->walk_count, fewest = NVB_MAX(args->fm.length / SPARSEST, FEWEST);
     const uint64_t spare =
         NVB_MIN(nvb_device_unspent(nvb_stream_device(stream)),
                 nvb_stream_on_gpu(stream) ? UINT64_MAX : nvb_available_memory() / 2);

@@ -5,7 +5,7 @@
 typedef struct {
     nvb_pass pass;
     nvb_candidates candidates;
-    nvb_traced traced;
+    nvb_scored scored;
     uint32_t *room;
     const uint64_t *room_offsets;
     uint64_t
@@ -17,38 +17,37 @@ typedef struct {
 typedef struct {
     const nvb_read_alignment *old, *traced;
     const nvb_candidate *candidates;
+    const uint32_t *ungapped;
     uint32_t past_old, past_traced, count;
     uint32_t length;
-    int32_t min_useful;
 } nvb_alignment_sources;
 
 NVB_HD nvb_alignment_sources nvb_sources_of(const nvb_collect_args *args, uint64_t slot) {
     const nvb_read *read = nvb_slot_read(&args->pass, slot);
-    const uint64_t *traced = &args->traced.offsets[slot], *fresh = &args->candidates.offsets[slot];
+    const uint64_t *traced = &args->scored.offsets[slot], first = args->candidates.offsets[slot];
     const uint64_t max = UINT64_C(1) << NVB_TAG_BITS; /* Only -a can find more. */
     const uint32_t past_traced =
         (uint32_t)NVB_MIN(read->alignment_count + (traced[1] - traced[0]), max);
     const nvb_alignment_sources sources = {
         read->alignments,
-        args->traced.all + traced[0],
-        args->candidates.all + fresh[0],
+        args->scored.traced + traced[0],
+        args->candidates.all + first,
+        args->scored.ungapped + first,
         read->alignment_count,
         past_traced,
-        (uint32_t)NVB_MIN(past_traced + (fresh[1] - fresh[0]), max),
-        read->length,
-        read->min_useful};
+        (uint32_t)NVB_MIN((uint64_t)past_traced + args->scored.ungapped_counts[slot], max),
+        read->length};
     return sources;
 }
 
 NVB_HD bool nvb_source_is_valid(const nvb_alignment_sources *s, uint32_t i) {
     if (i < s->past_traced) return i < s->past_old || s->traced[i - s->past_old].is_valid;
-    const nvb_candidate *c = &s->candidates[i - s->past_traced];
-    return i < s->count && (c->is_valid & (c->score >= s->min_useful));
+    return i < s->count;
 }
 
 NVB_HD nvb_read_alignment nvb_source_alignment(const nvb_alignment_sources *s, uint32_t i) {
     if (i < s->past_traced) return *(i < s->past_old ? &s->old[i] : &s->traced[i - s->past_old]);
-    const nvb_candidate *c = &s->candidates[i - s->past_traced];
+    const nvb_candidate *c = &s->candidates[s->ungapped[i - s->past_traced]];
     const nvb_alignment core = {
         c->diagonal + c->begin,        NULL, (uint32_t)(c->end - c->begin), c->score, 1, c->begin,
         (uint16_t)(s->length - c->end)};
@@ -60,13 +59,16 @@ NVB_HD nvb_read_alignment nvb_source_alignment(const nvb_alignment_sources *s, u
 /* A read with nothing new keeps the list that it has. */
 NVB_HD void nvb_size_alignments(const nvb_collect_args *args, uint64_t slot) {
     const nvb_alignment_sources sources = nvb_sources_of(args, slot);
-    uint32_t fresh = 0;
-    NVB_WARP_ROUNDS(i, sources.count - sources.past_old) {
-        nvb_warp_compact(nvb_source_is_valid(&sources, sources.past_old + i), &fresh);
-    }
-    if (nvb_warp_lane() == 0) args->room[slot] = fresh ? fresh + sources.past_old : 0;
+    uint32_t fresh = sources.count - sources.past_traced;
+    for (uint32_t i = sources.past_old; i < sources.past_traced; i++)
+        fresh += nvb_source_is_valid(&sources, i);
+    args->room[slot] = fresh ? fresh + sources.past_old : 0;
 }
-NVB_LIST_KERNEL(nvb_size_alignments, nvb_collect_args, NVB_CANDIDATES_IN)
+NVB_KERNEL(nvb_size_alignments, nvb_collect_args)
+
+NVB_HD uint32_t nvb_listed_count(const nvb_collect_args *args, uint64_t slot) {
+    return args->room[slot];
+}
 
 NVB_HD void nvb_list_alignments(const nvb_collect_args *args, uint64_t slot) {
     if (args->room[slot] == 0) return;
@@ -81,11 +83,7 @@ NVB_HD void nvb_list_alignments(const nvb_collect_args *args, uint64_t slot) {
         keys[at] = nvb_tag_key(nvb_alignment_key(&alignment), i);
     }
 }
-
-NVB_HD uint64_t nvb_sources_to_list(const nvb_collect_args *args, uint64_t slot) {
-    return args->room[slot] ? NVB_MAX(NVB_CANDIDATES_IN(args, slot), args->room[slot]) : 0;
-}
-NVB_LIST_KERNEL(nvb_list_alignments, nvb_collect_args, nvb_sources_to_list)
+NVB_LIST_KERNEL(nvb_list_alignments, nvb_collect_args, nvb_listed_count)
 
 enum { NVB_VARIANT_REACH = 32 };
 
@@ -152,22 +150,18 @@ NVB_HD void nvb_keep_distinct(const nvb_collect_args *args, uint64_t slot) {
     read->alignments = alignments;
     read->alignment_count = kept;
 }
-
-NVB_HD uint32_t nvb_listed_count(const nvb_collect_args *args, uint64_t slot) {
-    return args->room[slot];
-}
 NVB_LIST_KERNEL(nvb_keep_distinct, nvb_collect_args, nvb_listed_count)
 
 #ifndef __CUDACC__
 /* Returns a number for each slot, which is 0 if its read has nothing new. */
 static inline const uint32_t *nvb_collect(nvb_worker *worker, const nvb_pass *pass,
                                           const nvb_candidates *candidates,
-                                          const nvb_traced *traced) {
+                                          const nvb_scored *scored) {
     nvb_start_lap(worker, NVB_STAGE_COLLECT);
     nvb_stream *stream = worker->stream;
     nvb_collect_args args = {.pass = *pass,
                              .candidates = *candidates,
-                             .traced = *traced,
+                             .scored = *scored,
                              .room = NVB_SCRATCH(stream, uint32_t, pass->slot_count)};
     nvb_size_alignments_each(stream, &args, pass->slot_count);
     const nvb_groups room = nvb_scan(stream, args.room, pass->slot_count);

@@ -71,8 +71,8 @@ typedef struct {
 
 static void settle(nvb_worker *worker, const nvb_pass *pass, const nvb_candidates *candidates,
                    bool has_choices) {
-    const nvb_traced traced = nvb_score_candidates(worker, pass, candidates);
-    const uint32_t *d_has_changed = nvb_collect(worker, pass, candidates, &traced);
+    const nvb_scored scored = nvb_score_candidates(worker, pass, candidates);
+    const uint32_t *d_has_changed = nvb_collect(worker, pass, candidates, &scored);
     const nvb_choice_args args = {*pass, has_choices ? d_has_changed : NULL};
     nvb_start_lap(worker, NVB_STAGE_PAIR);
     nvb_choose_alignments_each(worker->stream, &args, pass->unit_count);

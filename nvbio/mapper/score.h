@@ -5,17 +5,21 @@
 #include "nvbio/mapper/candidate.h"
 #include "nvbio/mapper/top_two.h"
 
-/* Alignments found by gapped alignment. */
+/* What a stage's candidates come to. */
 typedef struct {
-    const uint64_t *offsets; /* By slot. */
-    const nvb_read_alignment *all;
-} nvb_traced;
+    const uint64_t *offsets; /* By slot, of the alignments that bands have found. */
+    const nvb_read_alignment *traced;
+    /* A slot's candidates that are valid as they stand, by their numbers. They start where its
+     * candidates do. */
+    const uint32_t *ungapped, *ungapped_counts;
+} nvb_scored;
 
 typedef struct {
     nvb_pass pass;
     nvb_candidates candidates;
     uint64_t *costs; /* For -k and -a: each with the number of its candidate. */
     uint32_t *bids;  /* Otherwise: the cost of each candidate that may yet get a band. */
+    uint32_t *ungapped, *ungapped_counts;
     uint32_t *gets_band;
     nvb_groups banded; /* The candidates that do. */
     nvb_band *bands;
@@ -51,6 +55,21 @@ NVB_HD void nvb_widen_band(nvb_candidate *c) {
     c->band_width += NVB_BAND_STEP;
     c->band_before += NVB_BAND_STEP / 2;
 }
+
+NVB_HD void nvb_list_ungapped(const nvb_score_args *args, uint64_t slot) {
+    const uint64_t first = args->candidates.offsets[slot];
+    const uint32_t count = (uint32_t)NVB_CANDIDATES_IN(args, slot);
+    const int32_t min_useful = count ? nvb_slot_read(&args->pass, slot)->min_useful : 0;
+    uint32_t listed = 0;
+    NVB_WARP_ROUNDS(i, count) {
+        const nvb_candidate *c = &args->candidates.all[first + NVB_MIN(i, count - 1)];
+        const bool is_valid = (i < count) & c->is_valid & (c->score >= min_useful);
+        const uint32_t at = nvb_warp_compact(is_valid, &listed);
+        if (is_valid || NVB_WARP_SIZE == 1) args->ungapped[first + at] = i;
+    }
+    if (nvb_warp_lane() == 0) args->ungapped_counts[slot] = listed;
+}
+NVB_LIST_KERNEL(nvb_list_ungapped, nvb_score_args, NVB_CANDIDATES_IN)
 
 #define NVB_NO_BID UINT32_MAX
 
@@ -111,6 +130,7 @@ NVB_HD void nvb_choose_bands(const nvb_score_args *args, uint64_t slot) {
     const uint32_t count = (uint32_t)(args->candidates.offsets[slot + 1] - first);
     nvb_candidate *all = args->candidates.all + first;
     uint32_t *gets_band = args->gets_band + first, *bids = args->bids + first;
+    nvb_list_ungapped(args, slot); /* Here, so that the candidates are fetched once. */
     if (count == 0) return;
     const nvb_effort effort = *nvb_slot_effort(&args->pass, slot);
     const int32_t lowest_loss = nvb_open_bids(all, count, bids, gets_band);
@@ -263,12 +283,15 @@ NVB_KERNEL(nvb_count_cells, nvb_cell_args)
 #ifndef __CUDACC__
 static inline void choose_many_bands(nvb_stream *stream, nvb_score_args *args) {
     args->costs = NVB_SCRATCH(stream, uint64_t, args->candidates.total);
+    nvb_list_ungapped_each(stream, args, args->pass.slot_count);
     nvb_key_band_each(stream, args, args->candidates.total);
     nvb_sort_groups(stream, args->costs, args->candidates.offsets, args->pass.slot_count);
     nvb_grant_band_each(stream, args, args->candidates.total);
 }
 
 static inline void score_bands(nvb_stream *stream, nvb_score_args *args) {
+    args->ungapped = NVB_SCRATCH(stream, uint32_t, args->candidates.total);
+    args->ungapped_counts = NVB_SCRATCH(stream, uint32_t, args->pass.slot_count);
     args->gets_band = NVB_SCRATCH(stream, uint32_t, args->candidates.total);
     if (args->pass.batch.plan.max_reported > 1) {
         choose_many_bands(stream, args);
@@ -310,7 +333,7 @@ static inline uint64_t cells_in(const nvb_worker *worker, const nvb_pass *pass,
     return nvb_scan(worker->stream, args.cells, count).total;
 }
 
-static inline nvb_traced nvb_score_candidates(nvb_worker *worker, const nvb_pass *pass,
+static inline nvb_scored nvb_score_candidates(nvb_worker *worker, const nvb_pass *pass,
                                               const nvb_candidates *candidates) {
     nvb_score_args args = {.pass = *pass, .candidates = *candidates};
     nvb_start_lap(worker, NVB_STAGE_SCORE);
@@ -321,6 +344,7 @@ static inline nvb_traced nvb_score_candidates(nvb_worker *worker, const nvb_pass
     trace_bands(worker->stream, &args);
     worker->stats->traces += args.traced.total;
     worker->stats->traced_cells += cells_in(worker, pass, args.traced_bands, args.traced.total);
-    return (nvb_traced){args.alignment_offsets, args.alignments};
+    return (nvb_scored){args.alignment_offsets, args.alignments, args.ungapped,
+                        args.ungapped_counts};
 }
 #endif
