@@ -15,18 +15,18 @@ from pathlib import Path
 from aligners import NOWHERE, Aligners
 from workloads import BIG_BASES, Workloads, add_common_arguments
 
-PAIRS = 98_000  # One batch.
+PAIRS = 49_000  # One batch.
 
 # Per nanosecond, as measured on an H100: dependent random reads of 32 bytes, streamed bytes, and
 # cells of a bare banded kernel with two 16-bit alignments to a thread.
 SECTORS, BYTES, CELLS = 31.6, 3000, 5700
 
 STAGES = {
-    "read": "newlines|line_ends|check_record",
-    "pack": "trim_read|bound_strands|assess_read|_words?_kernel",
+    "read": "newlines|line_ends|check_record|check_bytes",
+    "pack": "trim_read|bound_strands|assess_read|_words?_kernel|_losses",
     "seed": "_seeds|share_hits",
     "gather": "locate|bound_hits|sort_groups|_diagonal|_candidate",
-    "score": "_bands?(_short)?_kernel|bands_kernel<.*0>|halves|size_workspace",
+    "score": "_bands?(_short)?_kernel|bands_kernel<.*0>|(?<!trace_)halves|size_workspace",
     "trace": "trace|bands_kernel<.*1>|size_cigar",
     "pair": "choose_alignments|_unit",
     "collect": "_alignments|keep_distinct",

@@ -59,7 +59,7 @@ extern "C" void nvb_score_in_halves(nvb_stream *stream, const nvb_band_batch *ba
                         : batch->width <= STEP     ? halves_kernel<STEP, true, false>
                         : batch->width <= 2 * STEP ? halves_kernel<2 * STEP, true, false>
                                                    : halves_kernel<3 * STEP, true, false>;
-    kernel<<<nvb_grid_for(nvb_divide_up(batch->count, 2)), NVB_BLOCK_THREADS, 0,
+    kernel<<<nvb_grid_on(stream, nvb_divide_up(batch->count, 2)), NVB_BLOCK_THREADS, 0,
              nvb_cuda_stream(stream)>>>(*batch);
     nvb_cuda_check(stream, cudaGetLastError(), "aligning bands");
 }

@@ -37,7 +37,8 @@ struct nvb_device {
     const nvb_backend *backend;
     int which;
     char name[256], details[128];
-    uint64_t key;           /* Of a GPU, the same in every process; 0 for the CPU. */
+    uint64_t key; /* Of a GPU, the same in every process; 0 for the CPU. */
+    unsigned multiprocessors;
     uint64_t budget, spent; /* `spent` changes atomically. */
     uint64_t limit;         /* The budget as a user would state it: with a GPU's allowance. */
     int lock_descriptor, lock_slot; /* These and the next belong to sharing/gpu_lock.c. */

@@ -19,6 +19,9 @@ inline unsigned nvb_grid_for(uint64_t count) {
     return static_cast<unsigned>(NVB_MIN(blocks, max_blocks));
 }
 
+/* The same, but a stream that takes turns with others leaves them room to run beside it. */
+unsigned nvb_grid_on(const nvb_stream *stream, uint64_t count);
+
 inline __device__ uint64_t nvb_thread_index() {
     return uint64_t{blockIdx.x} * blockDim.x + threadIdx.x;
 }

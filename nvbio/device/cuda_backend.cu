@@ -15,6 +15,13 @@ cudaStream_t nvb_cuda_stream(const nvb_stream *stream) {
     return static_cast<cudaStream_t>(stream->cuda);
 }
 
+unsigned nvb_grid_on(const nvb_stream *stream, uint64_t count) {
+    constexpr unsigned blocks_per_multiprocessor = 8;
+    const unsigned all = nvb_grid_for(count);
+    if (stream->kind != NVB_STREAM_SLEEPS) return all;
+    return NVB_MIN(all, blocks_per_multiprocessor * stream->device->multiprocessors);
+}
+
 namespace {
 
 constexpr size_t PAGE_BYTES = 4096;
@@ -197,8 +204,8 @@ __global__ void sort_groups_kernel(uint64_t *all_keys, const uint64_t *offsets, 
 
 void sort_groups(nvb_stream *stream, uint64_t *keys, const uint64_t *offsets, uint64_t groups) {
     const uint32_t share = nvb_items_per_warp(groups);
-    sort_groups_kernel<<<nvb_grid_for(32 * nvb_divide_up(groups, share)), NVB_BLOCK_THREADS, 0,
-                         nvb_cuda_stream(stream)>>>(keys, offsets, groups, share);
+    sort_groups_kernel<<<nvb_grid_on(stream, 32 * nvb_divide_up(groups, share)), NVB_BLOCK_THREADS,
+                         0, nvb_cuda_stream(stream)>>>(keys, offsets, groups, share);
     nvb_cuda_check(stream, cudaGetLastError(), "sorting");
 }
 

@@ -109,6 +109,7 @@ nvb_status nvb_cuda_identify(nvb_device *device, nvb_error *err) {
     snprintf(device->details, sizeof device->details,
              "compute capability %d.%d, %zuM, driver for CUDA %d.%d", gpu.major, gpu.minor,
              gpu.totalGlobalMem >> 20, major_of(driver), minor_of(driver));
+    device->multiprocessors = unsigned(gpu.multiProcessorCount);
     uint64_t halves[2];
     memcpy(halves, gpu.uuid.bytes, sizeof halves);
     device->key = nvb_mix(halves[0] + nvb_mix(halves[1])) | 1;

@@ -58,7 +58,7 @@ NVB_END_DECLS
             step(&args, i);                                                                        \
     }                                                                                              \
     extern "C" void step##_launch(nvb_stream *stream, const void *args, uint64_t count) {          \
-        step##_kernel<<<nvb_grid_for(count *threads), NVB_BLOCK_THREADS, 0,                        \
+        step##_kernel<<<nvb_grid_on(stream, count *threads), NVB_BLOCK_THREADS, 0,                 \
                         nvb_cuda_stream(stream)>>>(*static_cast<const args_type *>(args), count);  \
         nvb_cuda_check(stream, cudaGetLastError(), #step);                                         \
     }

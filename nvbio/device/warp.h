@@ -39,7 +39,7 @@ enum { NVB_SHORT_LIST = 8 };
             if (length(&args, i) <= NVB_SHORT_LIST) step(&args, i);                                \
     }                                                                                              \
     void step##_launch_short(nvb_stream *stream, const args_type &args, uint64_t count) {          \
-        step##_short_kernel<<<nvb_grid_for(count), NVB_BLOCK_THREADS, 0,                           \
+        step##_short_kernel<<<nvb_grid_on(stream, count), NVB_BLOCK_THREADS, 0,                    \
                               nvb_cuda_stream(stream)>>>(args, count);                             \
     }
 #else
@@ -55,9 +55,9 @@ enum { NVB_SHORT_LIST = 8 };
         const uint32_t share = nvb_items_per_warp(count);                                          \
         step##_launch_short(stream, *static_cast<const args_type *>(args), count);                 \
         if (!nvb_cuda_check(stream, cudaGetLastError(), #step)) return;                            \
-        step##_kernel<<<nvb_grid_for(32 * nvb_divide_up(count, share)), NVB_BLOCK_THREADS, 0,      \
-                        nvb_cuda_stream(stream)>>>(*static_cast<const args_type *>(args), count,   \
-                                                   share);                                         \
+        step##_kernel<<<nvb_grid_on(stream, 32 * nvb_divide_up(count, share)), NVB_BLOCK_THREADS,  \
+                        0, nvb_cuda_stream(stream)>>>(*static_cast<const args_type *>(args),       \
+                                                      count, share);                               \
         nvb_cuda_check(stream, cudaGetLastError(), #step);                                         \
     }
 #endif

@@ -12,8 +12,8 @@
 /* A GPU needs large batches, and enough in flight to hide copies, stragglers and the time that a
  * thread takes to wake. On a small one, the size of batches comes first. A core wants its batch in
  * the cache. */
-enum { GPU_THREADS = 8, MIN_GPU_THREADS = 6, GPU_THREAD_MEMORY = 640 << 20 };
-enum { GPU_BATCH_READS = 192 << 10, HOST_BATCH_READS = 1 << 10 };
+enum { GPU_THREADS = 12, MIN_GPU_THREADS = 6, GPU_THREAD_MEMORY = 1024 << 20 };
+enum { GPU_BATCH_READS = 128 << 10, HOST_BATCH_READS = 1 << 10 };
 enum { SCRATCH_BYTES_PER_READ = 12 << 10, RECORD_BYTES_PER_READ = 1 << 9 };
 enum { MIN_THREAD_MEMORY = 16 << 20 }; /* Less memory goes to fewer threads. */
 enum { MIN_RECORD_BYTES = 256 << 10 }; /* Enough for the longest read. */
