@@ -1,4 +1,6 @@
 /* Wraps what takes memory, threads or descriptors on the host, and the steps of a CPU's stream. */
+#include <bigWig.h>
+#include <bwCommon.h>
 #include <bzlib.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -134,6 +136,26 @@ WRAP(asprintf, int)(char **out, const char *format, ...) {
 WRAP(free, void)(void *memory) {
     fault_drop((uintptr_t)memory);
     __real_free(memory);
+}
+
+/* libBigWig frees the leaves of an index that it is given. */
+static void drop_leaf(const bwRTreeNode_t *n) {
+    const void *parts[] = {n,          n->chrIdxStart, n->baseStart, n->chrIdxEnd,
+                           n->baseEnd, n->dataOffset,  n->x.size};
+    for (size_t i = 0; i < NVB_COUNT_OF(parts); i++) fault_drop((uintptr_t)parts[i]);
+}
+
+WRAP(bwDestroyIndexNode, void)(bwRTreeNode_t *node) {
+    if (node) drop_leaf(node);
+    __real_bwDestroyIndexNode(node);
+}
+
+WRAP(bwFinalize, int)(bigWigFile_t *file) {
+    for (const bwLL *link = file->writeBuffer->firstIndexNode; link; link = link->next) {
+        drop_leaf(link->node);
+        fault_drop((uintptr_t)link);
+    }
+    return __real_bwFinalize(file);
 }
 
 WRAP(mmap, void *)(void *at, size_t size, int protection, int flags, int descriptor, off_t offset) {

@@ -374,6 +374,27 @@ static void survives_damage_to_any_byte(test_run *t) {
     }
 }
 
+/* Only thousands of walks step together, in the order of their rows. */
+static void walks_in_order(test_run *t) {
+    enum { LENGTH = 50000, DAMAGES = 6 };
+    char *text = test_random_text(t, "ACGT", LENGTH);
+    memset(text + LENGTH / 2, 'A', 300); /* Its rows are neighbours. */
+    built_index *built = build_text(t, "index", text, (nvb_build_options){.sample_shift = 2});
+    for (nvb_fm_density density = DENSEST; density.sample_shift < 2; density.sample_shift++)
+        check_index(t, load_images(t, built, &density), built);
+    for (int i = 0; i < DAMAGES; i++) {
+        nvb_bt2_image *image = &built->images[i % 2 ? NVB_BT2_2 : NVB_BT2_4];
+        const nvb_bt2_image valid = *image;
+        copy_image(t, image, &valid, valid.size)[test_random(t, valid.size)] ^=
+            1U << test_random(t, 8);
+        CHECK(t, !try_images(t, built, test_stream(t), &DENSEST));
+        check_blames(t, image->path);
+        *image = valid;
+    }
+    built->images[NVB_BT2_4] = (nvb_bt2_image){0};
+    check_index(t, load_images(t, built, &DENSEST), built);
+}
+
 /* Swapped symbols keep every count, but can leave LF with cycles that pass no sample. */
 static void refuses_a_shuffled_bwt(test_run *t) {
     enum { SYMBOL_BYTES = 48 };
@@ -408,6 +429,7 @@ static const test_case CASES[] = {
     {"refuses missing and empty files", refuses_missing_and_empty_files, BOTH_BACK_ENDS},
     {"refuses files of another index", refuses_files_of_another_index, BOTH_BACK_ENDS},
     {"survives damage to any byte", survives_damage_to_any_byte, BOTH_BACK_ENDS},
+    {"fills and checks many samples in the order of rows", walks_in_order, BOTH_BACK_ENDS},
     {"refuses a shuffled BWT", refuses_a_shuffled_bwt, BOTH_BACK_ENDS},
 };
 TEST_SUITE(fm_index_suite, "fm-index", CASES);
