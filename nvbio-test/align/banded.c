@@ -4,6 +4,7 @@
 #include "nvbio-test/align/banded_kernels.h"
 #include "nvbio-test/align/imitation.h"
 #include "nvbio-test/align/naive_align.h"
+#include "nvbio/mapper/prefilter_batch.h"
 
 static const nvb_scoring END_TO_END = {0, 6, 2, 1, {5, 3}, {5, 3}, 4, false, 0};
 static const nvb_scoring LOCAL = {2, 6, 2, 1, {5, 3}, {5, 3}, 4, true, 0};
@@ -157,11 +158,35 @@ static const nvb_alignment *check_banded(test_run *t, band_batch *batch, nvb_sco
     return alignments;
 }
 
+static void check_batch_prefilter(test_run *t, const band_batch *batch) {
+    enum { MOST = NVB_HOST_PREFETCH_BATCH };
+    for (size_t first = 0, count = 0; first < batch->count; first += count) {
+        nvb_diagonal_view views[MOST];
+        nvb_prefilter got[MOST];
+        count = 1 + test_random(t, NVB_MIN(batch->count - first, MOST));
+        for (size_t k = 0; k < count; k++) {
+            const nvb_band band = batch->bands[first + k];
+            const nvb_string string = nvb_string_at(&batch->problem.strings, band.string);
+            views[k] = (nvb_diagonal_view){string, band.diagonal, 0, string.length, true};
+        }
+        nvb_prefilter_batch(&batch->problem, views, (uint32_t)count, got);
+        for (size_t k = 0; k < count; k++) {
+            const nvb_prefilter wanted = nvb_prefilter_diagonal(&batch->problem, &views[k], true);
+            CHECK_EQUAL(t, got[k].mismatches, wanted.mismatches);
+            CHECK_EQUAL(t, got[k].loss, wanted.loss);
+            CHECK_EQUAL(t, got[k].is_whole, wanted.is_whole);
+            if (!batch->problem.scoring.local)
+                CHECK_EQUAL(t, got[k].ungapped_loss, wanted.ungapped_loss);
+        }
+    }
+}
+
 /* An ungapped alignment is the best one in a band of one diagonal. */
 static void check_one_way(test_run *t, band_batch *batch, nvb_scoring scoring, bool uses_losses) {
     nvb_stream *stream = test_stream(t);
     batch->problem.scoring = scoring;
     batch->problem.losses = nvb_list_losses(stream, scoring, batch->problem.strings);
+    if (batch->problem.losses && !nvb_stream_on_gpu(stream)) check_batch_prefilter(t, batch);
     const band_query_args args = {
         batch->problem, nvb_share(stream, batch->bands, batch->count * sizeof(nvb_band)),
         .ungapped = NVB_SCRATCH(stream, nvb_ungapped, batch->count), .uses_losses = uses_losses};

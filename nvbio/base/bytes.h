@@ -42,8 +42,13 @@ NVB_HD uint64_t nvb_reverse_bytes(uint64_t word) {
 #endif
 }
 
-/* Writes text at any address through aligned words, since a GPU pays as much to store one byte as
- * eight. It touches no byte outside the text. With no address it only counts. */
+NVB_HD_SHARED void nvb_store_bytes(char *to, uint64_t word, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) to[i] = (char)(word >> 8 * i);
+}
+
+/* Writes text at any address, and touches no byte outside it. With no address it only counts. A GPU
+ * pays as much to store one byte as eight, so it gathers aligned words. A core stores the latest
+ * eight bytes each time, which needs no branch. */
 typedef struct {
     char *start;
     uint64_t length, pending;
@@ -54,17 +59,20 @@ NVB_HD nvb_text_sink nvb_sink_at(char *start) {
     return sink;
 }
 
+#ifdef __CUDA_ARCH__
 /* Stores the pending bytes that come before `end`, which is at most one word past their start. */
-NVB_HD_SHARED void nvb_sink_store_bytes(const nvb_text_sink *sink, uint64_t end, uint32_t held) {
+NVB_HD void nvb_sink_store_bytes(const nvb_text_sink *sink, uint64_t end, uint32_t held) {
     for (uint64_t at = end > held ? end - held : 0; at < end; at++)
         sink->start[at] = (char)(sink->pending >> (8 * (((uintptr_t)sink->start + at) % 8)));
 }
+#endif
 
 /* Appends 1 to 8 bytes. The rest of `word` must be zero. */
 NVB_HD void nvb_put_bytes(nvb_text_sink *sink, uint64_t word, uint32_t count) {
     const uint64_t before = sink->length;
     sink->length += count;
     if (!sink->start) return;
+#ifdef __CUDA_ARCH__
     const uint32_t held = ((uintptr_t)sink->start + before) % 8;
     sink->pending |= word << (8 * held);
     if (held + count < 8) return;
@@ -73,11 +81,23 @@ NVB_HD void nvb_put_bytes(nvb_text_sink *sink, uint64_t word, uint32_t count) {
     else
         nvb_sink_store_bytes(sink, before + 8 - held, 8);
     sink->pending = word >> 1 >> (63 - 8 * held);
+#else
+    const uint64_t latest = sink->pending =
+        sink->pending >> 1 >> (8 * count - 1) | word << (64 - 8 * count);
+    if (before >= 8)
+        memcpy(sink->start + before + count - 8, &latest, 8);
+    else
+        nvb_store_bytes(sink->start + before, word, count);
+#endif
 }
 
 NVB_HD void nvb_sink_finish(const nvb_text_sink *sink) {
+#ifdef __CUDA_ARCH__
     if (sink->start)
         nvb_sink_store_bytes(sink, sink->length, ((uintptr_t)sink->start + sink->length) % 8);
+#else
+    (void)sink;
+#endif
 }
 
 NVB_HD void nvb_put_char(nvb_text_sink *sink, char c) { nvb_put_bytes(sink, (uint8_t)c, 1); }

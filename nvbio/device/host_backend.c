@@ -104,7 +104,7 @@ static void sort_keys(uint64_t *keys, uint64_t n) {
 }
 
 /* Counting the smaller keys takes more comparisons, but in vectors and with no branch to guess. */
-enum { MAX_RANKED = 320 };
+enum { MAX_RANKED = 48, MAX_MERGED = 1024 };
 NVB_HOST_TUNED static void rank_keys(uint64_t *keys, uint32_t n) {
     enum { STEP = 8 };
     int64_t own[MAX_RANKED + STEP];
@@ -120,14 +120,32 @@ NVB_HOST_TUNED static void rank_keys(uint64_t *keys, uint32_t n) {
     }
 }
 
+static void sort_group(uint64_t *keys, uint64_t n) {
+    if (n <= 4 || n > MAX_MERGED) {
+        sort_keys(keys, n);
+    } else if (n <= MAX_RANKED) {
+        rank_keys(keys, (uint32_t)n);
+    } else {
+        uint64_t first[MAX_MERGED / 2];
+        const uint64_t half = n / 16 * 8;
+        sort_group(keys, half);
+        sort_group(keys + half, n - half);
+        memcpy(first, keys, half * sizeof *keys);
+        uint64_t a = 0;
+        for (uint64_t b = half; a < half && b < n;) {
+            const bool is_second = keys[b] < first[a];
+            keys[a + b - half] = NVB_MIN(keys[b], first[a]);
+            a += !is_second, b += is_second;
+        }
+        memcpy(keys + n - (half - a), first + a, (half - a) * sizeof *keys);
+    }
+}
+
 static void sort_groups(nvb_stream *stream, uint64_t *keys, const uint64_t *offsets,
                         uint64_t groups) {
     (void)stream;
-    for (uint64_t g = 0; g < groups; g++) {
-        const uint64_t n = offsets[g + 1] - offsets[g];
-        n > 4 && n <= MAX_RANKED ? rank_keys(keys + offsets[g], (uint32_t)n)
-                                 : sort_keys(keys + offsets[g], n);
-    }
+    for (uint64_t g = 0; g < groups; g++)
+        sort_group(keys + offsets[g], offsets[g + 1] - offsets[g]);
 }
 
 const nvb_backend nvb_host_backend = {

@@ -15,7 +15,8 @@ typedef enum {
 /* One 32-byte sector. Neighbours read the first word while the last is being changed. */
 typedef struct __attribute__((aligned(16))) {
     uint64_t diagonal : NVB_POSITION_BITS, strand : 1, is_valid : 1;
-    uint64_t votes : 8; /* Seeds that hit this diagonal. */
+    uint64_t votes : 19; /* Seeds that hit this diagonal. It fills the word, or a store would have
+                            to read it. */
     uint32_t contig;
     /* Without gaps. NVB_NO_SCORE if it is put off, or too low end to end. */
     int32_t score;
@@ -82,10 +83,12 @@ typedef struct {
 
 /* `is_plain` promises a whole string with losses, and no N in the genome. */
 NVB_HD nvb_look nvb_look_along(const nvb_align_problem *problem, const nvb_read *read,
-                               const nvb_diagonal_view *view, bool may_put_off, bool is_plain) {
+                               const nvb_diagonal_view *view, const nvb_prefilter *ready,
+                               bool may_put_off, bool is_plain) {
     const nvb_scoring *scoring = &problem->scoring;
     const uint32_t length = view->string.length;
-    const nvb_prefilter prefilter = nvb_prefilter_diagonal(problem, view, is_plain);
+    const nvb_prefilter prefilter =
+        ready ? *ready : nvb_prefilter_diagonal(problem, view, is_plain);
     nvb_look look = {prefilter,
                      {NVB_NO_SCORE, 0, length, read->unknown},
                      may_put_off && 16 * prefilter.mismatches > length};
@@ -105,19 +108,19 @@ NVB_HD nvb_look nvb_look_along(const nvb_align_problem *problem, const nvb_read 
     return look;
 }
 
-NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uint32_t strand,
-                                        uint64_t diagonal, const nvb_run *run, bool may_put_off) {
-    const nvb_align_problem *problem = &pass->batch.problem;
-    const nvb_read *read = nvb_slot_read(pass, slot);
-    const nvb_diagonal_view view = nvb_view_diagonal(pass, slot, strand, diagonal, run);
-    const nvb_string string = view.string;
+/* `if_plain` is the prefilter's result were the view plain, or NULL. */
+NVB_HD nvb_candidate nvb_judge_diagonal(const nvb_align_problem *problem, const nvb_read *read,
+                                        const nvb_diagonal_view *view, uint32_t contig,
+                                        const nvb_prefilter *if_plain, bool may_put_off) {
+    const nvb_string string = view->string;
+    const uint64_t diagonal = view->diagonal;
     /* Nearly all are whole, and constants let the compiler drop the shifts and the search for Ns.
      */
     const nvb_diagonal_view whole = {string, diagonal, 0, string.length, true};
     const nvb_look look =
-        view.first == 0 && view.last == string.length && view.known && problem->losses
-            ? nvb_look_along(problem, read, &whole, may_put_off, true)
-            : nvb_look_along(problem, read, &view, may_put_off, false);
+        view->first == 0 && view->last == string.length && view->known && problem->losses
+            ? nvb_look_along(problem, read, &whole, if_plain, may_put_off, true)
+            : nvb_look_along(problem, read, view, NULL, may_put_off, false);
     const nvb_prefilter prefilter = look.prefilter;
     nvb_ungapped found = look.found;
     const bool reaches = found.score >= read->min_score;
@@ -135,7 +138,7 @@ NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uin
 
     nvb_candidate c;
     c.diagonal = diagonal;
-    c.contig = run->contig;
+    c.contig = contig;
     c.score = found.score;
     c.loss = NVB_MIN(prefilter.loss, read->perfect_score - found.score);
     c.cost = look.is_put_off ? prefilter.mismatches : 0;
@@ -143,15 +146,23 @@ NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uin
     c.end = (uint16_t)found.end;
     c.band_before = NVB_BAND_STEP / 2;
     c.band_width = NVB_BAND_STEP;
-    c.strand = (uint8_t)strand;
+    c.strand = string.reversed;
     c.need = gap_cannot_help      ? NVB_NO_BAND
              : prefilter.is_whole ? NVB_BAND_IF_BEST
                                   : NVB_BAND_WANTED;
-    c.votes = 0;
     c.is_valid = reaches && found.unknown_columns <= read->max_unknown;
+    c.votes = 0;
     c.has_partner = true;
     c.is_leading = false;
     return c;
+}
+
+NVB_HD nvb_candidate nvb_make_candidate(const nvb_pass *pass, uint32_t slot, uint32_t strand,
+                                        uint64_t diagonal, uint32_t contig) {
+    const nvb_run none = {0, 0, 0, contig};
+    const nvb_diagonal_view view = nvb_view_diagonal(pass, slot, strand, diagonal, &none);
+    return nvb_judge_diagonal(&pass->batch.problem, nvb_slot_read(pass, slot), &view, contig, NULL,
+                              false);
 }
 
 /* Ties are broken by tie hash, so that no copy of a repeat is favoured. */

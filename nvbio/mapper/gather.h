@@ -5,6 +5,9 @@
 #include "nvbio/mapper/candidate.h"
 #include "nvbio/mapper/fragment.h"
 #include "nvbio/mapper/seed.h"
+#ifndef __CUDACC__
+#include "nvbio/mapper/prefilter_batch.h"
+#endif
 
 /* A hit is its order key, tagged with the seed's offset in the read. */
 #define NVB_NO_HIT UINT64_MAX
@@ -91,33 +94,41 @@ NVB_LIST_KERNEL(nvb_list_diagonals, nvb_gather_args, nvb_hits_in)
                   past = NVB_MIN((c) + NVB_PREFETCH_BATCH, (args)->candidates.total);              \
          (c) < past; (c)++)
 
-NVB_HD void nvb_prefetch_diagonal(const nvb_genome_view *genome, uint64_t hit) {
-    const uint64_t *bases = genome->bases + nvb_hit_diagonal(hit) / NVB_BASES_PER_WORD;
-    nvb_prefetch(bases), nvb_prefetch(bases + 5);
-    nvb_prefetch_on_gpu(bases), nvb_prefetch_on_gpu(bases + 4);
-}
-
 NVB_HD void nvb_check_diagonals(const nvb_gather_args *args, uint64_t item) {
-    enum { AHEAD = 6 };
-    const nvb_genome_view *genome = &args->pass.batch.problem.genome;
-    uint64_t hits[NVB_PREFETCH_BATCH];
+    const nvb_align_problem *problem = &args->pass.batch.problem;
+    nvb_diagonal_view views[NVB_PREFETCH_BATCH];
+    uint32_t contigs[NVB_PREFETCH_BATCH], count = 0;
     uint8_t votes[NVB_PREFETCH_BATCH];
     NVB_FOR_CANDIDATES(c, args, item) {
-        const uint32_t slot = args->candidates.slots[c], k = c % NVB_PREFETCH_BATCH;
+        const uint32_t slot = args->candidates.slots[c], k = count++ % NVB_PREFETCH_BATCH;
         const uint32_t *first = nvb_firsts_of(args, slot) + (c - args->candidates.offsets[slot]);
-        hits[k] = args->hits[args->hit_offsets[slot] + first[0]];
+        const uint64_t hit = args->hits[args->hit_offsets[slot] + first[0]];
+        const uint64_t diagonal = nvb_hit_diagonal(hit);
+        const uint64_t *bases = problem->genome.bases + diagonal / NVB_BASES_PER_WORD;
+        nvb_prefetch(bases), nvb_prefetch(bases + 8);
+        nvb_prefetch_on_gpu(bases), nvb_prefetch_on_gpu(bases + 4);
+        const nvb_run *run = nvb_run_at(&problem->genome, diagonal + nvb_tag_of(hit));
+        views[k] = nvb_view_diagonal(&args->pass, slot, (uint32_t)(hit >> 63), diagonal, run);
+        contigs[k] = run->contig;
         votes[k] = (uint8_t)(first[1] - first[0]);
-        if (k < AHEAD) nvb_prefetch_diagonal(genome, hits[k]);
-    }
-    NVB_FOR_CANDIDATES(c, args, item) {
-        const uint64_t hit = hits[c % NVB_PREFETCH_BATCH], diagonal = nvb_hit_diagonal(hit);
-        if (c + AHEAD < past) nvb_prefetch_diagonal(genome, hits[(c + AHEAD) % NVB_PREFETCH_BATCH]);
-        nvb_candidate candidate = nvb_make_candidate(
-            &args->pass, args->candidates.slots[c], (uint32_t)(hit >> 63), diagonal,
-            nvb_run_at(genome, diagonal + nvb_tag_of(hit)), args->pass.batch.plan.calls_variants);
-        candidate.votes = votes[c % NVB_PREFETCH_BATCH];
-        args->candidates.all[c] = candidate;
         args->keys[c] = nvb_untagged(hit);
+    }
+#ifndef __CUDACC__
+    nvb_prefilter prefilters[NVB_PREFETCH_BATCH];
+    if (problem->losses) nvb_prefilter_batch(problem, views, count, prefilters);
+#endif
+    NVB_FOR_CANDIDATES(c, args, item) {
+        const uint32_t k = c % NVB_PREFETCH_BATCH;
+#ifdef __CUDACC__
+        const nvb_prefilter *if_plain = NULL;
+#else
+        const nvb_prefilter *if_plain = &prefilters[k];
+#endif
+        nvb_candidate candidate = nvb_judge_diagonal(
+            problem, nvb_slot_read(&args->pass, args->candidates.slots[c]), &views[k], contigs[k],
+            if_plain, args->pass.batch.plan.calls_variants);
+        candidate.votes = votes[k];
+        args->candidates.all[c] = candidate;
     }
 }
 NVB_LEAN_KERNEL(nvb_check_diagonals, nvb_gather_args)
@@ -153,9 +164,8 @@ NVB_HD void nvb_finish_diagonal(const nvb_gather_args *args, uint64_t i) {
         if (c->loss > range) c->need = NVB_NO_BAND;
         return;
     }
-    const nvb_run none = {0, 0, 0, c->contig};
-    const uint8_t votes = c->votes;
-    *c = nvb_make_candidate(&args->pass, slot, c->strand, c->diagonal, &none, false);
+    const uint8_t votes = (uint8_t)c->votes;
+    *c = nvb_make_candidate(&args->pass, slot, c->strand, c->diagonal, c->contig);
     c->votes = votes;
 }
 NVB_KERNEL(nvb_finish_diagonal, nvb_gather_args)

@@ -178,10 +178,9 @@ NVB_HD void nvb_check_tile(const nvb_rescue_args *args, uint64_t i) {
     const nvb_read_alignment *alignment = anchor->alignment;
     const uint64_t diagonal =
         anchor->first_diagonal + (t - args->tiles_by_anchor.offsets[a]) * NVB_TILE + within;
-    const nvb_run none = {0, 0, 0, alignment->contig};
     nvb_candidate c = nvb_make_candidate(
-        pass, slot, nvb_partner_strand(&pass->batch.plan.pairs, alignment->strand), diagonal, &none,
-        false);
+        pass, slot, nvb_partner_strand(&pass->batch.plan.pairs, alignment->strand), diagonal,
+        alignment->contig);
     c.cost = nvb_candidate_cost(nvb_slot_read(pass, slot), &c, c.loss - alignment->core.score);
     if (anchor->is_exhaustive) {
         c.need = NVB_BAND_REQUIRED;

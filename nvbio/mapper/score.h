@@ -47,6 +47,8 @@ NVB_HD void nvb_lay_bands(const nvb_score_args *args, uint64_t item) {
     uint32_t wide = 0;
     for (uint32_t l = 0; l < NVB_BOUND_LANES; l++) {
         bands[l] = nvb_band_of(args, NVB_MIN(first + l, last));
+        nvb_prefetch(batch->problem.genome.bases + bands[l].diagonal / NVB_BASES_PER_WORD);
+        nvb_prefetch(batch->problem.genome.bases + bands[l].diagonal / NVB_BASES_PER_WORD + 7);
         min_scores[l] = batch->reads[bands[l].string / 2].min_useful;
         wide += bands[l].width == 2 * NVB_BAND_STEP;
     }

@@ -263,10 +263,10 @@ NVB_HD void nvb_search_seeds(const nvb_seed_args *args, uint64_t item) {
     nvb_go_past_seeds(fm, searches, count);
 
     for (uint32_t k = 0; k < count; k++) {
-        seeds[k].first_row = searches[k].rows.begin;
-        seeds[k].rows = (uint32_t)NVB_MIN(nvb_row_count(searches[k].rows), UINT32_MAX);
-        seeds[k].offset = (uint16_t)searches[k].at;
-        args->seeding.seeds[first + k] = seeds[k];
+        const nvb_seed found = {searches[k].rows.begin,
+                                (uint32_t)NVB_MIN(nvb_row_count(searches[k].rows), UINT32_MAX),
+                                (uint16_t)searches[k].at, seeds[k].length, seeds[k].strand};
+        args->seeding.seeds[first + k] = found;
     }
 }
 NVB_KERNEL(nvb_search_seeds, nvb_seed_args)

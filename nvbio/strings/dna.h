@@ -57,25 +57,33 @@ typedef struct {
     uint32_t low, high;
 } nvb_planes;
 
-/* Moves the even bits of each half to its low byte, and the odd bits to its high one. */
-NVB_HD uint32_t nvb_unshuffle_halves(uint32_t x) {
-    uint32_t swapped = (x ^ x >> 1) & 0x22222222;
-    x ^= swapped ^ swapped << 1;
-    swapped = (x ^ x >> 2) & 0x0c0c0c0c;
-    x ^= swapped ^ swapped << 2;
-    swapped = (x ^ x >> 4) & 0x00f000f0;
-    return x ^ swapped ^ swapped << 4;
+#ifdef __CUDA_ARCH__
+typedef uint32_t nvb_plane_word;
+#else
+typedef uint64_t nvb_plane_word;
+#endif
+
+/* Swaps the bits of `mask` with those `by` places higher. */
+NVB_HD nvb_plane_word nvb_swap_bits(nvb_plane_word x, uint64_t mask, uint32_t by) {
+    const nvb_plane_word changes = (x ^ x >> by) & (nvb_plane_word)mask;
+    return x ^ changes ^ changes << by;
+}
+
+/* Moves the even bits of each 16 to their low byte, and the odd bits to their high one. */
+NVB_HD nvb_plane_word nvb_unshuffle(nvb_plane_word x) {
+    x = nvb_swap_bits(x, UINT64_C(0x2222222222222222), 1);
+    x = nvb_swap_bits(x, UINT64_C(0x0c0c0c0c0c0c0c0c), 2);
+    return nvb_swap_bits(x, UINT64_C(0x00f000f000f000f0), 4);
 }
 
 NVB_HD nvb_planes nvb_dna_planes(uint64_t word) {
-    const uint32_t a = nvb_unshuffle_halves((uint32_t)word);
-    const uint32_t b = nvb_unshuffle_halves((uint32_t)(word >> 32));
 #ifdef __CUDA_ARCH__
+    const uint32_t a = nvb_unshuffle((uint32_t)word), b = nvb_unshuffle((uint32_t)(word >> 32));
     const nvb_planes planes = {__byte_perm(a, b, 0x6420), __byte_perm(a, b, 0x7531)};
 #else
-    const nvb_planes planes = {
-        (a & 0xff) | (a >> 8 & 0xff00) | (b & 0xff) << 16 | (b << 8 & 0xff000000),
-        (a >> 8 & 0xff) | (a >> 16 & 0xff00) | (b & 0xff00) << 8 | (b & 0xff000000)};
+    word = nvb_swap_bits(nvb_unshuffle(word), UINT64_C(0x0000ff000000ff00), 8);
+    word = nvb_swap_bits(word, UINT64_C(0x00000000ffff0000), 16);
+    const nvb_planes planes = {(uint32_t)word, (uint32_t)(word >> 32)};
 #endif
     return planes;
 }
