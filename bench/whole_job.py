@@ -8,7 +8,7 @@ needs 50 GB in the folder of --output.
   cores     10x to the work folder, on all cores and on four
   small     the same under --gpu-memory 16G --memory 32G
   one-pass  10x with --sort alone, with --trim --mark-duplicates, and with filters and tracks too
-  coverage  the same with --coverage as well, which takes minutes
+  coverage  the same with --coverage as well, in bins and of each base
   unsorted  10x to BAM that is not sorted
   30x       10x listed three times, to the folder of --output
   pipes     20 M such pairs through two pipes, to /dev/null
