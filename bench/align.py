@@ -142,7 +142,9 @@ class Jobs:
             pairs = files[0].read_bytes().count(b"\n") // 4
             times = -(-self.scaled(20e6) // pairs)
             for file in files:
-                file.write_bytes(file.read_bytes() * times)
+                text = file.read_bytes()
+                with file.open("wb") as out:  # A child would inherit our peak memory as its own.
+                    out.writelines([text] * times)
             options = ("-X", "2000", "--very-sensitive")
             timing = Aligners(self.args, fasta).run("nvBowtie", files, NOWHERE, *options)
             show_timing(real.name, " ".join(("nvBowtie", *options)), 2 * pairs * times, timing)
