@@ -16,8 +16,8 @@ static void score_bands(nvb_stream *stream, const nvb_band_batch *batch) {
     halves_line_part *lines = NVB_SCRATCH(stream, halves_line_part, batch->rows * stride);
     const halves_variety v = {(int)width, !batch->bands, batch->problem.scoring.local};
     for (uint64_t first = 0; lines && first < batch->count; first += 2)
-        batch->tracing ? trace_in_halves(batch, first, v, lines, stride)
-                       : score_in_halves(batch, first, v);
+        batch->bands && batch->tracing ? trace_in_halves(batch, first, v, lines, stride)
+                                       : score_in_halves(batch, first, v);
 }
 
 const nvb_aligners IMITATED_GPU = {align_other_bands, align_in_strips, score_bands};
