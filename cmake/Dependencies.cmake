@@ -10,6 +10,7 @@ if(NVBIO_SYSROOT) # Made by contrib/packaging/get-sysroot.
   list(APPEND CMAKE_BUILD_RPATH ${NVBIO_SYSROOT}/lib)
   add_link_options(LINKER:-rpath-link,${NVBIO_SYSROOT}/lib)
   add_link_options(-static-libstdc++ -static-libgcc) # Its own are newer than the system's may be.
+  add_compile_definitions(NVB_FOR_OLD_LIBGCC) # The static library may be linked with RHEL 8's.
 elseif(EXISTS ${deps}/include)
   # CMake's own detection fails when the compiler's path has a space.
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-multiarch

@@ -11,7 +11,7 @@
 
 /* Compiles a host function, and all it inlines, once per instruction set; the loader picks. */
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-#if __GNUC__ >= 12
+#if __GNUC__ >= 12 && !defined(NVB_FOR_OLD_LIBGCC) /* Which cannot tell this level. */
 #define NVB_HOST_TUNED __attribute__((target_clones("arch=x86-64-v3", "default"), flatten))
 #else
 #define NVB_HOST_TUNED __attribute__((target_clones("avx2", "default"), flatten))
