@@ -1,6 +1,4 @@
 /* Wraps what takes memory, threads or descriptors on the host, and the steps of a CPU's stream. */
-#include <bigWig.h>
-#include <bwCommon.h>
 #include <bzlib.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -21,6 +19,9 @@
 #include "nvbio-test/faults/injector.h"
 #include "nvbio/base/error.h"
 #include "nvbio/device/kernel.h"
+#include "nvbio/output/bigwig_frame.h"
+
+#include <bwCommon.h> /* It needs the types from bigWig.h. */
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses) */
 
