@@ -48,12 +48,12 @@ test_the_default_fits_a_limit_on_addresses() {
 }
 
 test_many_records_stay_within_the_memory() {
-    local output
+    local output program=12 # It comes on top of --memory. With no limit these jobs take over 200M.
     need_plain_build
     family 1000 200
     for output in a.sam a.bam a.cram 'a.bam --sort' 'a.bam --sam-append-comment'; do
         # shellcheck disable=SC2086 # It may be two words.
-        expect_peak 64 nvBowtie -x index -U 1.fq -a -p 16 --memory 64M --quiet -S $output
+        expect_peak $((64 + program)) nvBowtie -x index -U 1.fq -a -p 16 --memory 64M --quiet -S $output
     done
 }
 
