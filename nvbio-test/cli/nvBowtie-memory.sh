@@ -48,13 +48,15 @@ test_the_default_fits_a_limit_on_addresses() {
 }
 
 test_many_records_stay_within_the_memory() {
-    local output program=12 # It comes on top of --memory. With no limit these jobs take over 200M.
+    local output job=(nvBowtie -x index -U 1.fq -a -p 16 --memory 64M --quiet)
     need_plain_build
     family 1000 200
-    for output in a.sam a.bam a.cram 'a.bam --sort' 'a.bam --sam-append-comment'; do
+    for output in a.sam a.bam a.cram 'a.bam --sam-append-comment'; do
         # shellcheck disable=SC2086 # It may be two words.
-        expect_peak $((64 + program)) nvBowtie -x index -U 1.fq -a -p 16 --memory 64M --quiet -S $output
+        expect_peak 64 "${job[@]}" -S $output
     done
+    # Only the sort uses so much of its limit that the program, which comes on top, shows.
+    expect_peak 68 "${job[@]}" -S a.bam --sort
 }
 
 # One read has 12M of records, which is a few times what each thread may hold.
