@@ -42,7 +42,7 @@ static int compare_keys(const void *a, const void *b) {
 static void sorts_within_groups(test_run *t) {
     enum { GROUPS = 2000 };
     nvb_stream *stream = test_stream(t);
-    const uint32_t *sizes = random_sizes(t, GROUPS, 900);
+    const uint32_t *sizes = random_sizes(t, GROUPS, 1400);
     const nvb_groups groups =
         nvb_scan(stream, nvb_share(stream, sizes, sizeof *sizes * GROUPS), GROUPS);
     uint64_t *keys = TEST_ARRAY(t, uint64_t, groups.total);

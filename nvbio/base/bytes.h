@@ -48,7 +48,7 @@ NVB_HD_SHARED void nvb_store_bytes(char *to, uint64_t word, uint32_t count) {
 
 /* Writes text at any address, and touches no byte outside it. With no address it only counts. A GPU
  * pays as much to store one byte as eight, so it gathers aligned words. A core stores the latest
- * eight bytes each time, which needs no branch. */
+ * eight bytes each time, which needs no branch that is hard to guess. */
 typedef struct {
     char *start;
     uint64_t length, pending;

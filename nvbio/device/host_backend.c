@@ -104,7 +104,7 @@ static void sort_keys(uint64_t *keys, uint64_t n) {
 }
 
 /* Counting the smaller keys takes more comparisons, but in vectors and with no branch to guess. */
-enum { MAX_RANKED = 48, MAX_MERGED = 1024 };
+enum { MAX_RANKED = 48 };
 NVB_HOST_TUNED static void rank_keys(uint64_t *keys, uint32_t n) {
     enum { STEP = 8 };
     int64_t own[MAX_RANKED + STEP];
@@ -120,7 +120,9 @@ NVB_HOST_TUNED static void rank_keys(uint64_t *keys, uint32_t n) {
     }
 }
 
+/* Ranking is quadratic, so longer groups are ranked in parts and merged on the stack. */
 static void sort_group(uint64_t *keys, uint64_t n) {
+    enum { MAX_MERGED = 1024 };
     if (n <= 4 || n > MAX_MERGED) {
         sort_keys(keys, n);
     } else if (n <= MAX_RANKED) {
