@@ -22,17 +22,29 @@ static uint64_t sample_bytes(uint64_t length, nvb_fm_density density) {
     return ((length >> density.sample_shift) + 1) * nvb_number_bytes(density.wide);
 }
 
+static uint64_t key_bytes(uint64_t length, nvb_fm_density density) {
+    return density.with_keys && density.sample_shift == 0 ? nvb_row_key_bytes(length) : 0;
+}
+
+const nvb_row_key *nvb_fm_keys(const nvb_fm_index *index) {
+    const nvb_fm_view *fm = &index->view;
+    const uint64_t start = (fm->length + 1) * nvb_number_bytes(fm->samples.wide);
+    return index->samples.bytes > start ? (void *)((char *)index->samples.data + start) : NULL;
+}
+
 uint64_t nvb_fm_rank_bytes(uint64_t length) {
     return block_count(length) * sizeof(nvb_rank_block) + superblock_bytes(length);
 }
 
 uint64_t nvb_fm_bytes(uint64_t length, nvb_fm_density density) {
-    return nvb_fm_rank_bytes(length) + prefix_bytes(density) + sample_bytes(length, density);
+    return nvb_fm_rank_bytes(length) + prefix_bytes(density) + sample_bytes(length, density) +
+           key_bytes(length, density);
 }
 
 nvb_fm_density nvb_fm_choose_density(const nvb_fm_source *source, uint64_t bytes, uint64_t reads,
                                      bool on_gpu) {
     enum { STEPS_SAVED_PER_READ = 500, ENTRIES_PER_READ = 64, USUAL_SAMPLE_SHIFT = 5 };
+    enum { KEYS_PER_READ = 200 }; /* That can be made in the time that they save a read. */
     const uint64_t n = source->length;
     nvb_fm_density density = {.prefix_length = 1, .wide = n + 1 > UINT32_MAX};
     /* A table with more entries than the text has bases mostly answers "none". A core takes far
@@ -45,6 +57,8 @@ nvb_fm_density nvb_fm_choose_density(const nvb_fm_source *source, uint64_t bytes
     /* Denser samples take a step for every base to fill, and save steps on every hit. */
     if (reads < n / STEPS_SAVED_PER_READ && source->sample_shift <= USUAL_SAMPLE_SHIFT)
         density.sample_shift = source->sample_shift;
+    density.with_keys = !on_gpu && reads >= n / KEYS_PER_READ;
+    density.with_keys &= nvb_fm_bytes(n, density) <= bytes;
 
     while (nvb_fm_bytes(n, density) > bytes) {
         const bool can_thin = density.sample_shift < source->sample_shift;
@@ -125,7 +139,8 @@ static void build_tables(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_s
 
     const uint64_t samples = (n >> source->sample_shift) + 1;
     args->fm.samples = (nvb_numbers){
-        nvb_stream_alloc(stream, sample_bytes(n, density), &index->samples), density.wide};
+        nvb_stream_alloc(stream, sample_bytes(n, density) + key_bytes(n, density), &index->samples),
+        density.wide};
     args->source.samples = nvb_share(stream, source->samples, samples * source->word_bytes);
     args->walks_all = args->recover_text || density.sample_shift < source->sample_shift;
     args->walk_count = nvb_walk_count(source);
@@ -140,6 +155,7 @@ nvb_fm_result nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_f
                             nvb_fm_density density, uint64_t *d_text, bool recover_text) {
     const uint64_t n = source->length;
     const nvb_scratch_level mark = nvb_scratch_mark(stream);
+    density.with_keys &= !nvb_stream_on_gpu(stream);
     nvb_expand_args args = {.fm = {.length = n,
                                    .marker_row = source->marker_row,
                                    .prefix_length = density.prefix_length,
@@ -165,7 +181,10 @@ nvb_fm_result nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_f
     if (!nvb_stream_ok(stream)) return NVB_FM_VALID;
     if (!adds_up || found.bad_counts) return NVB_FM_BAD_BWT;
     if (found.bad_samples || (args.walks_all && found.steps != n)) return NVB_FM_BAD_SAMPLES;
-    return found.bad_bases || (uint32_t)found.checksum ? NVB_FM_BAD_TEXT : NVB_FM_VALID;
+    if (found.bad_bases || (uint32_t)found.checksum) return NVB_FM_BAD_TEXT;
+    nvb_row_key *keys = (nvb_row_key *)nvb_fm_keys(index);
+    if (keys) nvb_make_row_keys(&index->view, d_text, stream->threads, keys);
+    return NVB_FM_VALID;
 }
 
 void nvb_fm_free(nvb_fm_index *index) {

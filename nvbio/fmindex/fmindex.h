@@ -1,7 +1,7 @@
 /* An FM-index on a device, expanded from a BWT and a sparse suffix array. */
 #pragma once
 #include "nvbio/device/stream.h"
-#include "nvbio/fmindex/search.h"
+#include "nvbio/fmindex/row_keys.h"
 NVB_BEGIN_DECLS
 
 /* Host bytes, at any alignment. The BWT comes in blocks: packed symbols for a multiple of 64 rows,
@@ -23,6 +23,7 @@ typedef struct {
     bool wide;                     /* Required from 2^32 - 1 bases on. */
     uint64_t expected_reads;       /* Guides that choice; 0 if unknown. */
     bool with_joins, with_reverse; /* Parts of an nvb_index that the mapper has no use for. */
+    bool with_keys; /* Row keys. Ignored on a GPU, and unless every row has a sample. */
 } nvb_fm_density;
 
 uint64_t nvb_fm_bytes(uint64_t length, nvb_fm_density density);
@@ -35,8 +36,11 @@ nvb_fm_density nvb_fm_choose_density(const nvb_fm_source *source, uint64_t bytes
 /* Immutable once made, so threads may share it. Start from all zeros. */
 typedef struct {
     nvb_fm_view view;
-    nvb_buffer blocks, superblocks, prefix_rows, samples;
+    nvb_buffer blocks, superblocks, prefix_rows, samples; /* Any row keys follow the samples. */
 } nvb_fm_index;
+
+/* NULL if it has none. */
+const nvb_row_key *nvb_fm_keys(const nvb_fm_index *index);
 
 typedef enum { NVB_FM_VALID, NVB_FM_BAD_BWT, NVB_FM_BAD_SAMPLES, NVB_FM_BAD_TEXT } nvb_fm_result;
 

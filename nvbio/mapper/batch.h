@@ -2,7 +2,7 @@
  * templates; a *slot* is one read of one unit. */
 #pragma once
 #include "nvbio/device/warp.h"
-#include "nvbio/fmindex/search.h"
+#include "nvbio/fmindex/row_keys.h"
 #include "nvbio/mapper/alignment_batch.h"
 #include "nvbio/mapper/plan.h"
 #include "nvbio/mapper/stats.h"
@@ -52,6 +52,7 @@ typedef struct {
     nvb_map_plan plan;
     nvb_align_problem problem; /* String 2r + s is read r on strand s. */
     nvb_fm_view fm;
+    const nvb_row_key *keys; /* Or NULL. */
     const nvb_read_info *info;
     uint64_t first_number;
     uint32_t mates;

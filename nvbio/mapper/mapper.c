@@ -27,7 +27,8 @@ nvb_status nvb_mapper_create(const nvb_index *index, const nvb_map_options *opti
         mapper->blank = (nvb_batch){.plan = nvb_make_plan(options, table),
                                     .problem = {.scoring = nvb_plan_scoring(options->scoring),
                                                 .genome = index->genome.view},
-                                    .fm = index->fm.view};
+                                    .fm = index->fm.view,
+                                    .keys = nvb_fm_keys(&index->fm)};
         mapper->blank.plan.by_length = nvb_upload(stream, table, table_bytes, &mapper->by_length);
     }
     const nvb_status status = nvb_stream_finish(stream, err);

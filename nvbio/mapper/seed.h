@@ -96,7 +96,7 @@ NVB_HD void nvb_count_sure_seeds(nvb_read *read, const nvb_seed *seeds, const ui
 
 /* Variants have a budget of their own: in a repeat, many are rarer than any exact seed. */
 NVB_HD void nvb_share_hits(const nvb_seed_args *args, uint64_t slot) {
-    const nvb_seed_layout layout = nvb_seed_layout_of(&args->pass, slot);
+    const nvb_seed_layout layout = args->layouts[slot];
     const uint32_t exact = layout.strands * layout.exact,
                    variants = layout.strands * layout.variants;
     const uint32_t budget = NVB_MAX(nvb_slot_effort(&args->pass, slot)->hits, 2 * exact);
@@ -122,17 +122,33 @@ NVB_KERNEL(nvb_share_hits, nvb_seed_args)
 
 #ifndef __CUDACC__
 static inline nvb_seeding nvb_find_seeds(nvb_worker *worker, const nvb_pass *pass) {
+    enum {
+        SEEDS_PER_CORE = 1 << 15,
+        SEEDS_PER_WARP = 256,
+        MAX_WARPS = 1024
+    }; /* More warps would have more idle lanes. */
     nvb_start_lap(worker, NVB_STAGE_SEED);
     nvb_stream *stream = worker->stream;
-    nvb_seed_args args = {.pass = *pass, .counts = NVB_SCRATCH(stream, uint32_t, pass->slot_count)};
+    nvb_seed_args args = {.pass = *pass,
+                          .layouts = NVB_SCRATCH(stream, nvb_seed_layout, pass->slot_count),
+                          .counts = NVB_SCRATCH(stream, uint32_t, pass->slot_count),
+                          .lengthening_count = NVB_SCRATCH(stream, uint64_t, 1)};
     nvb_seeding *seeding = &args.seeding;
     nvb_count_seeds_each(stream, &args, pass->slot_count);
     seeding->by_slot = nvb_expand(stream, args.counts, pass->slot_count);
-    seeding->seeds = NVB_SCRATCH(stream, nvb_seed, seeding->by_slot.total);
-    seeding->quotas = NVB_SCRATCH(stream, uint32_t, seeding->by_slot.total);
-    nvb_search_seeds_each(stream, &args, nvb_prefetch_batches(stream, seeding->by_slot.total));
+    const uint64_t seeds = seeding->by_slot.total;
+    seeding->seeds = NVB_SCRATCH(stream, nvb_seed, seeds);
+    seeding->quotas = NVB_SCRATCH(stream, uint32_t, seeds);
+    const nvb_scratch_level mark = nvb_scratch_mark(stream);
+    args.lengthenings = NVB_SCRATCH(stream, nvb_lengthening, seeds);
+    args.lengthening_shares = nvb_stream_on_gpu(stream)
+                                  ? NVB_MIN(nvb_divide_up(seeds, SEEDS_PER_WARP), MAX_WARPS)
+                                  : nvb_divide_up(seeds, SEEDS_PER_CORE);
+    nvb_search_seeds_each(stream, &args, nvb_prefetch_batches(stream, seeds));
+    nvb_lengthen_seeds_each(stream, &args, args.lengthening_shares);
+    nvb_scratch_release(stream, mark);
     nvb_share_hits_each(stream, &args, pass->slot_count);
-    worker->stats->seeds += seeding->by_slot.total;
+    worker->stats->seeds += seeds;
     return *seeding;
 }
 #endif
