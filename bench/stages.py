@@ -32,7 +32,7 @@ STAGES = {
     "collect": "_alignments|keep_distinct",
     "rescue": "anchors|window|_tile|rescued",
     "report": "judge_template|_record|keep_cigar|symptoms",
-    "scans between them": "Scan|claim_items|post_kernel",
+    "scans between them": "scan_kernel|post_kernel",
 }
 
 

@@ -10,20 +10,37 @@ static uint32_t *random_sizes(test_run *t, uint64_t n, uint32_t bound) {
     return sizes;
 }
 
-static void expands_groups(test_run *t) {
+static void check_expansion(test_run *t, const uint32_t *sizes, uint64_t n) {
     nvb_stream *stream = test_stream(t);
-    for (uint64_t n = 0; n < 100000; n = 7 * n + 1) {
-        const uint32_t *sizes = random_sizes(t, n, 40);
-        const nvb_groups groups = nvb_expand(stream, nvb_share(stream, sizes, 4 * n), n);
-        const uint64_t *offsets = test_fetch(t, groups.offsets, 8 * (n + 1));
-        const uint32_t *owners = test_fetch(t, groups.owners, 4 * groups.total);
-        uint64_t item = 0;
-        for (uint64_t g = 0; g < n; g++) {
-            CHECK_EQUAL(t, offsets[g], item);
-            for (uint32_t i = 0; i < sizes[g]; i++) CHECK_EQUAL(t, owners[item++], g);
-        }
-        CHECK_EQUAL(t, offsets[n], item);
-        CHECK_EQUAL(t, groups.total, item);
+    const nvb_groups groups = nvb_expand(stream, nvb_share(stream, sizes, sizeof *sizes * n), n);
+    const uint64_t *offsets = test_fetch(t, groups.offsets, 8 * (n + 1));
+    const uint32_t *owners = test_fetch(t, groups.owners, 4 * groups.total);
+    uint64_t item = 0;
+    for (uint64_t g = 0; g < n; g++) {
+        CHECK_EQUAL(t, offsets[g], item);
+        for (uint32_t i = 0; i < sizes[g]; i++) CHECK_EQUAL(t, owners[item++], g);
+    }
+    CHECK_EQUAL(t, offsets[n], item);
+    CHECK_EQUAL(t, groups.total, item);
+}
+
+static void expands_groups(test_run *t) {
+    for (uint64_t n = 0; n < 1000000; n = 7 * n + 1) {
+        check_expansion(t, random_sizes(t, n, 40), n);
+        check_expansion(t, random_sizes(t, n, 2), n);
+    }
+}
+
+/* A small limit makes small blocks of scratch memory. */
+static void expands_past_the_end_of_a_block(test_run *t) {
+    enum { LIMIT = 1 << 20, GROUPS = 1000 };
+    nvb_stream *stream = test_stream(t);
+    nvb_scratch_limit(stream, LIMIT);
+    const nvb_scratch_level mark = nvb_scratch_mark(stream);
+    for (size_t taken = 0; taken < LIMIT / 8; taken += 4000) {
+        nvb_scratch(stream, taken);
+        check_expansion(t, random_sizes(t, GROUPS, 100), GROUPS);
+        nvb_scratch_release(stream, mark);
     }
 }
 
@@ -104,6 +121,7 @@ static void scratch_tells_when_it_was_nearly_full(test_run *t) {
 
 static const test_case CASES[] = {
     {"expands groups", expands_groups, BOTH_BACK_ENDS},
+    {"expands past the end of a scratch block", expands_past_the_end_of_a_block, BOTH_BACK_ENDS},
     {"sums past 32 bits", sums_past_32_bits, BOTH_BACK_ENDS},
     {"sorts within groups", sorts_within_groups, BOTH_BACK_ENDS},
     {"failure is sticky, then cleared", failure_is_sticky_then_cleared, BOTH_BACK_ENDS},

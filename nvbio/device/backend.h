@@ -22,11 +22,14 @@ typedef struct {
     void (*stream_open)(nvb_stream *stream);
     void (*stream_close)(nvb_stream *stream);
     void (*copy)(nvb_stream *stream, void *to, const void *from, size_t bytes);
-    /* A wait follows each fetch. */
+    /* Waits, even if it fails. */
     void (*fetch)(nvb_stream *stream, void *to, const void *d_from, size_t bytes);
     void (*fill)(nvb_stream *stream, void *to, uint8_t value, size_t bytes);
     void (*wait)(nvb_stream *stream);
-    void (*prefix_sum)(nvb_stream *stream, const uint32_t *counts, uint64_t n, uint64_t *offsets);
+    /* Writes n + 1 offsets, and each item's owner if there is room for all. Returns the total once
+     * the earlier work is done; its own may go on. */
+    uint64_t (*scan)(nvb_stream *stream, const uint32_t *sizes, uint64_t n, uint64_t *offsets,
+                     uint32_t *owners, uint64_t room);
     void (*sort_groups)(nvb_stream *stream, uint64_t *keys, const uint64_t *offsets,
                         uint64_t groups);
     void (*name_range)(const char *name); /* These two may be NULL. */
@@ -54,7 +57,7 @@ struct nvb_stream {
     unsigned threads;
     nvb_stream_kind kind;
     void *cuda; /* A cudaStream_t. */
-    void *mailbox;
+    void *mailbox, *scan_state;
     nvb_status status;
     nvb_error error;
     nvb_scratch_block *blocks, *spare_blocks;

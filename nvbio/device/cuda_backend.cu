@@ -1,9 +1,4 @@
-#include <ctime>
-#include <cub/device/device_scan.cuh>
-#include <cub/version.cuh>
 #include <nvtx3/nvToolsExt.h>
-#include <thrust/iterator/counting_iterator.h>
-#include <thrust/iterator/transform_iterator.h>
 
 #include "nvbio/base/bits.h"
 #include "nvbio/base/memory.h"
@@ -16,16 +11,33 @@ cudaStream_t nvb_cuda_stream(const nvb_stream *stream) {
 }
 
 unsigned nvb_grid_on(const nvb_stream *stream, uint64_t count) {
-    constexpr unsigned blocks_per_multiprocessor = 8;
+    constexpr unsigned blocks_per_multiprocessor = 6;
     const unsigned all = nvb_grid_for(count);
-    if (stream->kind != NVB_STREAM_SLEEPS) return all;
+    if (stream->kind == NVB_STREAM_SPINS || stream->kind == NVB_STREAM_URGENT) return all;
     return NVB_MIN(all, blocks_per_multiprocessor * stream->device->multiprocessors);
 }
 
 namespace {
 
 constexpr size_t PAGE_BYTES = 4096;
-constexpr size_t MAILBOX_BYTES = 256; /* It holds whatever the mapper's stages wait for. */
+
+struct fresh_memory {
+    char *start;
+    size_t bytes;
+};
+
+void touch_huge_pages(const void *context, uint64_t first, uint64_t past) {
+    const auto *memory = static_cast<const fresh_memory *>(context);
+    const size_t end = NVB_MIN(past * NVB_HUGE_PAGE, memory->bytes);
+    for (size_t at = first * NVB_HUGE_PAGE; at < end; at += PAGE_BYTES) memory->start[at] = 0;
+}
+
+/* Linux clears each page as it is first touched, which takes ten times as long as pinning it. */
+void pin(fresh_memory memory) {
+    const uint64_t pages = nvb_divide_up(memory.bytes, NVB_HUGE_PAGE);
+    nvb_parallel_for(pages > 4 ? nvb_usable_cores() : 1, pages, touch_huge_pages, &memory);
+    cudaHostRegister(memory.start, memory.bytes, cudaHostRegisterPortable);
+}
 
 /* Staging is mapped first, on huge pages, so that the driver has few pages to pin. If it may pin no
  * more, copies are only slower. */
@@ -33,8 +45,7 @@ void *allocate(const nvb_device *device, size_t bytes, bool staging) {
     bytes = NVB_MAX(bytes, 1);
     cudaSetDevice(device->which);
     void *memory = staging ? nvb_aligned_alloc(nvb_round_up(bytes, PAGE_BYTES)) : nullptr;
-    for (size_t at = 0; memory && at < bytes; at += PAGE_BYTES) static_cast<char *>(memory)[at] = 0;
-    if (memory) cudaHostRegister(memory, bytes, cudaHostRegisterPortable);
+    if (memory) pin({static_cast<char *>(memory), bytes});
     if (!staging && cudaMalloc(&memory, bytes) != cudaSuccess) memory = nullptr;
     cudaGetLastError();
     return memory;
@@ -49,7 +60,7 @@ void release(const nvb_device *device, void *memory, bool staging) {
 }
 
 int priority_of(const nvb_stream *stream, bool hurries) {
-    return hurries || stream->kind == NVB_STREAM_URGENT ? -1 : 0;
+    return stream->kind == NVB_STREAM_URGENT ? -2 : hurries ? -1 : 0;
 }
 
 void open_stream(nvb_stream *stream) {
@@ -58,7 +69,12 @@ void open_stream(nvb_stream *stream) {
     if (nvb_cuda_check(stream, cudaStreamCreateWithPriority(&cuda, cudaStreamNonBlocking, priority),
                        "creating a stream"))
         stream->cuda = cuda;
-    if (cudaMallocHost(&stream->mailbox, MAILBOX_BYTES) == cudaSuccess) return;
+    if (nvb_cuda_check(stream, cudaMalloc(&stream->scan_state, sizeof(nvb_scan_state)),
+                       "creating a stream"))
+        nvb_fill(stream, stream->scan_state, 0, sizeof(nvb_scan_state));
+    else
+        stream->scan_state = nullptr;
+    if (cudaMallocHost(&stream->mailbox, sizeof(nvb_mailbox)) == cudaSuccess) return;
     stream->mailbox = nullptr;
     cudaGetLastError();
 }
@@ -68,6 +84,7 @@ void close_stream(nvb_stream *stream) {
         cudaStreamSynchronize(nvb_cuda_stream(stream));
         cudaStreamDestroy(nvb_cuda_stream(stream));
     }
+    cudaFree(stream->scan_state);
     cudaFreeHost(stream->mailbox);
 }
 
@@ -78,57 +95,8 @@ void copy(nvb_stream *stream, void *to, const void *from, size_t bytes) {
                        "copying");
 }
 
-__global__ void post_kernel(char *mailbox, const char *from) {
-    mailbox[threadIdx.x] = from[threadIdx.x];
-}
-
-/* A kernel posts a few bytes at once, where a copy would queue behind other streams' large ones. */
-void fetch(nvb_stream *stream, void *to, const void *from, size_t bytes) {
-    if (bytes > MAILBOX_BYTES || !stream->mailbox) return copy(stream, to, from, bytes);
-    post_kernel<<<1, unsigned(bytes), 0, nvb_cuda_stream(stream)>>>(
-        static_cast<char *>(stream->mailbox), static_cast<const char *>(from));
-    nvb_cuda_check(stream, cudaGetLastError(), "fetching");
-    nvb_stream_wait(stream);
-    memcpy(to, stream->mailbox, bytes);
-}
-
 void fill(nvb_stream *stream, void *to, uint8_t value, size_t bytes) {
     nvb_cuda_check(stream, cudaMemsetAsync(to, value, bytes, nvb_cuda_stream(stream)), "filling");
-}
-
-/* Short sleeps take less of a core than the driver's blocking wait, whose interrupts also slow all
- * other streams. They grow with the wait. */
-void sleep_until_idle(cudaStream_t cuda) {
-    constexpr long shortest = 20000, longest = 500000, overshoot = 50000; /* Nanoseconds. */
-    for (long slept = 0; cudaStreamQuery(cuda) == cudaErrorNotReady;) {
-        const timespec pause = {0, NVB_MIN(NVB_MAX(slept / 8, shortest), longest)};
-        nanosleep(&pause, nullptr);
-        slept += pause.tv_nsec + overshoot;
-    }
-    cudaGetLastError();
-}
-
-void wait(nvb_stream *stream) {
-    const cudaStream_t cuda = nvb_cuda_stream(stream);
-    if (stream->kind != NVB_STREAM_SPINS) sleep_until_idle(cuda);
-    nvb_cuda_check(stream, cudaStreamSynchronize(cuda), "running kernels");
-}
-
-/* The counts as 64-bit values, with a zero after them so that the scan also yields the total. */
-struct widened_count {
-    const uint32_t *counts;
-    uint64_t n;
-    __host__ __device__ uint64_t operator()(uint64_t i) const { return i < n ? counts[i] : 0; }
-};
-
-void prefix_sum(nvb_stream *stream, const uint32_t *counts, uint64_t n, uint64_t *offsets) {
-    if (CUB_VERSION < 200800 && n >= INT32_MAX) /* It would cut the count to an int. */
-        nvb_stream_fail(stream, NVB_ERR_DEVICE, "summing 2^31 items needs a build with CUDA 12.9");
-    const auto input = thrust::make_transform_iterator(thrust::counting_iterator<uint64_t>(0),
-                                                       widened_count{counts, n});
-    nvb_cub_run(stream, "summing", [&](void *temporary, size_t &bytes, cudaStream_t cuda) {
-        return cub::DeviceScan::ExclusiveSum(temporary, bytes, input, offsets, n + 1, cuda);
-    });
 }
 
 /* A bitonic network in which every exchange ascends, so that missing keys count as infinite. */
@@ -233,10 +201,10 @@ extern "C" const nvb_backend *nvb_cuda_backend(void) {
                                         open_stream,
                                         close_stream,
                                         copy,
-                                        fetch,
+                                        nvb_cuda_fetch,
                                         fill,
-                                        wait,
-                                        prefix_sum,
+                                        nvb_cuda_wait,
+                                        nvb_cuda_scan,
                                         sort_groups,
                                         name_range,
                                         hurry};

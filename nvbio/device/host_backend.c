@@ -79,14 +79,37 @@ static void fill(nvb_stream *stream, void *to, uint8_t value, size_t bytes) {
     memset(to, value, bytes);
 }
 
-static void prefix_sum(nvb_stream *stream, const uint32_t *counts, uint64_t n, uint64_t *offsets) {
-    (void)stream;
+typedef struct {
+    const uint64_t *offsets;
+    uint32_t *owners;
+} owner_list;
+
+NVB_HOST_TUNED static void list_owners(const void *context, uint64_t group, uint64_t past) {
+    enum { STEP = 8 }; /* Later groups overwrite the excess, and a core has no size to guess. */
+    uint32_t *const owners = ((const owner_list *)context)->owners;
+    const uint64_t *const offsets = ((const owner_list *)context)->offsets, last = offsets[past];
+    for (; group < past; group++) {
+        uint64_t item = offsets[group];
+        for (; item + STEP <= last; item += STEP) {
+            for (uint32_t k = 0; k < STEP; k++) owners[item + k] = (uint32_t)group;
+            if (item + STEP >= offsets[group + 1]) break;
+        }
+        if (item + STEP <= last) continue;
+        for (; item < offsets[group + 1]; item++) owners[item] = (uint32_t)group;
+    }
+}
+
+static uint64_t scan(nvb_stream *stream, const uint32_t *sizes, uint64_t n, uint64_t *offsets,
+                     uint32_t *owners, uint64_t room) {
     uint64_t sum = 0;
     for (uint64_t i = 0; i < n; i++) {
         offsets[i] = sum;
-        sum += counts[i];
+        sum += sizes[i];
     }
     offsets[n] = sum;
+    if (sum > 0 && sum <= room)
+        nvb_parallel_for(stream->threads, n, list_owners, &(owner_list){offsets, owners});
+    return sum;
 }
 
 /* Shell sort, since qsort's calls would cost more than the sorting. */
@@ -164,6 +187,6 @@ const nvb_backend nvb_host_backend = {
     .fetch = copy,
     .fill = fill,
     .wait = nothing_to_do,
-    .prefix_sum = prefix_sum,
+    .scan = scan,
     .sort_groups = sort_groups,
 };

@@ -84,7 +84,8 @@ NVB_END_DECLS
 #define NVB_KERNEL(step, args_type)                                                                \
     nvb_launch_fn step##_launch;                                                                   \
     NVB_HOST_TUNED static inline void step##_loop(const void *args, uint64_t i, uint64_t end) {    \
-        for (; i < end; i++) step((const args_type *)args, i);                                     \
+        const args_type own = *(const args_type *)args; /* Which no store can then change. */      \
+        for (; i < end; i++) step(&own, i);                                                        \
     }                                                                                              \
     static inline void step##_each(nvb_stream *stream, const args_type *args, uint64_t count) {    \
         nvb_dispatch(stream, step##_loop, NVB_ON_GPU(step##_launch), args, count);                 \

@@ -98,6 +98,13 @@ void *nvb_scratch(nvb_stream *stream, size_t bytes) {
     return piece;
 }
 
+void *nvb_next_scratch(const nvb_stream *stream, size_t *room) {
+    const nvb_scratch_block *block = stream->blocks;
+    const bool has_some = block && !stream->guarded && block->used < block->memory.bytes;
+    *room = has_some ? block->memory.bytes - block->used : 0;
+    return has_some ? (char *)block->memory.data + block->used : NULL;
+}
+
 void *nvb_zeroed_scratch(nvb_stream *stream, size_t bytes) {
     void *d_memory = nvb_scratch(stream, bytes);
     nvb_fill(stream, d_memory, 0, bytes);

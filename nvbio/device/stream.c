@@ -81,8 +81,10 @@ void nvb_fill(nvb_stream *stream, void *d_to, uint8_t value, size_t bytes) {
 }
 
 void nvb_fetch(nvb_stream *stream, void *to, const void *d_from, size_t bytes) {
-    if (bytes && nvb_stream_ok(stream)) stream->device->backend->fetch(stream, to, d_from, bytes);
-    nvb_stream_wait(stream);
+    if (bytes && nvb_stream_ok(stream))
+        stream->device->backend->fetch(stream, to, d_from, bytes);
+    else
+        nvb_stream_wait(stream);
     if (to && !nvb_stream_ok(stream)) memset(to, 0, bytes);
 }
 

@@ -8,9 +8,15 @@
 NVB_BEGIN_DECLS
 
 /* How a stream waits for a GPU. Spinning is the quickest way for one thread that has little else to
- * do. Threads that take turns at a GPU sleep, and leave the cores to others. An urgent stream
- * sleeps too, and its kernels go before those of other streams. */
-typedef enum { NVB_STREAM_SPINS, NVB_STREAM_SLEEPS, NVB_STREAM_URGENT } nvb_stream_kind;
+ * do. Threads that take turns at a GPU sleep, and leave the cores to others. With a core each, they
+ * can poll for a moment first, since most waits are shorter than a sleep. An urgent stream sleeps,
+ * and its kernels go before those of other streams. */
+typedef enum {
+    NVB_STREAM_SPINS,
+    NVB_STREAM_POLLS,
+    NVB_STREAM_SLEEPS,
+    NVB_STREAM_URGENT
+} nvb_stream_kind;
 
 /* As nvb_stream_create, whose streams spin. */
 NVB_NODISCARD nvb_status nvb_stream_open(nvb_device *device, unsigned threads, nvb_stream_kind kind,
@@ -24,7 +30,7 @@ NVB_PRINTF(3) void nvb_stream_fail(nvb_stream *stream, nvb_status status, const 
 
 void nvb_stream_wait(nvb_stream *stream);
 
-/* Makes a stream urgent for a while. */
+/* Puts a stream's kernels before those of all but urgent streams, or no longer. */
 void nvb_hurry(nvb_stream *stream, bool is_urgent);
 
 /* Opens an NVTX range on this thread, or with NULL closes it. On the CPU it does nothing. */
@@ -68,6 +74,10 @@ void *nvb_scratch(nvb_stream *stream, size_t bytes);
 #define NVB_SCRATCH(stream, type, count) ((type *)nvb_scratch(stream, sizeof(type) * (count)))
 void *nvb_zeroed_scratch(nvb_stream *stream, size_t bytes);
 #define NVB_ZEROED(stream, type, count) ((type *)nvb_zeroed_scratch(stream, sizeof(type) * (count)))
+
+/* Where the next piece will be, if it has at most *room bytes. The stream's work may write there.
+ */
+void *nvb_next_scratch(const nvb_stream *stream, size_t *room);
 
 typedef struct {
     const void *block;

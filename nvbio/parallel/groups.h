@@ -11,7 +11,8 @@ typedef struct {
     uint64_t total;
 } nvb_groups;
 
-/* Lays out n groups of the given sizes, leaving `owners` NULL. Waits for the stream. */
+/* Lays out n groups of the given sizes, leaving `owners` NULL. Waits for the stream's earlier work.
+ */
 nvb_groups nvb_scan(nvb_stream *stream, const uint32_t *d_sizes, uint64_t n);
 
 /* The same with `owners`, for n up to 2^32. Sizes of 0 and 1 make it a compaction in order:

@@ -5,21 +5,26 @@
 #include "nvbio/parallel/kernels.h"
 #include "nvbio/parallel/sort.h"
 
-nvb_groups nvb_scan(nvb_stream *stream, const uint32_t *d_sizes, uint64_t n) {
-    uint64_t *d_offsets = NVB_SCRATCH(stream, uint64_t, n + 1);
-    nvb_groups groups = {.offsets = d_offsets};
-    if (!d_offsets) return groups;
-    stream->device->backend->prefix_sum(stream, d_sizes, n, d_offsets);
-    nvb_fetch(stream, &groups.total, d_offsets + n, sizeof groups.total);
-    return groups;
+static uint64_t scan(nvb_stream *stream, const uint32_t *d_sizes, uint64_t n, uint64_t *d_offsets,
+                     uint32_t *d_owners, uint64_t room) {
+    if (!nvb_stream_ok(stream)) return 0;
+    return stream->device->backend->scan(stream, d_sizes, n, d_offsets, d_owners, room);
 }
 
+nvb_groups nvb_scan(nvb_stream *stream, const uint32_t *d_sizes, uint64_t n) {
+    uint64_t *d_offsets = NVB_SCRATCH(stream, uint64_t, n + 1);
+    return (nvb_groups){d_offsets, NULL, scan(stream, d_sizes, n, d_offsets, NULL, 0)};
+}
+
+/* The owners are written before their number is known, where they are all but sure to go. */
 nvb_groups nvb_expand(nvb_stream *stream, const uint32_t *d_sizes, uint64_t n) {
-    nvb_groups groups = nvb_scan(stream, d_sizes, n);
-    const nvb_owner_args args = {groups.offsets, NVB_SCRATCH(stream, uint32_t, groups.total), n};
-    if (groups.total) nvb_claim_items_each(stream, &args, nvb_divide_up(n, NVB_CLAIMED_GROUPS));
-    groups.owners = args.owners;
-    return groups;
+    uint64_t *d_offsets = NVB_SCRATCH(stream, uint64_t, n + 1);
+    size_t room = 0;
+    uint32_t *d_next = nvb_next_scratch(stream, &room);
+    const uint64_t total = scan(stream, d_sizes, n, d_offsets, d_next, room / sizeof *d_next);
+    uint32_t *d_owners = NVB_SCRATCH(stream, uint32_t, total);
+    if (total > room / sizeof *d_next) scan(stream, d_sizes, n, d_offsets, d_owners, total);
+    return (nvb_groups){d_offsets, d_owners, total};
 }
 
 void nvb_sort_groups(nvb_stream *stream, uint64_t *d_keys, const uint64_t *d_offsets, uint64_t n) {
@@ -35,7 +40,7 @@ nvb_status nvb_sort(nvb_stream *stream, uint64_t *d_keys, uint64_t *d_values, ui
 
 nvb_status nvb_exclusive_scan(nvb_stream *stream, const uint32_t *d_sizes, uint64_t count,
                               uint64_t *d_sums, nvb_error *err) {
-    if (nvb_stream_ok(stream)) stream->device->backend->prefix_sum(stream, d_sizes, count, d_sums);
+    scan(stream, d_sizes, count, d_sums, NULL, 0);
     return nvb_stream_finish(stream, err);
 }
 
