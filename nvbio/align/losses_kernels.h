@@ -37,15 +37,18 @@ NVB_HD uint32_t nvb_word_of_item(const nvb_strands *strings, uint64_t item, nvb_
 NVB_HD void nvb_list_word_losses(const nvb_loss_args *args, uint64_t item) {
     nvb_string read;
     const uint32_t word = nvb_word_of_item(&args->strings, item, &read);
-    const uint32_t first = word * NVB_BASES_PER_WORD;
-    const uint32_t count = NVB_MIN(read.length - first, (uint32_t)NVB_BASES_PER_WORD);
-    uint64_t low = 0, high = 0;
-    for (uint32_t at = 0; at < count; at += 8) {
-        const uint64_t eight = nvb_eight_losses(
-            &args->scoring, nvb_load_bytes(read.qualities + first + at, NVB_MIN(count - at, 8)));
-        low |= nvb_join_pairs(eight & 3 * NVB_EACH_BYTE) << (2 * at);
-        high |= nvb_join_pairs(eight >> 2 & 3 * NVB_EACH_BYTE) << (2 * at);
+    const nvb_scoring scoring = args->scoring;
+    uint64_t line[NVB_LINE_WORDS], lows[NVB_LINE_WORDS], highs[NVB_LINE_WORDS];
+    const uint32_t early =
+        nvb_load_line(read.qualities, read.length, word * NVB_BASES_PER_WORD, line);
+    NVB_VECTORISE
+    for (uint32_t w = 0; w < NVB_LINE_WORDS; w++) {
+        const uint64_t eight = nvb_eight_losses(&scoring, line[w]);
+        lows[w] = nvb_join_pairs(eight & 3 * NVB_EACH_BYTE);
+        highs[w] = nvb_join_pairs(eight >> 2 & 3 * NVB_EACH_BYTE);
     }
+    const uint64_t low = nvb_join_quarters(lows) >> 2 * early,
+                   high = nvb_join_quarters(highs) >> 2 * early;
     const uint64_t ns = read.unknown[word];
     const uint32_t of_n = (uint32_t)(args->scoring.unknown + args->scoring.match);
     const nvb_losses losses = {(low & ~(3 * ns)) | (of_n & 3) * ns,

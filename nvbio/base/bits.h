@@ -4,8 +4,11 @@
 
 #ifdef __CUDACC__
 #define NVB_UNROLL_EVERYWHERE NVB_UNROLL
+#define NVB_VECTORISE NVB_UNROLL
 #else
 #define NVB_UNROLL_EVERYWHERE _Pragma("GCC unroll 32")
+/* For a loop of one vector's length, which GCC would unroll before it could vectorise it. */
+#define NVB_VECTORISE _Pragma("GCC unroll 1")
 #endif
 
 NVB_HD uint32_t nvb_popcount32(uint32_t x) {
@@ -87,15 +90,6 @@ NVB_HD void nvb_atomic_xor(uint64_t *target, uint64_t bits) {
     atomicXor((unsigned long long *)target, (unsigned long long)bits);
 #else
     __atomic_fetch_xor(target, bits, __ATOMIC_RELAXED);
-#endif
-}
-
-/* For a GPU's thread that has other loads to wait for first. */
-NVB_HD void nvb_prefetch_on_gpu(const void *address) {
-#ifdef __CUDA_ARCH__
-    asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
-#else
-    (void)address;
 #endif
 }
 

@@ -24,6 +24,42 @@ NVB_HD uint64_t nvb_load_bytes(const void *from, uint32_t count) {
 #endif
 }
 
+enum { NVB_LINE_WORDS = 4, NVB_LINE_BYTES = 8 * NVB_LINE_WORDS }; /* What a core's vector holds. */
+
+#ifndef __CUDA_ARCH__
+/* memcpy would move two halves, and a load of the whole would then wait for both. */
+static inline void nvb_copy_line(void *to, const void *from) {
+    typedef char line __attribute__((vector_size(NVB_LINE_BYTES), aligned(1), may_alias));
+    *(line *)to = *(const line *)from;
+}
+#endif
+
+/* Loads a *line* of a text: the bytes from `first` on, or so as not to pass its end, its last ones.
+ * Zeros follow a shorter text. Returns how many bytes come before `first`. */
+NVB_HD uint32_t nvb_load_line(const char *text, uint32_t length, uint32_t first,
+                              uint64_t words[NVB_LINE_WORDS]) {
+    if (length < NVB_LINE_BYTES) {
+        NVB_UNROLL
+        for (uint32_t w = 0; w < NVB_LINE_WORDS; w++)
+            words[w] =
+                8 * w < length ? nvb_load_bytes(text + 8 * w, NVB_MIN(length - 8 * w, 8)) : 0;
+        return 0;
+    }
+    const uint32_t start = NVB_MIN(first, length - NVB_LINE_BYTES);
+#ifdef __CUDA_ARCH__
+    const uint32_t skip = (uintptr_t)(text + start) % 8;
+    const uint64_t *from = (const uint64_t *)(text + start - skip);
+    NVB_UNROLL
+    for (uint32_t w = 0; w < NVB_LINE_WORDS; w++) {
+        const uint64_t next = w + 1 < NVB_LINE_WORDS || skip ? from[w + 1] : 0;
+        words[w] = from[w] >> 8 * skip | next << 1 << (63 - 8 * skip);
+    }
+#else
+    nvb_copy_line(words, text + start);
+#endif
+    return first - start;
+}
+
 #define NVB_HIGH_BITS (0x80 * NVB_EACH_BYTE)
 
 /* Sets the high bit of each byte that is from `low` to `high`, both under 128. */
@@ -88,6 +124,17 @@ NVB_HD void nvb_put_bytes(nvb_text_sink *sink, uint64_t word, uint32_t count) {
         memcpy(sink->start + before + count - 8, &latest, 8);
     else
         nvb_store_bytes(sink->start + before, word, count);
+#endif
+}
+
+NVB_HD void nvb_put_line(nvb_text_sink *sink, const uint64_t words[NVB_LINE_WORDS]) {
+#ifdef __CUDA_ARCH__
+    NVB_UNROLL
+    for (uint32_t w = 0; w < NVB_LINE_WORDS; w++) nvb_put_bytes(sink, words[w], 8);
+#else
+    if (sink->start) nvb_copy_line(sink->start + sink->length, words);
+    sink->length += NVB_LINE_BYTES;
+    sink->pending = words[NVB_LINE_WORDS - 1];
 #endif
 }
 

@@ -73,14 +73,19 @@ NVB_HD uint32_t *nvb_firsts_of(const nvb_gather_args *args, uint64_t slot) {
     return args->firsts + args->hit_offsets[slot] + slot;
 }
 
+/* Also moves the first hit of each to the front. */
 NVB_HD void nvb_list_diagonals(const nvb_gather_args *args, uint64_t slot) {
-    const uint64_t *hits = args->hits + args->hit_offsets[slot];
+    uint64_t *hits = args->hits + args->hit_offsets[slot];
     const uint32_t count = nvb_hits_in(args, slot);
     uint32_t *firsts = nvb_firsts_of(args, slot), listed = 0;
     NVB_WARP_ROUNDS(i, count) {
-        const bool starts = i < count && (i == 0 || !nvb_same_diagonal(hits[i], hits[i - 1]));
+        const uint64_t hit = i < count ? hits[i] : 0;
+        const bool starts = i < count && (i == 0 || !nvb_same_diagonal(hit, hits[i - 1]));
         const uint32_t at = nvb_warp_compact(starts, &listed);
-        if (starts || NVB_WARP_SIZE == 1) firsts[at] = i; /* A core would guess that wrong. */
+        nvb_warp_sync();
+        if (starts || NVB_WARP_SIZE == 1) /* A core would guess that wrong. */
+            firsts[at] = i, hits[at] = hit;
+        nvb_warp_sync();
     }
     if (nvb_warp_lane() > 0) return;
     firsts[listed] = count;
@@ -101,16 +106,16 @@ NVB_HD void nvb_check_diagonals(const nvb_gather_args *args, uint64_t item) {
     uint8_t votes[NVB_PREFETCH_BATCH];
     NVB_FOR_CANDIDATES(c, args, item) {
         const uint32_t slot = args->candidates.slots[c], k = count++ % NVB_PREFETCH_BATCH;
-        const uint32_t *first = nvb_firsts_of(args, slot) + (c - args->candidates.offsets[slot]);
-        const uint64_t hit = args->hits[args->hit_offsets[slot] + first[0]];
+        const uint64_t nth = c - args->candidates.offsets[slot];
+        const uint32_t *first = nvb_firsts_of(args, slot) + nth;
+        const uint64_t hit = args->hits[args->hit_offsets[slot] + nth];
+        votes[k] = (uint8_t)(first[1] - first[0]);
         const uint64_t diagonal = nvb_hit_diagonal(hit);
         const uint64_t *bases = problem->genome.bases + diagonal / NVB_BASES_PER_WORD;
         nvb_prefetch(bases), nvb_prefetch(bases + 8);
-        nvb_prefetch_on_gpu(bases), nvb_prefetch_on_gpu(bases + 4);
         const nvb_run *run = nvb_run_at(&problem->genome, diagonal + nvb_tag_of(hit));
         views[k] = nvb_view_diagonal(&args->pass, slot, (uint32_t)(hit >> 63), diagonal, run);
         contigs[k] = run->contig;
-        votes[k] = (uint8_t)(first[1] - first[0]);
         args->keys[c] = nvb_untagged(hit);
     }
 #ifndef __CUDACC__

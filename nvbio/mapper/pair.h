@@ -4,21 +4,23 @@
 #include "nvbio/mapper/fragment.h"
 #include "nvbio/mapper/top_two.h"
 
-NVB_HD uint32_t nvb_first_alignment_from(const nvb_read *read, uint64_t key) {
-    uint32_t low = 0;
-    for (uint32_t high = read->alignment_count; low < high;) {
-        const uint32_t middle = (low + high) / 2;
-        if (nvb_alignment_key(&read->alignments[middle]) < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 typedef struct {
     uint32_t begin, end;
 } nvb_alignment_range;
+
+/* Those with keys from `low` up to `high`. The two searches wait for memory together, and have no
+ * branch to guess. */
+NVB_HD nvb_alignment_range nvb_alignments_between(const nvb_read *read, uint64_t low,
+                                                  uint64_t high) {
+    const nvb_read_alignment *all = read->alignments;
+    nvb_alignment_range range = {0, 0};
+    for (uint32_t left = read->alignment_count; left > 0; left /= 2) {
+        const uint32_t half = left / 2, rest = left - half;
+        range.begin += rest & -(uint32_t)(nvb_alignment_key(&all[range.begin + half]) < low);
+        range.end += rest & -(uint32_t)(nvb_alignment_key(&all[range.end + half]) < high);
+    }
+    return range;
+}
 
 /* The other mate's alignments that may be concordant with one of this mate's. They are ordered by
  * their lowest diagonals, which lie up to a read's length before their starts. */
@@ -35,11 +37,9 @@ NVB_HD nvb_alignment_range nvb_alignments_near(const nvb_batch *batch, const nvb
     int64_t high = NVB_MIN(begin + longest, (int64_t)contig->end);
     if (!rules->dovetail) *(nvb_is_upstream(rules, mate, own->strand) ? &low : &high) = begin;
     const uint32_t strand = nvb_partner_strand(rules, own->strand);
-    const nvb_alignment_range near = {
-        nvb_first_alignment_from(other,
-                                 nvb_order_key(strand, (uint64_t)NVB_MAX(low - other->length, 0))),
-        nvb_first_alignment_from(other, nvb_order_key(strand, (uint64_t)high + 1))};
-    return near;
+    return nvb_alignments_between(other,
+                                  nvb_order_key(strand, (uint64_t)NVB_MAX(low - other->length, 0)),
+                                  nvb_order_key(strand, (uint64_t)high + 1));
 }
 
 /* The nth of a range, starting from its middle: those at its edges are seldom concordant. */

@@ -18,8 +18,8 @@ enum {
 
 /* For each block from row `at`: its mismatches in one byte, and their losses in the next.
  * NVB_SPARE_WORDS allows for the words past the string. */
-static inline void nvb_compare_chunk(const nvb_align_problem *problem,
-                                     const nvb_diagonal_view *view, uint32_t at, uint32_t *blocks) {
+static inline nvb_four_words nvb_compare_chunk(const nvb_align_problem *problem,
+                                               const nvb_diagonal_view *view, uint32_t at) {
     typedef uint16_t fields __attribute__((vector_size(32)));
     const uint32_t w = at / NVB_BASES_PER_WORD, shift = 2 * (view->diagonal % NVB_BASES_PER_WORD);
     const uint64_t *text = problem->genome.bases + view->diagonal / NVB_BASES_PER_WORD + w;
@@ -45,8 +45,52 @@ static inline void nvb_compare_chunk(const nvb_align_problem *problem,
         (nvb_four_words){losses[0][1], losses[0][3], losses[1][1], losses[1][3]} & both;
     const fields lost = (fields)(NVB_ADD_BASES(low) + 4 * NVB_ADD_BASES(high));
     const fields counts = (fields)NVB_ADD_BASES(marks & ~unknown);
-    const fields sums = ((lost + (lost << 8)) & 0xff00) | (counts + (counts << 8)) >> 8;
-    memcpy(blocks, &sums, sizeof sums);
+    return (nvb_four_words)(((lost + (lost << 8)) & 0xff00) | (counts + (counts << 8)) >> 8);
+}
+
+typedef uint32_t nvb_eight_numbers __attribute__((vector_size(32), may_alias));
+
+#ifdef __clang__
+#define NVB_PICK(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
+#else
+#define NVB_PICK(a, b, ...) __builtin_shuffle(a, b, (nvb_eight_numbers){__VA_ARGS__})
+#endif
+
+/* Makes number i of vector j what number j of vector i was. */
+static inline void nvb_transpose_eight(nvb_eight_numbers v[8]) {
+    nvb_eight_numbers t[8], u[8];
+    for (int i = 0; i < 8; i += 2) {
+        t[i] = NVB_PICK(v[i], v[i + 1], 0, 8, 1, 9, 4, 12, 5, 13);
+        t[i + 1] = NVB_PICK(v[i], v[i + 1], 2, 10, 3, 11, 6, 14, 7, 15);
+    }
+    for (int i = 0; i < 4; i++) {
+        const nvb_eight_numbers a = t[i / 2 * 4 + i % 2], b = t[i / 2 * 4 + i % 2 + 2];
+        u[2 * i] = NVB_PICK(a, b, 0, 1, 8, 9, 4, 5, 12, 13);
+        u[2 * i + 1] = NVB_PICK(a, b, 2, 3, 10, 11, 6, 7, 14, 15);
+    }
+    for (int i = 0; i < 4; i++) {
+        v[i] = NVB_PICK(u[i], u[i + 4], 0, 1, 2, 3, 8, 9, 10, 11);
+        v[i + 4] = NVB_PICK(u[i], u[i + 4], 4, 5, 6, 7, 12, 13, 14, 15);
+    }
+}
+#undef NVB_PICK
+
+/* Compares a chunk of each view, and lists the results by pair of blocks. */
+static inline void nvb_compare_chunks(const nvb_align_problem *problem,
+                                      const nvb_diagonal_view *views, const int32_t *lengths,
+                                      int32_t at,
+                                      uint32_t pairs[NVB_CHUNK_PAIRS][NVB_HOST_PREFETCH_BATCH]) {
+    for (uint32_t first = 0; first < NVB_HOST_PREFETCH_BATCH; first += 8) {
+        nvb_eight_numbers square[8];
+        for (uint32_t k = 0; k < 8; k++)
+            square[k] =
+                at < lengths[first + k]
+                    ? (nvb_eight_numbers)nvb_compare_chunk(problem, &views[first + k], (uint32_t)at)
+                    : (nvb_eight_numbers){0};
+        nvb_transpose_eight(square);
+        for (uint32_t pair = 0; pair < NVB_CHUNK_PAIRS; pair++)
+            *(nvb_four_words *)&pairs[pair][first] = (nvb_four_words)square[pair];
+    }
 }
 
 /* What nvb_prefilter_diagonal gives for each of up to a prefetch batch of views, were it plain. */
@@ -55,25 +99,24 @@ static inline void nvb_prefilter_batch(const nvb_align_problem *problem,
                                        nvb_prefilter *out) {
     enum { BATCH = NVB_HOST_PREFETCH_BATCH };
     const nvb_filtering start = nvb_start_filtering(&problem->scoring, false);
-    int32_t lengths[BATCH] = {0}, gains[BATCH] = {0}, earlier[BATCH], longest = 0;
-    uint32_t mismatches[BATCH] = {0}, losses[BATCH] = {0}, blocks[BATCH][NVB_CHUNK_PAIRS] = {{0}};
-    for (uint32_t k = 0; k < BATCH; k++) earlier[k] = start.earlier;
-    for (uint32_t k = 0; k < count; k++) {
-        lengths[k] = (int32_t)views[k].string.length;
-        longest = NVB_MAX(longest, lengths[k]);
-    }
+    int32_t lengths[BATCH], gains[BATCH], earlier[BATCH], longest = 0;
+    uint32_t mismatches[BATCH], losses[BATCH],
+        chunk[NVB_CHUNK_PAIRS][BATCH] __attribute__((aligned(32)));
+    for (uint32_t k = 0; k < BATCH; k++)
+        lengths[k] = k < count ? (int32_t)views[k].string.length : 0;
+    for (uint32_t k = 0; k < BATCH; k++) longest = NVB_MAX(longest, lengths[k]);
+    NVB_UNROLL_EVERYWHERE /* Or GCC would fill each array with a slow string instruction. */
+        for (uint32_t k = 0; k < BATCH; k++) earlier[k] = start.earlier,
+                                             gains[k] = start.gain, mismatches[k] = losses[k] = 0;
     for (int32_t at = 0; at < longest; at += 2 * NVB_FILTER_BLOCK) {
-        for (uint32_t k = 0; at % NVB_CHUNK_ROWS == 0 && k < count; k++)
-            if (at < lengths[k]) nvb_compare_chunk(problem, &views[k], (uint32_t)at, blocks[k]);
-        uint32_t pairs[BATCH];
-        for (uint32_t k = 0; k < BATCH; k++)
-            pairs[k] = blocks[k][at % NVB_CHUNK_ROWS / (2 * NVB_FILTER_BLOCK)];
+        if (at % NVB_CHUNK_ROWS == 0) nvb_compare_chunks(problem, views, lengths, at, chunk);
+        const uint32_t *pairs = chunk[at % NVB_CHUNK_ROWS / (2 * NVB_FILTER_BLOCK)];
         for (int32_t half = 0; half < 2; half++) {
             const int32_t row = at + half * NVB_FILTER_BLOCK,
                           floor = row ? INT32_MAX : start.latest;
             for (uint32_t k = 0; k < BATCH; k++) {
                 const int32_t goes_on = -(row < lengths[k]);
-                const uint32_t block = pairs[k] >> 16 * half & (uint32_t)goes_on;
+                const uint32_t block = pairs[k] >> 16 * half; /* It is 0 past the end. */
                 nvb_filtering f = start;
                 f.gain = gains[k], f.latest = NVB_MIN(gains[k], floor), f.earlier = earlier[k];
                 nvb_filter_block(&f, block & 0xff);
@@ -88,6 +131,6 @@ static inline void nvb_prefilter_batch(const nvb_align_problem *problem,
         nvb_filtering f = start;
         f.gain = gains[k], f.earlier = earlier[k];
         f.result.mismatches = mismatches[k], f.result.ungapped_loss = losses[k];
-        out[k] = nvb_end_filtering(&f, 0, views[k].string.length, views[k].string.length);
+        out[k] = nvb_end_filtering(&f, 0, (uint32_t)lengths[k], (uint32_t)lengths[k]);
     }
 }

@@ -40,7 +40,8 @@ void nvb_format_batch(nvb_stream *stream, const nvb_record_context *context,
                       const nvb_alignment_batch *alignments, nvb_format_request request,
                       nvb_formatted *out) {
     const uint64_t count = alignments->count;
-    nvb_format_args args = {*context, .records = alignments->d_records, alignments->d_kept};
+    nvb_format_args args = {*context, .records = alignments->d_records, alignments->d_kept,
+                            .count = count};
     const uint64_t size = measure(stream, &args, alignments, request);
     const size_t padded = nvb_round_up(size, sizeof(uint64_t));
     const size_t text_bytes = request.stays_on_device ? 0 : padded;
@@ -58,7 +59,6 @@ void nvb_format_batch(nvb_stream *stream, const nvb_record_context *context,
                            .form = request.model           ? NVB_SORT_ITEMS
                                    : context->style.is_bam ? NVB_BAM_RECORDS
                                                            : NVB_SAM_LINES};
-    args.count = count;
     args.per_warp = NVB_MIN(1 + sizeof(nvb_staged_text) / 8 * 7 * count / (size + 1), 32);
     if (request.model)
         nvb_write_packed_each(stream, &args, count);

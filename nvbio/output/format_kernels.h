@@ -29,6 +29,10 @@ NVB_HD uint32_t nvb_format_record(const nvb_format_args *args, uint64_t r, uint3
 }
 
 NVB_HD void nvb_measure_record(const nvb_format_args *args, uint64_t r) {
+    enum { AHEAD = 4 };
+    const uint64_t soon = nvb_kept_record(args, NVB_MIN(r + AHEAD, args->count - 1))->core.begin;
+    const uint64_t *bases = args->context.genome.bases + soon / NVB_BASES_PER_WORD;
+    nvb_prefetch(bases), nvb_prefetch(bases + 5);
     args->sizes[r] = nvb_format_record(args, r, 0, NULL);
 }
 NVB_KERNEL(nvb_measure_record, nvb_format_args)
@@ -46,14 +50,14 @@ NVB_HD void nvb_write_records(const nvb_format_args *args, uint64_t share) {
     const uint32_t count = (uint32_t)NVB_MIN(args->count - first, args->per_warp);
     const uint64_t begin = args->offsets[first], start = begin / 8 * 8,
                    size = args->offsets[first + count] - start;
-    const bool fits = size <= sizeof staged->words;
-    char *bytes = (char *)staged->words, *to = args->text + start;
+    const bool is_staged = size <= sizeof staged->words && NVB_HAS_WARPS;
+    char *to = args->text + start, *bytes = is_staged ? (char *)staged->words : to;
     NVB_WARP_FOR(i, count) {
         nvb_format_record(args, first + i, args->sizes[first + i],
-                          (fits ? bytes : to) + (args->offsets[first + i] - start));
+                          bytes + (args->offsets[first + i] - start));
     }
     nvb_warp_sync();
-    if (!fits) return;
+    if (!is_staged) return;
     const uint32_t skipped = (uint32_t)(begin - start),
                    head = skipped ? (uint32_t)NVB_MIN(size, 8) : 0;
     const uint32_t tail = NVB_MAX((uint32_t)size / 8 * 8, head);

@@ -137,7 +137,19 @@ NVB_HD uint64_t nvb_spread_at(const nvb_string *string, uint32_t at, uint64_t *u
 /* In the string's order, each less `offset`. */
 NVB_HD void nvb_put_qualities(nvb_text_sink *sink, const nvb_string *string, uint32_t offset) {
     if (nvb_sink_only_counts(sink, string->length)) return;
-    for (uint32_t at = 0; at < string->length; at += 8) {
+    uint32_t at = 0;
+    for (; at + NVB_LINE_BYTES <= string->length; at += NVB_LINE_BYTES) {
+        uint64_t line[NVB_LINE_WORDS], ordered[NVB_LINE_WORDS];
+        nvb_load_line(string->qualities, string->length,
+                      string->reversed ? string->length - at - NVB_LINE_BYTES : at, line);
+        NVB_UNROLL_EVERYWHERE
+        for (uint32_t w = 0; w < NVB_LINE_WORDS; w++)
+            ordered[w] =
+                (string->reversed ? nvb_reverse_bytes(line[NVB_LINE_WORDS - 1 - w]) : line[w]) -
+                offset * NVB_EACH_BYTE;
+        nvb_put_line(sink, ordered);
+    }
+    for (; at < string->length; at += 8) {
         const uint32_t count = NVB_MIN(string->length - at, 8), spare = 64 - 8 * count;
         const uint64_t word = nvb_load_bytes(
             string->qualities + (string->reversed ? string->length - at - count : at), count);

@@ -22,7 +22,17 @@ NVB_HD void nvb_put_locus(nvb_text_sink *sink, const nvb_genome_view *genome,
 
 NVB_HD void nvb_put_sequence(nvb_text_sink *sink, const nvb_string *string) {
     if (nvb_sink_only_counts(sink, string->length)) return;
-    for (uint32_t at = 0; at < string->length; at += 8) {
+    uint32_t at = 0;
+    for (; at + NVB_LINE_BYTES <= string->length && !string->unknown[at / NVB_BASES_PER_WORD];
+         at += NVB_LINE_BYTES) {
+        const uint64_t word = string->bases[at / NVB_BASES_PER_WORD];
+        uint64_t line[NVB_LINE_WORDS] = {word, word >> 16, word >> 32, word >> 48};
+        NVB_VECTORISE
+        for (uint32_t w = 0; w < NVB_LINE_WORDS; w++)
+            line[w] = nvb_letters_of(nvb_dna_spread(line[w]), 0);
+        nvb_put_line(sink, line);
+    }
+    for (; at < string->length; at += 8) {
         uint64_t unknown = 0;
         const uint64_t bases = nvb_spread_at(string, at, &unknown);
         const uint32_t count = NVB_MIN(string->length - at, 8);

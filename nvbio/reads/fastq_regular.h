@@ -42,11 +42,18 @@ NVB_HD void nvb_mark_newlines(const nvb_regular_args *args, uint64_t segment) {
     const uint64_t start = segment * NVB_TEXT_SEGMENT;
     const uint32_t size = (uint32_t)NVB_MIN(args->size - start, NVB_TEXT_SEGMENT);
     uint64_t marks = 0;
-    NVB_UNROLL
-    for (uint32_t at = 0; at < NVB_TEXT_SEGMENT; at += 8) {
+    NVB_UNROLL_EVERYWHERE
+    for (uint32_t at = 0; at < NVB_TEXT_SEGMENT; at += NVB_LINE_BYTES) {
         if (at >= size) break;
-        const uint64_t word = nvb_load_bytes(args->text + start + at, NVB_MIN(size - at, 8));
-        marks |= (nvb_bytes_within(word, '\n', '\n') * UINT64_C(0x0002040810204081)) >> 56 << at;
+        uint64_t line[NVB_LINE_WORDS], found = 0;
+        const uint32_t early = nvb_load_line(args->text + start, size, at, line);
+        NVB_VECTORISE
+        for (uint32_t w = 0; w < NVB_LINE_WORDS; w++)
+            line[w] = nvb_bytes_within(line[w], '\n', '\n');
+        NVB_UNROLL_EVERYWHERE
+        for (uint32_t w = 0; w < NVB_LINE_WORDS; w++)
+            found |= line[w] * UINT64_C(0x0002040810204081) >> 56 << 8 * w;
+        marks |= found >> early << at;
     }
     args->newlines[segment] = marks;
     args->newline_counts[segment] = nvb_popcount64(marks);
@@ -91,15 +98,21 @@ NVB_KERNEL(nvb_check_record, nvb_regular_args)
 NVB_HD void nvb_check_bytes(const nvb_regular_args *args, uint64_t item) {
     const nvb_fastq_record *record = &args->records[item >> args->sharer_bits];
     uint64_t faults = 0;
-    for (uint32_t at = 8 * (uint32_t)(item & nvb_low_mask(args->sharer_bits)); at < record->length;
-         at += 8U << args->sharer_bits) {
-        const uint32_t count = NVB_MIN(record->length - at, 8);
-        const uint64_t sequence = nvb_load_bytes(args->text + record->sequence + at, count);
-        const uint64_t qualities = nvb_load_bytes(args->text + record->qualities + at, count);
-        const uint64_t valid = (nvb_bytes_within(sequence | 0x20 * NVB_EACH_BYTE, 'a', 'z') |
-                                nvb_bytes_within(sequence, '.', '.')) &
-                               nvb_bytes_within(qualities, '!', '~');
-        faults |= ~valid & NVB_HIGH_BITS & nvb_low_mask(8 * count);
+    for (uint32_t at = NVB_LINE_BYTES * (uint32_t)(item & nvb_low_mask(args->sharer_bits));
+         at < record->length; at += NVB_LINE_BYTES << args->sharer_bits) {
+        uint64_t sequence[NVB_LINE_WORDS], qualities[NVB_LINE_WORDS];
+        nvb_load_line(args->text + record->sequence, record->length, at, sequence);
+        nvb_load_line(args->text + record->qualities, record->length, at, qualities);
+        uint64_t invalid[NVB_LINE_WORDS];
+        NVB_VECTORISE
+        for (uint32_t w = 0; w < NVB_LINE_WORDS; w++)
+            invalid[w] =
+                NVB_HIGH_BITS & ~((nvb_bytes_within(sequence[w] | 0x20 * NVB_EACH_BYTE, 'a', 'z') |
+                                   nvb_bytes_within(sequence[w], '.', '.')) &
+                                  nvb_bytes_within(qualities[w], '!', '~'));
+        NVB_UNROLL_EVERYWHERE
+        for (uint32_t w = 0; w < NVB_LINE_WORDS; w++)
+            faults |= invalid[w] & nvb_low_mask(8 * (NVB_MAX(record->length, 8 * w) - 8 * w));
     }
     if (faults) nvb_atomic_or(&args->result->irregular, 1);
 }

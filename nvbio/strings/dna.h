@@ -111,6 +111,11 @@ NVB_HD uint64_t nvb_join_pairs(uint64_t bytes) {
     return (bytes | bytes >> 24) & 0xffff;
 }
 
+/* Joins four such results. */
+NVB_HD uint64_t nvb_join_quarters(const uint64_t quarters[4]) {
+    return quarters[0] | quarters[1] << 16 | quarters[2] << 32 | quarters[3] << 48;
+}
+
 /* The `count` bases before `end`, last first. Reads no word past them. */
 NVB_HD uint64_t nvb_reversed_before(const uint64_t *words, uint32_t end, uint32_t count) {
     const uint32_t last = (end - 1) / NVB_BASES_PER_WORD, held = end - last * NVB_BASES_PER_WORD;

@@ -33,10 +33,11 @@ NVB_HD void nvb_pack_word(const nvb_pack_args *args, uint64_t item) {
     const nvb_text_span span = args->spans[owner];
     const uint32_t first = (uint32_t)(item - args->words.offsets[owner]) * NVB_BASES_PER_WORD;
     const uint32_t count = NVB_MIN(span.length - first, (uint32_t)NVB_BASES_PER_WORD);
-    uint64_t bases = 0, unknown = 0;
-    for (uint32_t at = 0; at < count; at += 8) {
-        const uint64_t sequence =
-            nvb_load_bytes(span.sequence + first + at, NVB_MIN(count - at, 8));
+    uint64_t line[NVB_LINE_WORDS], bases[NVB_LINE_WORDS], unknown[NVB_LINE_WORDS];
+    const uint32_t early = nvb_load_line(span.sequence, span.length, first, line);
+    NVB_VECTORISE
+    for (uint32_t w = 0; w < NVB_LINE_WORDS; w++) {
+        const uint64_t sequence = line[w];
         /* As nvb_base_of, for eight letters: guesses from two bits, and checks the guess. U
          * differs from T in its lowest bit alone. */
         const uint64_t codes =
@@ -45,12 +46,12 @@ NVB_HD void nvb_pack_word(const nvb_pack_args *args, uint64_t item) {
         const uint64_t wrong = (sequence & ~ignored) ^ nvb_letters_of(codes, 0);
         const uint64_t low_bits = 0x7f * NVB_EACH_BYTE;
         const uint64_t flags = (((wrong & low_bits) + low_bits) | wrong) >> 7 & NVB_EACH_BYTE;
-        bases |= nvb_join_pairs(codes) << (2 * at);
-        unknown |= nvb_join_pairs(flags) << (2 * at);
+        bases[w] = nvb_join_pairs(codes);
+        unknown[w] = nvb_join_pairs(flags);
     }
     const uint64_t word = item + args->words.offsets[owner];
-    args->bases[word] = bases;
-    args->unknown[word] = unknown & nvb_first_bases(count);
+    args->bases[word] = nvb_join_quarters(bases) >> 2 * early;
+    args->unknown[word] = nvb_join_quarters(unknown) >> 2 * early & nvb_first_bases(count);
 }
 NVB_KERNEL(nvb_pack_word, nvb_pack_args)
 
