@@ -31,7 +31,7 @@ typedef struct {
     uint64_t length, marker_row;
     nvb_numbers prefix_rows; /* For each k-mer, how many suffixes sort before it; then n + 1. */
     uint32_t prefix_length;
-    uint64_t tail;       /* The text's last bases, numbered as a k-mer is. */
+    uint64_t tail;       /* The text's last 32 bases, numbered as a k-mer is. */
     nvb_numbers samples; /* Where every 2^sample_shift-th row's suffix starts. */
     uint32_t sample_shift;
 } nvb_fm_view;
@@ -83,16 +83,23 @@ NVB_HD uint64_t nvb_kmer_before(const uint64_t *bases, uint64_t end, uint32_t co
     return nvb_dna_reverse(nvb_dna_window(bases, end - count)) >> 1 >> (63 - 2 * count);
 }
 
-/* The rows that start with a k-mer of the table's length. */
-NVB_HD nvb_rows nvb_fm_prefix_rows(const nvb_fm_view *fm, uint64_t kmer) {
-    nvb_rows rows = {nvb_number_at(fm->prefix_rows, kmer),
-                     nvb_number_at(fm->prefix_rows, kmer + 1)};
-    /* A suffix shorter than k sorts straight after the k-mer that pads it with Ts. */
-    for (uint32_t kept = fm->prefix_length; kept > 0 && (kmer & 3) == NVB_T;) {
+/* How many shorter suffixes of the text make a k-mer when they are padded with Ts. They sort
+ * straight after its rows. */
+NVB_HD uint32_t nvb_fm_padded_suffixes(const nvb_fm_view *fm, uint64_t kmer, uint32_t length) {
+    uint32_t count = 0;
+    for (uint32_t kept = length; kept > 0 && (kmer & 3) == NVB_T;) {
         kmer >>= 2;
         kept--;
-        rows.end -= kept <= fm->length && kmer == (fm->tail & nvb_low_mask(2 * kept));
+        count += kept <= fm->length && kmer == (fm->tail & nvb_low_mask(2 * kept));
     }
+    return count;
+}
+
+/* The rows that start with a k-mer of the table's length. */
+NVB_HD nvb_rows nvb_fm_prefix_rows(const nvb_fm_view *fm, uint64_t kmer) {
+    const nvb_rows rows = {nvb_number_at(fm->prefix_rows, kmer),
+                           nvb_number_at(fm->prefix_rows, kmer + 1) -
+                               nvb_fm_padded_suffixes(fm, kmer, fm->prefix_length)};
     return rows;
 }
 

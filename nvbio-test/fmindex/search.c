@@ -147,6 +147,61 @@ static void answers_alike_at_every_density(test_run *t) {
     }
 }
 
+/* The first `length` bases of `pattern` must have these rows. */
+static void check_rows(test_run *t, const naive_search *naive, const char *pattern, size_t length,
+                       nvb_rows rows) {
+    uint64_t matches = 0;
+    for (uint64_t row = 0; row <= naive->length; row++) {
+        if (strncmp(naive->text + naive->suffixes[row], pattern, length) != 0) continue;
+        CHECK_THAT(t, rows.begin <= row && row < rows.end, "%.*s misses a row", (int)length,
+                   pattern);
+        matches++;
+    }
+    CHECK_EQUAL(t, nvb_row_count(rows), matches);
+}
+
+/* Patterns may run off the end of the text, into Ts. */
+static void check_keys(test_run *t, const built_index *built, const nvb_fm_index *fm) {
+    const char *padded = test_format(t, "%s%s", built->search.text, test_random_text(t, "T", 32));
+    const uint32_t table = fm->view.prefix_length;
+    nvb_short_search searches[NVB_PREFETCH_BATCH];
+    const char *ends[NVB_PREFETCH_BATCH];
+    uint32_t lengths[NVB_PREFETCH_BATCH];
+    for (uint32_t k = 0; k < NVB_PREFETCH_BATCH; k++) {
+        const uint64_t all = built->search.length + 1,
+                       back = test_random(t, k % 2 ? all : NVB_MIN(all, 16));
+        lengths[k] = 1 + (uint32_t)test_random(t, table + NVB_KEY_BASES + 2);
+        char *pattern = test_format(t, "%.*s", (int)lengths[k], padded + all - 1 - back);
+        if (k % 4 == 3) pattern[test_random(t, lengths[k])] = 'C';
+        searches[k] = (nvb_short_search){{0, all}, 0, lengths[k]};
+        for (ends[k] = pattern; *ends[k]; ends[k]++)
+            searches[k].bases = searches[k].bases << 2 | nvb_base_of(*ends[k]);
+    }
+    nvb_search_by_keys(&fm->view, nvb_fm_keys(fm), searches, NVB_PREFETCH_BATCH);
+    for (uint32_t k = 0; k < NVB_PREFETCH_BATCH; k++) {
+        const uint32_t taken = lengths[k] < table ? 0 : NVB_MIN(lengths[k], table + NVB_KEY_BASES);
+        CHECK_EQUAL(t, searches[k].left, lengths[k] - taken);
+        check_rows(t, &built->search, ends[k] - taken, taken, searches[k].rows);
+    }
+}
+
+static void searches_by_row_keys(test_run *t) {
+    static const char *const alphabets[] = {"ACGT", "ATTTTTTT", "AAAAAAAC"};
+    for (uint32_t i = 0; i < 24; i++) {
+        const char *text = test_random_text(t, alphabets[i % 3], i < 6 ? 1 + 3 * i : 200 * i);
+        const built_index *built =
+            build_text(t, "index", text, (nvb_build_options){.sample_shift = i % 4});
+        nvb_fm_density density = {.prefix_length = 1 + i % 5, .wide = i % 2};
+        CHECK(t, !nvb_fm_keys(&load_images(t, built, &density)->fm));
+        density.with_keys = true;
+        const nvb_fm_index *fm = &load_images(t, built, &density)->fm;
+        CHECK_EQUAL(t, nvb_fm_bytes(built->search.length, density),
+                    fm->blocks.bytes + fm->superblocks.bytes + fm->prefix_rows.bytes +
+                        fm->samples.bytes);
+        for (int round = 0; round < 8; round++) check_keys(t, built, fm);
+    }
+}
+
 static void loads_files_of_any_layout(test_run *t) {
     static const uint32_t sample_shifts[] = {0, 1, 4, 7, 12, NVB_SPARSEST_SAMPLES};
     for (uint32_t i = 0; i < 2 * NVB_COUNT_OF(sample_shifts); i++) {
@@ -421,6 +476,7 @@ static const test_case CASES[] = {
     {"searches repeats", searches_repeats, BOTH_BACK_ENDS},
     {"searches texts that end in Ts", searches_texts_that_end_in_ts, BOTH_BACK_ENDS},
     {"answers alike at every density", answers_alike_at_every_density, BOTH_BACK_ENDS},
+    {"searches by row keys", searches_by_row_keys, HOST_ONLY},
     {"ranks across superblocks", ranks_across_superblocks, BOTH_BACK_ENDS},
     {"chooses a density that fits", chooses_a_density_that_fits, HOST_ONLY},
     {"loads both sizes at any sampling rate", loads_files_of_any_layout, BOTH_BACK_ENDS},

@@ -119,7 +119,7 @@ NVB_HD void nvb_close_prefixes(const nvb_expand_args *args, uint64_t only) {
     const nvb_fm_view *fm = &args->fm;
     nvb_number_set(fm->prefix_rows, UINT64_C(1) << (2 * fm->prefix_length), fm->length + 1);
     uint64_t row = fm->length;
-    for (uint32_t i = 0; i < fm->prefix_length && row != fm->marker_row; i++) {
+    for (uint32_t i = 0; i < NVB_BASES_PER_WORD && row != fm->marker_row; i++) {
         const uint32_t base = nvb_fm_symbol(fm, row);
         args->findings->tail |= (uint64_t)base << (2 * i);
         row = nvb_fm_lf(fm, row, base);

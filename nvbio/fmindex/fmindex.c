@@ -45,6 +45,7 @@ nvb_fm_density nvb_fm_choose_density(const nvb_fm_source *source, uint64_t bytes
                                      bool on_gpu) {
     enum { STEPS_SAVED_PER_READ = 500, ENTRIES_PER_READ = 64, USUAL_SAMPLE_SHIFT = 5 };
     enum { KEYS_PER_READ = 200 }; /* That can be made in the time that they save a read. */
+    enum { USUAL_SEED = 20, ROWS_PER_KEYED_ENTRY = 4 }; /* With keys, a smaller table is faster. */
     const uint64_t n = source->length;
     nvb_fm_density density = {.prefix_length = 1, .wide = n + 1 > UINT32_MAX};
     /* A table with more entries than the text has bases mostly answers "none". A core takes far
@@ -57,8 +58,14 @@ nvb_fm_density nvb_fm_choose_density(const nvb_fm_source *source, uint64_t bytes
     /* Denser samples take a step for every base to fill, and save steps on every hit. */
     if (reads < n / STEPS_SAVED_PER_READ && source->sample_shift <= USUAL_SAMPLE_SHIFT)
         density.sample_shift = source->sample_shift;
-    density.with_keys = !on_gpu && reads >= n / KEYS_PER_READ;
-    density.with_keys &= nvb_fm_bytes(n, density) <= bytes;
+    nvb_fm_density keyed = density;
+    keyed.with_keys = true;
+    while (keyed.prefix_length + NVB_KEY_BASES > USUAL_SEED &&
+           UINT64_C(1) << (2 * keyed.prefix_length) > n / ROWS_PER_KEYED_ENTRY)
+        keyed.prefix_length--;
+    if (!on_gpu && density.sample_shift == 0 && reads >= n / KEYS_PER_READ &&
+        nvb_fm_bytes(n, keyed) <= bytes)
+        return keyed;
 
     while (nvb_fm_bytes(n, density) > bytes) {
         const bool can_thin = density.sample_shift < source->sample_shift;
@@ -144,11 +151,21 @@ static void build_tables(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_s
     args->source.samples = nvb_share(stream, source->samples, samples * source->word_bytes);
     args->walks_all = args->recover_text || density.sample_shift < source->sample_shift;
     args->walk_count = nvb_walk_count(source);
-    if (args->walks_all && !args->recover_text)
-        nvb_subtract_text_each(stream, args, nvb_divide_up(nvb_dna_words(n), NVB_WALKS_PER_TILE));
+    nvb_task beside = {0};
+    const bool on_gpu = nvb_stream_on_gpu(stream);
+    if (on_gpu) nvb_stream_wait(stream);
+    if (on_gpu && source->after_reading &&
+        nvb_task_start(&beside, source->after_reading, source->context) != 0)
+        source->after_reading(source->context);
     args->walks_all ? walk_in_order(stream, args) : nvb_copy_sample_each(stream, args, samples);
     const uint64_t items = nvb_divide_up(args->walk_count, NVB_WALKS_PER_ITEM);
-    nvb_walk_samples_each(stream, args, args->walks_all ? items : NVB_MIN(items, SPOT_CHECK_ITEMS));
+    if (args->walks_all) nvb_walk_samples_each(stream, args, items);
+    nvb_task_wait(&beside);
+    if (!args->walks_all)
+        nvb_walk_samples_each(stream, args, NVB_MIN(items, SPOT_CHECK_ITEMS));
+    else if (!args->recover_text)
+        nvb_subtract_text_each(stream, args, nvb_divide_up(nvb_dna_words(n), NVB_WALKS_PER_TILE));
+    if (!on_gpu && source->after_reading) source->after_reading(source->context);
 }
 
 nvb_fm_result nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
@@ -170,7 +187,6 @@ nvb_fm_result nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_f
     args.fm.superblocks = nvb_stream_alloc(stream, superblock_bytes(n), &index->superblocks);
     const bool adds_up = build_ranks(stream, &args, source);
     if (source->samples) build_tables(index, stream, source, density, &args);
-    if (source->after_reading) source->after_reading(source->context);
 
     nvb_expand_findings found;
     nvb_fetch(stream, &found, args.findings, sizeof found);

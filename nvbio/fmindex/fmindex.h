@@ -11,9 +11,10 @@ typedef struct {
     const uint8_t *bwt, *samples;
     uint32_t word_bytes, block_bytes, sample_shift;
     uint64_t base_counts[4];
-    /* Optional. It is called once the above have been read, while a GPU is still busy with them. */
-    void (*after_reading)(const void *context);
-    const void *context;
+    /* Optional. It is called once the above have been read, perhaps on another thread while a GPU
+     * is still busy with them. The text is not needed until it returns. */
+    void (*after_reading)(void *context);
+    void *context;
 } nvb_fm_source;
 
 /* How much memory to trade for speed. */

@@ -10,12 +10,11 @@ typedef struct {
     nvb_row_key *keys;
 } making;
 
-/* The end of the text sorts after T. */
 static nvb_row_key cut_key(const making *m, uint64_t at) {
     uint32_t key = 0;
     for (uint64_t i = at; i < at + NVB_KEY_BASES; i++)
         key = key << 2 | (i < m->fm.length ? nvb_dna_at(m->text, i) : (uint32_t)NVB_T);
-    return (nvb_row_key)(key << 1 | 1);
+    return (nvb_row_key)key;
 }
 
 NVB_HOST_TUNED static void make_keys(const void *context, uint64_t row, uint64_t end) {
@@ -29,8 +28,7 @@ NVB_HOST_TUNED static void make_keys(const void *context, uint64_t row, uint64_t
         if (at + NVB_KEY_BASES > m.fm.length)
             m.keys[row] = cut_key(&m, at);
         else
-            m.keys[row] =
-                (nvb_row_key)(nvb_kmer_before(m.text, at + NVB_KEY_BASES, NVB_KEY_BASES) << 1);
+            m.keys[row] = (nvb_row_key)nvb_kmer_before(m.text, at + NVB_KEY_BASES, NVB_KEY_BASES);
     }
 }
 
@@ -48,10 +46,18 @@ typedef struct {
     uint32_t taken;
 } key_search;
 
+/* Where to scan from, so as to touch no more cache lines than the keys themselves do. */
+static inline const nvb_row_key *scan_start(const nvb_row_key *first, uint64_t count) {
+    enum { PER_LINE = 64 / sizeof *first };
+    const uint64_t at = (uintptr_t)first / sizeof *first % PER_LINE;
+    const uint64_t end = NVB_MAX(at + count, PER_LINE);
+    return first - (NVB_MAX(at + SCANNED, end) - end);
+}
+
 static inline void prefetch_keys(const nvb_row_key *keys, const key_search *s) {
-    const uint64_t middle = s->count > SCANNED ? s->count / 2 - 1 : 0;
-    nvb_prefetch(keys + s->begin + middle), nvb_prefetch(keys + s->end + middle);
-    nvb_prefetch(keys + s->end + NVB_MAX(middle, SCANNED - 1));
+    const uint64_t first = s->count > SCANNED ? s->count / 2 - 1 : 0;
+    const uint64_t last = s->count > SCANNED ? first : s->count - (s->count > 0);
+    nvb_prefetch(keys + s->begin + first), nvb_prefetch(keys + s->end + last);
 }
 
 static inline void halve(const nvb_row_key *keys, key_search *s) {
@@ -62,12 +68,18 @@ static inline void halve(const nvb_row_key *keys, key_search *s) {
 }
 
 static inline nvb_rows scan(const nvb_row_key *keys, const key_search *s) {
-    const nvb_row_key *first = keys + s->begin, *last = keys + s->end;
-    const int16_t count = (int16_t)s->count;
-    uint16_t sums = 0;
-    _Pragma("GCC unroll 1") /* Or it would be unrolled before it could be vectorised. */
-        for (int16_t i = 0; i < SCANNED; i++) sums +=
-        (uint16_t)(-(i < count) & ((first[i] < s->low) | (last[i] <= s->high) << 8));
+    typedef uint16_t vector __attribute__((vector_size(2 * SCANNED), aligned(2), may_alias));
+    typedef uint64_t words __attribute__((vector_size(2 * SCANNED)));
+    const vector nth = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const nvb_row_key *first = scan_start(keys + s->begin, s->count);
+    const nvb_row_key *last = scan_start(keys + s->end, s->count);
+    const uint16_t count = (uint16_t)s->count;
+    const words marks = (words)(((nth - (uint16_t)(keys + s->begin - first) < count) &
+                                 (*(const vector *)first < s->low) & 1) |
+                                ((nth - (uint16_t)(keys + s->end - last) < count) &
+                                 (*(const vector *)last <= s->high) & 256));
+    const uint64_t sums =
+        (marks[0] + marks[1] + marks[2] + marks[3]) * UINT64_C(0x0001000100010001) >> 48;
     const uint64_t begin = s->begin + (sums & 0xff), end = s->end + (sums >> 8);
     return (nvb_rows){begin, NVB_MAX(begin, end)}; /* A damaged index's keys may not ascend. */
 }
@@ -82,7 +94,7 @@ NVB_HOST_TUNED static void search_all(const nvb_fm_view *index, const nvb_row_ke
     for (uint32_t k = 0; k < count; k++) {
         const uint32_t keyed =
             NVB_MIN(NVB_MAX(searches[k].left, fm.prefix_length) - fm.prefix_length, NVB_KEY_BASES);
-        const uint32_t free_bits = 2 * (NVB_KEY_BASES - keyed) + 1;
+        const uint32_t free_bits = 2 * (NVB_KEY_BASES - keyed);
         const uint32_t low = (uint32_t)(searches[k].bases & nvb_low_mask(2 * keyed)) << free_bits;
         all[k].low = (nvb_row_key)low;
         all[k].high = (nvb_row_key)(low | nvb_low_mask(free_bits));
@@ -92,8 +104,9 @@ NVB_HOST_TUNED static void search_all(const nvb_fm_view *index, const nvb_row_ke
     }
     for (uint32_t k = 0; k < count; k++) {
         key_search *s = &all[k];
-        s->begin = s->end = nvb_number_at(fm.prefix_rows, kmers[k]);
-        s->count = nvb_number_at(fm.prefix_rows, kmers[k] + 1) - s->begin;
+        const uint64_t first = nvb_number_at(fm.prefix_rows, kmers[k]);
+        s->count = nvb_number_at(fm.prefix_rows, kmers[k] + 1) - first;
+        s->begin = s->end = first & -(uint64_t)(s->count > 0); /* Row 0 stays in the cache. */
         prefetch_keys(keys, s);
         active[live] = (uint8_t)k;
         live += s->count > SCANNED;
@@ -109,10 +122,12 @@ NVB_HOST_TUNED static void search_all(const nvb_fm_view *index, const nvb_row_ke
     }
     for (uint32_t k = 0; k < count; k++) {
         nvb_short_search *s = &searches[k];
-        const nvb_rows rows = scan(keys, &all[k]);
-        /* A suffix that ends too soon may seem to match, and would then be the last that does. */
-        const bool may_be_cut = keys[rows.end - (rows.end > 0)] & (rows.begin < rows.end);
-        if (may_be_cut | (s->left < all[k].taken) | (s->rows.end == 0)) continue;
+        if ((s->left < all[k].taken) | (s->rows.end == 0)) continue;
+        nvb_rows rows = scan(keys, &all[k]);
+        const uint64_t kmer = s->bases & nvb_low_mask(2 * all[k].taken);
+        rows.end -= NVB_MIN(
+            nvb_fm_padded_suffixes(&fm, kmer & -(uint64_t)(rows.begin < rows.end), all[k].taken),
+            nvb_row_count(rows));
         *s = (nvb_short_search){rows, s->bases >> 2 * all[k].taken, s->left - all[k].taken};
     }
 }

@@ -5,10 +5,10 @@
 #include "nvbio/fmindex/search.h"
 NVB_BEGIN_DECLS
 
-enum { NVB_KEY_BASES = 7 };
+enum { NVB_KEY_BASES = 8 };
 
-/* The bases, first highest, above a bit that is set if the text ends before they do. */
-typedef int16_t nvb_row_key;
+/* Numbered as a k-mer is. Past the end of the text, which sorts after T, the bases are Ts. */
+typedef uint16_t nvb_row_key;
 
 uint64_t nvb_row_key_bytes(uint64_t length);
 

@@ -29,6 +29,12 @@ NVB_HD void nvb_fm_locate_batch(const nvb_fm_view *fm, uint64_t *rows, uint32_t 
 #ifdef __CUDA_ARCH__
     rows[0] = nvb_fm_locate(fm, rows[0]);
 #else
+    if (fm->sample_shift == 0) {
+        const nvb_numbers samples = fm->samples;
+        for (uint32_t k = 0; k < count; k++) nvb_number_prefetch(samples, rows[k]);
+        for (uint32_t k = 0; k < count; k++) rows[k] = nvb_number_at(samples, rows[k]);
+        return;
+    }
     uint8_t active[NVB_PREFETCH_BATCH];
     for (uint32_t k = 0; k < count; k++) {
         active[k] = (uint8_t)k;

@@ -151,14 +151,44 @@ static nvb_status choose_density(const nvb_fm_source *source, uint64_t others,
 
 typedef struct {
     const nvb_bt2_image *images;
+    nvb_stream *stream; /* A GPU's second, to upload the text while the first walks. */
+    void *d_text;
     unsigned threads;
-} read_images;
+} last_reading;
 
-/* This is faster than munmap alone. */
-static void set_aside(const void *context) {
-    const read_images *read = context;
+/* To set files aside is faster than munmap alone. */
+static void finish_reading(void *context) {
+    const last_reading *last = context;
+    const nvb_bt2_image *text = &last->images[NVB_BT2_4];
+    if (last->stream && last->d_text) {
+        nvb_copy(last->stream, last->d_text, text->bytes, text->size);
+        nvb_stream_wait(last->stream);
+    }
     for (int file = NVB_BT2_1; file <= NVB_BT2_4; file++)
-        nvb_bt2_set_aside(&read->images[file], read->threads);
+        nvb_bt2_set_aside(&last->images[file], last->threads);
+}
+
+static nvb_fm_result expand(nvb_index *index, nvb_stream *stream, const nvb_bt2_image images[],
+                            nvb_fm_source source, nvb_fm_density form, const nvb_buffer *text) {
+    const nvb_bt2_image *packed = &images[NVB_BT2_4];
+    last_reading last = {images, NULL, text->data, stream->threads};
+    if (text->data)
+        nvb_fill(stream, (char *)text->data + packed->size, 0, text->bytes - packed->size);
+    if (!nvb_stream_on_gpu(stream)) {
+        nvb_copy(stream, text->data, packed->bytes, packed->size);
+        nvb_bt2_set_aside(packed, stream->threads); /* To make room. */
+    } else if (nvb_stream_ok(stream)) {
+        stream->status =
+            nvb_stream_create(stream->device, stream->threads, &last.stream, &stream->error);
+    }
+    source.after_reading = finish_reading;
+    source.context = &last;
+    const nvb_fm_result result =
+        nvb_fm_expand(&index->fm, stream, &source, form, text->data, !packed->bytes);
+    if (last.stream && nvb_stream_ok(stream))
+        stream->status = nvb_stream_finish(last.stream, &stream->error);
+    nvb_stream_free(last.stream);
+    return result;
 }
 
 nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES], bool large,
@@ -177,16 +207,9 @@ nvb_status nvb_index_from_images(const nvb_bt2_image images[NVB_BT2_FILES], bool
     nvb_index *index = calloc(1, sizeof *index);
     if (!index) return nvb_out_of_memory(err);
 
-    const nvb_bt2_image *packed = &images[NVB_BT2_4];
     nvb_buffer text;
     nvb_stream_alloc(stream, text_bytes, &text);
-    if (text.data) nvb_fill(stream, (char *)text.data + packed->size, 0, text.bytes - packed->size);
-    nvb_copy(stream, text.data, packed->bytes, packed->size);
-    if (!nvb_stream_on_gpu(stream)) nvb_bt2_set_aside(packed, stream->threads); /* To make room. */
-    source.after_reading = set_aside;
-    source.context = &(read_images){images, stream->threads};
-    const nvb_fm_result result =
-        nvb_fm_expand(&index->fm, stream, &source, form, text.data, !packed->bytes);
+    const nvb_fm_result result = expand(index, stream, images, source, form, &text);
     if (result == NVB_FM_VALID) {
         load_genome(&header, stream, (nvb_dna_view){text.data, source.length}, index);
     } else if (result == NVB_FM_BAD_BWT) {
