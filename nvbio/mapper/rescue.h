@@ -5,8 +5,9 @@
 #include "nvbio/mapper/candidate.h"
 #include "nvbio/mapper/fragment.h"
 #include "nvbio/mapper/top_two.h"
+#include "nvbio/mapper/votes.h"
 
-enum { NVB_TILE = 32, NVB_MAX_RESCUE_WINDOW = 1 << 16 };
+enum { NVB_MAX_RESCUE_WINDOW = 1 << 16 };
 
 /* Bands over a whole window cost the square of a read's length. Long reads have enough votes. */
 enum { NVB_LONGEST_EXHAUSTIVE_READ = 1000 };
@@ -125,50 +126,54 @@ NVB_HD void nvb_open_window(const nvb_rescue_args *args, uint64_t a) {
 }
 NVB_KERNEL(nvb_open_window, nvb_rescue_args)
 
-/* Counts, for 32 diagonals at once, the 8-mers that the string shares with the genome. Ns in the
- * genome pass for As, which can only add votes. */
-NVB_HD void nvb_count_votes(const nvb_genome_view *genome, const nvb_string *string,
-                            uint64_t diagonal, uint32_t votes[NVB_TILE]) {
-    enum { K = 8, STARTS_PER_WORD = NVB_BASES_PER_WORD - K + 1 };
-    for (uint32_t row = 0; row + K <= string->length; row += STARTS_PER_WORD) {
-        const nvb_planes read = nvb_dna_planes(nvb_dna_window(string->bases, row));
-        const uint64_t unknown = nvb_dna_window(string->unknown, row);
-        const uint32_t usable = (uint32_t)nvb_low_mask(NVB_MIN(string->length - row, 32)) &
-                                ~(unknown ? nvb_dna_plane(unknown) : 0);
-        const nvb_planes near = nvb_dna_planes(nvb_dna_window(genome->bases, diagonal + row));
-        const nvb_planes far =
-            nvb_dna_planes(nvb_dna_window(genome->bases, diagonal + row + NVB_BASES_PER_WORD));
-        uint32_t runs[NVB_TILE], any = 0;
-        NVB_UNROLL
-        for (uint32_t d = 0; d < NVB_TILE; d++) {
-            const uint32_t ones = usable & ~(nvb_bits_from(near.low, far.low, d) ^ read.low) &
-                                  ~(nvb_bits_from(near.high, far.high, d) ^ read.high);
-            /* Leftwards, since a GPU can do that with its idle multipliers. */
-            const uint32_t threes = ones & ones << 1 & ones << 2;
-            any |= runs[d] = threes & threes << 3 & threes << 5;
-        }
-        if (!NVB_HAS_WARPS && !any) continue; /* A core's vectors cannot count bits. */
-        NVB_UNROLL
-        for (uint32_t d = 0; d < NVB_TILE; d++) votes[d] += nvb_popcount32(runs[d]);
-    }
+NVB_HD nvb_string nvb_string_sought(const nvb_rescue_args *args, uint64_t a) {
+    return nvb_slot_string(
+        &args->pass, args->anchors_by_slot.owners[a],
+        nvb_partner_strand(&args->pass.batch.plan.pairs, args->anchors[a].alignment->strand));
 }
 
-NVB_HD void nvb_vote_in_tile(const nvb_rescue_args *args, uint64_t t) {
-    const nvb_pass *pass = &args->pass;
-    const uint32_t a = args->tiles_by_anchor.owners[t];
-    const nvb_anchor *anchor = &args->anchors[a];
-    const uint32_t skipped = (uint32_t)(t - args->tiles_by_anchor.offsets[a]) * NVB_TILE;
-    const nvb_string string =
-        nvb_slot_string(pass, args->anchors_by_slot.owners[a],
-                        nvb_partner_strand(&pass->batch.plan.pairs, anchor->alignment->strand));
-    uint32_t votes[NVB_TILE] = {0}, best = 0;
-    nvb_count_votes(&pass->batch.problem.genome, &string, anchor->first_diagonal + skipped, votes);
+NVB_HD void nvb_elect_diagonal(const nvb_rescue_args *args, uint64_t t, const nvb_anchor *anchor,
+                               uint32_t length, const uint32_t votes[NVB_TILE]) {
+    uint32_t best = 0;
     NVB_UNROLL
     for (uint32_t d = 0; d < NVB_TILE; d++) best = NVB_MAX(best, votes[d] * NVB_TILE + d);
     args->best_in_tile[t] = (uint8_t)(best % NVB_TILE);
-    args->is_promising[t] = anchor->is_exhaustive || best / NVB_TILE >= 2 + string.length / 32;
+    args->is_promising[t] = anchor->is_exhaustive || best / NVB_TILE >= 2 + length / 32;
 }
-NVB_KERNEL(nvb_vote_in_tile, nvb_rescue_args)
+
+NVB_HD void nvb_vote_in_tile(const nvb_rescue_args *args, uint64_t t) {
+    const uint32_t a = args->tiles_by_anchor.owners[t];
+    const nvb_anchor *anchor = &args->anchors[a];
+    const uint32_t skipped = (uint32_t)(t - args->tiles_by_anchor.offsets[a]) * NVB_TILE;
+    const nvb_string string = nvb_string_sought(args, a);
+    uint32_t votes[NVB_TILE] = {0};
+    nvb_count_votes(&args->pass.batch.problem.genome, &string, anchor->first_diagonal + skipped,
+                    votes);
+    nvb_elect_diagonal(args, t, anchor, string.length, votes);
+}
+
+/* An item is a tile on a GPU, and a whole window on the CPU. */
+NVB_HD void nvb_vote_in_tiles(const nvb_rescue_args *args, uint64_t item) {
+#ifdef __CUDACC__
+    nvb_vote_in_tile(args, item);
+#else
+    const nvb_anchor *anchor = &args->anchors[item];
+    const nvb_string string = nvb_string_sought(args, item);
+    const uint64_t first = args->tiles_by_anchor.offsets[item],
+                   past = args->tiles_by_anchor.offsets[item + 1];
+    for (uint64_t t = first; t < past; t += NVB_TILES_PER_LOOKUP) {
+        const uint32_t tiles = (uint32_t)NVB_MIN(past - t, NVB_TILES_PER_LOOKUP);
+        uint32_t votes[NVB_TILES_PER_LOOKUP][NVB_TILE];
+        const bool has_votes = nvb_look_up_votes(&args->pass.batch.problem.genome, &string,
+                                                 anchor->first_diagonal + (t - first) * NVB_TILE,
+                                                 tiles, (uint32_t *)votes);
+        for (uint32_t k = 0; k < tiles; k++)
+            has_votes ? nvb_elect_diagonal(args, t + k, anchor, string.length, votes[k])
+                      : nvb_vote_in_tile(args, t + k);
+    }
+#endif
+}
+NVB_KERNEL(nvb_vote_in_tiles, nvb_rescue_args)
 
 NVB_HD void nvb_check_tile(const nvb_rescue_args *args, uint64_t i) {
     const nvb_pass *pass = &args->pass;
@@ -228,7 +233,8 @@ static inline nvb_candidates nvb_rescue(nvb_worker *worker, const nvb_pass *pass
     const uint64_t tiles = args.tiles_by_anchor.total;
     args.best_in_tile = NVB_SCRATCH(stream, uint8_t, tiles);
     args.is_promising = NVB_SCRATCH(stream, uint32_t, tiles);
-    nvb_vote_in_tile_each(stream, &args, tiles);
+    nvb_vote_in_tiles_each(stream, &args,
+                           nvb_stream_on_gpu(stream) ? tiles : args.anchors_by_slot.total);
     args.promising = nvb_expand(stream, args.is_promising, tiles);
 
     const uint64_t total = args.promising.total;
