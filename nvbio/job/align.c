@@ -164,6 +164,7 @@ nvb_status nvb_run_align(nvb_job *job, nvb_error *err) {
     nvb_status status = plan(job, &r, err);
     if (status == NVB_OK) status = nvb_tell_progress(&job->listener, "loading", 0, 0, err);
     const uint64_t reads = status == NVB_OK ? nvb_estimate_reads(&r.files) : 0;
+    r.pipeline.expected_reads = reads;
     job->settings.device.to_hold = nvb_gpu_memory_to_hold(&job->settings, reads);
     if (status == NVB_OK) status = nvb_load_devices(job, reads, &r.devices, err);
     if (status == NVB_OK) status = align(job, &r, start, err);

@@ -14,6 +14,9 @@
  * the cache. */
 enum { GPU_THREADS = 12, MIN_GPU_THREADS = 6, GPU_THREAD_MEMORY = 1024 << 20 };
 enum { GPU_BATCH_READS = 128 << 10, HOST_BATCH_READS = 1 << 10 };
+/* Larger batches yet are a twentieth faster, but more memory must be pinned for them first. */
+enum { LONG_RUN_BATCH_READS = 192 << 10, LONG_RUN_READS = 256 << 20 };
+enum { CORES_FOR_POLLING = GPU_THREADS + 4 }; /* The rest read the files. */
 enum { SCRATCH_BYTES_PER_READ = 12 << 10, RECORD_BYTES_PER_READ = 1 << 9 };
 enum { MIN_THREAD_MEMORY = 16 << 20 }; /* Less memory goes to fewer threads. */
 enum { MIN_RECORD_BYTES = 256 << 10 }; /* Enough for the longest read. */
@@ -205,7 +208,9 @@ static nvb_status join_a_device(pipeline *p, batch *b, nvb_error *err) {
     s->started++;
     b->share = s;
     b->worker = (nvb_worker){.stats = &b->stats, .is_timed = p->options->is_timed};
-    NVB_TRY(nvb_stream_open(s->mapper->device, 1, NVB_STREAM_SLEEPS, &b->worker.stream, err));
+    const bool polls = p->options->threads >= CORES_FOR_POLLING * p->share_count;
+    NVB_TRY(nvb_stream_open(s->mapper->device, 1, polls ? NVB_STREAM_POLLS : NVB_STREAM_SLEEPS,
+                            &b->worker.stream, err));
     b->input.stream = b->worker.stream;
     nvb_scratch_limit(b->worker.stream, s->scratch / s->threads);
     return NVB_OK;
@@ -226,6 +231,8 @@ static nvb_status read_first_file(void *context, void *item, bool *has_ended, nv
                                nvb_temporary_folder(o->temporary_folder), &o->learned[source],
                                err));
     b->input.learned = looks ? o->learned[source] : (nvb_learned){0};
+    /* A batch that is mapped in parts holds up the writing of all later ones. */
+    b->input.max_templates = b->worker.part_size;
     NVB_TRY(nvb_reader_first(&p->reader, &b->input, err));
     nvb_end_lap(&b->worker);
     return NVB_OK;
@@ -299,8 +306,10 @@ static device_share plan_share(const nvb_mappers *mappers, unsigned nth,
     const uint64_t records = (on_gpu ? host / 2 : memory / 8) / NVB_COPIES_OF_RECORDS;
     const uint64_t affordable =
         NVB_MIN(scratch / SCRATCH_BYTES_PER_READ, records / RECORD_BYTES_PER_READ) / threads;
-    const uint64_t suitable =
-        (on_gpu ? GPU_BATCH_READS : HOST_BATCH_READS) / nvb_mapper_weight(mapper);
+    const uint64_t gpu_reads = options->expected_reads / mappers->count >= LONG_RUN_READS
+                                   ? LONG_RUN_BATCH_READS
+                                   : GPU_BATCH_READS;
+    const uint64_t suitable = (on_gpu ? gpu_reads : HOST_BATCH_READS) / nvb_mapper_weight(mapper);
     const device_share planned = {mapper,
                                   threads,
                                   0,

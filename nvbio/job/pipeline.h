@@ -25,6 +25,7 @@ typedef struct {
     const nvb_listener *listener;
     unsigned threads;
     uint64_t batch_reads;          /* 0 suits the device. */
+    uint64_t expected_reads;       /* A rough guess, or 0. */
     uint64_t memory;               /* Of the host, to stay within; 0 for what is free. */
     uint64_t reserved;             /* Of the first device, if that is a GPU: to leave to others. */
     nvb_inflater_options inflater; /* For all the files that are open at once. */

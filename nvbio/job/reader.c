@@ -87,6 +87,7 @@ nvb_status nvb_reader_first(nvb_reader *reader, nvb_input_batch *input, nvb_erro
     const uint64_t left = (input->is_skipped ? skipped : stop) - reader->templates;
     nvb_chunk_request request = size_batch(reader, source);
     request.templates = NVB_MIN(request.templates, left);
+    if (input->max_templates) request.templates = NVB_MIN(request.templates, input->max_templates);
     nvb_read_chunk *chunk = &input->chunks[0];
     NVB_TRY(nvb_read_file_next(reader->files[0], input->stream, request, chunk, err));
 

@@ -33,7 +33,8 @@ typedef struct {
 typedef struct {
     nvb_stream *stream;
     const nvb_read_source *source;
-    nvb_learned learned; /* Of the source, for whoever has looked ahead to set. */
+    nvb_learned learned;    /* Of the source, for whoever has looked ahead to set. */
+    uint64_t max_templates; /* The caller may set it, to less than the reader would take. */
     nvb_read_file *files[2];
     nvb_read_chunk chunks[2];
     uint64_t first_number;

@@ -94,6 +94,8 @@ static void run_round(void *context, nvb_stream *stream, void *d_units, uint64_t
         const nvb_candidates joins = nvb_find_long_gaps(run->worker, &pass);
         if (joins.total) settle(run->worker, &pass, &joins, true);
     }
+    /* What is left is many small kernels, and later batches cannot be written before them. */
+    nvb_hurry(stream, true);
     const nvb_review_args args = {pass, d_goes_on};
     nvb_review_unit_each(stream, &args, count);
 }
@@ -147,6 +149,7 @@ nvb_status nvb_map_some(const nvb_mapper *mapper, nvb_worker *worker, nvb_templa
         const nvb_read_batch reads = nvb_pack_reads(stream, &part, mapper->options.trimming);
         nvb_map_batch(mapper, worker, &reads, out);
         if (nvb_stream_ok(stream)) next(context, &reads, out);
+        nvb_hurry(stream, false);
         nvb_end_lap(worker);
         const nvb_status status = nvb_end_call(stream, mark, err);
         /* The next reads may need less. But to run out again and again would stall a GPU. */
