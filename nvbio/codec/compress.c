@@ -13,17 +13,17 @@ nvb_bytes *nvb_bytes_alloc(size_t size) {
 }
 
 /* Each of these returns the size that it wrote, or 0. */
-static size_t deflate_as(uint16_t wrapper, nvb_bytes *text, nvb_bytes *out) {
+static size_t deflate_as(uint16_t wrapper, uint32_t level, nvb_bytes *text, nvb_bytes *out) {
     struct {
         struct isal_zstream stream;
-        uint8_t tables[ISAL_DEF_LVL2_DEFAULT];
+        uint8_t tables[ISAL_DEF_LVL3_DEFAULT];
     } *state = malloc(sizeof *state);
     if (!state) return 0;
     struct isal_zstream *z = &state->stream;
     isal_deflate_init(z);
-    z->level = 2;
+    z->level = level;
     z->level_buf = state->tables;
-    z->level_buf_size = sizeof state->tables;
+    z->level_buf_size = level == 2 ? ISAL_DEF_LVL2_DEFAULT : sizeof state->tables;
     z->gzip_flag = wrapper;
     z->end_of_stream = 1;
     z->next_in = (uint8_t *)text->bytes;
@@ -36,8 +36,15 @@ static size_t deflate_as(uint16_t wrapper, nvb_bytes *text, nvb_bytes *out) {
     return size;
 }
 
-static size_t to_gzip(nvb_bytes *text, nvb_bytes *out) { return deflate_as(IGZIP_GZIP, text, out); }
-static size_t to_zlib(nvb_bytes *text, nvb_bytes *out) { return deflate_as(IGZIP_ZLIB, text, out); }
+static size_t to_gzip(nvb_bytes *text, nvb_bytes *out) {
+    return deflate_as(IGZIP_GZIP, 2, text, out);
+}
+
+/* Level 2 is twice as fast, but its choice of matches depends on the address of its state. A bigWig
+ * holds the offsets of its pieces, so one such choice would change the whole file. */
+static size_t to_zlib(nvb_bytes *text, nvb_bytes *out) {
+    return deflate_as(IGZIP_ZLIB, 3, text, out);
+}
 
 static size_t to_bzip2(nvb_bytes *text, nvb_bytes *out) {
     unsigned size = (unsigned)out->size;
