@@ -37,13 +37,12 @@ NVB_HD uint32_t nvb_word_of_item(const nvb_strands *strings, uint64_t item, nvb_
 NVB_HD void nvb_list_word_losses(const nvb_loss_args *args, uint64_t item) {
     nvb_string read;
     const uint32_t word = nvb_word_of_item(&args->strings, item, &read);
-    const nvb_scoring scoring = args->scoring;
     uint64_t line[NVB_LINE_WORDS], lows[NVB_LINE_WORDS], highs[NVB_LINE_WORDS];
     const uint32_t early =
         nvb_load_line(read.qualities, read.length, word * NVB_BASES_PER_WORD, line);
     NVB_VECTORISE
     for (uint32_t w = 0; w < NVB_LINE_WORDS; w++) {
-        const uint64_t eight = nvb_eight_losses(&scoring, line[w]);
+        const uint64_t eight = nvb_eight_losses(&args->scoring, line[w]);
         lows[w] = nvb_join_pairs(eight & 3 * NVB_EACH_BYTE);
         highs[w] = nvb_join_pairs(eight >> 2 & 3 * NVB_EACH_BYTE);
     }

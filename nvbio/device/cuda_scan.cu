@@ -2,6 +2,7 @@
  * dozens of small scans, and CUB's would need four launches for each. */
 #include "nvbio/base/bits.h"
 #include "nvbio/device/cuda_backend.cuh"
+#include "nvbio/device/warp.h"
 
 namespace {
 
@@ -26,7 +27,7 @@ __device__ uint64_t warp_sum(uint64_t value) {
 /* Lanes take items rather than groups, so that their stores coalesce. */
 __device__ void list_owners(const scan_args &a, uint32_t first_group, uint64_t first, uint64_t own,
                             uint64_t past) {
-    const uint32_t lane = threadIdx.x % WARP;
+    const uint32_t lane = nvb_warp_lane();
     for (uint64_t start = first; start < past; start += WARP) {
         const auto begin = static_cast<uint32_t>(NVB_MIN(NVB_MAX(own, start) - start, WARP));
         uint32_t owner = 0;
@@ -39,10 +40,10 @@ __device__ void list_owners(const scan_args &a, uint32_t first_group, uint64_t f
 
 /* Takes a group in each lane. Returns where the next warp's worth starts. */
 __device__ uint64_t lay_out(const scan_args &a, uint64_t group, uint32_t size, uint64_t first) {
-    const uint32_t lane = threadIdx.x % WARP;
+    const uint32_t lane = nvb_warp_lane();
     uint64_t own, past;
     if (__all_sync(ALL_LANES, size <= 1)) {
-        const uint32_t kept = __ballot_sync(ALL_LANES, size);
+        const uint32_t kept = nvb_warp_ballot(size);
         own = first + __popc(kept & ((1U << lane) - 1)), past = first + __popc(kept);
         if (size && own < a.room) a.owners[own] = static_cast<uint32_t>(group);
     } else {
@@ -85,7 +86,7 @@ __global__ void __launch_bounds__(WARPS *WARP, 4) scan_kernel(const scan_args a)
     constexpr uint32_t AHEAD = 4;
     __shared__ uint32_t tile;
     __shared__ uint64_t sums[WARPS], before_tile;
-    const uint32_t lane = threadIdx.x % WARP, warp = threadIdx.x / WARP;
+    const uint32_t lane = nvb_warp_lane(), warp = threadIdx.x / WARP;
     if (threadIdx.x == 0) tile = atomicInc(&a.state->started, gridDim.x - 1);
     __syncthreads();
     const uint64_t begin = NVB_MIN((uint64_t{tile} * WARPS + warp) * a.per_warp, a.n);

@@ -105,9 +105,10 @@ static inline void nvb_prefilter_batch(const nvb_align_problem *problem,
     for (uint32_t k = 0; k < BATCH; k++)
         lengths[k] = k < count ? (int32_t)views[k].string.length : 0;
     for (uint32_t k = 0; k < BATCH; k++) longest = NVB_MAX(longest, lengths[k]);
-    NVB_UNROLL_EVERYWHERE /* Or GCC would fill each array with a slow string instruction. */
-        for (uint32_t k = 0; k < BATCH; k++) earlier[k] = start.earlier,
-                                             gains[k] = start.gain, mismatches[k] = losses[k] = 0;
+    /* Or GCC would fill each array with a slow string instruction. */
+    NVB_UNROLL_EVERYWHERE
+    for (uint32_t k = 0; k < BATCH; k++)
+        earlier[k] = start.earlier, gains[k] = start.gain, mismatches[k] = losses[k] = 0;
     for (int32_t at = 0; at < longest; at += 2 * NVB_FILTER_BLOCK) {
         if (at % NVB_CHUNK_ROWS == 0) nvb_compare_chunks(problem, views, lengths, at, chunk);
         const uint32_t *pairs = chunk[at % NVB_CHUNK_ROWS / (2 * NVB_FILTER_BLOCK)];

@@ -122,11 +122,8 @@ NVB_KERNEL(nvb_share_hits, nvb_seed_args)
 
 #ifndef __CUDACC__
 static inline nvb_seeding nvb_find_seeds(nvb_worker *worker, const nvb_pass *pass) {
-    enum {
-        SEEDS_PER_CORE = 1 << 15,
-        SEEDS_PER_WARP = 256,
-        MAX_WARPS = 1024
-    }; /* More warps would have more idle lanes. */
+    /* Shares of the lengthening. More warps would have more idle lanes. */
+    enum { SEEDS_PER_CORE = 1 << 15, SEEDS_PER_WARP = 256, MAX_WARPS = 1024 };
     nvb_start_lap(worker, NVB_STAGE_SEED);
     nvb_stream *stream = worker->stream;
     nvb_seed_args args = {.pass = *pass,
