@@ -450,6 +450,25 @@ static void walks_in_order(test_run *t) {
     check_index(t, load_images(t, built, &DENSEST), built);
 }
 
+/* On the CPU these outgrow the room for lists of walks, make too many lists, and make none. */
+static void stores_walks_in_parts(test_run *t) {
+    static const struct {
+        uint32_t length, shift;
+    } cases[] = {{700000, 4}, {1600000, 8}, {2200000, 3}};
+    for (size_t i = 0; i < NVB_COUNT_OF(cases); i++) {
+        const char *text = test_random_text(t, "ACGT", cases[i].length);
+        const nvb_build_options options = {.prefix_length = 1, .sample_shift = cases[i].shift};
+        const char *prefix = test_build_index(t, "index", &(naive_reference){&text, 1}, options);
+        nvb_index *index = NULL;
+        CHECK_OK(t, nvb_index_load(prefix, test_stream(t), &DENSEST, &index, test_error(t)));
+        test_keep_index(t, index);
+        const uint32_t *offsets = test_fetch(t, index->fm.samples.data, index->fm.samples.bytes);
+        const uint64_t *suffixes = naive_suffix_array(t, text);
+        for (uint32_t row = 0; row <= cases[i].length; row++)
+            CHECK_EQUAL(t, offsets[row], suffixes[row]);
+    }
+}
+
 /* Swapped symbols keep every count, but can leave LF with cycles that pass no sample. */
 static void refuses_a_shuffled_bwt(test_run *t) {
     enum { SYMBOL_BYTES = 48 };
@@ -486,6 +505,7 @@ static const test_case CASES[] = {
     {"refuses files of another index", refuses_files_of_another_index, BOTH_BACK_ENDS},
     {"survives damage to any byte", survives_damage_to_any_byte, BOTH_BACK_ENDS},
     {"fills and checks many samples in the order of rows", walks_in_order, BOTH_BACK_ENDS},
+    {"stores the samples of many steps in parts", stores_walks_in_parts, BOTH_BACK_ENDS},
     {"refuses a shuffled BWT", refuses_a_shuffled_bwt, BOTH_BACK_ENDS},
 };
 TEST_SUITE(fm_index_suite, "fm-index", CASES);

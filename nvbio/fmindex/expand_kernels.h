@@ -4,7 +4,7 @@
 #include "nvbio/fmindex/fmindex.h"
 #include "nvbio/fmindex/search.h"
 
-enum { NVB_BLOCKS_PER_CHUNK = 16 };
+enum { NVB_BLOCKS_PER_CHUNK = 16, NVB_MAX_WALK_LISTS = 96 };
 
 typedef struct {
     uint64_t bad_counts, bad_samples, bad_bases, steps, tail;
@@ -22,10 +22,12 @@ typedef struct {
     uint64_t *text;
     bool recover_text, walks_all;
     uint64_t walk_count;
-    uint64_t *walks,
-        *stepped_walks;    /* A row above an offset. Without them, walks start at samples. */
+    uint64_t *walks; /* A row above an offset. Without them, walks start at samples. */
+    uint64_t *stepped_walks;
     uint32_t *tile_counts; /* Of the walks that go on, by base and then by tile. */
     const uint64_t *tile_offsets;
+    uint64_t *lists; /* The walks of the latest steps, whose offsets are yet to be stored. */
+    uint32_t list_count, list_starts[NVB_MAX_WALK_LISTS + 1], slice_shift;
     nvb_expand_findings *findings;
 } nvb_expand_args;
 

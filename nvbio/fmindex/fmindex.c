@@ -113,28 +113,73 @@ static void build_prefixes(nvb_stream *stream, nvb_expand_args *args) {
     nvb_close_prefixes_each(stream, args, 1);
 }
 
+static void store_lists(nvb_stream *stream, nvb_expand_args *args) {
+    enum { ROWS_PER_SLICE = 4096 }; /* At most. */
+    args->slice_shift = nvb_bit_width(args->fm.length / ROWS_PER_SLICE);
+    nvb_store_slice_each(stream, args, (uint64_t)args->list_count << args->slice_shift);
+    args->list_count = 0;
+}
+
+/* Returns where its walks go. */
+static uint64_t *add_list(nvb_stream *stream, nvb_expand_args *args, uint64_t walks,
+                          uint64_t room) {
+    if (args->list_count == NVB_MAX_WALK_LISTS ||
+        args->list_starts[args->list_count] + walks > room)
+        store_lists(stream, args);
+    const uint32_t start = args->list_starts[args->list_count++];
+    args->list_starts[args->list_count] = start + (uint32_t)walks;
+    return args->lists + start;
+}
+
 /* While there are many, walks step together in the order of their rows, which spares the memory
  * most of its random accesses. Without room for that, all are left to nvb_walk_samples. */
 static void walk_in_order(nvb_stream *stream, nvb_expand_args *args) {
     enum { SPARSEST = 512, FEWEST = 2 * NVB_WALKS_PER_TILE }; /* Rows to a walk, and walks. */
-    const uint64_t room = args->walk_count, fewest = NVB_MAX(args->fm.length / SPARSEST, FEWEST);
-    const uint64_t spare =
-        NVB_MIN(nvb_device_unspent(nvb_stream_device(stream)),
-                nvb_stream_on_gpu(stream) ? UINT64_MAX : nvb_available_memory() / 2);
-    if (args->fm.samples.wide || room < fewest || 3 * room * sizeof *args->walks > spare) return;
-    uint64_t *d_walks = NVB_SCRATCH(stream, uint64_t, room);
-    args->stepped_walks = NVB_SCRATCH(stream, uint64_t, room);
-    args->tile_counts = NVB_SCRATCH(stream, uint32_t, 4 * nvb_divide_up(room, NVB_WALKS_PER_TILE));
+    enum { MOST_SWEEPS = 4, CACHED_WALKS = 1 << 19 };
+    const uint64_t n = args->fm.length, walks = args->walk_count;
+    const uint64_t fewest = NVB_MAX(n / SPARSEST, FEWEST);
+    const bool on_gpu = nvb_stream_on_gpu(stream);
+    const uint64_t spare = NVB_MIN(nvb_device_unspent(nvb_stream_device(stream)),
+                                   on_gpu ? UINT64_MAX : nvb_available_memory() / 2) /
+                           sizeof *args->walks;
+    if (args->fm.samples.wide || walks < fewest || 3 * walks > spare) return;
+    /* Lists pay only if few sweeps store them all, and on a core only if they stay in its cache. */
+    const uint64_t affordable = NVB_MIN(spare / 2 - walks, on_gpu ? n : NVB_MIN(n, CACHED_WALKS));
+    const bool keeps_lists = affordable > NVB_MAX(n / MOST_SWEEPS, walks);
+    const uint64_t room = keeps_lists ? affordable : walks;
+    args->lists = NVB_SCRATCH(stream, uint64_t, room);
+    args->stepped_walks = NVB_SCRATCH(stream, uint64_t, walks);
+    args->tile_counts = NVB_SCRATCH(stream, uint32_t, 4 * nvb_divide_up(walks, NVB_WALKS_PER_TILE));
     for (const nvb_scratch_level mark = nvb_scratch_mark(stream); args->walk_count >= fewest;
          nvb_scratch_release(stream, mark)) {
         const uint64_t tiles = nvb_divide_up(args->walk_count, NVB_WALKS_PER_TILE);
         nvb_step_tile_each(stream, args, tiles);
         const nvb_groups left = nvb_scan(stream, args->tile_counts, 4 * tiles);
         args->tile_offsets = left.offsets;
-        args->walks = d_walks;
+        args->walks = keeps_lists ? add_list(stream, args, left.total, room) : args->lists;
         nvb_sort_tile_each(stream, args, tiles);
         args->walk_count = left.total;
     }
+    store_lists(stream, args);
+}
+
+/* The text is not needed for this. */
+static void fill_samples(nvb_stream *stream, nvb_expand_args *args, uint64_t source_samples) {
+    if (args->walks_all) {
+        walk_in_order(stream, args);
+        nvb_walk_samples_each(stream, args, nvb_divide_up(args->walk_count, NVB_WALKS_PER_ITEM));
+    } else {
+        nvb_copy_sample_each(stream, args, source_samples);
+    }
+}
+
+static void check_text(nvb_stream *stream, const nvb_expand_args *args) {
+    const uint64_t items = nvb_divide_up(args->walk_count, NVB_WALKS_PER_ITEM);
+    const uint64_t tiles = nvb_divide_up(nvb_dna_words(args->fm.length), NVB_WALKS_PER_TILE);
+    if (!args->walks_all)
+        nvb_walk_samples_each(stream, args, NVB_MIN(items, SPOT_CHECK_ITEMS));
+    else if (!args->recover_text)
+        nvb_subtract_text_each(stream, args, tiles);
 }
 
 static void build_tables(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,
@@ -151,21 +196,14 @@ static void build_tables(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_s
     args->source.samples = nvb_share(stream, source->samples, samples * source->word_bytes);
     args->walks_all = args->recover_text || density.sample_shift < source->sample_shift;
     args->walk_count = nvb_walk_count(source);
+    nvb_stream_wait(stream);
     nvb_task beside = {0};
-    const bool on_gpu = nvb_stream_on_gpu(stream);
-    if (on_gpu) nvb_stream_wait(stream);
-    if (on_gpu && source->after_reading &&
-        nvb_task_start(&beside, source->after_reading, source->context) != 0)
-        source->after_reading(source->context);
-    args->walks_all ? walk_in_order(stream, args) : nvb_copy_sample_each(stream, args, samples);
-    const uint64_t items = nvb_divide_up(args->walk_count, NVB_WALKS_PER_ITEM);
-    if (args->walks_all) nvb_walk_samples_each(stream, args, items);
+    const bool is_beside = source->after_reading && nvb_stream_on_gpu(stream) &&
+                           nvb_task_start(&beside, source->after_reading, source->context) == 0;
+    fill_samples(stream, args, samples);
     nvb_task_wait(&beside);
-    if (!args->walks_all)
-        nvb_walk_samples_each(stream, args, NVB_MIN(items, SPOT_CHECK_ITEMS));
-    else if (!args->recover_text)
-        nvb_subtract_text_each(stream, args, nvb_divide_up(nvb_dna_words(n), NVB_WALKS_PER_TILE));
-    if (!on_gpu && source->after_reading) source->after_reading(source->context);
+    if (source->after_reading && !is_beside) source->after_reading(source->context);
+    check_text(stream, args);
 }
 
 nvb_fm_result nvb_fm_expand(nvb_fm_index *index, nvb_stream *stream, const nvb_fm_source *source,

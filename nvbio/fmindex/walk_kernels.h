@@ -72,16 +72,20 @@ NVB_HD void nvb_subtract_text(const nvb_expand_args *args, uint64_t tile) {
 }
 NVB_WARP_KERNEL(nvb_subtract_text, nvb_expand_args)
 
+NVB_HD void nvb_store_offset(const nvb_fm_view *fm, uint64_t row, uint64_t offset) {
+    if (nvb_fm_is_sampled(fm, row)) nvb_number_set(fm->samples, row >> fm->sample_shift, offset);
+}
+
 /* Returns whether the walk goes on. */
-NVB_HD bool nvb_walk_step(const nvb_expand_args *args, nvb_walk *walk, nvb_expand_findings *found) {
+NVB_HD bool nvb_walk_step(const nvb_expand_args *args, nvb_walk *walk, bool stores,
+                          nvb_expand_findings *found) {
     const nvb_fm_view *fm = &args->fm;
     const uint32_t shift = args->source.sample_shift;
     if (walk->started && (walk->row & nvb_low_mask(shift)) == 0) {
         found->bad_samples += nvb_source_sample(&args->source, walk->row >> shift) != walk->offset;
         return false;
     }
-    if (nvb_fm_is_sampled(fm, walk->row))
-        nvb_number_set(fm->samples, walk->row >> fm->sample_shift, walk->offset);
+    if (stores) nvb_store_offset(fm, walk->row, walk->offset);
     if (walk->row == fm->marker_row || walk->offset == 0) {
         found->bad_samples += walk->row != fm->marker_row || walk->offset != 0;
         return false;
@@ -124,7 +128,7 @@ NVB_HD void nvb_walk_samples(const nvb_expand_args *args, uint64_t item) {
         walks[active++] = nvb_start_walk(args, next++);
     while (active > 0) {
         for (uint32_t w = 0; w < NVB_PREFETCH_BATCH && w < active; w++) {
-            if (!nvb_walk_step(args, &walks[w], &found))
+            if (!nvb_walk_step(args, &walks[w], true, &found))
                 walks[w] = next < end ? nvb_start_walk(args, next++)
                                       : walks[--active % NVB_PREFETCH_BATCH];
             nvb_prefetch_walk(args, &walks[w]);
@@ -147,7 +151,7 @@ NVB_HD uint64_t nvb_tile_slot(const nvb_expand_args *args, uint32_t base, uint64
     return base * nvb_divide_up(args->walk_count, NVB_WALKS_PER_TILE) + tile;
 }
 
-/* Takes one step of each walk in a tile. */
+/* Takes one step of each walk in a tile. The offsets of those in a list are stored later. */
 NVB_HD void nvb_step_tile(const nvb_expand_args *args, uint64_t tile) {
     enum { AHEAD = 16, COUNT_BITS = 16 };
     const uint64_t first = tile * NVB_WALKS_PER_TILE;
@@ -161,7 +165,7 @@ NVB_HD void nvb_step_tile(const nvb_expand_args *args, uint64_t tile) {
             nvb_number_prefetch(args->fm.samples, soon.row >> args->fm.sample_shift);
         }
         nvb_walk walk = nvb_start_walk(args, first + i);
-        const bool goes_on = nvb_walk_step(args, &walk, &found);
+        const bool goes_on = nvb_walk_step(args, &walk, args->list_count == 0, &found);
         const uint64_t next = goes_on ? walk.row << 32 | walk.offset : NVB_ENDED_WALK;
         args->stepped_walks[first + i] = next;
         counts += (uint64_t)goes_on << COUNT_BITS * (nvb_base_of_walk(args, next) % 4);
@@ -196,3 +200,17 @@ NVB_HD void nvb_sort_tile(const nvb_expand_args *args, uint64_t tile) {
     }
 }
 NVB_WARP_KERNEL(nvb_sort_tile, nvb_expand_args)
+
+/* Every list is spread almost evenly over the rows, so the same slice of each covers the same part
+ * of the suffix array. That part then fills up in the cache, and is written out once. */
+NVB_HD void nvb_store_slice(const nvb_expand_args *args, uint64_t item) {
+    const uint32_t list = (uint32_t)item % args->list_count;
+    const uint64_t slice = (uint32_t)item / args->list_count, start = args->list_starts[list];
+    const uint64_t length = args->list_starts[list + 1] - start;
+    const uint64_t first = length * slice >> args->slice_shift;
+    const uint64_t *walks = args->lists + start + first;
+    NVB_WARP_FOR(i, (length * (slice + 1) >> args->slice_shift) - first) {
+        nvb_store_offset(&args->fm, walks[i] >> 32, (uint32_t)walks[i]);
+    }
+}
+NVB_WARP_KERNEL(nvb_store_slice, nvb_expand_args)

@@ -104,6 +104,24 @@ void nvb_bt2_set_aside(const nvb_bt2_image *image, unsigned threads) {
         nvb_parallel_for(threads, nvb_divide_up(image->size, PIECE_BYTES), drop_pieces, image);
 }
 
+void nvb_bt2_read_ahead(const char *name, const bool *stops) {
+    enum { BYTES_PER_CALL = 128 << 10 }; /* Linux may ignore the rest of a larger request. */
+    static const nvb_bt2_file files[] = {NVB_BT2_1, NVB_BT2_2, NVB_BT2_4};
+    char prefix[NVB_BT2_PATH_BYTES], path[NVB_BT2_PATH_BYTES];
+    bool large = false;
+    if (nvb_bt2_find(name, prefix, &large, NULL) != NVB_OK) return;
+    for (size_t i = 0; i < NVB_COUNT_OF(files); i++) {
+        if (nvb_bt2_path(prefix, files[i], large, path, NULL) != NVB_OK) return;
+        const int descriptor = open(path, O_RDONLY | O_NONBLOCK);
+        if (descriptor < 0) return;
+        const off_t size = lseek(descriptor, 0, SEEK_END);
+        for (off_t at = 0; at < size && !__atomic_load_n(stops, __ATOMIC_RELAXED);
+             at += BYTES_PER_CALL)
+            posix_fadvise(descriptor, at, BYTES_PER_CALL, POSIX_FADV_WILLNEED);
+        close(descriptor);
+    }
+}
+
 /* Reading past the end yields NULL or zero, and is remembered. */
 typedef struct {
     const uint8_t *at;

@@ -63,6 +63,10 @@ void nvb_bt2_unmap(nvb_bt2_image *image); /* Accepts an image of all zeros. */
 /* Takes a file's pages out of this process's memory. They come back if they are read again. */
 void nvb_bt2_set_aside(const nvb_bt2_image *image, unsigned threads);
 
+/* Has Linux read what an aligner needs of an index into its cache, until another thread sets
+ * `*stops`. It is only a hint, so it tells of no failure. */
+void nvb_bt2_read_ahead(const char *name, const bool *stops);
+
 NVB_NODISCARD nvb_status nvb_bt2_parse_header(const nvb_bt2_image *image, bool large,
                                               nvb_bt2_header *header, nvb_error *err);
 

@@ -56,7 +56,7 @@ typedef struct {
     const char *index;
     nvb_open_options options;
     nvb_handshake handshake;
-    atomic_bool has_loaded;
+    bool has_loaded; /* Atomic. */
     bool was_refused[NVB_MAX_DEVICES];
 } loading;
 
@@ -115,7 +115,7 @@ static nvb_status open_index(loading *l, unsigned nth, nvb_stream *stream, nvb_e
         l->was_refused[nth] = true;
     }
     struct stat info;
-    if (atomic_exchange(&l->has_loaded, true) && stat(l->index, &info) == 0 &&
+    if (__atomic_exchange_n(&l->has_loaded, true, __ATOMIC_RELAXED) && stat(l->index, &info) == 0 &&
         S_ISFIFO(info.st_mode))
         return nvb_fail(err, NVB_ERR_ARGUMENT,
                         "%s is a pipe, and must be read again for %s: save it as a file", l->index,
@@ -135,6 +135,22 @@ static nvb_status prepare(void *context, unsigned nth, nvb_device *device, nvb_e
     return status;
 }
 
+static void read_ahead(void *context) {
+    const loading *l = context;
+    nvb_bt2_read_ahead(l->index, &l->has_loaded);
+}
+
+/* The disk reads the index while a GPU starts, or is waited for. */
+static nvb_status open_devices(nvb_job *job, loading *l, nvb_error *err) {
+    nvb_task reading = {0};
+    if (l->handshake.terms.copy_count == 0) nvb_task_start(&reading, read_ahead, l);
+    const nvb_status status =
+        nvb_job_open_devices(job, (nvb_preparation){prepare, l}, &l->out->set, err);
+    __atomic_store_n(&l->has_loaded, true, __ATOMIC_RELAXED);
+    nvb_task_wait(&reading);
+    return status;
+}
+
 nvb_status nvb_load_devices(nvb_job *job, uint64_t expected_reads, nvb_loaded_devices *out,
                             nvb_error *err) {
     const nvb_settings *s = &job->settings;
@@ -143,8 +159,7 @@ nvb_status nvb_load_devices(nvb_job *job, uint64_t expected_reads, nvb_loaded_de
         .options = {
             {.expected_reads = expected_reads}, s->threads, s->device.memory, &job->listener}};
     nvb_status status = find_server(&l, err);
-    if (status == NVB_OK)
-        status = nvb_job_open_devices(job, (nvb_preparation){prepare, &l}, &out->set, err);
+    if (status == NVB_OK) status = open_devices(job, &l, err);
     nvb_handshake_close(&l.handshake);
     nvb_job_note(job, NULL, "server", l.server);
     for (unsigned nth = 0; nth < out->set.count && status == NVB_OK; nth++)
