@@ -146,7 +146,7 @@ class Jobs:
                 with file.open("wb") as out:  # A child would inherit our peak memory as its own.
                     out.writelines([text] * times)
             options = ("-X", "2000", "--very-sensitive")
-            timing = Aligners(self.args, fasta).run("nvBowtie", files, NOWHERE, *options)
+            timing = Aligners(self.args, fasta).median_run("nvBowtie", files, NOWHERE, *options)
             show_timing(real.name, " ".join(("nvBowtie", *options)), 2 * pairs * times, timing)
 
     def chip(self) -> None:
@@ -276,6 +276,7 @@ def main() -> None:
     add_common_arguments(parser)
     parser.add_argument("--snap", default=shutil.which("snap-aligner"), help="SNAP's program")
     parser.add_argument("--scale", type=float, default=1, help="multiplies every number of reads")
+    parser.add_argument("--runs", type=int, default=1, help="of each workload, to take the median")
     parser.add_argument("--output", type=Path, help="a folder with 39 GB free (the temporary one)")
     parser.add_argument("--atac", type=Path, metavar="DIR", help="with ref.fa.gz and r[12].fq.gz")
     parser.add_argument("--plot", type=Path, metavar="SVG")

@@ -90,6 +90,11 @@ class Aligners:
     def run(self, aligner: str, files: list[Path], out: Path = NOWHERE, *options: str) -> Timing:
         return timed(*self.command(aligner, files, out, options))
 
+    def median_run(self, aligner: str, files: list[Path], out: Path, *options: str) -> Timing:
+        runs = [self.run(aligner, files, out, *options) for _ in range(self.args.runs)]
+        print("Seconds:", *(f"{run.seconds:.2f}" for run in runs), file=sys.stderr)
+        return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+
     def measure(
         self,
         aligner: str,
@@ -115,7 +120,7 @@ class Aligners:
             timing.seconds -= self.run(aligner, first_reads(files, 1), NOWHERE, *options).seconds
         else:
             with card_memory(aligner == "nvBowtie") as gpu:
-                timing = self.run(aligner, files, out, *options)
+                timing = self.median_run(aligner, files, out, *options)
         return Figures(
             aligner,
             fragments * len(files),
