@@ -104,7 +104,8 @@ def test_warnings_are_pythons(pairs):
 
 
 def test_ctrl_c_stops_a_job_and_leaves_no_file(pairs):
-    code = """import nvbio
+    code = """import signal, nvbio
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs ignore it.
 def tell(stage, done, total):
     if done:
         print(flush=True)
