@@ -1,6 +1,5 @@
 /* Finds a job's devices, and gets the index onto each. */
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 

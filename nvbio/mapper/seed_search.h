@@ -1,7 +1,5 @@
 /* Finds the seeds' rows in the index, and lengthens the seeds that have too many. */
 #pragma once
-#include <string.h>
-
 #include "nvbio/mapper/seed_layout.h"
 
 typedef struct {
